@@ -140,7 +140,7 @@ func (s *Sensor) sightTrack(t *track) {
 	if t.line {
 		widthHz = 0
 	}
-	a := s.artefactAt(reason, t.center, widthHz, t.seen.power/t.seen.slices)
+	a := s.artefactAt(reason, t.center, widthHz, t.meanPower())
 	a.StartS, a.DurationS, a.Surveyed = t.call.StartS, t.call.DurationS, t.role == steady && s.surveyed(t.center)
 	s.sight(a, t.bins.widen(1))
 }

@@ -52,9 +52,9 @@ func (s *Sensor) calibrate(t *track, continuous bool) {
 // renameCall moves a long call that the calibration has shown to be on another channel.
 func (s *Sensor) renameCall(t *track) {
 	const longS, beyondEdge = 8, 0.6
-	hz := s.airHz(cmp.Or(t.network, t.center))
+	hz := s.airHz(t.channelBin())
 	if t.call.DurationS < longS || t.call.Verified || math.Abs(hz-t.call.Channel.FrequencyHz) < beyondEdge*s.config.Plan.WidthHz(hz) ||
-		!t.line || s.channels[s.channelOf(cmp.Or(t.network, t.center))].calls > 0 {
+		!t.line || s.channels[s.channelOf(t.channelBin())].calls > 0 {
 		return
 	}
 	s.endCall(t)
@@ -64,7 +64,7 @@ func (s *Sensor) renameCall(t *track) {
 
 // startCall gives a track its channel and reports it.
 func (s *Sensor) startCall(t *track) {
-	t.channel = s.channelOf(cmp.Or(t.network, t.center))
+	t.channel = s.channelOf(t.channelBin())
 	t.call.Verified = s.config.Options.Calibrator.Estimate().Verified
 	c := &s.channels[t.channel]
 	if overlap := min(c.busyUntil, t.end) - t.start; overlap > 0 {
@@ -120,12 +120,22 @@ func (s *Sensor) describe(t *track) Transmission {
 	slices := max(t.end-t.start, t.seen.slices-2, 0.5)
 	c.CN0DBHz = s.cn0DBHz(t.seen.power / slices)
 	c.PowerDBFS = dsp.DB(t.seen.fullScale / slices)
-	c.OffsetHz = s.airHz(t.seen.moment/t.seen.slices) - c.Channel.FrequencyHz
-	evidence := sigmas(1+t.seen.level/t.seen.slices, 1, t.seen.slices*s.background.looks, t.bins)
+	c.OffsetHz = s.airHz(t.meanCenter()) - c.Channel.FrequencyHz
+	evidence := sigmas(1+t.meanLevel(), 1, t.seen.slices*s.background.looks, t.bins)
 	c.Clear = evidence > clearSigmas
 	if c.Clear {
 		c.Confidence = max(c.Confidence, confidence(scanRate(evidence, lineTrials, s.binHz)))
 	}
 	c.Kind, c.Blocked = s.kind(t, c.CN0DBHz), t.audio.blocked
 	return c
+}
+
+// OnAir appends to dst the figures so far of the transmissions that have started and not ended.
+func (s *Sensor) OnAir(dst []Transmission) []Transmission {
+	for _, t := range s.tracks {
+		if t.role == call && !t.closed && s.channels[t.channel].owned {
+			dst = append(dst, s.describe(t))
+		}
+	}
+	return dst
 }

@@ -50,9 +50,12 @@ func (s *Sensor) restoreCenter(slice *dsp.Slice) {
 	d.rest += (slice.DC - d.rest) / complex(float64(min(d.slices, restSlices)), 0)
 }
 
+// dcShares is how the Hann window spreads a DC offset over the three middle bins.
+var dcShares = [...]complex128{-0.5, 1, -0.5}
+
 // withoutDC takes the resting offset out of a tap centred on bin.
 func (s *Sensor) withoutDC(taps []fft.Tap, frames []fft.Frame, bin int) []fft.Tap {
-	for d, share := range [...]complex128{-0.5, 1, -0.5} {
+	for d, share := range dcShares {
 		k := s.dcBin() + d - 1 - bin + fft.TapBins/2
 		for f := 0; k >= 0 && k < fft.TapBins && f < len(taps); f++ {
 			if !frames[f].Skip {

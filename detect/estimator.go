@@ -97,7 +97,7 @@ func (d *estimator) keep(s *Sensor, slice *dsp.Slice) {
 	if s.dc.restored > 0 {
 		dc = s.dc.rest
 	}
-	for i, share := range [...]complex128{-0.5, 1, -0.5} {
+	for i, share := range dcShares {
 		taps, k := d.at(s.history.now, s.dcBin()+i-1)
 		for f := range taps {
 			if !slice.Frames[f].Skip {

@@ -41,7 +41,7 @@ func (s *Sensor) humpHasCollapsed(f *finding) bool {
 		for i := range levels {
 			levels[i] = float32(s.excess(t.bins.lo + t.bins.len()/4 + i*t.bins.len()/(2*samples)))
 		}
-		usual := t.seen.level / t.seen.slices
+		usual := t.meanLevel()
 		if before := max(f.slices.lo-2, s.history.oldest()); s.history.mean(span{before, before}, t.bins)-1 < collapsedShare*usual {
 			// It had gone altogether.
 			continue

@@ -137,7 +137,7 @@ func (s *Sensor) hear(t *track, am dsp.AM) {
 		evidence = min(evidence, 0)
 	}
 	// A call that has just come up on top of it must not move it.
-	if bin := float64(t.listenBin) + am.CarrierHz/s.binHz; t.snapshots == 1 || math.Abs(bin-t.restingBin)*s.binHz < restingErrorHz || math.Abs(bin-t.seen.moment/t.seen.slices)*s.binHz < restingErrorHz {
+	if bin := float64(t.listenBin) + am.CarrierHz/s.binHz; t.snapshots == 1 || math.Abs(bin-t.restingBin)*s.binHz < restingErrorHz || math.Abs(bin-t.meanCenter())*s.binHz < restingErrorHz {
 		t.restingBin = bin
 	}
 	s.hearAudio(t, am, evidence)

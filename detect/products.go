@@ -32,8 +32,6 @@ type distortion struct {
 	parents []*track
 }
 
-func (t *track) meanPower() float64 { return t.seen.power / t.seen.slices }
-
 // productOf returns the mixture of strong calls that a finding is, if any.
 func (s *Sensor) productOf(f *finding) (mixture, bool) {
 	parents := s.distortion.parents[:0]

@@ -11,8 +11,6 @@ import (
 )
 
 const (
-	// watchedShare of the rate is watched. Nearer the edges, signals from outside alias in.
-	watchedShare = 0.96
 	// edgeBins stay unwatched, so that every finding has neighbours to compare with.
 	edgeBins = 16
 	// bridgedGapS is the longest loss that a call stays open across.
@@ -120,7 +118,7 @@ func New(config Config, sink Sink) (*Sensor, error) {
 		background: newBackground(bins, float64(slicer.Samples/(bins/2))/dsp.HannFrameVariance),
 		listeners:  newListeners(slicer.BinHz),
 		binHz:      slicer.BinHz, sliceS: float64(slicer.Samples) / config.RateHz,
-		watched: around(bins/2, min(int(watchedShare*float64(bins)/2), bins/2-edgeBins-1)),
+		watched: around(bins/2, min(int(band.WatchedShare*float64(bins)/2), bins/2-edgeBins-1)),
 		claims:  make([]uint16, bins), held: make([]uint16, bins/cellBins), humps: make([]uint16, bins/cellBins),
 		overloadedTo: -1, blind: -1, away: config.Hopping,
 	}
@@ -186,6 +184,10 @@ func (s *Sensor) stop() {
 	s.background.explain(s.background.all(), s.history.now+1)
 	s.listening = false
 }
+
+// ShowSlices passes show each later slice, with the number of samples that it
+// stands for, once detection has seen it. The slice is borrowed.
+func (s *Sensor) ShowSlices(show func(slice *dsp.Slice, samples int)) { s.show = show }
 
 // Status describes the latest slice.
 func (s *Sensor) Status() Status { return s.status }

@@ -152,7 +152,7 @@ func (s *Sensor) makeCall(t *track) {
 func (s *Sensor) steadyEnded(t *track) {
 	const leastRegionLevel = 8
 	strong := t.level >= leastRegionLevel
-	if cn0DBHz := s.cn0DBHz(t.seen.power / t.seen.slices); t.line {
+	if cn0DBHz := s.cn0DBHz(t.meanPower()); t.line {
 		strong = cn0DBHz >= briefBelowDBHz || cn0DBHz >= endedCallDBHz && t.call.DurationS > 2*shortestCallS
 	}
 	free := s.channels[s.channelOf(t.center)].calls == 0

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"slices"
 
 	"sensed/dsp"
@@ -70,6 +71,13 @@ type sums struct{ slices, level, power, fullScale, moment, treble float64 }
 func (a *sums) add(b sums) {
 	*a = sums{a.slices + b.slices, a.level + b.level, a.power + b.power, a.fullScale + b.fullScale, a.moment + b.moment, a.treble + b.treble}
 }
+
+func (t *track) meanPower() float64  { return t.seen.power / t.seen.slices }
+func (t *track) meanLevel() float64  { return t.seen.level / t.seen.slices }
+func (t *track) meanCenter() float64 { return t.seen.moment / t.seen.slices }
+
+// channelBin is where a track's channel is looked up: its network's centre, or else its own.
+func (t *track) channelBin() float64 { return cmp.Or(t.network, t.center) }
 
 // open starts a track, and runs it from the finding's onset to now.
 func (s *Sensor) open(f *finding, role role) *track {

@@ -15,10 +15,6 @@ const (
 	MaxRateHz = 64e6
 )
 
-// WatchedShare is the part of a rate that is of use. Nearer the edges of the
-// span, signals from outside it alias in.
-const WatchedShare = 0.96
-
 // Source is a stream of IQ: a radio, a recording or the simulator.
 // One goroutine uses it at a time.
 type Source interface {

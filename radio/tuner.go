@@ -34,5 +34,5 @@ func Middle(lowHz, highHz float64) float64 {
 // CoveringRateHz returns the lowest rate that watches a whole range from its Middle.
 func CoveringRateHz(lowHz, highHz float64) float64 {
 	// The margin holds the outermost channels' sidebands.
-	return (highHz - lowHz + 2*band.WideHz) / WatchedShare
+	return (highHz - lowHz + 2*band.WideHz) / band.WatchedShare
 }

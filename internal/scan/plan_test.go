@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"sensed/radio"
 	"sensed/radio/band"
 )
 
@@ -50,7 +49,7 @@ func TestEveryChannelHasOneOwnerAndAGoodPlace(t *testing.T) {
 						continue
 					}
 					owners++
-					reach := []float64{radio.WatchedShare, 0.88}[len(hop.CentersHz)-1]
+					reach := []float64{band.WatchedShare, 0.88}[len(hop.CentersHz)-1]
 					for _, centerHz := range hop.CentersHz {
 						if offHz := math.Abs(hz - centerHz); offHz < 4000 || offHz > reach*ratesHz[k]/2 {
 							t.Fatalf("%v lies %v from a centre at rate %v", hz, offHz, ratesHz[k])

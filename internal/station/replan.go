@@ -84,7 +84,7 @@ func (s *Station) park(parked []*receiver) (watched []scan.Range, err error) {
 
 // usable returns the channels that a parked radio can take off the others.
 func usable(info radio.Info) scan.Range {
-	halfHz := radio.WatchedShare*info.RateHz/2 - band.WideHz/2
+	halfHz := band.WatchedShare*info.RateHz/2 - band.WideHz/2
 	lowHz, highHz := info.CenterHz-halfHz, info.CenterHz+halfHz
 	return scan.Range{LowHz: radio.Middle(lowHz, lowHz), HighHz: radio.Middle(highHz, highHz)}
 }

@@ -16,6 +16,10 @@ const (
 	MaxSpacingHz = 1e6
 )
 
+// WatchedShare is the part of a rate that is of use. Nearer the edges of the
+// span, signals from outside it alias in.
+const WatchedShare = 0.96
+
 // Plan is an ascending, immutable list of channels.
 type Plan struct {
 	Channels []Channel

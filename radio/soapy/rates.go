@@ -40,7 +40,7 @@ func defaultRate(ratesHz []span, centerHz float64) float64 {
 	if band.InAirband(centerHz) {
 		// The margin holds the outermost channels' sidebands.
 		reachHz := max(centerHz-band.LowHz, band.HighHz-centerHz) + band.WideHz
-		return coveringRate(ratesHz, 2*reachHz/radio.WatchedShare)
+		return coveringRate(ratesHz, 2*reachHz/band.WatchedShare)
 	}
 	return lowestRate(ratesHz, rtl.DefaultRateHz)
 }

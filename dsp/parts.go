@@ -1,10 +1,6 @@
 package dsp
 
-import (
-	"gonum.org/v1/gonum/blas/blas32"
-
-	"sensed/dsp/fft"
-)
+import "sensed/dsp/fft"
 
 // MostParts is the most workers that one slice can keep busy.
 const MostParts = 8
@@ -19,23 +15,22 @@ type Crew interface {
 // together. The split never depends on the crew, so neither does any result.
 type parts struct {
 	job     *fft.Job
-	batches []*fft.Batch
-	sums    [][]float32
-	crew    Crew
-	do      func(worker, part int)
+	batches []fft.Batch
+	count   int
+	// sums holds a spectrum for each part.
+	sums []float32
+	crew Crew
+	do   func(worker, part int)
 }
 
-func newParts(batch *fft.Batch, job *fft.Job) *parts {
+func newParts(batch fft.Batch, job *fft.Job) *parts {
 	// Handing over a part costs about as much as a transform of this many points.
 	const leastPoints = 24 << 10
-	count := max(1, min(len(job.Frames)*len(job.Sum)/leastPoints, MostParts))
-	p := &parts{job: job, batches: []*fft.Batch{batch}, sums: [][]float32{job.Sum}}
-	for len(p.sums) < count {
-		p.sums = append(p.sums, make([]float32, len(job.Sum)))
-	}
+	frames, bins := len(job.Frames), len(job.Sum)
+	count := max(1, min(frames*bins/leastPoints, MostParts))
+	p := &parts{job: job, batches: []fft.Batch{batch}, count: count, sums: make([]float32, count*bins)}
 	p.do = func(worker, part int) {
-		frames := len(job.Frames)
-		p.batches[worker].RunPart(job, part*frames/count, (part+1)*frames/count, p.sums[part])
+		p.batches[worker].RunPart(job, part*frames/count, (part+1)*frames/count, p.sums[part*bins:][:bins])
 	}
 	return p
 }
@@ -50,14 +45,11 @@ func (s *Slicer) Share(crew Crew) {
 
 func (p *parts) run() {
 	if p.crew != nil {
-		p.crew.Run(len(p.sums), p.do)
+		p.crew.Run(p.count, p.do)
 	} else {
-		for part := range p.sums {
+		for part := range p.count {
 			p.do(0, part)
 		}
 	}
-	vector := func(v []float32) blas32.Vector { return blas32.Vector{N: len(v), Inc: 1, Data: v} }
-	for _, sum := range p.sums[1:] {
-		blas32.Axpy(1, vector(sum), vector(p.job.Sum))
-	}
+	p.batches[0].Gather(p.job, p.sums)
 }

@@ -38,7 +38,7 @@ func (s *Slicer) FramePowers(dst []float32, ago, center, reach int) []float32 {
 	}
 	job.Samples, job.TapStarts[0], job.Image = s.recall.past(ago), int32(center-fft.TapBins/2), s.job.Image
 	copy(job.Frames, s.recall.frames[s.recall.place(ago)])
-	s.batch.Run(job)
+	s.batch.RunPart(job, 0, len(job.Frames), job.Sum)
 	for f, tap := range job.Taps {
 		if job.Frames[f].Skip {
 			continue

@@ -54,7 +54,7 @@ type Slicer struct {
 	// Samples is the number of samples from one slice to the next.
 	Samples int
 
-	batch     *fft.Batch
+	batch     fft.Batch
 	job       fft.Job
 	parts     *parts
 	blanker   blanker

@@ -8,8 +8,6 @@
 // goroutine at a time.
 package fft
 
-import "sensed/dsp/iq"
-
 // TapBins is the number of adjacent bins in a tap.
 const TapBins = 16
 
@@ -44,36 +42,21 @@ type Job struct {
 }
 
 // Batch windows and transforms runs of frames.
-type Batch struct {
-	plan   *Plan
-	format iq.Format
-	// window has alternating signs, which puts zero frequency in the middle.
-	window []float32
-	// paired repeats each weight for I and Q, and scales codes to full scale.
-	paired []float32
+type Batch interface {
+	// RunPart does the job's frames from from up to to. It puts their power in
+	// sum, in an order that only Gather knows.
+	RunPart(job *Job, from, to int, sum []float32)
+	// Gather adds up the parts' sums, which lie end to end, into job.Sum. It spoils them.
+	Gather(job *Job, sums []float32)
+	// Clone returns a Batch that gives the same bits, for another goroutine.
+	Clone() Batch
 }
 
-// Run does the whole job.
-func (b *Batch) Run(job *Job) { b.RunPart(job, 0, len(job.Frames), job.Sum) }
-
-// Clone returns a Batch that gives the same bits, for another goroutine.
-func (b *Batch) Clone() *Batch {
-	clone := *b
-	clone.plan = b.plan.clone()
-	return &clone
-}
-
-// NewBatch returns a Batch for frames as long as window, a multiple of 16.
-func NewBatch(window []float64, format iq.Format) *Batch {
-	b := &Batch{plan: New(len(window)), format: format}
-	scale := format.Step()
-	if scale == 0 {
-		scale = 1
-	}
+// centred alternates a window's signs, which puts zero frequency in the middle.
+func centred(window []float64) []float32 {
+	weights := make([]float32, len(window))
 	for i, w := range window {
-		w *= float64(1 - i%2*2)
-		b.window = append(b.window, float32(w))
-		b.paired = append(b.paired, float32(w*scale), float32(w*scale))
+		weights[i] = float32(w) * float32(1-i%2*2)
 	}
-	return b
+	return weights
 }

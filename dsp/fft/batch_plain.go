@@ -2,6 +2,7 @@ package fft
 
 import (
 	"math"
+	"slices"
 
 	"sensed/dsp/iq"
 )
@@ -12,8 +13,29 @@ var clipLevel = [...]float32{iq.CU8: 0.994, iq.CS8: 0.99, iq.CS16: 32500.0 / 327
 
 const beyondLevel = 1.01
 
-// runPlain is RunPart in plain Go.
-func (b *Batch) runPlain(job *Job, from, to int, sum []float32) {
+// plainBatch is a Batch in plain Go.
+type plainBatch struct {
+	plan   *Plan
+	format iq.Format
+	window []float32
+}
+
+func newPlainBatch(window []float64, format iq.Format) Batch {
+	return &plainBatch{New(len(window)), format, centred(window)}
+}
+
+func (b *plainBatch) Clone() Batch { return &plainBatch{b.plan.clone(), b.format, b.window} }
+
+func (b *plainBatch) Gather(job *Job, sums []float32) {
+	clear(job.Sum)
+	for sum := range slices.Chunk(sums, len(job.Sum)) {
+		for k, power := range sum {
+			job.Sum[k] += power
+		}
+	}
+}
+
+func (b *plainBatch) RunPart(job *Job, from, to int, sum []float32) {
 	in, out := b.plan.In, b.plan.Out
 	n := len(in)
 	clear(sum)

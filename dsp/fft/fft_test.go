@@ -47,25 +47,33 @@ func newJob(n int, format iq.Format, sigma float64) *Job {
 	format.Encode(samples, noise((frames+1)*n/2, sigma))
 	job := &Job{
 		Samples: samples, Frames: make([]Frame, frames), Sum: make([]float32, n, n+1),
-		TapStarts: []int32{0, int32(n - TapBins)}, Taps: make([]Tap, 2*frames), Image: 0.02 - 0.01i,
+		TapStarts: []int32{0, int32(n - TapBins), int32(n-TapBins) / 3}, Taps: make([]Tap, 3*frames), Image: 0.02 - 0.01i,
 	}
 	job.Frames[2].Skip = true
 	return job
 }
 
+func runInParts(b Batch, job *Job, parts int) {
+	n, frames := len(job.Sum), len(job.Frames)
+	sums := make([]float32, parts*n)
+	for part := range parts {
+		b.RunPart(job, part*frames/parts, (part+1)*frames/parts, sums[part*n:][:n])
+	}
+	b.Gather(job, sums)
+}
+
 func TestKernelsMatchPlainGo(t *testing.T) {
 	for _, format := range []iq.Format{iq.CU8, iq.CS8, iq.CS16, iq.CF32} {
-		for _, n := range []int{16, 48, 4096, 32768} {
+		for _, n := range []int{16, 48, 128, 384, 4096, 32768} {
 			t.Run(fmt.Sprint(format, "/", n), func(t *testing.T) {
 				window := make([]float64, n)
 				for i := range window {
 					window[i] = 1 + math.Sin(float64(i))
 				}
-				batch := NewBatch(window, format)
 				got, want := newJob(n, format, 0.5), newJob(n, format, 0.5)
 				got.Sum[:n+1][n] = 42
-				batch.Run(got)
-				batch.runPlain(want, 0, len(want.Frames), want.Sum)
+				runInParts(NewBatch(window, format).Clone(), got, 2)
+				runInParts(newPlainBatch(window, format), want, 1)
 				if got.Sum[:n+1][n] != 42 {
 					t.Error("wrote past the end")
 				}

@@ -3,12 +3,9 @@
 package fft
 
 /*
-#cgo CFLAGS: -O3
 #cgo LDFLAGS: -lfftw3f
-#cgo noescape run_batch
-#cgo nocallback run_batch
+#include <fftw3.h>
 #include <stdlib.h>
-#include "kernels.h"
 */
 import "C"
 
@@ -43,13 +40,18 @@ type Plan struct {
 
 func newArrays(n int) *Plan {
 	// The gap keeps In and Out from competing for the same cache sets.
-	const alignBytes, gap = 64, 72
-	store := make([]complex64, 2*n+2*gap+alignBytes)
-	align := func(s []complex64) []complex64 {
-		skip := -uintptr(unsafe.Pointer(&s[0])) % alignBytes / 8
-		return s[skip:][:n:n]
-	}
-	return &Plan{In: align(store), Out: align(store[n+gap:])}
+	const gap = 72
+	apart := (n+7)/8*8 + gap
+	store := aligned(apart + n)
+	return &Plan{In: store[:n:n], Out: store[apart:]}
+}
+
+// aligned returns n values that start a cache line, as FFTW's plans expect.
+func aligned(n int) []complex64 {
+	const lineBytes = 64
+	store := make([]complex64, n+lineBytes/8)
+	skip := -uintptr(unsafe.Pointer(&store[0])) % lineBytes / 8
+	return store[skip:][:n:n]
 }
 
 // clone shares the FFTW plan, which may run on several arrays at once.
@@ -87,23 +89,6 @@ func New(n int) *Plan {
 func (p *Plan) Forward() {
 	C.fftwf_execute_dft(p.plan, pointer[C.fftwf_complex](p.In), pointer[C.fftwf_complex](p.Out))
 	runtime.KeepAlive(p)
-}
-
-// RunPart does the job's frames from from up to to in one call to C, and puts their power in sum.
-func (b *Batch) RunPart(job *Job, from, to int, sum []float32) {
-	n := len(b.window)
-	// C checks no bounds.
-	_ = job.Samples[(len(job.Frames)+1)*n/2*b.format.Size()-1]
-	_, _, _ = sum[n-1], job.Frames[from:to:len(job.Frames)], job.Taps[:len(job.TapStarts)*len(job.Frames)]
-	for _, start := range job.TapStarts {
-		_ = b.plan.Out[start : start+TapBins]
-	}
-	C.run_batch(b.plan.plan, C.int(n), pointer[C.float](b.plan.In), pointer[C.float](b.plan.Out),
-		pointer[C.float](b.paired), C.int(b.format), pointer[C.uint8_t](job.Samples),
-		C.float(real(job.Image)), C.float(imag(job.Image)),
-		pointer[C.frame](job.Frames), C.int(len(job.Frames)), C.int(from), C.int(to), pointer[C.float](sum),
-		pointer[C.int32_t](job.TapStarts), C.int(len(job.TapStarts)), pointer[C.float](job.Taps))
-	runtime.KeepAlive(b)
 }
 
 func pointer[To, From any](s []From) *To { return (*To)(unsafe.Pointer(unsafe.SliceData(s))) }

@@ -2,7 +2,11 @@
 
 package fft
 
-import "gonum.org/v1/gonum/dsp/fourier"
+import (
+	"gonum.org/v1/gonum/dsp/fourier"
+
+	"sensed/dsp/iq"
+)
 
 // Engine names the transform in this build.
 const Engine = "gonum"
@@ -31,8 +35,8 @@ func (p *Plan) Forward() {
 
 func (p *Plan) clone() *Plan { return New(len(p.In)) }
 
-// RunPart does the job's frames from from up to to, and puts their power in sum.
-func (b *Batch) RunPart(job *Job, from, to int, sum []float32) { b.runPlain(job, from, to, sum) }
+// NewBatch returns a Batch for frames as long as window, a multiple of 16.
+func NewBatch(window []float64, format iq.Format) Batch { return newPlainBatch(window, format) }
 
 // UseWisdom does nothing: gonum has no plans to keep.
 func UseWisdom(string) error { return nil }

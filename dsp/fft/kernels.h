@@ -2,6 +2,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// A frame is split into ROWS shorter transforms, LANES samples at a time.
+// ROW_GAP floats keep the rows from competing for the same cache sets.
+enum { ROWS = 8, LANES = 16, ROW_GAP = 48 };
+
+// weights serves LANES neighbouring columns of a frame that is laid out in ROWS rows.
+typedef struct {
+	float window[ROWS][LANES];
+	// The twiddle factor of row 1. Those of the others are its powers.
+	float turn_re[LANES], turn_im[LANES];
+} weights;
+
 // Laid out as Frame in batch.go.
 typedef struct {
 	float log2_power;
@@ -9,6 +20,7 @@ typedef struct {
 	bool skip;
 } frame;
 
-void run_batch(fftwf_plan plan, int n, float *in, float *out, const float *window, int format,
+void run_batch(fftwf_plan plan, int n, float *rows, float *out, const weights *table, int format,
                const uint8_t *samples, float image_re, float image_im, frame *frames, int frame_count,
                int from, int to, float *sum, const int32_t *tap_starts, int tap_count, float *taps);
+void gather_sums(float *total, float *sums, int parts, int n);

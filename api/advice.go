@@ -144,7 +144,6 @@ func (b *Board) advice() Advice {
 		Simulated: b.simulated, Candidates: make([]Candidate, len(found.Candidates)), Backups: []Candidate{},
 		Listening: Listening{b.advising.budgetS, found.Sense, found.Probe}, Classes: map[string]int{}, Excluded: map[string]int{},
 	}
-	micro := func(v float64) float64 { return math.Round(v*1e6) / 1e6 }
 	for i, c := range found.Candidates {
 		out.Candidates[i] = Candidate{
 			c.Name, c.FrequencyHz, c.Class.String(), milli(c.Weight), micro(c.Utilisation), c.Users,

@@ -91,7 +91,7 @@ func (b *Board) registerUser(_ context.Context, in *struct{ Body Registration })
 	a, now := &b.advising, time.Now()
 	c := b.find(in.Body.Channel)
 	if c == nil {
-		return nil, huma.Error422UnprocessableEntity(fmt.Sprintf("channel %.40q is not in the plan: give a name from /api/v1/channels", in.Body.Channel))
+		return nil, huma.Error422UnprocessableEntity(notInPlan(in.Body.Channel).Error())
 	}
 	a.expire(now)
 	i, found := a.findUser(name)

@@ -158,7 +158,7 @@ func TestRecentIsBounded(t *testing.T) {
 	for id := range uint64(maxRecent + 5) {
 		r.add(Transmission{ID: id})
 	}
-	page, _ := r.page(filter{}, 0, 2*maxRecent)
+	page, _ := r.page(TransmissionFilter{Cursor: 0, Limit: 2 * maxRecent})
 	if len(page) != maxRecent || page[0].ID != maxRecent+4 || page[maxRecent-1].ID != 5 || r.forgotten() != 5 {
 		t.Errorf("kept %d, from %d to %d", len(page), page[0].ID, page[len(page)-1].ID)
 	}

@@ -219,6 +219,7 @@ func (b *Board) onAirRows() []Transmission {
 }
 
 func milli(v float64) float64 { return math.Round(v*1e3) / 1e3 }
+func micro(v float64) float64 { return math.Round(v*1e6) / 1e6 }
 
 // orEmpty makes an empty list read [] in JSON, not null.
 func orEmpty[T any](list []T) []T {
@@ -226,4 +227,11 @@ func orEmpty[T any](list []T) []T {
 		return []T{}
 	}
 	return list
+}
+
+// SetListedNames records the names of a new list among the settings.
+func (b *Board) SetListedNames(names []string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.settings.Channels = orEmpty(names)
 }

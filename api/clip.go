@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"os"
 	"path"
@@ -71,7 +70,7 @@ func (b *Board) listClips(_ context.Context, q *clipQuery) (*reply[clipList], er
 		}
 		b.mu.Unlock()
 		if frequencyHz == 0 {
-			return nil, huma.Error422UnprocessableEntity(fmt.Sprintf("channel %.40q is not in the plan: give a name from /api/v1/channels", q.Channel))
+			return nil, huma.Error422UnprocessableEntity(notInPlan(q.Channel).Error())
 		}
 	}
 	list := clipList{b.simulated, b.clips != nil, []Clip{}}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -114,52 +113,12 @@ func pastChannel(text string) (float64, error) {
 	return frequencyHz, nil
 }
 
-// ParseAnyChannel returns the centre of a channel, inside the airband or outside it.
-func ParseAnyChannel(text string) (float64, error) {
-	named, err := band.ParseChannel(text)
-	if err == nil {
-		return named.FrequencyHz, nil
-	}
-	// Outside the airband, a name is a frequency in MHz.
-	hz, hzErr := band.ParseHz(text)
-	if hzErr == nil && hz < 10e3 {
-		hz, hzErr = band.ParseHz(strings.TrimSpace(text) + "M")
-	}
-	if hzErr != nil || hz <= 0 || band.InAirband(float64(hz)) {
-		return 0, err
-	}
-	return float64(hz), nil
-}
-
-// ParseInterval reads the length of a report's intervals.
-func ParseInterval(text string) (time.Duration, error) {
-	interval, err := ParseAge(text)
-	if err != nil || interval <= 0 || interval%time.Minute != 0 {
-		return 0, fmt.Errorf("%.40q is not an interval: give whole minutes, such as 5m, 15m, 1h or 1d", text)
-	}
-	return interval, nil
-}
-
-// ParseAge reads a duration such as 15m, 1h30m or 7d.
-func ParseAge(text string) (time.Duration, error) {
-	text = strings.ToLower(strings.TrimSpace(text))
-	days, inDays := strings.CutSuffix(text, "d")
-	if !inDays {
-		return time.ParseDuration(text)
-	}
-	hours, err := time.ParseDuration(days + "h")
-	if hours.Abs() > math.MaxInt64/24 {
-		return 0, errors.New("too long")
-	}
-	return 24 * hours, err
-}
-
-func (b *Board) pastTransmissions(ctx context.Context, q *transmissionQuery) (*reply[transmissionPage], error) {
-	frequencyHz, err := pastChannel(q.Channel)
-	if err != nil {
+func (b *Board) pastTransmissions(ctx context.Context, channel string, f TransmissionFilter) (*reply[transmissionPage], error) {
+	var err error
+	if f.FrequencyHz, err = pastChannel(channel); err != nil {
 		return nil, err
 	}
-	page, next, err := b.history.Transmissions(ctx, TransmissionFilter{frequencyHz, q.Kind, q.Since, q.Until, q.MinCN0DBHz, q.Cursor, q.Limit})
+	page, next, err := b.history.Transmissions(ctx, f)
 	if err != nil {
 		return nil, huma.Error503ServiceUnavailable(err.Error())
 	}

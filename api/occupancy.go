@@ -1,8 +1,6 @@
 package api
 
 import (
-	"math"
-
 	"sensed/detect"
 )
 
@@ -40,7 +38,7 @@ func (c *channel) accrue(t detect.Tally) {
 
 // describeOccupancy fills in the row of a channel that was observed.
 func (c *channel) describeOccupancy(row *Channel, elapsedS float64) {
-	share := func(v float64) float64 { return math.Round(min(v, 1)*1e6) / 1e6 }
+	share := func(v float64) float64 { return micro(min(v, 1)) }
 	e := c.estimate
 	if !c.weighted() {
 		ratio := c.BusyS / c.ObservedS

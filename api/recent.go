@@ -2,7 +2,6 @@ package api
 
 import (
 	"strings"
-	"time"
 )
 
 // maxRecent bounds the transmissions kept in memory.
@@ -15,20 +14,12 @@ type recent struct {
 	added uint64
 }
 
-// filter picks transmissions. Its zero fields pick all.
-type filter struct {
-	frequencyHz  float64
-	kind         string
-	since, until time.Time
-	minCN0DBHz   float64
-}
-
-func (f *filter) picks(t *Transmission) bool {
-	return (f.frequencyHz == 0 || t.FrequencyHz == f.frequencyHz) &&
-		(f.kind == "" || strings.EqualFold(t.Kind, f.kind)) &&
-		(f.since.IsZero() || !t.Start.Before(f.since)) &&
-		(f.until.IsZero() || !t.Start.IsZero() && t.Start.Before(f.until)) &&
-		(f.minCN0DBHz == 0 || t.CN0DBHz >= f.minCN0DBHz)
+func (f *TransmissionFilter) picks(t *Transmission) bool {
+	return (f.FrequencyHz == 0 || t.FrequencyHz == f.FrequencyHz) &&
+		(f.Kind == "" || strings.EqualFold(t.Kind, f.Kind)) &&
+		(f.Since.IsZero() || !t.Start.Before(f.Since)) &&
+		(f.Until.IsZero() || !t.Start.IsZero() && t.Start.Before(f.Until)) &&
+		(f.MinCN0DBHz == 0 || t.CN0DBHz >= f.MinCN0DBHz)
 }
 
 func (r *recent) add(t Transmission) {
@@ -42,17 +33,18 @@ func (r *recent) add(t Transmission) {
 
 func (r *recent) forgotten() uint64 { return r.added - uint64(len(r.list)) }
 
-// page returns up to limit transmissions, last ended first, from a cursor (0
+// page returns up to f.Limit transmissions, last ended first, from f.Cursor (0
 // for the newest), and the cursor of the next page (0 if there is none). New
 // transmissions do not move a cursor.
-func (r *recent) page(f filter, cursor uint64, limit int) (page []Transmission, next uint64) {
+func (r *recent) page(f TransmissionFilter) (page []Transmission, next uint64) {
+	cursor := f.Cursor
 	if cursor == 0 || cursor > r.added {
 		cursor = r.added
 	}
 	page = []Transmission{}
 	for ; cursor > r.forgotten(); cursor-- {
 		if t := &r.list[(cursor-1)%maxRecent]; f.picks(t) {
-			if len(page) == limit {
+			if len(page) == f.Limit {
 				return page, cursor
 			}
 			page = append(page, *t)

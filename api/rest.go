@@ -71,20 +71,20 @@ func (b *Board) listTransmissions(ctx context.Context, q *transmissionQuery) (*r
 	if !q.Until.IsZero() && q.Until.Before(q.Since) {
 		return nil, huma.Error422UnprocessableEntity("until is before since: swap them")
 	}
+	f := TransmissionFilter{Kind: q.Kind, Since: q.Since, Until: q.Until, MinCN0DBHz: q.MinCN0DBHz, Cursor: q.Cursor, Limit: q.Limit}
 	if b.history.History != nil {
-		return b.pastTransmissions(ctx, q)
+		return b.pastTransmissions(ctx, q.Channel, f)
 	}
-	f := filter{kind: q.Kind, since: q.Since, until: q.Until, minCN0DBHz: q.MinCN0DBHz}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if q.Channel != "" {
 		c := b.find(q.Channel)
 		if c == nil {
-			return nil, huma.Error422UnprocessableEntity(fmt.Sprintf("channel %.40q is not in the plan: give a name from /api/v1/channels", q.Channel))
+			return nil, huma.Error422UnprocessableEntity(notInPlan(q.Channel).Error())
 		}
-		f.frequencyHz = c.FrequencyHz
+		f.FrequencyHz = c.FrequencyHz
 	}
-	page, next := b.recent.page(f, q.Cursor, q.Limit)
+	page, next := b.recent.page(f)
 	return &reply[transmissionPage]{transmissionPage{b.simulated, page, next}}, nil
 }
 
@@ -100,4 +100,8 @@ func (b *Board) find(text string) *channel {
 		}
 	}
 	return nil
+}
+
+func notInPlan(text string) error {
+	return fmt.Errorf("channel %.40q is not in the plan: give a name from /api/v1/channels", text)
 }

@@ -1,6 +1,12 @@
 package api
 
-import "time"
+import (
+	"time"
+
+	"sensed/detect"
+	"sensed/fusion"
+	"sensed/radio/band"
+)
 
 // Transmission is one key-up on one channel, as users see it.
 type Transmission struct {
@@ -30,4 +36,13 @@ type Transmission struct {
 type Event struct {
 	Transmission
 	Ended bool
+}
+
+// Call returns the event as a station reports it for fusion.
+func (e Event) Call() fusion.Call {
+	return fusion.Call{Ended: e.Ended, Transmission: detect.Transmission{
+		ID: e.ID, Channel: band.Channel{FrequencyHz: e.FrequencyHz}, StartS: e.StartS, DurationS: e.DurationS,
+		CN0DBHz: e.CN0DBHz, PowerDBFS: e.PowerDBFS, OffsetHz: e.OffsetHz, Kind: detect.Kind(e.Kind), Blocked: e.Blocked,
+		Confidence: e.Confidence, Evidence: detect.Features(e.Evidence), Verified: e.Verified, Clear: e.Clear, Partial: e.Partial, Cut: e.Cut,
+	}}
 }

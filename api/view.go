@@ -103,7 +103,7 @@ func (v *view) aim(b *Board) error {
 	defer b.mu.Unlock()
 	c := b.find(v.Channel)
 	if c == nil {
-		return fmt.Errorf("channel %.40q is not in the plan: give a name from /api/v1/channels", v.Channel)
+		return notInPlan(v.Channel)
 	}
 	v.channel, v.NFFT = c.Channel, cmp.Or(v.NFFT, defaultChannelBins)
 	v.widthHz = cmp.Or(v.widthHz, min(b.plan.WidthHz(c.FrequencyHz), maxViewWidthHz))

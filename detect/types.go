@@ -56,6 +56,21 @@ type Sink interface {
 	Rejected(Artefact)
 }
 
+// Discard is a Sink that keeps nothing. A Sink that wants only some findings embeds it.
+type Discard struct{}
+
+// Started implements Sink.
+func (Discard) Started(Transmission) {}
+
+// Ended implements Sink.
+func (Discard) Ended(Transmission) {}
+
+// Noticed implements Sink.
+func (Discard) Noticed(Artefact) {}
+
+// Rejected implements Sink.
+func (Discard) Rejected(Artefact) {}
+
 // Tally is a channel's state and its running totals.
 type Tally struct {
 	State     State

@@ -19,7 +19,7 @@ type Candidate struct {
 	band.Channel
 	Class  Class
 	Weight float64
-	// Utilisation and Users take in the channels within AdjacentHz.
+	// Utilisation and Users take in the channels within adjacentHz.
 	Utilisation float64
 	Users       int
 	// Capacity is the share of a 15 dB link's capacity that the channel's noise leaves.

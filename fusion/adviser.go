@@ -18,7 +18,7 @@ const (
 	// Offers that are still free change only for a gain of margin in weight, and once in steadyS.
 	margin, steadyS = 0.02, 30
 	// apartHz keeps candidates far enough apart that one call cannot bar two.
-	apartHz = 2 * AdjacentHz
+	apartHz = 2 * adjacentHz
 	// crowd is the number of secondary users at which a channel is full.
 	crowd = 4
 	// holeChannels is the widest run of unknown channels that is taken as hidden, not as untuned.
@@ -55,10 +55,10 @@ func NewAdviser(plan *band.Plan) *Adviser {
 	onAirband := slices.ContainsFunc(plan.Channels, func(c band.Channel) bool { return band.InAirband(c.FrequencyHz) })
 	for i, c := range plan.Channels {
 		h := history{fixed: fixedBar(c, onAirband), low: i, high: i, usedAtS: math.Inf(-1)}
-		for h.low > 0 && a.distanceHz(i, h.low-1) <= AdjacentHz {
+		for h.low > 0 && a.distanceHz(i, h.low-1) <= adjacentHz {
 			h.low--
 		}
-		for h.high+1 < len(plan.Channels) && a.distanceHz(i, h.high+1) <= AdjacentHz {
+		for h.high+1 < len(plan.Channels) && a.distanceHz(i, h.high+1) <= adjacentHz {
 			h.high++
 		}
 		a.channels[i] = h

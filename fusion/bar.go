@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// AdjacentHz is how near a channel may not be to one that is used.
-	AdjacentHz = 12.5e3
+	// adjacentHz is how near a channel may not be to one that is used.
+	adjacentHz = 12.5e3
 	// UsedForS is how long a channel counts as used after a transmission.
 	UsedForS = 15 * 60
 )
@@ -24,7 +24,7 @@ const (
 	OutOfBand
 	Used
 	Unknown
-	// Adjacent is within AdjacentHz of a channel that is used or listed, or unknown and so may be used.
+	// Adjacent is within adjacentHz of a channel that is used or listed, or unknown and so may be used.
 	Adjacent
 	// BusyClass is of the class Missed or TrueBusy.
 	BusyClass

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"sensed/dsp"
+
 	"gonum.org/v1/gonum/mathext"
 )
 
@@ -64,7 +66,7 @@ func rayleighCapacity(snr, interference float64) moments {
 // capacities holds equally likely mean gains, each when idle and when busy.
 var capacities = sync.OnceValue(func() (table [gainLevels]struct{ idle, busy moments }) {
 	for i := range table {
-		snr := linkSNR * math.Pow(10, gainSpreadDB*mathext.NormalQuantile((float64(i)+0.5)/gainLevels)/10)
+		snr := linkSNR * dsp.FromDB(gainSpreadDB*mathext.NormalQuantile((float64(i)+0.5)/gainLevels))
 		table[i].idle, table[i].busy = rayleighCapacity(snr, 0), rayleighCapacity(snr, primarySNR)
 	}
 	return table

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
+
+	"sensed/model"
 )
 
-// DefaultClusterRangeM suits ground stations, which at this distance still hear the same aircraft.
-const DefaultClusterRangeM = 60e3
+// defaultClusterRangeM suits ground stations, which at this distance still hear the same aircraft.
+const defaultClusterRangeM = 60e3
 
 // Node is a station as clustering sees it.
 type Node struct {
@@ -34,7 +37,7 @@ type Cluster struct {
 
 // Clusterer keeps nodes in clusters. The zero value is ready. It is not safe for concurrent use.
 type Clusterer struct {
-	// RangeM is the furthest that a member may be from its head (default: DefaultClusterRangeM).
+	// RangeM is the furthest that a member may be from its head (default: defaultClusterRangeM).
 	RangeM float64
 	// Score rates a node as a head (default: the pretrained ANFIS).
 	Score func(HeadTraits) float64
@@ -52,7 +55,7 @@ type forming struct {
 // A cluster stands until its head is lost or it has no common channel; members that go out of range
 // leave it, and new and lone nodes join it. The caller may keep the result, but not change it.
 func (c *Clusterer) Update(nodes []Node) []Cluster {
-	n := newNeighbourhood(nodes, cmp.Or(c.RangeM, DefaultClusterRangeM))
+	n := newNeighbourhood(nodes, cmp.Or(c.RangeM, defaultClusterRangeM))
 	standing := n.standing(c.clusters)
 	placed := make([]bool, len(nodes))
 	for _, f := range standing {
@@ -170,3 +173,8 @@ func (n *neighbourhood) reaches(i int, f forming) bool {
 	}
 	return !slices.ContainsFunc(f.members, func(j int) bool { return n.distance(i, j) > 1 })
 }
+
+var headANFIS = sync.OnceValue(model.EmbeddedANFIS)
+
+// pretrainedHeadScore foretells how long a cluster with this head would last.
+func pretrainedHeadScore(t HeadTraits) float64 { return headANFIS().ANFIS.Output(t.Inputs()) }

@@ -46,7 +46,7 @@ type neighbourhood struct {
 }
 
 func newNeighbourhood(nodes []Node, rangeM float64) *neighbourhood {
-	const meanRadiusM, radians = 6371e3, math.Pi / 180
+	const radians = math.Pi / 180
 	n := &neighbourhood{nodes: slices.Clone(nodes)}
 	slices.SortFunc(n.nodes, func(a, b Node) int { return cmp.Compare(a.Name, b.Name) })
 	words := 0
@@ -64,7 +64,7 @@ func newNeighbourhood(nodes []Node, rangeM float64) *neighbourhood {
 		}
 		sinLat, cosLat := math.Sincos(node.LatitudeDeg * radians)
 		sinLon, cosLon := math.Sincos(node.LongitudeDeg * radians)
-		r := meanRadiusM / rangeM
+		r := earthRadiusM / rangeM
 		n.free, n.places = append(n.free, free), append(n.places, [3]float64{r * cosLat * cosLon, r * cosLat * sinLon, r * sinLat})
 	}
 	n.channels = anywhere.shared(anywhere)

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// DefaultWaitS is how long a decision waits for a late station.
-	DefaultWaitS = 0.6
+	// defaultWaitS is how long a decision waits for a late station.
+	defaultWaitS = 0.6
 	// A station that has sent nothing for silentS is no longer waited for, and its calls on air are cut after lostS.
 	silentS, lostS = 3, 10
 	// mostCoverages bounds what is remembered of where a station listened.
@@ -111,7 +111,7 @@ type coverage struct {
 func NewCombiner(config Config) (*Combiner, error) {
 	config.Rule = cmp.Or(strings.ToLower(strings.TrimSpace(config.Rule)), Rules()[0])
 	config.FalseAlarmsPerHour = cmp.Or(config.FalseAlarmsPerHour, detect.DefaultFalseAlarmsPerHour)
-	config.WaitS = cmp.Or(config.WaitS, DefaultWaitS)
+	config.WaitS = cmp.Or(config.WaitS, defaultWaitS)
 	switch {
 	case config.Plan == nil || len(config.Plan.Channels) == 0:
 		return nil, errors.New("there are no channels to fuse")

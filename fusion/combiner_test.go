@@ -300,7 +300,7 @@ func TestFusionKnownAnswers(t *testing.T) {
 	for range draws {
 		var sigmas []float64
 		for range listening {
-			if u := rng.Float64(); u < HintChance {
+			if u := rng.Float64(); u < hintChance {
 				sigmas = append(sigmas, SigmasAt(u))
 			}
 		}
@@ -323,7 +323,7 @@ func BenchmarkCombiner(b *testing.B) {
 				sites[i] = site{calls: conversation(seconds, uint64(i)), hints: func(float64) []detect.Hint {
 					hints := make([]detect.Hint, 18)
 					for k := range hints {
-						hints[k] = detect.Hint{FrequencyHz: 127e6 + 2.39e6*rng.Float64(), LengthS: float64(int(1)<<(k%3)) / 2, Sigmas: SigmasAt(HintChance * rng.Float64())}
+						hints[k] = detect.Hint{FrequencyHz: 127e6 + 2.39e6*rng.Float64(), LengthS: float64(int(1)<<(k%3)) / 2, Sigmas: SigmasAt(hintChance * rng.Float64())}
 					}
 					return hints
 				}}

@@ -38,17 +38,14 @@ type Station struct {
 	Health   Health
 	// Reason says why it is not healthy, or why its hints are not used.
 	Reason string
-	// ClockOffsetS is how far its clock is ahead, if ClockKnown.
+	// ClockOffsetS is how far its clock is ahead.
 	ClockOffsetS float64
-	ClockKnown   bool
 	// Agreed counts the recent calls that others agreed on while it listened, and Heard those that it heard.
 	Agreed, Heard int
 	// Group numbers its optimised group from 1, or is 0.
 	Group int
 	// RedundantWith names a better station that tells the same.
 	RedundantWith string
-	// LastSeenS is when its latest report came.
-	LastSeenS float64
 }
 
 // record is a station's standing.
@@ -96,8 +93,8 @@ func (c *Combiner) Stations() []Station {
 	list := make([]Station, len(c.stations))
 	for i, s := range c.stations {
 		list[i] = Station{
-			s.name, s.position, s.health, s.reason, s.offsetS, s.synced,
-			bits.OnesCount64(s.asked), bits.OnesCount64(s.found), s.group, s.redundantWith, s.seenS,
+			s.name, s.position, s.health, s.reason, s.offsetS,
+			bits.OnesCount64(s.asked), bits.OnesCount64(s.found), s.group, s.redundantWith,
 		}
 	}
 	slices.SortFunc(list, func(a, b Station) int { return cmp.Compare(a.Name, b.Name) })

@@ -29,7 +29,7 @@ type Observation struct {
 
 // history is what is remembered of a channel.
 type history struct {
-	// fixed bars it for good. The channels from low to high are within AdjacentHz.
+	// fixed bars it for good. The channels from low to high are within adjacentHz.
 	fixed     Bar
 	low, high int
 

@@ -81,8 +81,8 @@ func (t *Transmitter) UnmarshalText(text []byte) error {
 	return err
 }
 
-// Covers reports whether a station at p is in range and above the radio horizon.
-func (t Transmitter) Covers(p Position) bool {
+// covers reports whether a station at p is in range and above the radio horizon.
+func (t Transmitter) covers(p Position) bool {
 	distanceM := t.DistanceM(p)
 	return distanceM <= t.HorizonM(p) && (t.RangeM == 0 || distanceM <= t.RangeM)
 }
@@ -103,7 +103,7 @@ func (h Hypothesis) String() string { return "B" + strconv.Itoa(int(h)) }
 // Hypothesis returns the case that holds for a station at p.
 func (t Transmitter) Hypothesis(p Position, active bool) Hypothesis {
 	h := B2
-	if t.Covers(p) {
+	if t.covers(p) {
 		h = B0
 	}
 	if active {

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// HintChance is the chance that noise gives one station a hint at one place and time.
-	HintChance = 0.005
+	// hintChance is the chance that noise gives one station a hint at one place and time.
+	hintChance = 0.005
 	// hintWorth is what the weakest hint scores over silence, in nats.
 	hintWorth = 5.3
 	// networkLimit is the most, in nats, by which a network moves a decision.
@@ -47,10 +47,10 @@ func Surprise(sigmas []float64, listening int, network *model.File) float64 {
 	const certain = 600
 	total, chance := min(score(sigmas), certain), 0.0
 	for k := 1; k <= listening; k++ {
-		term := math.Exp(logHinting(k, listening, HintChance))
+		term := math.Exp(logHinting(k, listening, hintChance))
 		if rest := total - float64(k)*hintWorth; rest > 0 {
 			term *= mathext.GammaIncRegComp(float64(k), rest)
-		} else if term <= chance*1e-6 && float64(k) > HintChance*float64(listening) {
+		} else if term <= chance*1e-6 && float64(k) > hintChance*float64(listening) {
 			break
 		}
 		chance += term
@@ -86,7 +86,7 @@ func KOfN(k, n int, chance float64) (sum float64) {
 
 // SigmasAt returns the evidence that noise exceeds with a given chance, at one station, place and time.
 func SigmasAt(chance float64) float64 {
-	return -mathext.NormalQuantile(chance / HintChance * math.Exp(hintTail))
+	return -mathext.NormalQuantile(chance / hintChance * math.Exp(hintTail))
 }
 
 // LeastSurprise returns the threshold that gives so many false alarms an hour in 2.4 MHz.

@@ -4,9 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"path/filepath"
-
-	"github.com/google/renameio/v2"
 )
 
 // An ANFIS has two memberships for each input, and a rule for each way to choose among them.
@@ -76,12 +73,5 @@ func EmbeddedANFIS() *ANFISFile {
 
 // Save writes the file in one step. After an error, what was at path is intact.
 func (f *ANFISFile) Save(path string) error {
-	data, err := json.MarshalIndent(f, "", " ")
-	if err == nil {
-		err = renameio.WriteFile(path, append(data, '\n'), 0o666, renameio.WithTempDir(filepath.Dir(path)))
-	}
-	if err != nil {
-		return fmt.Errorf("%s was not written: %w: choose a file in a folder that you can write to", path, cause(err))
-	}
-	return nil
+	return save(path, f)
 }

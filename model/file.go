@@ -219,7 +219,12 @@ func (f *File) Save(path string) error {
 	if err := f.validate(); err != nil {
 		return fmt.Errorf("%s was not written: %w", path, err)
 	}
-	data, err := json.MarshalIndent(f, "", " ")
+	return save(path, f)
+}
+
+// save replaces path with a model as JSON, or leaves it as it was.
+func save(path string, file any) error {
+	data, err := json.MarshalIndent(file, "", " ")
 	if err == nil {
 		err = renameio.WriteFile(path, append(data, '\n'), 0o666, renameio.WithTempDir(filepath.Dir(path)))
 	}

@@ -6,11 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/alecthomas/kong"
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"sensed/api"
 	"sensed/dsp/iq"
@@ -101,17 +98,10 @@ func (l listing[T]) print(c *analyzeCmd, replay func(emit func(T) error) error) 
 
 // sampleBar draws progress through a stream, if standard error is a terminal.
 func sampleBar(description string, samples int64) (advance func(position int64), clearBar func()) {
-	if !term.IsTerminal(int(os.Stderr.Fd())) {
+	bar := newBar(description, samples)
+	if bar == nil {
 		return func(int64) {}, func() {}
 	}
-	bar := progressbar.NewOptions64(samples,
-		progressbar.OptionSetWriter(os.Stderr),
-		progressbar.OptionSetDescription(description),
-		progressbar.OptionThrottle(100*time.Millisecond),
-		progressbar.OptionSetRenderBlankState(true),
-		progressbar.OptionClearOnFinish(),
-	)
-	// A bar that cannot be drawn is no reason to stop.
 	return func(position int64) { _ = bar.Set64(position) }, func() { _ = bar.Finish() }
 }
 

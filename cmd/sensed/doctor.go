@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"strings"
 
@@ -14,7 +13,6 @@ import (
 	"sensed/internal/config"
 	"sensed/internal/doctor"
 	"sensed/internal/rows"
-	"sensed/internal/scan"
 	"sensed/internal/state"
 	"sensed/internal/station"
 	"sensed/radio/band"
@@ -151,12 +149,7 @@ func (c *doctorCmd) store() (state.Store, error) {
 	if err != nil {
 		return state.Store{}, err
 	}
-	store := state.Store{Dir: dir, SetPPM: c.PPM}
-	probe, err := os.CreateTemp(dir, ".probe")
-	if err != nil {
-		return store, err
-	}
-	return store, errors.Join(probe.Close(), os.Remove(probe.Name()))
+	return state.Store{Dir: dir, SetPPM: c.PPM}, checkWritable(dir)
 }
 
 func (c *doctorCmd) listen(ctx context.Context, st *station.Station) (station.Hearing, error) {
@@ -164,23 +157,4 @@ func (c *doctorCmd) listen(ctx context.Context, st *station.Station) (station.He
 		fmt.Fprintf(os.Stderr, "listening for %g s\n", float64(c.Duration))
 	}
 	return st.Listen(ctx, float64(c.Duration))
-}
-
-// open prepares a quiet station for one short spell, reading a recording or scene as fast as it can.
-func (f *radioFlags) open(ctx context.Context, store state.Store) (*station.Station, error) {
-	spec, err := f.spec()
-	if err != nil {
-		return nil, err
-	}
-	return station.New(ctx, station.Config{
-		Options: station.Options{Store: store}, Radios: []station.Radio{{Open: f.opener(spec, scan.Range{})}}, FixedGain: f.Gain.db != nil, Log: slog.New(slog.DiscardHandler),
-	})
-}
-
-func (f *radioFlags) live() bool {
-	if len(f.Radio) == 0 {
-		return true
-	}
-	kind, _, _ := strings.Cut(f.Radio[0], ":")
-	return radioSpec{kind: kind}.live()
 }

@@ -9,11 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/alecthomas/kong"
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"sensed/detect"
 	"sensed/internal/eval/experiment"
@@ -181,25 +178,13 @@ func prepareEvalDir(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	probe, err := os.CreateTemp(dir, ".probe")
-	if err != nil {
-		return err
-	}
-	return cmp.Or(probe.Close(), os.Remove(probe.Name()))
+	return checkWritable(dir)
 }
 
 // runExperiment draws a bar while e runs, if standard error is a terminal.
 func runExperiment(ctx context.Context, e experiment.Experiment, config experiment.Config) (experiment.Result, error) {
-	if term.IsTerminal(int(os.Stderr.Fd())) {
-		const steps = 1e12
-		bar := progressbar.NewOptions64(steps,
-			progressbar.OptionSetWriter(os.Stderr),
-			progressbar.OptionSetDescription(e.Name),
-			progressbar.OptionThrottle(100*time.Millisecond),
-			progressbar.OptionSetRenderBlankState(true),
-			progressbar.OptionClearOnFinish(),
-		)
-		// A bar that cannot be drawn is no reason to stop.
+	const steps = 1e12
+	if bar := newBar(e.Name, steps); bar != nil {
 		config.Progress = func(share float64) { _ = bar.Add64(int64(share * steps)) }
 		defer bar.Finish()
 	}

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/adrg/xdg"
-
 	"sensed/api"
 	"sensed/internal/history"
 	"sensed/internal/report"
@@ -27,9 +25,6 @@ type historyFlags struct {
 	HistoryMB   float64 `name:"history-mb" default:"1000" placeholder:"N" help:"Megabytes beyond which the oldest history is deleted (default: ${default})."`
 	NoHistory   bool    `help:"Keep no history on disk."`
 }
-
-// dataDir returns the value of --data-dir, or its default.
-func dataDir(given string) string { return cmp.Or(given, filepath.Join(xdg.StateHome, "sensed")) }
 
 // claim checks the flags, and returns the directory for history and clips, which
 // no other daemon uses until release is called. That is dir or, if dir is taken
@@ -55,17 +50,22 @@ func (f *historyFlags) claim(dir string, mayDoWithout bool) (claimed string, rel
 	return dir, func() { held.Close() }, nil
 }
 
+// storeConfig describes a store in dir that is bounded by the flags, and tells board of its faults.
+func (f *historyFlags) storeConfig(dir string, board *api.Board, log *slog.Logger) history.Config {
+	return history.Config{
+		Dir: dir, Simulated: board.Status().Simulated, Health: board.SetStorageError, Log: log,
+		MaxAge: time.Duration(f.HistoryDays * 24 * float64(time.Hour)), MaxBytes: int64(f.HistoryMB * 1e6),
+	}
+}
+
 // keep records board in dir, and the alerts that are passed to record. Writing
 // waits for start, so that a fault finds the alerts watching.
 func (f *historyFlags) keep(dir string, board *api.Board, specs []radioSpec, rateHz float64, log *slog.Logger) (record func(api.Alert), start func() (stop func()), err error) {
 	if f.NoHistory || dir == "" {
 		return func(api.Alert) {}, func() func() { return func() {} }, nil
 	}
-	cfg := history.Config{
-		Dir: dir, Simulated: board.Status().Simulated, Health: board.SetStorageError, Log: log,
-		MaxAge: time.Duration(f.HistoryDays * 24 * float64(time.Hour)), MaxBytes: int64(f.HistoryMB * 1e6),
-		Settings: func() any { return settingsInForce(board.Status()) },
-	}
+	cfg := f.storeConfig(dir, board, log)
+	cfg.Settings = func() any { return settingsInForce(board.Status()) }
 	switch specs[0].kind {
 	case "sim":
 		cfg.Origin = time.Now()

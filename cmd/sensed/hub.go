@@ -3,11 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +13,6 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
-	"github.com/nats-io/nats.go"
 
 	"sensed/api"
 	"sensed/fusion"
@@ -31,8 +28,6 @@ import (
 func init() {
 	commands = append(commands, kong.DynamicCommand("hub", "Fuse what many stations hear, and serve the one picture.", "", &hubCmd{}))
 }
-
-const defaultNATSListen = "127.0.0.1:" + link.DefaultPort
 
 type hubCmd struct {
 	Config string `placeholder:"FILE" help:"TOML file of these settings. Flags beat it."`
@@ -117,59 +112,11 @@ func (c *hubCmd) config() (cfg hub.Config, err error) {
 	return cfg, nil
 }
 
-// connect joins a cluster, or starts the embedded server.
-func (c *hubCmd) connect(dir string, log *slog.Logger) (conn *nats.Conn, url string, stop func(), err error) {
-	if c.NATS != "" {
-		if c.NATSListen+c.Passwords+c.TLSCert+c.TLSKey != "" {
-			return nil, "", nil, badSetting("nats", errors.New("no server is embedded, so leave out --nats-listen, --passwords, --tls-cert and --tls-key"))
-		}
-		access, err := c.access("nats", c.NATS, link.HubUser)
-		if err != nil {
-			return nil, "", nil, err
-		}
-		conn, err = access.Connect(nats.RetryOnFailedConnect(true), nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS", "error", err) }))
-		return conn, access.String(), conn.Close, err
-	}
-	if c.accessFlags != (accessFlags{}) {
-		return nil, "", nil, badSetting("nats", errors.New("--password-file and --ca are for joining a server: give its URL, or use --passwords and --tls-cert"))
-	}
-	cfg := hub.ServerConfig{Dir: dir, Log: log}
-	if cfg.Addr, err = net.ResolveTCPAddr("tcp", cmp.Or(c.NATSListen, defaultNATSListen)); err != nil {
-		return nil, "", nil, badSetting("nats-listen", fmt.Errorf("%w: write it like %s", err, defaultNATSListen))
-	}
-	if c.Passwords != "" {
-		if cfg.Passwords, err = hub.LoadPasswords(c.Passwords); err != nil {
-			return nil, "", nil, badSetting("passwords", err)
-		}
-	}
-	if c.TLSCert+c.TLSKey != "" {
-		pair, err := tls.LoadX509KeyPair(c.TLSCert, c.TLSKey)
-		if err != nil {
-			return nil, "", nil, badSetting("tls-cert", fmt.Errorf("%w: give a certificate, and its key in --tls-key, both in PEM form", err))
-		}
-		cfg.TLS = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
-	}
-	server, err := hub.StartServer(cfg)
-	if err != nil {
-		return nil, "", nil, badSetting("nats-listen", err)
-	}
-	if conn, err = server.Connect(); err != nil {
-		server.Close()
-		return nil, "", nil, err
-	}
-	return conn, server.URL(), func() {
-		conn.Close()
-		server.Close()
-	}, nil
-}
-
 // remember opens the history, and has the hub go on from where that ends.
 func (c *hubCmd) remember(ctx context.Context, h *hub.Hub, board *api.Board, dir string, log *slog.Logger) (*history.Store, error) {
-	store, err := history.Open(history.Config{
-		Dir: dir, Simulated: c.simulate != nil, Origin: time.Now(), Health: board.SetStorageError, Log: log,
-		MaxAge: time.Duration(c.HistoryDays * 24 * float64(time.Hour)), MaxBytes: int64(c.HistoryMB * 1e6),
-		Settings: func() any { return board.Status().Settings },
-	})
+	cfg := c.storeConfig(dir, board, log)
+	cfg.Origin, cfg.Settings = time.Now(), func() any { return board.Status().Settings }
+	store, err := history.Open(cfg)
 	if err != nil {
 		return nil, badSetting("data-dir", err)
 	}

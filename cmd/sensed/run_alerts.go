@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -47,17 +46,6 @@ func (s *alertSeconds) UnmarshalText(text []byte) error {
 
 func (r *riseDB) UnmarshalText(text []byte) error {
 	return parseWithin((*float64)(r), text, "db", "dB", 2, 60)
-}
-
-// parseWithin reads a number that may end in its unit.
-func parseWithin(into *float64, text []byte, suffix, unit string, least, most float64) error {
-	number := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(string(text))), suffix)
-	v, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	if err != nil || !(v >= least && v <= most) {
-		return fmt.Errorf("%q will not do: give %s from %g to %.0f", text, unit, least, most)
-	}
-	*into = v
-	return nil
 }
 
 func (f *alertFlags) settings() alert.Settings {

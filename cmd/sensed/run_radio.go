@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"sensed/internal/scan"
+	"sensed/internal/state"
+	"sensed/internal/station"
 	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/iqfile"
@@ -195,4 +198,23 @@ func (f *radioFlags) opener(spec radioSpec, scanned scan.Range) func(context.Con
 		scene.CenterHz, scene.RateHz = cmp.Or(settings.FirstCenterHz(), scene.CenterHz), cmp.Or(settings.RateHz, scene.RateHz)
 		return sim.New(scene)
 	}
+}
+
+// open prepares a quiet station for one short spell, reading a recording or scene as fast as it can.
+func (f *radioFlags) open(ctx context.Context, store state.Store) (*station.Station, error) {
+	spec, err := f.spec()
+	if err != nil {
+		return nil, err
+	}
+	return station.New(ctx, station.Config{
+		Options: station.Options{Store: store}, Radios: []station.Radio{{Open: f.opener(spec, scan.Range{})}}, FixedGain: f.Gain.db != nil, Log: slog.New(slog.DiscardHandler),
+	})
+}
+
+func (f *radioFlags) live() bool {
+	if len(f.Radio) == 0 {
+		return true
+	}
+	kind, _, _ := strings.Cut(f.Radio[0], ":")
+	return radioSpec{kind: kind}.live()
 }

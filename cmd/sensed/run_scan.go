@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -57,22 +55,6 @@ func (r *hzRange) UnmarshalText(text []byte) error {
 		return bad
 	}
 	*r = hzRange{LowHz: float64(low), HighHz: float64(high)}
-	return nil
-}
-
-// period is a time such as 350ms or 2s. A bare number is in seconds.
-type period float64
-
-func (s *period) UnmarshalText(text []byte) error {
-	spelling := strings.ToLower(strings.ReplaceAll(string(text), " ", ""))
-	if _, err := strconv.ParseFloat(spelling, 64); err == nil {
-		spelling += "s"
-	}
-	d, err := time.ParseDuration(spelling)
-	if err != nil || d < 0 {
-		return fmt.Errorf("%.40q is not a time: write it like 350ms or 2s", text)
-	}
-	*s = period(d.Seconds())
 	return nil
 }
 

@@ -9,7 +9,6 @@ import (
 	"math"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -101,19 +100,4 @@ func truthAnnotation(source *sim.Source, plan *band.Plan, s sim.Signal) iqfile.A
 			"cn0_dbhz": math.Round(s.CN0DBHz*100) / 100, "offset_hz": s.OffsetHz,
 		},
 	}
-}
-
-// sceneLength is a time in seconds, typed as 90 or as 1m30s.
-type sceneLength float64
-
-func (l *sceneLength) UnmarshalText(text []byte) error {
-	length, err := time.ParseDuration(string(text))
-	if err != nil {
-		length, err = time.ParseDuration(string(text) + "s")
-	}
-	if err != nil || length <= 0 {
-		return fmt.Errorf("%q is not a length of time above 0: write it like 90 or 5m", text)
-	}
-	*l = sceneLength(length.Seconds())
-	return nil
 }

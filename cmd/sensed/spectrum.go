@@ -11,11 +11,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/alecthomas/kong"
 	"github.com/google/renameio/v2"
 
+	"sensed/api"
 	"sensed/dsp"
 	"sensed/dsp/psd"
 	"sensed/internal/chart"
@@ -51,21 +51,6 @@ type spectrumCmd struct {
 	Rate    band.Hz    `placeholder:"R" help:"Sample rate, such as 2.4M (default: from the header, then the name)."`
 	Plot    string     `type:"path" placeholder:"FILE" help:"Draw to a .png or .svg file instead of printing rows."`
 	Rows    rows.Flags `embed:""`
-}
-
-// seconds is a time in a recording.
-type seconds float64
-
-func (s *seconds) UnmarshalText(text []byte) error {
-	at, err := time.ParseDuration(string(text))
-	if err != nil {
-		at, err = time.ParseDuration(string(text) + "s")
-	}
-	if err != nil || at < 0 {
-		return fmt.Errorf("%q is not a time from the first sample: write it like 1.5 or 5m", text)
-	}
-	*s = seconds(at.Seconds())
-	return nil
 }
 
 func (c *spectrumCmd) Run(ctx context.Context) error {
@@ -137,7 +122,7 @@ func (c *spectrumCmd) measurement() (*measurement, error) {
 	}
 	if c.Channel != "" {
 		var err error
-		if m.channelHz, err = channelFrequency(c.Channel); err != nil {
+		if m.channelHz, err = api.ParseAnyChannel(c.Channel); err != nil {
 			return nil, badSetting("channel", err)
 		}
 		plan := band.Plan{SpacingHz: band.WideHz}
@@ -162,23 +147,6 @@ func (c *spectrumCmd) measurement() (*measurement, error) {
 		}
 	}
 	return m, nil
-}
-
-// channelFrequency reads an airband channel, or any frequency elsewhere.
-func channelFrequency(text string) (float64, error) {
-	channel, channelErr := band.ParseChannel(text)
-	if channelErr == nil {
-		return channel.FrequencyHz, nil
-	}
-	hz, err := band.ParseHz(text)
-	// Outside the airband, a name is a frequency in MHz.
-	if mhz, mhzErr := band.ParseHz(strings.TrimSpace(text) + "M"); mhzErr == nil && hz < 1e4 {
-		hz = mhz
-	}
-	if err != nil || band.InAirband(float64(hz)) {
-		return 0, channelErr
-	}
-	return float64(hz), nil
 }
 
 func (c *spectrumCmd) print(methods []string, traces []psd.Trace) error {

@@ -7,11 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/alecthomas/kong"
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"sensed/detect"
 	"sensed/internal/train"
@@ -45,16 +42,23 @@ func (c *trainCmd) Run(ctx context.Context) error {
 	if err := c.check(); err != nil {
 		return err
 	}
+	run := c.trainDetector
 	if c.Fusion {
-		return c.trainFusion(ctx)
+		run = c.trainFusion
+	} else if c.Clustering {
+		run = c.trainClustering
 	}
-	if c.Clustering {
-		return c.trainClustering(ctx)
-	}
-	file, err := c.train(ctx)
+	err := run(ctx)
 	if errors.Is(err, context.Canceled) {
 		return fmt.Errorf("interrupted, so %s was not written", c.Out)
-	} else if err != nil {
+	}
+	return err
+}
+
+// trainDetector fits a detector's network, and saves it.
+func (c *trainCmd) trainDetector(ctx context.Context) error {
+	file, err := c.train(ctx)
+	if err != nil {
 		return err
 	}
 	if err := file.Save(c.Out); err != nil {
@@ -88,11 +92,10 @@ func (c *trainCmd) check() error {
 	if strings.HasPrefix(strings.ToLower(filepath.Ext(c.Out)), ".sigmf") {
 		return fmt.Errorf("--out: %s is the name of a recording: give a name such as model.json", c.Out)
 	}
-	probe, err := os.CreateTemp(filepath.Dir(c.Out), ".sensed-train-")
-	if err != nil {
+	if err := checkWritable(filepath.Dir(c.Out)); err != nil {
 		return fmt.Errorf("--out: %s: %w: choose a file in a folder that you can write to", c.Out, errors.Unwrap(err))
 	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+	return nil
 }
 
 func (c *trainCmd) train(ctx context.Context) (*model.File, error) {
@@ -105,10 +108,7 @@ func (c *trainCmd) train(ctx context.Context) (*model.File, error) {
 	var best *train.Fitted
 	for _, name := range c.Optimiser {
 		fitted, err := trainingStage("fitting by "+name, func(progress train.Progress) (*train.Fitted, error) {
-			return train.Fit(ctx, data, name, optimise.Options{
-				Seed: c.Seed, Evaluations: c.Evaluations,
-				Progress: func(p optimise.Point) { progress(p.Evaluations, c.Evaluations) },
-			})
+			return train.Fit(ctx, data, name, c.options(progress))
 		})
 		if err != nil {
 			return nil, err
@@ -157,7 +157,8 @@ func (c *trainCmd) gather(ctx context.Context) (*train.Dataset, error) {
 
 // trainingStage runs work under a bar if standard error is a terminal, and otherwise logs each quarter of it.
 func trainingStage[T any](name string, work func(train.Progress) (T, error)) (T, error) {
-	if !term.IsTerminal(int(os.Stderr.Fd())) {
+	bar := newBar(name, 100)
+	if bar == nil {
 		const step = 25
 		logged := 0
 		return work(func(done, total int) {
@@ -167,14 +168,13 @@ func trainingStage[T any](name string, work func(train.Progress) (T, error)) (T,
 			}
 		})
 	}
-	bar := progressbar.NewOptions(100,
-		progressbar.OptionSetWriter(os.Stderr),
-		progressbar.OptionSetDescription(name),
-		progressbar.OptionThrottle(100*time.Millisecond),
-		progressbar.OptionSetRenderBlankState(true),
-		progressbar.OptionClearOnFinish(),
-	)
-	// A bar that cannot be drawn is no reason to stop.
 	defer func() { _ = bar.Finish() }()
 	return work(func(done, total int) { _ = bar.Set64(100 * int64(done) / int64(total)) })
+}
+
+func (c *trainCmd) options(progress train.Progress) optimise.Options {
+	return optimise.Options{
+		Seed: c.Seed, Evaluations: c.Evaluations,
+		Progress: func(p optimise.Point) { progress(p.Evaluations, c.Evaluations) },
+	}
 }

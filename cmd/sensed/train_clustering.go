@@ -9,7 +9,6 @@ import (
 	"sensed/internal/eval/netsim"
 	"sensed/internal/train"
 	"sensed/model"
-	"sensed/model/optimise"
 )
 
 // trainClustering tunes the ANFIS that picks cluster heads.
@@ -18,14 +17,9 @@ func (c *trainCmd) trainClustering(ctx context.Context) error {
 		return errors.New("--clustering trains by PSWO on simulated networks: leave out recordings and --optimiser")
 	}
 	file, err := trainingStage("fitting by pswo", func(progress train.Progress) (*model.ANFISFile, error) {
-		return netsim.Train(ctx, optimise.Options{
-			Seed: c.Seed, Evaluations: c.Evaluations,
-			Progress: func(p optimise.Point) { progress(p.Evaluations, c.Evaluations) },
-		})
+		return netsim.Train(ctx, c.options(progress))
 	})
-	if errors.Is(err, context.Canceled) {
-		return fmt.Errorf("interrupted, so %s was not written", c.Out)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	if err := file.Save(c.Out); err != nil {

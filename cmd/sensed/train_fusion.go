@@ -25,13 +25,10 @@ func (c *trainCmd) trainFusion(ctx context.Context) error {
 			return err
 		}
 		file, err := trainingStage("fitting by "+name, func(progress train.Progress) (*model.File, error) {
-			return fusion.TrainNetwork(ctx, optimiser, optimise.Options{
-				Seed: c.Seed, Evaluations: c.Evaluations,
-				Progress: func(p optimise.Point) { progress(p.Evaluations, c.Evaluations) },
-			})
+			return fusion.TrainNetwork(ctx, optimiser, c.options(progress))
 		})
 		if errors.Is(err, context.Canceled) {
-			return fmt.Errorf("interrupted, so %s was not written", c.Out)
+			return err
 		} else if err != nil {
 			return fmt.Errorf("--optimiser: %w, which --fusion does not give: choose a swarm, such as asa", err)
 		}

@@ -37,10 +37,10 @@ type autoregressive struct {
 
 func newAutoregressive(method string, o Options) (Estimator, error) {
 	leastSquares := method == Covariance || method == RVNN
-	limit := min(o.Samples-1, MaxOrder)
+	limit := min(o.Samples-1, maxOrder)
 	if leastSquares {
 		// The equations must outnumber the unknowns.
-		limit = min(o.Samples/2-1, MaxOrder)
+		limit = min(o.Samples/2-1, maxOrder)
 	}
 	if o.Order < 0 || o.Order > limit {
 		return nil, fmt.Errorf("order %d is out of range for %s on blocks of %d samples: give from 1 to %d", o.Order, method, o.Samples, limit)
@@ -62,8 +62,7 @@ func newAutoregressive(method string, o Options) (Estimator, error) {
 	return m, nil
 }
 
-func (m *autoregressive) Coefficients() []complex128 { return m.a }
-func (m *autoregressive) NoiseVariance() float64     { return m.variance * m.power }
+func (m *autoregressive) noiseVariance() float64 { return m.variance * m.power }
 
 func (m *autoregressive) Reset() {
 	if m.network != nil {
@@ -75,17 +74,17 @@ func (m *autoregressive) Estimate(dst []float64, x []complex64) error {
 	if err := m.opts.checkBins(dst); err != nil {
 		return err
 	}
-	if err := m.Fit(x); err != nil {
+	if err := m.fit(x); err != nil {
 		return err
 	}
-	m.bins.fill(dst, m.a, m.NoiseVariance()/m.opts.RateHz)
+	m.bins.fill(dst, m.a, m.noiseVariance()/m.opts.RateHz)
 	if m.lines != nil {
 		return m.lines.level(dst, m.bins.sharpness, x)
 	}
 	return nil
 }
 
-func (m *autoregressive) Fit(x []complex64) error {
+func (m *autoregressive) fit(x []complex64) error {
 	if err := m.opts.checkBlock(x); err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ const (
 // Limits of Options.
 const (
 	MinSamples, MaxSamples = 4, 1 << 20
-	MaxOrder               = 256
+	maxOrder               = 256
 	// maxChosenOrder bounds the search of the information criterion.
 	maxChosenOrder = 32
 )
@@ -78,18 +78,7 @@ type Estimator interface {
 	Reset()
 }
 
-// AR is the Estimator of a method that fits x[n] = −Σ a[k]·x[n−1−k] + e[n].
-type AR interface {
-	Estimator
-	// Fit fits the model without evaluating its spectrum.
-	Fit(x []complex64) error
-	// Coefficients returns a for the latest block. It is borrowed until the next.
-	Coefficients() []complex128
-	// NoiseVariance returns the power of e for the latest block.
-	NoiseVariance() float64
-}
-
-// New returns an Estimator, which is also an AR if IsAR(method).
+// New returns the Estimator of one of Methods.
 func New(method string, o Options) (Estimator, error) {
 	method, err := ParseMethod(method)
 	if err != nil {

@@ -57,9 +57,9 @@ func offDB(got, want float64) float64 { return math.Abs(10 * math.Log10(got/want
 
 func TestQuarterTurn(t *testing.T) {
 	for method, want := range map[string]complex128{YuleWalker: -0.75i, Burg: -1i, Covariance: -1i, RVNN: -1i} {
-		e := build(t, method, Options{Samples: 4, Order: 1, RateHz: 1}).(AR)
+		e := build(t, method, Options{Samples: 4, Order: 1, RateHz: 1}).(*autoregressive)
 		estimate(t, e, 4, []complex64{1, 1i, -1, -1i})
-		if got := e.Coefficients()[0]; cmplx.Abs(got-want) > 1e-6 {
+		if got := e.a[0]; cmplx.Abs(got-want) > 1e-6 {
 			t.Errorf("%s: a = %v, want %v", method, got, want)
 		}
 	}
@@ -74,28 +74,28 @@ func TestKnownProcess(t *testing.T) {
 	}
 	var leastSquares []complex128
 	for _, method := range arMethods {
-		e := build(t, method, Options{Samples: 4096, NFFT: bins, Order: 2, RateHz: rateHz}).(AR)
+		e := build(t, method, Options{Samples: 4096, NFFT: bins, Order: 2, RateHz: rateHz}).(*autoregressive)
 		estimate(t, e, bins, x[100:][:4096])
 		if method == Covariance {
-			leastSquares = e.Coefficients()
+			leastSquares = e.a
 		}
-		for k, got := range e.Coefficients() {
+		for k, got := range e.a {
 			if cmplx.Abs(got-a[k]) > 0.04 || method == RVNN && cmplx.Abs(got-leastSquares[k]) > 0.001 {
 				t.Errorf("%s: a[%d] = %v, want %v", method, k, got, a[k])
 			}
 		}
-		if offDB(e.NoiseVariance(), 1) > 0.2 {
-			t.Errorf("%s: variance %v, want 1", method, e.NoiseVariance())
+		if offDB(e.noiseVariance(), 1) > 0.2 {
+			t.Errorf("%s: variance %v, want 1", method, e.noiseVariance())
 		}
 		for _, order := range []int{2, 0} {
-			e := build(t, method, Options{Samples: len(x), NFFT: bins, Order: order, RateHz: rateHz}).(AR)
+			e := build(t, method, Options{Samples: len(x), NFFT: bins, Order: order, RateHz: rateHz}).(*autoregressive)
 			for k, got := range estimate(t, e, bins, x) {
 				z := cmplx.Rect(1, -2*math.Pi*float64(k-bins/2)/bins)
 				if off := offDB(got, 1/dsp.Power(1+a[0]*z+a[1]*z*z)/rateHz); off > 0.6 {
 					t.Fatalf("%s, order %d: bin %d is %.2f dB off", method, order, k, off)
 				}
 			}
-			if p := len(e.Coefficients()); p < 2 || p > 6 {
+			if p := len(e.a); p < 2 || p > 6 {
 				t.Errorf("%s chose order %d", method, p)
 			}
 		}
@@ -224,7 +224,7 @@ func TestNetworkStartsWarmAndRecovers(t *testing.T) {
 		t.Error("diverged weights were kept")
 	}
 	e.moments.row(1)[1] = cmplx.NaN()
-	if err := e.network.train(e.a, &e.moments); !errors.Is(err, ErrDiverged) {
+	if err := e.network.train(e.a, &e.moments); !errors.Is(err, errDiverged) {
 		t.Errorf("hopeless training gives %v", err)
 	}
 }

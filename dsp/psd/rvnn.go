@@ -17,8 +17,8 @@ const (
 	maxWeight = 1e3
 )
 
-// ErrDiverged reports a network whose training failed, also from fresh weights.
-var ErrDiverged = errors.New("the network diverged: lower the order, or use burg")
+// errDiverged reports a network whose training failed, also from fresh weights.
+var errDiverged = errors.New("the network diverged: lower the order, or use burg")
 
 // network is the real-valued predictor of Onumanyi et al. (2014): the lags feed
 // linear hidden units with gains beta, and those one output with gain alpha.
@@ -113,7 +113,7 @@ func (n *network) train(a []complex128, c *moments) error {
 		}
 	}
 	clear(a)
-	return ErrDiverged
+	return errDiverged
 }
 
 func (n *network) settled(order int, loss float64) bool {

@@ -133,7 +133,7 @@ func TestAudioIsWhatWasSentFromBeforeKeyUp(t *testing.T) {
 	neighbour := sim.Signal{FrequencyHz: towerHz + band.NarrowHz, StartS: 1, DurationS: 4, CN0DBHz: 66}
 	record(t, store, tower, sim.Scene{DurationS: 6, Signals: []sim.Signal{melody(towerHz, 2, 2), neighbour}})
 	c := only(t, store)
-	if c.Channel != "127.025" || c.Reason != ReasonChannel || !c.Simulated || !strings.HasSuffix(c.ID, "_simulated") ||
+	if c.Channel != "127.025" || c.Reason != reasonChannel || !c.Simulated || !strings.HasSuffix(c.ID, "_simulated") ||
 		math.Abs(c.KeyUpS-leadS) > 0.05 || math.Abs(c.DurationS-leadS-2-tailS) > 0.08 {
 		t.Fatalf("got %+v", c)
 	}

@@ -23,8 +23,8 @@ const (
 	queuedClips = 4
 )
 
-// ReasonChannel is the reason for a clip of a chosen channel.
-const ReasonChannel = "channel"
+// reasonChannel is the reason for a clip of a chosen channel.
+const reasonChannel = "channel"
 
 // Config says what to record.
 type Config struct {
@@ -121,7 +121,7 @@ func (r *Recorder) Update(_ *band.Plan, _ []detect.Tally, events []api.Event) {
 	for _, e := range events {
 		chosen := slices.ContainsFunc(r.cfg.Channels, func(c band.Channel) bool { return c.FrequencyHz == e.FrequencyHz })
 		if chosen && !e.Ended {
-			r.tell(e, ReasonChannel)
+			r.tell(e, reasonChannel)
 		} else if chosen || r.cfg.Alerts {
 			// An alert comes long after key-up, so every call is cut until it proves harmless.
 			r.tell(e, "")

@@ -27,7 +27,6 @@ const (
 
 // Check is one finding.
 type Check struct {
-	Name    string
 	Result  Result
 	Finding string
 	// Advice says what to change, if anything.
@@ -45,9 +44,6 @@ func Judge(h station.Hearing, fault error, setPPM float64) []Check {
 	checks := []Check{sampleLoss(h, fault)}
 	if h.HeardS > 0 {
 		checks = append(checks, clipping(h), gain(h), frequency(h, setPPM), spurs(h))
-	}
-	for i := range checks {
-		checks[i].Name = Names()[2+i]
 	}
 	return checks
 }

@@ -211,8 +211,11 @@ func (r *Reader) Alerts(ctx context.Context, since, until time.Time, limit int) 
 	sinceMS, untilMS := bounds(since, until)
 	err = r.each(ctx, func(rows *sql.Rows) error {
 		var text []byte
+		if err := rows.Scan(&text); err != nil {
+			return explain(r.path, err)
+		}
 		alerts = append(alerts, api.Alert{})
-		return explain(r.path, cmp.Or(rows.Scan(&text), json.Unmarshal(text, &alerts[len(alerts)-1])))
+		return explain(r.path, json.Unmarshal(text, &alerts[len(alerts)-1]))
 	}, `SELECT json FROM alerts WHERE start_ms >= ? AND start_ms < ? ORDER BY start_ms DESC LIMIT ?`, sinceMS, untilMS, limit)
 	return alerts, err
 }

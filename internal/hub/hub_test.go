@@ -218,7 +218,7 @@ func TestBadMessagesAreCountedAndHubsShareTheBand(t *testing.T) {
 }
 
 func TestAStationNeedsItsPasswordAndPublishesOnlyAsItself(t *testing.T) {
-	if _, err := StartServer(ServerConfig{Addr: &net.TCPAddr{}}); !errors.Is(err, ErrOpen) {
+	if _, err := StartServer(ServerConfig{Addr: &net.TCPAddr{}}); !errors.Is(err, errOpen) {
 		t.Fatalf("an open server with no passwords: %v", err)
 	}
 	// It lends its certificate for 127.0.0.1.

@@ -17,8 +17,6 @@ import (
 	"sensed/internal/link"
 )
 
-const leastPasswordBytes = 12
-
 // ServerConfig describes the NATS server that a hub embeds.
 type ServerConfig struct {
 	Addr *net.TCPAddr
@@ -36,8 +34,8 @@ type Server struct {
 	password string
 }
 
-// ErrOpen refuses a server that other machines could use with no password.
-var ErrOpen = errors.New("it is open to other machines, so stations need passwords: give --passwords FILE, or use 127.0.0.1")
+// errOpen refuses a server that other machines could use with no password.
+var errOpen = errors.New("it is open to other machines, so stations need passwords: give --passwords FILE, or use 127.0.0.1")
 
 // ownUser cannot be a station's name.
 const ownUser = " hub"
@@ -45,7 +43,7 @@ const ownUser = " hub"
 // StartServer returns once the server listens.
 func StartServer(cfg ServerConfig) (*Server, error) {
 	if !cfg.Addr.IP.IsLoopback() && len(cfg.Passwords) == 0 {
-		return nil, ErrOpen
+		return nil, errOpen
 	}
 	s := &Server{secure: cfg.TLS != nil}
 	opts := &server.Options{
@@ -141,39 +139,4 @@ func (l *serverLog) Fatalf(format string, args ...any) {
 	case l.fatal <- fmt.Errorf(format, args...):
 	default:
 	}
-}
-
-// LoadPasswords reads lines of NAME=PASSWORD. Its errors quote nothing from the file.
-func LoadPasswords(path string) (map[string]string, error) {
-	text, err := link.ReadText(path)
-	if err != nil {
-		return nil, err
-	}
-	passwords := map[string]string{}
-	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
-			continue
-		}
-		name, password, found := strings.Cut(line, "=")
-		name, password = strings.TrimSpace(name), strings.TrimSpace(password)
-		fault := ""
-		switch {
-		case !found || name != link.HubUser && link.CheckName(name) != nil:
-			fault = "it names no station: write NAME=PASSWORD, and save the file as UTF-8"
-		case len(password) < leastPasswordBytes:
-			fault = fmt.Sprintf("the password is too short: give at least %d characters", leastPasswordBytes)
-		case strings.IndexAny(password, `"'“‘`) == 0:
-			fault = "the password begins with a quotation mark: write it bare"
-		case passwords[name] != "":
-			fault = "the station is named twice: keep one line"
-		}
-		if fault != "" {
-			return nil, fmt.Errorf("%s:%d: %s", path, i+1, fault)
-		}
-		passwords[name] = password
-	}
-	if len(passwords) == 0 {
-		return nil, fmt.Errorf("%s names no station: write a line of NAME=PASSWORD for each", path)
-	}
-	return passwords, nil
 }

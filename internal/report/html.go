@@ -46,7 +46,7 @@ type heatCell struct{ X, Width, Shade int }
 
 // WriteHTML writes a report as one page that needs no other file.
 func WriteHTML(ctx context.Context, w io.Writer, r *history.Reader, q api.OccupancyQuery) error {
-	report, err := WithSeries(ctx, r, q)
+	report, err := withSeries(ctx, r, q)
 	if err != nil {
 		return err
 	}

@@ -69,7 +69,7 @@ func threeHours(t testing.TB) *history.Reader {
 
 func TestFiguresMatchAWorkedExample(t *testing.T) {
 	r := threeHours(t)
-	got, err := WithSeries(t.Context(), r, api.OccupancyQuery{Interval: time.Hour})
+	got, err := withSeries(t.Context(), r, api.OccupancyQuery{Interval: time.Hour})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -92,11 +92,11 @@ func TestFiguresMatchAWorkedExample(t *testing.T) {
 		}
 	}
 
-	got, err = WithSeries(t.Context(), r, api.OccupancyQuery{MinCN0DBHz: 50, FrequencyHz: 118e6, Interval: time.Hour, Since: noon.Add(2 * time.Hour), Until: noon.Add(4 * time.Hour)})
+	got, err = withSeries(t.Context(), r, api.OccupancyQuery{MinCN0DBHz: 50, FrequencyHz: 118e6, Interval: time.Hour, Since: noon.Add(2 * time.Hour), Until: noon.Add(4 * time.Hour)})
 	if err != nil || len(got.Channels) != 1 || got.Channels[0].BusyS != 240 || got.Coverage != 0.5 || got.Transmissions != 10 || got.Series[0].Occupancy[1] != nil {
 		t.Errorf("above a level: %+v, %v", got, err)
 	}
-	if _, err := WithSeries(t.Context(), r, api.OccupancyQuery{Interval: time.Minute, Since: noon.Add(-2 * day)}); !errors.Is(err, api.ErrTooManyIntervals) {
+	if _, err := withSeries(t.Context(), r, api.OccupancyQuery{Interval: time.Minute, Since: noon.Add(-2 * day)}); !errors.Is(err, api.ErrTooManyIntervals) {
 		t.Errorf("two days of minutes: %v", err)
 	}
 }
@@ -166,7 +166,7 @@ func BenchmarkMonth(b *testing.B) {
 	}
 	for name, summarize := range map[string]func() (*Report, error){
 		"channels": func() (*Report, error) { return Summarize(b.Context(), r, api.OccupancyQuery{}, nil) },
-		"hourly":   func() (*Report, error) { return WithSeries(b.Context(), r, api.OccupancyQuery{Interval: time.Hour}) },
+		"hourly":   func() (*Report, error) { return withSeries(b.Context(), r, api.OccupancyQuery{Interval: time.Hour}) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			before := cpuS()

@@ -18,8 +18,8 @@ const (
 	day                           = 24 * time.Hour
 )
 
-// WithSeries is Summarize with the intervals, and a series for each of the busiest channels.
-func WithSeries(ctx context.Context, r *history.Reader, q api.OccupancyQuery) (*Report, error) {
+// withSeries is Summarize with the intervals, and a series for each of the busiest channels.
+func withSeries(ctx context.Context, r *history.Reader, q api.OccupancyQuery) (*Report, error) {
 	q = wholeMinutes(q)
 	first, last, err := r.Extent(ctx, q.Since, q.Until)
 	if err != nil {
@@ -106,7 +106,7 @@ func (s Service) Occupancy(ctx context.Context, q api.OccupancyQuery) (occupancy
 		return occupancy, ctx.Err()
 	}
 	err = s.Read(func(r *history.Reader) error {
-		report, err := WithSeries(ctx, r, q)
+		report, err := withSeries(ctx, r, q)
 		if err == nil {
 			occupancy = report.Occupancy
 		}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"sensed/detect"
+	"sensed/dsp"
 	"sensed/dsp/iq"
 )
 
@@ -82,7 +83,7 @@ func NewGain(gainsDB []float64, format iq.Format) *Gain {
 // are taken to come from a 12-bit converter.
 func QuantisationDBFS(format iq.Format) float64 {
 	step := max(format.Step(), 1.0/2048)
-	return 10 * math.Log10(step*step/6)
+	return dsp.DB(step * step / 6)
 }
 
 // Settled says that no change is on its way or being judged.
@@ -123,12 +124,12 @@ func (g *Gain) decide(status detect.Status, elapsedS float64) int {
 	if !(status.NoiseDBFS < 0) {
 		return g.at
 	}
-	g.powerSum += elapsedS * math.Pow(10, status.NoiseDBFS/10)
+	g.powerSum += elapsedS * dsp.FromDB(status.NoiseDBFS)
 	if g.measuredS += elapsedS; g.measuredS < measureS {
 		return g.at
 	}
 	// Noise under one step can read as silence.
-	noiseDBFS, spanS := max(g.floorDBFS, 10*math.Log10(g.powerSum/g.measuredS)), g.measuredS
+	noiseDBFS, spanS := max(g.floorDBFS, dsp.DB(g.powerSum/g.measuredS)), g.measuredS
 	g.powerSum, g.measuredS = 0, 0
 	return g.level(noiseDBFS, spanS)
 }

@@ -10,8 +10,8 @@ import (
 
 func TestOneDonglePassesTheBandInTime(t *testing.T) {
 	hops := Plan(Airband, []float64{2.4e6}, nil)[0]
-	s, _ := NewScheduler(hops, Schedule{}, SafeSettleS)
-	if passS := s.passS(SafeSettleS); len(hops) != 10 || passS > 7 {
+	s, _ := NewScheduler(hops, Schedule{}, safeSettleS)
+	if passS := s.passS(safeSettleS); len(hops) != 10 || passS > 7 {
 		t.Errorf("%d hops take %v s", len(hops), passS)
 	}
 	if wide := Plan(Airband, []float64{20e6}, nil)[0]; len(wide) != 1 || len(wide[0].CentersHz) != 1 {

@@ -20,11 +20,11 @@ func Schedulers() []string { return []string{Bandit, RoundRobin} }
 const (
 	// DefaultDwellS keeps a pass over the band under 3 s on a dongle that retunes quickly.
 	DefaultDwellS = 0.2
-	// MinDwellS is the shortest visit in which a sensor finds weak calls.
-	MinDwellS = 0.15
-	// DefaultRevisitS brings the radio back to a hop before its sensor
+	// minDwellS is the shortest visit in which a sensor finds weak calls.
+	minDwellS = 0.15
+	// defaultRevisitS brings the radio back to a hop before its sensor
 	// gives up the calls on air. It is stretched where a pass takes longer.
-	DefaultRevisitS = 8
+	defaultRevisitS = 8
 	// GuardHz is the emergency channel, the default priority.
 	GuardHz = 121.5e6
 	// overheadS is allowed per visit for the retune command and for whole blocks.
@@ -47,10 +47,10 @@ func (s Schedule) Validate() error {
 	switch {
 	case s.Scheduler != "" && !slices.Contains(Schedulers(), s.Scheduler):
 		return fmt.Errorf("there is no scheduler %q: set --scheduler to %s", s.Scheduler, strings.Join(Schedulers(), " or "))
-	case s.DwellS != 0 && !(s.DwellS >= MinDwellS && s.DwellS <= 60):
-		return fmt.Errorf("a dwell of %gs is out of range: set --dwell from %gms to 60s", s.DwellS, 1e3*MinDwellS)
+	case s.DwellS != 0 && !(s.DwellS >= minDwellS && s.DwellS <= 60):
+		return fmt.Errorf("a dwell of %gs is out of range: set --dwell from %gms to 60s", s.DwellS, 1e3*minDwellS)
 	case !(s.RevisitS >= 0):
-		return fmt.Errorf("a revisit of %gs is negative: set --revisit to a time such as %ds", s.RevisitS, DefaultRevisitS)
+		return fmt.Errorf("a revisit of %gs is negative: set --revisit to a time such as %ds", s.RevisitS, defaultRevisitS)
 	}
 	return nil
 }
@@ -140,7 +140,7 @@ func (s *Scheduler) passS(settleS float64) float64 {
 
 // RevisitS returns the longest revisit time that is guaranteed at a settle time.
 func (s *Scheduler) RevisitS(settleS float64) float64 {
-	return max(cmp.Or(s.schedule.RevisitS, DefaultRevisitS), s.passS(settleS))
+	return max(cmp.Or(s.schedule.RevisitS, defaultRevisitS), s.passS(settleS))
 }
 
 // Heard tells of a new transmission. Tell of each once, however many visits it

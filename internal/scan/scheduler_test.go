@@ -67,10 +67,10 @@ func TestBanditFollowsCallsAndKeepsThePriority(t *testing.T) {
 
 func TestImpossibleRevisitNamesOneThatWorks(t *testing.T) {
 	hops := Plan(Airband, []float64{2.4e6}, nil)[0]
-	if _, err := NewScheduler(hops, Schedule{RevisitS: 2}, SafeSettleS); err == nil || !strings.Contains(err.Error(), "--revisit to 6.3s") {
+	if _, err := NewScheduler(hops, Schedule{RevisitS: 2}, safeSettleS); err == nil || !strings.Contains(err.Error(), "--revisit to 6.3s") {
 		t.Errorf("got %v", err)
 	}
-	if _, err := NewScheduler(hops, Schedule{RevisitS: 6.3}, SafeSettleS); err != nil {
+	if _, err := NewScheduler(hops, Schedule{RevisitS: 6.3}, safeSettleS); err != nil {
 		t.Error(err)
 	}
 }

@@ -7,15 +7,15 @@ import (
 	"sensed/dsp/iq"
 )
 
-// SafeSettleS outlasts the retunes of dongles and of rtl_tcp on a local network.
-const SafeSettleS = 0.35
+// safeSettleS outlasts the retunes of dongles and of rtl_tcp on a local network.
+const safeSettleS = 0.35
 
 const (
 	// The settle time is the longest of the kept delays times settleMargin, and lockS more.
 	keptDelays   = 64
 	settleMargin = 1.25
 	lockS        = 0.01
-	// It goes below SafeSettleS only while agreeingDelays of the latest votingDelays agree.
+	// It goes below safeSettleS only while agreeingDelays of the latest votingDelays agree.
 	votingDelays, agreeingDelays = 8, 6
 	// A line must have lasted steadyProbes to vote, so that data bursts do not.
 	steadyProbes = 12
@@ -39,9 +39,9 @@ type Settle struct {
 	seconds         float64
 }
 
-// NewSettle returns a Settle for a stream, at SafeSettleS.
+// NewSettle returns a Settle for a stream, at safeSettleS.
 func NewSettle(rateHz float64, format iq.Format) *Settle {
-	return &Settle{rateHz: rateHz, probe: newProbe(rateHz, format), seconds: SafeSettleS}
+	return &Settle{rateHz: rateHz, probe: newProbe(rateHz, format), seconds: safeSettleS}
 }
 
 // Seconds is how long to discard samples after a retune. It can grow during a
@@ -77,8 +77,8 @@ func (s *Settle) delayS(l *line) float64 { return max(0, float64(l.absentAt-s.re
 
 // longS returns the settle time for a delay. The safe time has its margin in it.
 func (s *Settle) longS(delayS float64) float64 {
-	if delayS+lockS <= SafeSettleS {
-		return min(settleMargin*delayS+lockS, SafeSettleS)
+	if delayS+lockS <= safeSettleS {
+		return min(settleMargin*delayS+lockS, safeSettleS)
 	}
 	return settleMargin*delayS + lockS
 }
@@ -99,7 +99,7 @@ func (s *Settle) conclude() {
 		s.votesS = keep(s.votesS, delayS, votingDelays)
 	}
 	if s.seconds = s.longS(slices.Max(s.delaysS)); !s.agreed() {
-		s.seconds = max(s.seconds, SafeSettleS)
+		s.seconds = max(s.seconds, safeSettleS)
 	}
 }
 

@@ -39,7 +39,7 @@ func TestSettleShortensToTheMeasuredDelay(t *testing.T) {
 	for _, delayS := range []float64{0.02, 0.05, 0.15, 0.3, 0.45} {
 		s := NewSettle(settleRateHz, iq.CU8)
 		shortestS := hopOver(t, s, new(int64), delayS, broadcast)
-		if shortestS < min(delayS, SafeSettleS) || s.Seconds() < delayS || s.Seconds() > 1.25*delayS+0.035 {
+		if shortestS < min(delayS, safeSettleS) || s.Seconds() < delayS || s.Seconds() > 1.25*delayS+0.035 {
 			t.Errorf("a delay of %v s gives %v s, and %v s on the way", delayS, s.Seconds(), shortestS)
 		}
 	}
@@ -67,7 +67,7 @@ func TestSettleIsNotFooled(t *testing.T) {
 		"a fixed spur":   hopOver(t, NewSettle(settleRateHz, iq.CU8), new(int64), 0.05, nil, spurs...),
 		"calls that end": hopOver(t, NewSettle(settleRateHz, iq.CU8), new(int64), 0.3, calls),
 	} {
-		if shortestS < SafeSettleS {
+		if shortestS < safeSettleS {
 			t.Errorf("%s shortened the settle time to %v s", name, shortestS)
 		}
 	}

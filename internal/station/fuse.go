@@ -106,11 +106,8 @@ func newPlayer(r Recording, opts Options, base time.Time) *player {
 		p.heard = p.heard || observed(ledger, events)
 		p.reporter.Observe(plan.Channels, ledger)
 		for _, e := range events {
-			p.reporter.Call(fusion.Call{Ended: e.Ended, Transmission: detect.Transmission{
-				ID: e.ID, Channel: band.Channel{FrequencyHz: e.FrequencyHz}, StartS: p.originS() + e.StartS, DurationS: e.DurationS,
-				CN0DBHz: e.CN0DBHz, PowerDBFS: e.PowerDBFS, OffsetHz: e.OffsetHz, Kind: detect.Kind(e.Kind), Blocked: e.Blocked,
-				Confidence: e.Confidence, Evidence: detect.Features(e.Evidence), Verified: e.Verified, Clear: e.Clear, Partial: e.Partial, Cut: e.Cut,
-			}})
+			e.StartS += p.originS()
+			p.reporter.Call(e.Call())
 		}
 		return nil
 	})

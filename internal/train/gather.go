@@ -166,13 +166,5 @@ func newSensor(info radio.Info, options detect.Options) (*detect.Sensor, error) 
 	if err != nil {
 		return nil, err
 	}
-	return detect.New(detect.Config{CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan, Options: options}, discard{})
+	return detect.New(detect.Config{CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan, Options: options}, detect.Discard{})
 }
-
-// discard is a detect.Sink for when only the looks matter.
-type discard struct{}
-
-func (discard) Started(detect.Transmission) {}
-func (discard) Ended(detect.Transmission)   {}
-func (discard) Noticed(detect.Artefact)     {}
-func (discard) Rejected(detect.Artefact)    {}

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// FirstSeed is the least seed of any scene made here. Tests and evaluation keep below it.
-	FirstSeed = 1_000_000
+	// firstSeed is the least seed of any scene made here. Tests and evaluation keep below it.
+	firstSeed = 1_000_000
 	// sceneSamples makes every scene cost about the same.
 	sceneSamples = 50e6
 )
@@ -40,7 +40,7 @@ func newAuthor(seed, stream uint64, i int) *author {
 	a := &author{Rand: rand.New(rand.NewPCG(seed, stream<<32+uint64(i))), gridHz: band.NarrowHz}
 	rateHz := ratesHz[i%len(ratesHz)]
 	a.scene = sim.Scene{
-		Seed: FirstSeed + a.Uint64()>>1, CenterHz: math.Round(a.between(120e6, 135e6)/1e3) * 1e3,
+		Seed: firstSeed + a.Uint64()>>1, CenterHz: math.Round(a.between(120e6, 135e6)/1e3) * 1e3,
 		RateHz: rateHz, DurationS: sceneSamples / rateHz, Format: iq.CU8, NoiseDBFS: a.between(-36, -26),
 	}
 	if a.chance(0.3) {

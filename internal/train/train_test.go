@@ -177,7 +177,7 @@ func TestScenesAreValidAndKeepClearOfOtherSeeds(t *testing.T) {
 	seen := map[uint64]bool{}
 	for i := range 20 {
 		for _, scene := range []sim.Scene{trainingScene(1, i), noiseScene(1, i)} {
-			if _, err := sim.New(scene); err != nil || scene.Seed < FirstSeed || seen[scene.Seed] {
+			if _, err := sim.New(scene); err != nil || scene.Seed < firstSeed || seen[scene.Seed] {
 				t.Errorf("scene %d has seed %d: %v", i, scene.Seed, err)
 			}
 			seen[scene.Seed] = true
@@ -194,7 +194,7 @@ func TestShippedNetworksCannotOverruleStrongEvidence(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if most := f.Network.Limit + math.Abs(f.Calibration); most > 4 || f.Provenance.Seed < FirstSeed {
+		if most := f.Network.Limit + math.Abs(f.Calibration); most > 4 || f.Provenance.Seed < firstSeed {
 			t.Errorf("%s, from seed %d, can move a decision by %.1f nats", name, f.Provenance.Seed, most)
 		}
 	}

@@ -127,7 +127,7 @@ func (u *Uplink) Update(plan *band.Plan, ledger []detect.Tally, events []api.Eve
 	defer u.mu.Unlock()
 	u.reporter.Observe(plan.Channels, ledger)
 	for _, e := range events {
-		u.reporter.Call(callOf(e))
+		u.reporter.Call(e.Call())
 	}
 }
 
@@ -136,7 +136,7 @@ func (u *Uplink) Pulse(p api.Pulse) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	for _, t := range p.OnAir {
-		u.reporter.Call(callOf(api.Event{Transmission: t}))
+		u.reporter.Call(api.Event{Transmission: t}.Call())
 	}
 }
 
@@ -151,14 +151,6 @@ func (u *Uplink) Radio(r api.Radio) {
 
 // Storage implements api.Watcher.
 func (*Uplink) Storage(string, error) {}
-
-func callOf(e api.Event) fusion.Call {
-	return fusion.Call{Ended: e.Ended, Transmission: detect.Transmission{
-		ID: e.ID, Channel: band.Channel{FrequencyHz: e.FrequencyHz}, StartS: e.StartS, DurationS: e.DurationS,
-		CN0DBHz: e.CN0DBHz, PowerDBFS: e.PowerDBFS, OffsetHz: e.OffsetHz, Kind: detect.Kind(e.Kind), Blocked: e.Blocked,
-		Confidence: e.Confidence, Evidence: detect.Features(e.Evidence), Verified: e.Verified, Clear: e.Clear, Partial: e.Partial, Cut: e.Cut,
-	}}
-}
 
 // Hint implements station.Follower.
 func (u *Uplink) Hint(h detect.Hint) {

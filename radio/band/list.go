@@ -16,16 +16,16 @@ import (
 )
 
 const (
-	// MaxListBytes is several times the size of OurAirports' whole file.
-	MaxListBytes = 8 << 20
-	// MaxListLines bounds the memory that short lines take.
-	MaxListLines = 200_000
-	// MaxLineBytes holds a table's row that names every channel of the band.
-	MaxLineBytes = 32 << 10
-	// MaxListCells bounds the time that a table of long rows takes. OurAirports has under half as many.
-	MaxListCells = 500_000
-	// MaxLabelRunes is where a label is cut.
-	MaxLabelRunes = 120
+	// maxListBytes is several times the size of OurAirports' whole file.
+	maxListBytes = 8 << 20
+	// maxListLines bounds the memory that short lines take.
+	maxListLines = 200_000
+	// maxLineBytes holds a table's row that names every channel of the band.
+	maxLineBytes = 32 << 10
+	// maxListCells bounds the time that a table of long rows takes. OurAirports has under half as many.
+	maxListCells = 500_000
+	// maxLabelRunes is where a label is cut.
+	maxLabelRunes = 120
 )
 
 // List is a channel list as it was understood.
@@ -48,25 +48,25 @@ type Fault struct {
 
 func (f Fault) String() string { return fmt.Sprintf("line %d: %v", f.Line, f.Err) }
 
-// LoadList reads the list in a file. See ReadList.
+// LoadList reads the list in a file. See readList.
 func LoadList(path string, airports []string) (*List, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("%w: give a channel list, or names like 121.500,132.835", err)
 	}
 	defer file.Close()
-	list, err := ReadList(file, airports)
+	list, err := readList(file, airports)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return list, nil
 }
 
-// ReadList reads a table (plain, OurAirports, CHIRP or GQRX) or SDR++ bookmarks.
+// readList reads a table (plain, OurAirports, CHIRP or GQRX) or SDR++ bookmarks.
 // If airports are given and the list has a column for them, only their rows are
 // read. A list that gives no channel is an error.
-func ReadList(r io.Reader, airports []string) (*List, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, encoding.BOMOverride(encoding.UTF8.NewDecoder())), MaxListBytes+1))
+func readList(r io.Reader, airports []string) (*List, error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, encoding.BOMOverride(encoding.UTF8.NewDecoder())), maxListBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("%w: give a file that can be read", err)
 	}
@@ -75,8 +75,8 @@ func ReadList(r io.Reader, airports []string) (*List, error) {
 	switch {
 	case strings.ContainsRune(text, 0):
 		err = errors.New("it is not text: save it as CSV in UTF-8")
-	case len(data) > MaxListBytes || strings.Count(text, "\n") > MaxListLines:
-		err = fmt.Errorf("it is over %d MiB or %d lines: keep only the rows that you need", MaxListBytes>>20, MaxListLines)
+	case len(data) > maxListBytes || strings.Count(text, "\n") > maxListLines:
+		err = fmt.Errorf("it is over %d MiB or %d lines: keep only the rows that you need", maxListBytes>>20, maxListLines)
 	case strings.HasPrefix(strings.TrimSpace(text), "{"):
 		err = list.readBookmarks(text)
 	default:
@@ -117,8 +117,8 @@ func cleanLabel(text string) string {
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.In(r, unicode.Cc, unicode.Bidi_Control)
 	}), " ")
-	if runes := []rune(text); len(runes) > MaxLabelRunes {
-		return string(runes[:MaxLabelRunes-1]) + "…"
+	if runes := []rune(text); len(runes) > maxLabelRunes {
+		return string(runes[:maxLabelRunes-1]) + "…"
 	}
 	return text
 }
@@ -139,7 +139,7 @@ func Merge(rows []Channel) []Channel {
 		c.Priority, c.Continuous = c.Priority || row.Priority, c.Continuous || row.Continuous
 		if c.Label == "" {
 			c.Label = row.Label
-		} else if row.Label != "" && utf8.RuneCountInString(c.Label) < MaxLabelRunes && !strings.Contains(between+c.Label+between, between+row.Label+between) {
+		} else if row.Label != "" && utf8.RuneCountInString(c.Label) < maxLabelRunes && !strings.Contains(between+c.Label+between, between+row.Label+between) {
 			c.Label = cleanLabel(c.Label + between + row.Label)
 		}
 	}

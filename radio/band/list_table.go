@@ -171,12 +171,12 @@ func survey(text string, separator rune) layout {
 func (l *List) readTable(text string, airports []string) error {
 	line := 0
 	for row := range strings.Lines(text) {
-		if line++; len(row) > MaxLineBytes {
-			return fmt.Errorf("line %d is over %d KiB: write each channel on a line of its own", line, MaxLineBytes>>10)
+		if line++; len(row) > maxLineBytes {
+			return fmt.Errorf("line %d is over %d KiB: write each channel on a line of its own", line, maxLineBytes>>10)
 		}
 	}
-	if cells := strings.Count(text, ",") + strings.Count(text, ";") + strings.Count(text, "\t") + strings.Count(text, "|"); cells > MaxListCells {
-		return fmt.Errorf("it has over %d cells: keep only the rows and columns that you need", MaxListCells)
+	if cells := strings.Count(text, ",") + strings.Count(text, ";") + strings.Count(text, "\t") + strings.Count(text, "|"); cells > maxListCells {
+		return fmt.Errorf("it has over %d cells: keep only the rows and columns that you need", maxListCells)
 	}
 	t := layout{evidence: -1}
 	for _, separator := range separators {

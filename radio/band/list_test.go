@@ -11,7 +11,7 @@ import (
 
 func mustRead(t *testing.T, text string, airports ...string) *List {
 	t.Helper()
-	list, err := ReadList(strings.NewReader(text), airports)
+	list, err := readList(strings.NewReader(text), airports)
 	if err != nil {
 		t.Fatalf("%q: %v", text, err)
 	}
@@ -91,9 +91,9 @@ func TestListsThatGiveNothingAreRefused(t *testing.T) {
 		"{\n\"bookmarks\": ": "line 2", "{}": "no SDR++ bookmarks", "airport,frequency\nEGLL,118.5": `no airport "KJFK"`,
 		"118.5\n" + strings.Repeat("118.5,", 1<<20):              "line 2 is over 32 KiB",
 		strings.Repeat(strings.Repeat("118.5,", 5000)+"\n", 270): "500000 cells",
-		strings.Repeat("x", MaxListBytes+1):                      "over 8 MiB", strings.Repeat("\n", MaxListLines+1): "200000 lines",
+		strings.Repeat("x", maxListBytes+1):                      "over 8 MiB", strings.Repeat("\n", maxListLines+1): "200000 lines",
 	} {
-		if _, err := ReadList(strings.NewReader(text), []string{"KJFK"}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := readList(strings.NewReader(text), []string{"KJFK"}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
 	}
@@ -152,7 +152,7 @@ func FuzzReadList(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if list, err := ReadList(strings.NewReader(text), nil); err == nil {
+		if list, err := readList(strings.NewReader(text), nil); err == nil {
 			for _, row := range list.Rows {
 				if c, err := ParseChannel(row.Name); err != nil || c.FrequencyHz != row.FrequencyHz || strings.Contains(row.Label, "\n") {
 					t.Errorf("got %+v", row)

@@ -24,7 +24,7 @@ func heard(t *testing.T, r Receiver, offsetsHz ...float64) []complex64 {
 func TestNoiseIsWhiteAndGaussian(t *testing.T) {
 	const size, frames = 256, 8192
 	x := render(t, testScene(size*frames/testRateHz))
-	near(t, "level", db(power(x)), DefaultNoiseDBFS, 0.015)
+	near(t, "level", db(power(x)), defaultNoiseDBFS, 0.015)
 
 	// The power of complex Gaussian noise is exponential. Counts get 4.5 standard deviations.
 	var over [12]float64
@@ -64,7 +64,7 @@ func TestNoiseIsWhiteAndGaussian(t *testing.T) {
 func TestPassbandAndDC(t *testing.T) {
 	scene := testScene(4)
 	scene.Receiver = Receiver{DroopDB: 4, RollOffDB: 20}
-	s, flatDB := welch(render(t, scene), 1024), DefaultNoiseDBFS-db(testRateHz)
+	s, flatDB := welch(render(t, scene), 1024), defaultNoiseDBFS-db(testRateHz)
 	for hz, lossDB := range map[float64]float64{0: 0, -40e3: 1, 60e3: 2.25, 79.5e3: 23.9} {
 		near(t, fmt.Sprint("floor at ", hz), s.densityDB(hz-500, hz+500), flatDB-lossDB, 0.5)
 	}

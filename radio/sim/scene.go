@@ -2,8 +2,8 @@ package sim
 
 import "sensed/dsp/iq"
 
-// DefaultNoiseDBFS is about 20 dB above the quantisation noise of 8 bits.
-const DefaultNoiseDBFS = -30
+// defaultNoiseDBFS is about 20 dB above the quantisation noise of 8 bits.
+const defaultNoiseDBFS = -30
 
 // Scene is everything on the air, and the receiver that hears it.
 type Scene struct {
@@ -20,7 +20,7 @@ type Scene struct {
 	DurationS float64   `toml:"duration_s"`
 	Format    iq.Format `toml:"-"`
 	// NoiseDBFS is the noise power over the whole span, before the passband
-	// shapes it. 0 means DefaultNoiseDBFS.
+	// shapes it. 0 means defaultNoiseDBFS.
 	NoiseDBFS float64   `toml:"noise_dbfs"`
 	Receiver  Receiver  `toml:"-"`
 	Signals   []Signal  `toml:"-"`

@@ -38,7 +38,7 @@ func New(scene Scene) (*Source, error) {
 	if err := scene.validate(); err != nil {
 		return nil, err
 	}
-	scene.NoiseDBFS = cmp.Or(scene.NoiseDBFS, DefaultNoiseDBFS)
+	scene.NoiseDBFS = cmp.Or(scene.NoiseDBFS, defaultNoiseDBFS)
 	s := &Source{scene: scene, centerHz: scene.CenterHz, end: never, losses: newLosses(&scene)}
 	if scene.DurationS > 0 {
 		s.end = int64(math.Round(scene.DurationS * scene.RateHz))

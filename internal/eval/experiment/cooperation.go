@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"sync"
 
@@ -213,7 +212,10 @@ func (s *stage) lie(honest []fusion.Report, station int) (reports []fusion.Repor
 }
 
 // reportingSink passes a sensor's calls to a Reporter.
-type reportingSink struct{ fusion.Reporter }
+type reportingSink struct {
+	detect.Discard
+	fusion.Reporter
+}
 
 func (r *reportingSink) pass(t detect.Transmission, ended bool) {
 	t.StartS += teamEpochS
@@ -221,12 +223,6 @@ func (r *reportingSink) pass(t detect.Transmission, ended bool) {
 }
 func (r *reportingSink) Started(t detect.Transmission) { r.pass(t, false) }
 func (r *reportingSink) Ended(t detect.Transmission)   { r.pass(t, true) }
-func (*reportingSink) Noticed(detect.Artefact)         {}
-func (*reportingSink) Rejected(detect.Artefact)        {}
-
-func planOf(scene sim.Scene) (*band.Plan, error) {
-	return band.NewPlan(scene.CenterHz-scene.RateHz/2, scene.CenterHz+scene.RateHz/2, 0, nil)
-}
 
 func reportsOf(ctx context.Context, scene sim.Scene, name string) (reports []fusion.Report, err error) {
 	source, err := sim.New(scene)
@@ -238,7 +234,7 @@ func reportsOf(ctx context.Context, scene sim.Scene, name string) (reports []fus
 	if err != nil {
 		return nil, err
 	}
-	sink := &reportingSink{fusion.Reporter{Next: fusion.Report{Station: name, FromS: teamEpochS}}}
+	sink := &reportingSink{Reporter: fusion.Reporter{Next: fusion.Report{Station: name, FromS: teamEpochS}}}
 	sensor, err := detect.New(detect.Config{CenterHz: scene.CenterHz, RateHz: scene.RateHz, Format: scene.Format, Plan: plan, Options: detect.Options{
 		Hint: func(h detect.Hint) { h.EndS += teamEpochS; sink.Hint(h) },
 	}}, sink)
@@ -291,6 +287,3 @@ func (s *stage) fuse(l lineup, perHour float64, reports [][]fusion.Report) (hear
 	keep(combiner.Flush())
 	return judge(eval.Truth(s.Signals, s.DurationS), s.calls, fused), combiner.Stations(), nil
 }
-
-// stream returns a generator for one part of an experiment.
-func (c Config) stream(part int) *rand.Rand { return rand.New(rand.NewPCG(c.Seed, uint64(part))) }

@@ -3,7 +3,6 @@ package experiment
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -19,7 +18,7 @@ func estimatorCost(ctx context.Context, c Config) (Result, error) {
 	const blocks, samples = 16, detect.MeterSamples
 	methods, turns := psd.Methods(), c.scaled(30)
 	x, spectrum := make([]complex64, blocks*samples), make([]float64, samples)
-	fillNoise(x, rand.New(rand.NewPCG(c.Seed, 0)))
+	fillNoise(x, c.stream(0))
 	addTone(x, judgedCenter, 1, 0)
 	estimators, bestS := make([]psd.Estimator, len(methods)), make([][2]float64, len(methods))
 	for i, method := range methods {

@@ -3,7 +3,6 @@ package experiment
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 
 	"sensed/detect"
 	"sensed/dsp"
@@ -23,7 +22,7 @@ func estimatorFalseAlarms(ctx context.Context, c Config) (Result, error) {
 		if err != nil {
 			return err
 		}
-		rng, x := rand.New(rand.NewPCG(c.Seed, 0)), make([]complex64, detect.MeterSamples)
+		rng, x := c.stream(0), make([]complex64, detect.MeterSamples)
 		for len(evidence[i]) < decisions && ctx.Err() == nil {
 			fillNoise(x, rng)
 			evidence[i] = append(evidence[i], -dsp.Log10Tail(meter.Sigmas(x)))

@@ -134,14 +134,6 @@ func (o toneOutcome) pd(pf float64) eval.Estimate {
 	return above(o.busy.mean, quantile(o.idle.mean, 1-pf))
 }
 
-func above(values []float64, threshold float64) eval.Estimate {
-	var share eval.Share
-	for _, v := range values {
-		share.Add(v > threshold)
-	}
-	return share.Wilson()
-}
-
 // play gives every method the same noise and tones.
 func (t toneCase) play(ctx context.Context, method string, seed uint64, trials int) (o toneOutcome, _ error) {
 	points := max(t.samples, 512)

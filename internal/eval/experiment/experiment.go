@@ -8,6 +8,7 @@ package experiment
 import (
 	"context"
 	"math"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"strings"
@@ -103,3 +104,6 @@ func inParallel(ctx context.Context, count int, job func(ctx context.Context, i 
 }
 
 func bar(e eval.Estimate) chart.Bar { return chart.Bar{Low: e.Low, High: e.High} }
+
+// stream returns a generator for one part of an experiment.
+func (c Config) stream(part int) *rand.Rand { return rand.New(rand.NewPCG(c.Seed, uint64(part))) }

@@ -3,7 +3,6 @@ package experiment
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"sensed/dsp"
@@ -32,7 +31,7 @@ func lineSplitting(ctx context.Context, c Config) (Result, error) {
 			if err != nil {
 				return Result{}, err
 			}
-			rng, split := rand.New(rand.NewPCG(c.Seed, 0)), eval.Share{}
+			rng, split := c.stream(0), eval.Share{}
 			for range trials {
 				fillNoise(x, rng)
 				if signal == "real" {

@@ -76,7 +76,7 @@ func play(ctx context.Context, s *stage, settings []detect.Options, advance func
 		return nil, err
 	}
 	defer source.Close()
-	plan, err := band.NewPlan(s.CenterHz-s.RateHz/2, s.CenterHz+s.RateHz/2, 0, nil)
+	plan, err := planOf(s.Scene)
 	if err != nil {
 		return nil, err
 	}
@@ -136,6 +136,7 @@ func judge(truth, calls []eval.Event, reports []report) hearing {
 
 // listener is a sensor and its detect.Sink.
 type listener struct {
+	detect.Discard
 	sensor       *detect.Sensor
 	rateHz, nowS float64
 	declaredS    map[uint64]float64
@@ -161,5 +162,6 @@ func (l *listener) Ended(t detect.Transmission) {
 	delete(l.declaredS, t.ID)
 }
 
-func (*listener) Noticed(detect.Artefact)  {}
-func (*listener) Rejected(detect.Artefact) {}
+func planOf(scene sim.Scene) (*band.Plan, error) {
+	return band.NewPlan(scene.CenterHz-scene.RateHz/2, scene.CenterHz+scene.RateHz/2, 0, nil)
+}

@@ -139,13 +139,3 @@ func mark(truth, reports []eval.Event) marks {
 	}
 	return m
 }
-
-// quantile interpolates between the ranks of values. It is NaN if there are none.
-func quantile(values []float64, q float64) float64 {
-	if len(values) == 0 {
-		return math.NaN()
-	}
-	sorted, rank := slices.Sorted(slices.Values(values)), q*float64(len(values)-1)
-	below, above := sorted[int(rank)], sorted[int(math.Ceil(rank))]
-	return below + (rank-math.Floor(rank))*(above-below)
-}

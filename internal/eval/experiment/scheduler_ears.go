@@ -110,7 +110,7 @@ func (e *sensorEar) move(hop scan.Hop, nowS float64) (err error) {
 		info := e.source.Info()
 		e.sensors[centerHz], err = detect.New(detect.Config{
 			CenterHz: centerHz, RateHz: info.RateHz, Format: info.Format, Plan: e.plan, OwnLowHz: hop.LowHz, OwnHighHz: hop.HighHz, Hopping: true,
-		}, e)
+		}, detect.Discard{})
 	}
 	e.current = e.sensors[centerHz]
 	return err
@@ -121,9 +121,3 @@ func (e *sensorEar) heard(c *hopChannel) (observedS, busyS float64) {
 	observedS, busyS, *tally = tally.ObservedS, tally.BusyS, detect.Tally{}
 	return observedS, busyS
 }
-
-// The tallies say all that is scored.
-func (*sensorEar) Started(detect.Transmission) {}
-func (*sensorEar) Ended(detect.Transmission)   {}
-func (*sensorEar) Noticed(detect.Artefact)     {}
-func (*sensorEar) Rejected(detect.Artefact)    {}

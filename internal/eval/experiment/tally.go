@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"sensed/detect"
@@ -54,4 +55,22 @@ func (c Config) count(ctx context.Context, trials []trial, settings []detect.Opt
 		}
 	})
 	return tallies, err
+}
+
+// quantile interpolates between the ranks of values. It is NaN if there are none.
+func quantile(values []float64, q float64) float64 {
+	if len(values) == 0 {
+		return math.NaN()
+	}
+	sorted, rank := slices.Sorted(slices.Values(values)), q*float64(len(values)-1)
+	below, above := sorted[int(rank)], sorted[int(math.Ceil(rank))]
+	return below + (rank-math.Floor(rank))*(above-below)
+}
+
+func above(values []float64, threshold float64) eval.Estimate {
+	var share eval.Share
+	for _, v := range values {
+		share.Add(v > threshold)
+	}
+	return share.Wilson()
 }

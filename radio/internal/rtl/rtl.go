@@ -12,8 +12,8 @@ import (
 // DefaultRateHz is the highest rate at which a dongle loses no samples.
 const DefaultRateHz = 2.4e6
 
-// MaxPPM is the largest correction that the RTL2832U's 14-bit register holds.
-const MaxPPM = 488
+// maxPPM is the largest correction that the RTL2832U's 14-bit register holds.
+const maxPPM = 488
 
 // Rate returns the rate to set for a request, where 0 asks for the default.
 func Rate(rateHz float64) (float64, error) {
@@ -29,8 +29,8 @@ func Rate(rateHz float64) (float64, error) {
 // Correction splits a crystal error into the whole ppm that the dongle takes,
 // and the frequency to ask for so that the fraction is corrected too.
 func Correction(ppm, centerHz float64) (wholePPM, tuneHz float64, err error) {
-	if !(math.Abs(ppm) <= MaxPPM) {
-		return 0, 0, fmt.Errorf("an RTL-SDR cannot correct %v ppm: set --ppm from -%d to %[2]d", ppm, MaxPPM)
+	if !(math.Abs(ppm) <= maxPPM) {
+		return 0, 0, fmt.Errorf("an RTL-SDR cannot correct %v ppm: set --ppm from -%d to %[2]d", ppm, maxPPM)
 	}
 	wholePPM = math.Round(ppm)
 	return wholePPM, math.Round(centerHz / (1 + (ppm-wholePPM)*1e-6)), nil

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"sensed/fusion"
+)
+
+// parseSeconds reads a time typed as 90 or as 1m30s.
+func parseSeconds(text string) (float64, error) {
+	d, err := time.ParseDuration(text)
+	if err != nil {
+		d, err = time.ParseDuration(text + "s")
+	}
+	return d.Seconds(), err
+}
+
+// parseWithin reads a number that may end in its unit.
+func parseWithin(into *float64, text []byte, suffix, unit string, least, most float64) error {
+	number := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(string(text))), suffix)
+	v, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if err != nil || !(v >= least && v <= most) {
+		return fmt.Errorf("%q will not do: give %s from %g to %.0f", text, unit, least, most)
+	}
+	*into = v
+	return nil
+}
+
+// sceneLength is a time in seconds, typed as 90 or as 1m30s.
+type sceneLength float64
+
+func (l *sceneLength) UnmarshalText(text []byte) error {
+	length, err := parseSeconds(string(text))
+	if err != nil || length <= 0 {
+		return fmt.Errorf("%q is not a length of time above 0: write it like 90 or 5m", text)
+	}
+	*l = sceneLength(length)
+	return nil
+}
+
+// seconds is a time in a recording.
+type seconds float64
+
+func (s *seconds) UnmarshalText(text []byte) error {
+	at, err := parseSeconds(string(text))
+	if err != nil || at < 0 {
+		return fmt.Errorf("%q is not a time from the first sample: write it like 1.5 or 5m", text)
+	}
+	*s = seconds(at)
+	return nil
+}
+
+// period is a time such as 350ms or 2s. A bare number is in seconds.
+type period float64
+
+func (s *period) UnmarshalText(text []byte) error {
+	d, err := parseSeconds(strings.ToLower(strings.ReplaceAll(string(text), " ", "")))
+	if err != nil || d < 0 {
+		return fmt.Errorf("%.40q is not a time: write it like 350ms or 2s", text)
+	}
+	*s = period(d)
+	return nil
+}
+
+// listeningBudget is seconds, summed over channels.
+type listeningBudget float64
+
+func (b *listeningBudget) UnmarshalText(text []byte) error {
+	return parseWithin((*float64)(b), text, "s", "seconds", fusion.LeastBudgetS, fusion.MostBudgetS)
+}

@@ -64,7 +64,7 @@ func compile(dir, rtlModule string) error {
 	}
 	for _, line := range []string{
 		"cc -O2 -fcx-limited-range -shared -fPIC -Wl,-soname,librtlsdr.so.0 -o librtlsdr.so.0 testdata/rtlsdr.c -lm",
-		"c++ -std=c++17 -shared -fPIC -o modules/usrp.so testdata/usrp.cpp -lSoapySDR",
+		"c++ -std=c++17 -O1 -shared -fPIC -o modules/usrp.so testdata/usrp.cpp -lSoapySDR",
 	} {
 		words := strings.Fields(line)
 		cmd := exec.Command(words[0], words[1:]...)

@@ -231,6 +231,6 @@ func (h *handle) start(format, args string) error {
 
 // read returns how many samples it put in buf, or a negative status.
 func (h *handle) read(buf []byte, samples int, timeout time.Duration) (n int, timeNs int64, timed bool) {
-	p := C.sensed_read(h.device, h.stream, unsafe.Pointer(&buf[0]), C.size_t(samples), C.long(timeout.Microseconds()))
+	p := C.sensed_read(h.device, h.stream, (*C.uchar)(&buf[0]), C.size_t(samples), C.long(timeout.Microseconds()))
 	return int(p.count), int64(p.time_ns), p.flags&C.SOAPY_SDR_HAS_TIME != 0
 }

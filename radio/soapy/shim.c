@@ -8,9 +8,10 @@
 #include "shim.h"
 
 // Results come back by value, so that a read allocates nothing in Go.
-sensed_packet sensed_read(SoapySDRDevice *device, SoapySDRStream *stream, void *buf, size_t samples, long timeout_us) {
+sensed_packet sensed_read(SoapySDRDevice *device, SoapySDRStream *stream, unsigned char *buf, size_t samples, long timeout_us) {
+	void *channels[] = {buf};
 	sensed_packet p = {0};
-	p.count = SoapySDRDevice_readStream(device, stream, &buf, samples, &p.flags, &p.time_ns, timeout_us);
+	p.count = SoapySDRDevice_readStream(device, stream, channels, samples, &p.flags, &p.time_ns, timeout_us);
 	return p;
 }
 

@@ -8,5 +8,5 @@ typedef struct {
 	long long time_ns;
 } sensed_packet;
 
-sensed_packet sensed_read(SoapySDRDevice *device, SoapySDRStream *stream, void *buf, size_t samples, long timeout_us);
+sensed_packet sensed_read(SoapySDRDevice *device, SoapySDRStream *stream, unsigned char *buf, size_t samples, long timeout_us);
 void sensed_divert_logs(void);

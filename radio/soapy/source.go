@@ -48,8 +48,9 @@ type source struct {
 	// Its samples are in spare.
 	held  iq.Block
 	spare []byte
-	// silence is the time waited since the latest packet.
+	// silence is the time waited since the latest packet, up to the read that ended at polled.
 	silence time.Duration
+	polled  time.Time
 }
 
 func (r *source) Info() radio.Info { return r.info }
@@ -93,12 +94,14 @@ func (r *source) readPacket(ctx context.Context, buf []byte) (iq.Block, error) {
 	}
 	size := r.info.Format.Size()
 	packet := iq.Block{Format: r.info.Format, Data: buf[:0]}
-	start := time.Now()
 	n, timeNs, timed := r.handle.read(buf, len(buf)/size, pollTime)
+	// One look at the clock is much, at 70,000 packets a second.
+	now, before := time.Now(), r.polled
+	r.polled = now
 	switch {
 	case n > 0:
 		r.counter.stalled, r.silence = r.silence >= stallTime, 0
-		packet.First, packet.Gap = r.counter.place(n, timeNs, timed, time.Now())
+		packet.First, packet.Gap = r.counter.place(n, timeNs, timed, now)
 		packet.Gap, r.retuned = packet.Gap || r.retuned, false
 		packet.Data = buf[:n*size]
 		if r.fullScale != 0 {
@@ -108,8 +111,8 @@ func (r *source) readPacket(ctx context.Context, buf []byte) (iq.Block, error) {
 		r.counter.overflowed = true
 	case n == readTimeout || n == 0:
 		// Some drivers time out at once, which must not spin.
-		time.Sleep(time.Millisecond - time.Since(start))
-		r.silence += min(time.Since(start), pollTime)
+		time.Sleep(time.Millisecond)
+		r.silence += min(now.Sub(before), pollTime)
 	default:
 		return iq.Block{}, fmt.Errorf("%s: the stream failed (%w): check the radio's cable and power", r.info.Name, statusError(n))
 	}

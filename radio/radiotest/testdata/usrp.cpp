@@ -7,6 +7,7 @@
 #include <SoapySDR/Registry.hpp>
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include "standin.h"
 
 using SoapySDR::Kwargs;
@@ -20,6 +21,19 @@ class USRP : public SoapySDR::Device {
 	bool attached = true, stalled = false;
 	int64_t position = 0;
 	FILE *iq = open_iq();
+	// burst holds the samples before position arrived.
+	std::vector<int16_t> burst;
+	int64_t arrived = 0;
+
+	// Packets come a millisecond's worth at a time, as a network card hands them over.
+	void receive() {
+		const size_t n = 363 * std::ceil(rate / 363 / 1000);
+		burst.resize(2 * n);
+		arrived = position + n;
+		wait_until(start_s + arrived / rate);
+		if (iq) play(iq, 4 * position, burst.data(), 4 * n);
+		else for (size_t i = 0; i < n; i++) burst[2 * i] = (position + i) % 2000, burst[2 * i + 1] = 2047;
+	}
 
 public:
 	~USRP() {
@@ -77,11 +91,9 @@ public:
 			SoapySDR::log(SOAPY_SDR_SSI, "O");
 			return SOAPY_SDR_OVERFLOW;
 		}
-		n = std::min<size_t>(n, 363);
-		wait_until(start_s + (position + n) / rate);
-		auto *values = static_cast<int16_t *>(bufs[0]);
-		if (iq) play(iq, 4 * position, values, 4 * n);
-		else for (size_t i = 0; i < n; i++) values[2 * i] = (position + i) % 2000, values[2 * i + 1] = 2047;
+		if (position >= arrived) receive();
+		n = std::min<int64_t>({int64_t(n), 363, arrived - position});
+		memcpy(bufs[0], &*(burst.end() - 2 * (arrived - position)), 4 * n);
 		flags = SOAPY_SDR_HAS_TIME;
 		// The device's clock did not start with the stream.
 		time_ns = 7000000000 + std::llround(position / rate * 1e9);

@@ -1,4 +1,4 @@
-# See docs/install.md for how to run the image.
+# See docs/first-station.md for how to run the image.
 FROM docker.io/library/golang:1.26-bookworm AS build
 WORKDIR /src
 COPY go.mod go.sum ./

@@ -41,7 +41,7 @@ func LoadAccess(path string) (Access, error) {
 		}
 	}
 	if err := web.Validate(path); err != nil {
-		return Access{}, fmt.Errorf("%s: %w: see docs/security.md for an example", path, err)
+		return Access{}, fmt.Errorf("%s: %w: see docs/configuration.md for an example", path, err)
 	}
 	// The system's authorities would vouch for strangers.
 	if strings.Contains(c.TLSConfig.ClientAuth, "Verify") && !hasClientCA(c) {
@@ -78,7 +78,7 @@ func readWebConfig(path string) (c web.Config, err error) {
 	decoder.SetStrict(true)
 	if err := decoder.Decode(&c); err != nil && !errors.Is(err, io.EOF) {
 		where := strings.TrimSuffix(path+", "+yamlLine.FindString(err.Error()), ", ")
-		return c, fmt.Errorf("%s: bad YAML, or an unknown key or value: indent with plain spaces, and see docs/security.md for an example", where)
+		return c, fmt.Errorf("%s: bad YAML, or an unknown key or value: indent with plain spaces, and see docs/configuration.md for an example", where)
 	}
 	return c, nil
 }

@@ -1,4 +1,4 @@
-# Prometheus and Grafana for a sensed on this machine. See docs/grafana.md.
+# Prometheus and Grafana for a sensed on this machine. See docs/api.md.
 # Both share the host's network, to reach its loopback, and listen only there.
 name: sensed
 

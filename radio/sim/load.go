@@ -121,7 +121,7 @@ func parse(text []byte) (Scene, error) {
 	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&file)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
-		return Scene{}, fmt.Errorf("line %d: %.60q is not a setting: see docs/simulator.md for the keys", line, strings.Join(unknown.Errors[0].Key(), "."))
+		return Scene{}, fmt.Errorf("line %d: %.60q is not a setting: see docs/recordings.md for the keys", line, strings.Join(unknown.Errors[0].Key(), "."))
 	} else if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
 		problem := strings.TrimPrefix(bad.Error(), "toml: ")
@@ -129,7 +129,7 @@ func parse(text []byte) (Scene, error) {
 			problem = "the value has the wrong type: numbers take no quotes, and names need them"
 		}
 		written := bytes.TrimSpace(bytes.Split(text, []byte("\n"))[line-1])
-		return Scene{}, fmt.Errorf("line %d: %#.60q: %s (docs/simulator.md has examples)", line, written, problem)
+		return Scene{}, fmt.Errorf("line %d: %#.60q: %s (docs/recordings.md has examples)", line, written, problem)
 	} else if err != nil {
 		return Scene{}, err
 	}

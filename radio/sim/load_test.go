@@ -21,7 +21,7 @@ func loadText(t *testing.T, text string) (Scene, error) {
 }
 
 func TestManualsSceneLoadsAsSaved(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/simulator.md")
+	manual, err := os.ReadFile("../../docs/recordings.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -26,7 +26,8 @@ type estimator struct {
 	meter     *Meter
 	channelHz float64
 	frames    int
-	ring      []keptSlice
+	// kept is the length of the ring in the Sensor's kit.
+	kept int
 	// plans holds an inverse transform for each width of channel.
 	plans map[int]*fft.Plan
 	gains []float32
@@ -54,17 +55,12 @@ func (*estimator) leastEnergy() float32 { return 0 }
 // attach sizes the estimator for a Sensor whose channels are planned.
 func (d *estimator) attach(s *Sensor) {
 	const binBytes = 8
-	s.slicer.TapSpan()
-	bins := s.slicer.Bins
-	d.frames = s.slicer.Samples / (bins / 2)
-	kept := min(ringBytes/(d.frames*bins*binBytes), mostRingSlices)
+	bins := len(s.claims)
+	d.frames = s.kit.slicer.Samples / (bins / 2)
+	d.kept = max(leastRingSlices, min(ringBytes/(d.frames*bins*binBytes), mostRingSlices))
 	if s.config.Hopping {
-		// There is a ring for each tuning.
-		kept = leastRingSlices
-	}
-	d.ring = make([]keptSlice, max(leastRingSlices, kept))
-	for i := range d.ring {
-		d.ring[i].taps = make([]fft.Tap, d.frames*bins/fft.TapBins)
+		// A visit lasts little longer.
+		d.kept = leastRingSlices
 	}
 	widest := 0
 	for _, c := range s.channels {
@@ -73,7 +69,19 @@ func (d *estimator) attach(s *Sensor) {
 			d.plans[width] = fft.New(2 * width)
 		}
 	}
-	d.gains, d.iq = make([]float32, 2*widest), make([]complex64, (len(d.ring)*d.frames+1)*widest)
+	d.gains, d.iq = make([]float32, 2*widest), make([]complex64, (d.kept*d.frames+1)*widest)
+}
+
+// equip adds the ring to a new kit.
+func (d *estimator) equip(s *Sensor) {
+	if len(s.kit.ring) == d.kept {
+		return
+	}
+	s.kit.slicer.TapSpan()
+	s.kit.ring = make([]keptSlice, d.kept)
+	for i := range s.kit.ring {
+		s.kit.ring[i].taps = make([]fft.Tap, d.frames*len(s.claims)/fft.TapBins)
+	}
 }
 
 // metered returns the bins in which a channel is measured: its own, unless they are very few or most of the span.
@@ -84,13 +92,13 @@ func (s *Sensor) metered(bins span) span {
 }
 
 // at returns a bin's value in each frame of a slice, as a run of taps and a place in them.
-func (d *estimator) at(slice, bin int) ([]fft.Tap, int) {
-	return d.ring[slice%len(d.ring)].taps[bin/fft.TapBins*d.frames:][:d.frames], bin % fft.TapBins
+func (d *estimator) at(s *Sensor, slice, bin int) ([]fft.Tap, int) {
+	return s.kit.ring[slice%d.kept].taps[bin/fft.TapBins*d.frames:][:d.frames], bin % fft.TapBins
 }
 
 // keep adds the latest slice to the ring, less the DC that the history also lacks.
 func (d *estimator) keep(s *Sensor, slice *dsp.Slice) {
-	kept := &d.ring[s.history.now%len(d.ring)]
+	kept := &s.kit.ring[s.history.now%d.kept]
 	copy(kept.taps, slice.Span())
 	kept.scale = slice.Scale * float64(slice.Kept) / s.floor.level
 	dc := slice.DC
@@ -98,7 +106,7 @@ func (d *estimator) keep(s *Sensor, slice *dsp.Slice) {
 		dc = s.dc.rest
 	}
 	for i, share := range dcShares {
-		taps, k := d.at(s.history.now, s.dcBin()+i-1)
+		taps, k := d.at(s, s.history.now, s.dcBin()+i-1)
 		for f := range taps {
 			if !slice.Frames[f].Skip {
 				taps[f][k] -= complex64(dc * share)
@@ -111,7 +119,10 @@ func (d *estimator) keep(s *Sensor, slice *dsp.Slice) {
 func (d *estimator) channelEnergy(s *Sensor, bins span, flank float64) float64 {
 	h, expected := s.history, s.expectedIn(bins, flank)
 	_, since := s.window(bins)
-	oldest := max(0, h.now-len(d.ring)+1)
+	oldest := max(s.recalledFrom, h.now-d.kept+1)
+	if oldest > h.now {
+		return 0
+	}
 	slices := span{h.onset(bins, s.quietLevel(bins), max(since, oldest)), h.now}
 	if sigmas(h.mean(slices, bins), expected, h.looks(slices), bins) < worthMetering {
 		return 0
@@ -148,13 +159,13 @@ func (d *estimator) narrowband(s *Sensor, slices, bins span, expected float64) [
 	clear(x)
 	for n := range slices.len() * d.frames {
 		slice := slices.lo + n/d.frames
-		scale := float32(math.Sqrt(d.ring[slice%len(d.ring)].scale))
+		scale := float32(math.Sqrt(s.kit.ring[slice%d.kept].scale))
 		// An odd centre turns half a cycle from one frame to the next.
 		if (first+hop)*n%2 != 0 {
 			scale = -scale
 		}
 		for j, gain := range d.gains[:size] {
-			taps, k := d.at(slice, binAt(j))
+			taps, k := d.at(s, slice, binAt(j))
 			v := taps[n%d.frames][k]
 			// Filling backwards inverts the transform.
 			plan.In[(size+hop-j)%size] = complex(real(v)*gain*scale, imag(v)*gain*scale)

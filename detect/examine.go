@@ -37,6 +37,7 @@ func (s *Sensor) examineAll(final bool) {
 			s.rest(c)
 		}
 	}
+	s.waiting = waiting.len() > 0
 }
 
 // offer shows a finding to the training tap, if only the detector stands between it and a call.

@@ -52,12 +52,18 @@ func (o *outcome) Rejected(a detect.Artefact) { o.artefacts = append(o.artefacts
 
 func newOutcome(t testing.TB, info radio.Info, options detect.Options) *outcome {
 	t.Helper()
+	return newOutcomeOf(t, info, detect.Config{Options: options})
+}
+
+// newOutcomeOf completes config from info.
+func newOutcomeOf(t testing.TB, info radio.Info, config detect.Config) *outcome {
+	t.Helper()
 	plan, err := band.NewPlan(info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2, 0, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	o := &outcome{plan: plan, ledger: make([]detect.Tally, len(plan.Channels)), startedS: map[uint64]float64{}}
-	config := detect.Config{CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan, Options: options}
+	config.CenterHz, config.RateHz, config.Format, config.Plan = info.CenterHz, info.RateHz, info.Format, plan
 	if o.sensor, err = detect.New(config, o); err != nil {
 		t.Fatal(err)
 	}

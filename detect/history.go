@@ -23,16 +23,31 @@ type history struct {
 	// rows has a power of two for its length.
 	rows []row
 	now  int
+	bins int
+	// store holds the rows' powers. While another tuning has it, last stands for them all.
+	store, last []float32
 }
 
 func newHistory(bins, slices int) *history {
-	// The padding spreads a bin's column over the cache's sets.
-	stride := bins + cellBins
-	h, store := &history{now: -1, rows: make([]row, slices)}, make([]float32, slices*stride)
+	return &history{now: -1, rows: make([]row, slices), bins: bins}
+}
+
+// size is the length of a store. The padding spreads a bin's column over the cache's sets.
+func (h *history) size() int { return len(h.rows) * (h.bins + cellBins) }
+
+func (h *history) keepIn(store []float32) {
+	h.store = store
 	for i := range h.rows {
-		h.rows[i].power = store[i*stride:][:bins]
+		h.rows[i].power = store[i*len(store)/len(h.rows):][:h.bins]
+		clear(h.rows[i].power[copy(h.rows[i].power, h.last):])
 	}
-	return h
+}
+
+// giveUp returns the store. No row may be read until keepIn.
+func (h *history) giveUp() (store []float32) {
+	h.last = append(h.last[:0], h.at(h.now).power...)
+	store, h.store = h.store, nil
+	return store
 }
 
 func (h *history) at(slice int) *row { return &h.rows[slice&(len(h.rows)-1)] }

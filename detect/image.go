@@ -114,7 +114,6 @@ func (s *Sensor) isImage(f *finding) (image, undecided bool) {
 		return true, false
 	}
 	*p = imageProbe{cancelled: p.cancelled + residue, changedAt: now}
-	s.slicer.SetImage(p.cancelled)
 	s.status.ImageDB = -dsp.DB(dsp.Power(p.cancelled))
 	return true, false
 }

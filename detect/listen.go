@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"sensed/dsp"
-	"sensed/dsp/fft"
 )
 
 const (
@@ -24,8 +23,6 @@ const (
 
 // listeners demodulate short snapshots of carriers. The cost is paid per signal.
 type listeners struct {
-	meter  *dsp.AMMeter
-	spare  []*dsp.Narrowband
 	active []*track
 	bins   []int
 	// probing says that the image probe has the last two taps.
@@ -47,10 +44,6 @@ type hearing struct {
 	pauseS float64
 }
 
-func newListeners(binHz float64) listeners {
-	return listeners{meter: dsp.NewAMMeter(snapshotSamples, binHz*fft.TapBins)}
-}
-
 // assignListeners chooses the carriers to tap in the next slice.
 func (s *Sensor) assignListeners() {
 	l := &s.listeners
@@ -64,10 +57,10 @@ func (s *Sensor) assignListeners() {
 			continue
 		}
 		if t.listener == nil && s.history.now >= t.listenAt && t.level >= audibleLevel {
-			if len(l.spare) == 0 {
-				l.spare = append(l.spare, dsp.NewNarrowband(snapshotSamples))
+			if len(s.kit.spare) == 0 {
+				s.kit.spare = append(s.kit.spare, dsp.NewNarrowband(snapshotSamples))
 			}
-			t.listener, l.spare = l.spare[len(l.spare)-1], l.spare[:len(l.spare)-1]
+			t.listener = pop(&s.kit.spare)
 			t.listenBin = t.middle
 			t.listener.Reset(t.listenBin)
 		}
@@ -78,12 +71,13 @@ func (s *Sensor) assignListeners() {
 	if l.probing = s.probe.running(); l.probing {
 		l.bins = append(l.bins, s.probe.bin, len(s.claims)-s.probe.bin)
 	}
-	s.slicer.SetTaps(l.bins)
+	s.kit.slicer.SetTaps(l.bins)
+	s.kit.slicer.SetImage(s.probe.cancelled)
 }
 
 func (s *Sensor) stopListener(t *track) {
 	if t.listener != nil {
-		s.listeners.spare, t.listener = append(s.listeners.spare, t.listener), nil
+		s.kit.spare, t.listener = append(s.kit.spare, t.listener), nil
 	}
 }
 
@@ -104,7 +98,7 @@ func (s *Sensor) listen(slice *dsp.Slice) {
 		}
 		// A snapshot across the end of a call would measure its edge.
 		if t.lastSeen == s.history.now {
-			s.hear(t, s.listeners.meter.Measure(t.listener, s.binHz))
+			s.hear(t, s.kit.meter.Measure(t.listener, s.binHz))
 		}
 		s.stopListener(t)
 		t.listenAt = s.history.now + s.slicesIn(restS(t))

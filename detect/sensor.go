@@ -35,6 +35,8 @@ type Config struct {
 	Crew dsp.Crew
 	// Hopping says that listening starts with a visit, not with the station.
 	Hopping bool
+	// Workspace, if set, is shared with the radio's other tunings.
+	Workspace *Workspace
 }
 
 // Sensor watches one tuning. It serves one goroutine at a time.
@@ -48,7 +50,10 @@ type Sensor struct {
 	// log10Budget is the false alarms allowed, per hour and 2.4 MHz.
 	log10Budget float64
 
-	slicer      *dsp.Slicer
+	// kit is nil while it is lent to another tuning. It recalls no slice before recalledFrom.
+	kit          *kit
+	recalledFrom int
+
 	floor       *floor
 	history     *history
 	background  *background
@@ -75,6 +80,8 @@ type Sensor struct {
 	lastID, lastArtefactID uint64
 	// unfinished says that slices have come since the last stop.
 	unfinished bool
+	// waiting says that a candidate in the latest slice was too young to judge.
+	waiting bool
 	// away says that the radio has left, and resumed that it is back. visitStart is the first slice since.
 	away, resumed bool
 	visitStart    int
@@ -94,10 +101,8 @@ func New(config Config, sink Sink) (*Sensor, error) {
 		return nil, fmt.Errorf("a rate of %v holds too few channels: use at least %v", band.Hz(config.RateHz), band.Hz(leastRateHz))
 	}
 	config.Options = config.Options.withDefaults()
-	slicer := dsp.NewSlicer(config.RateHz, config.Format)
-	if config.Crew != nil {
-		slicer.Share(config.Crew)
-	}
+	kit := config.Workspace.lendKit(&config)
+	slicer := kit.slicer
 	bins := slicer.Bins
 	detector, err := newDetector(config.Options, slicer.BinHz, config.Plan.WidthHz(config.CenterHz))
 	if err != nil {
@@ -111,12 +116,11 @@ func New(config Config, sink Sink) (*Sensor, error) {
 		kept = visitedSlices
 	}
 	s := &Sensor{
-		config: config, sink: sink, slicer: slicer,
+		config: config, sink: sink, kit: kit,
 		detector:    detector,
 		log10Budget: math.Log10(config.Options.FalseAlarmsPerHour),
 		floor:       newFloor(bins, slicer.BinHz), history: newHistory(bins, kept),
 		background: newBackground(bins, float64(slicer.Samples/(bins/2))/dsp.HannFrameVariance),
-		listeners:  newListeners(slicer.BinHz),
 		binHz:      slicer.BinHz, sliceS: float64(slicer.Samples) / config.RateHz,
 		watched: around(bins/2, min(int(band.WatchedShare*float64(bins)/2), bins/2-edgeBins-1)),
 		claims:  make([]uint16, bins), held: make([]uint16, bins/cellBins), humps: make([]uint16, bins/cellBins),
@@ -131,6 +135,7 @@ func New(config Config, sink Sink) (*Sensor, error) {
 	if s.estimator, _ = detector.(*estimator); s.estimator != nil {
 		s.estimator.attach(s)
 	}
+	s.equip()
 	s.rename()
 	s.gate = gate{binSums: make([]float32, bins), channelSums: make([]float32, len(s.channels))}
 	return s, nil
@@ -138,20 +143,20 @@ func New(config Config, sink Sink) (*Sensor, error) {
 
 // Process takes the next block of samples. The result does not depend on how the stream is cut.
 func (s *Sensor) Process(block iq.Block) error {
-	if block.Gap || block.First != s.next || s.away && !s.resumed {
+	if block.Gap || block.First != s.next || s.away && !s.resumed || s.kit == nil {
 		s.resume(block.First)
 	}
 	s.next = block.End()
 	for rest := block.Data; len(rest) > 0; {
 		var slice *dsp.Slice
 		var err error
-		if slice, rest, err = s.slicer.Feed(rest); err != nil {
+		if slice, rest, err = s.kit.slicer.Feed(rest); err != nil {
 			return err
 		}
 		if slice != nil {
 			s.step(slice)
 			if s.show != nil {
-				s.show(slice, s.slicer.Samples)
+				s.show(slice, s.kit.slicer.Samples)
 			}
 		}
 	}
@@ -161,7 +166,11 @@ func (s *Sensor) Process(block iq.Block) error {
 // Interrupt ends the calls on air and makes every channel unknown, until samples come again.
 func (s *Sensor) Interrupt() {
 	s.stop()
-	s.slicer.Restart(s.next)
+	if s.kit != nil {
+		s.kit.slicer.Restart(s.next)
+	}
+	s.returnKit()
+	s.returnHistory()
 }
 
 func (s *Sensor) stop() {
@@ -242,7 +251,7 @@ func (s *Sensor) record(slice *dsp.Slice) {
 	}
 	// Only a signal that outweighs the noise can clip.
 	if slice.Clipped < clippedShare && average(s.floor.ratio, span{0, len(s.floor.ratio) - 1}) > dominantRatio {
-		if share := s.slicer.PileUp(); share > piledUpShare {
+		if share := s.kit.slicer.PileUp(); share > piledUpShare {
 			slice.Clipped = share
 		}
 	}

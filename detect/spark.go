@@ -39,13 +39,13 @@ func (s *Sensor) isSpark(f *finding) bool {
 	}
 	s.framePowers = s.framePowers[:0]
 	frames := 0
-	for ago := h.now - recent.lo; ago >= 0; ago-- {
+	for ago := h.now - max(recent.lo, s.recalledFrom); ago >= 0; ago-- {
 		if level[ago] > strongest/20 {
-			s.framePowers = s.slicer.FramePowers(s.framePowers, ago, int(math.Round(f.center)), max(1, min(bins.len()/2, widestReach)))
+			s.framePowers = s.kit.slicer.FramePowers(s.framePowers, ago, int(math.Round(f.center)), max(1, min(bins.len()/2, widestReach)))
 			frames++
 		}
 	}
-	return s.lastsS(s.framePowers, frames, strongest/base) < shortestBurstS
+	return frames > 0 && s.lastsS(s.framePowers, frames, strongest/base) < shortestBurstS
 }
 
 // lastsS returns the time for which the frames of some slices hold a signal at its own level.

@@ -21,6 +21,10 @@ func (s *Sensor) Leave() {
 		}
 	}
 	s.listening, s.away, s.resumed, s.overloadedTo = false, true, false, s.history.now
+	// A young candidate may be a spark, and only its samples can tell.
+	if !s.waiting {
+		s.returnKit()
+	}
 }
 
 // resume starts over after a break in the samples.
@@ -33,7 +37,8 @@ func (s *Sensor) resume(first int64) {
 		s.stop()
 	}
 	s.resumed = true
-	s.slicer.Restart(first)
+	s.equip()
+	s.kit.slicer.Restart(first)
 	s.stopListeners()
 	s.assignListeners()
 }

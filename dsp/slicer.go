@@ -89,7 +89,7 @@ func NewSlicer(rateHz float64, format iq.Format) *Slicer {
 }
 
 // Restart drops unfinished samples and continues at position first.
-func (s *Slicer) Restart(first int64) { s.pending, s.first = s.pending[:0], first }
+func (s *Slicer) Restart(first int64) { s.pending, s.first, s.blanker.run = s.pending[:0], first, 0 }
 
 // SetTaps asks for the complex bins around each of centers in the slices that
 // follow. A centre becomes bin fft.TapBins/2 of its tap.

@@ -33,6 +33,7 @@ type hopper struct {
 	fixedSettleS float64
 	retunes      uint64
 
+	workspace detect.Workspace
 	hops      []*hop
 	spans     []api.Span
 	scheduler *scan.Scheduler
@@ -204,6 +205,9 @@ func (h *hopper) advance() (err error) {
 	if next.owner() == nil {
 		s := h.attach(next.Range)
 		s.from.hopping, s.heard = h.moves() || h.begun, h.scheduler.Heard
+		if h.moves() {
+			s.from.workspace = &h.workspace
+		}
 		next.tunings[next.turn.Index], next.turn.SinceS, h.dwellS = s, h.nowS, max(h.dwellS, firstDwellS)
 	}
 	s := next.owner()

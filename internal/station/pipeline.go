@@ -64,6 +64,8 @@ type pipeline struct {
 	own scan.Range
 	// hopping says that the station was listening before this pipeline was.
 	hopping bool
+	// workspace is shared with the other tunings of a radio that hops.
+	workspace *detect.Workspace
 	// calibrator outlasts the sensors.
 	calibrator *detect.Calibrator
 	artefacts  artefactLog
@@ -127,7 +129,7 @@ func (p *pipeline) tune(info radio.Info) error {
 	}
 	sensor, err := detect.New(detect.Config{
 		CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan,
-		OwnLowHz: p.own.LowHz, OwnHighHz: p.own.HighHz, Hopping: p.hopping, Crew: p.crewFor(info),
+		OwnLowHz: p.own.LowHz, OwnHighHz: p.own.HighHz, Hopping: p.hopping, Crew: p.crewFor(info), Workspace: p.workspace,
 		Options: detect.Options{
 			Detector: p.opts.Detector, FalseAlarmsPerHour: p.opts.FalseAlarmsPerHour,
 			Model: p.opts.Model, SpursHz: p.spursHz, Calibrator: p.calibrator, Hint: p.followerHint(),

@@ -22,6 +22,8 @@ const (
 	ringSlots    = 128
 	slotS        = 0.016
 	maxSlotBytes = 256 << 10
+	// waitingSlots are enough for a source that waits for room.
+	waitingSlots = 16
 	// absentSlotBytes serve a radio whose rate is not known at the start.
 	absentSlotBytes = 128 << 10
 	// publishEvery is how often totals and health reach the board. Starts and
@@ -75,7 +77,11 @@ func (s *Station) newReceiver(cfg Radio, name string, src radio.Source, absent e
 	}
 	info := src.Info()
 	r.reader.bufBytes = slotBytes(info)
-	r.reader.ring = radio.NewRing(ringSlots, r.reader.bufBytes)
+	slots := ringSlots
+	if !info.Live {
+		slots = waitingSlots
+	}
+	r.reader.ring = radio.NewRing(slots, r.reader.bufBytes)
 	r.reader.inspect(src)
 	if cfg.Roams && !info.Live {
 		r.reader.turn = make(chan struct{}, 1)

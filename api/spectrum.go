@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -85,44 +84,40 @@ func (b *Board) streamSpectra(_ context.Context, q *spectrumQuery) (*huma.Stream
 			return
 		}
 		ctx, drop := context.WithCancel(context.Background())
-		c := &client{queue: make(chan []byte)}
-		var working sync.WaitGroup
-		working.Go(func() {
-			v.feed(ctx, c.queue, b.simulated)
-			close(c.queue)
+		defer drop()
+		go func() {
+			// A client that is slow to take its last spectrum must not hold up the exit.
 			select {
+			case <-v.spectra.stopping:
+				time.AfterFunc(closeTimeout, drop)
 			case <-ctx.Done():
-			case <-time.After(closeTimeout):
-				drop()
 			}
-		})
+		}()
 		// However the connection ends, there is nobody left to tell.
-		_ = c.serve(ctx, conn, viewMessage{header: header{Type: "subscribed"}, Simulated: b.simulated})
-		drop()
-		working.Wait()
+		_ = relay(ctx, conn, v.feed(b.simulated))
 	}}, nil
 }
 
-// feed sends spectra as fast as the client takes them, until it leaves or the daemon stops.
-func (v *view) feed(ctx context.Context, queue chan<- []byte, simulated bool) {
-	for seq := uint64(1); ; seq++ {
-		s, err := v.next(ctx)
-		message := viewMessage{header{"spectrum", seq}, simulated, "", &s}
-		if ctx.Err() != nil || errors.Is(err, errStopping) {
-			return
-		} else if err != nil {
-			message = viewMessage{header{"error", seq}, simulated, err.Error(), nil}
-		}
-		text, err := json.Marshal(message)
-		if err != nil {
-			return
-		}
-		select {
-		case queue <- text:
-		case <-ctx.Done():
-			return
-		case <-v.spectra.stopping:
-			return
+// feed sends spectra as fast as the client takes them.
+func (v *view) feed(simulated bool) feed {
+	return func(ctx context.Context, send func([]byte) error) error {
+		message := viewMessage{header: header{Type: "subscribed"}, Simulated: simulated}
+		for seq := uint64(1); ; seq++ {
+			text, err := json.Marshal(message)
+			if err != nil {
+				return err
+			}
+			if err := send(text); err != nil {
+				return err
+			}
+			switch s, err := v.next(ctx); {
+			case ctx.Err() != nil || errors.Is(err, errStopping):
+				return ctx.Err()
+			case err != nil:
+				message = viewMessage{header{"error", seq}, simulated, err.Error(), nil}
+			default:
+				message = viewMessage{header{"spectrum", seq}, simulated, "", &s}
+			}
 		}
 	}
 }

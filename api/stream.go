@@ -6,23 +6,13 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"slices"
 	"sync"
-	"time"
 
 	"github.com/gorilla/websocket"
 )
 
-const (
-	maxClients = 128
-	// A client is dropped when it is clientQueue messages behind. That is room
-	// for a call ending on every airband channel at once.
-	clientQueue = 4096
-	// Clients have nothing to say, so a longer message ends the connection.
-	maxClientBytes = 1024
-	writeTimeout   = 10 * time.Second
-	pingEvery      = 20 * time.Second
-	pongTimeout    = 3 * pingEvery
-)
+const maxClients = 128
 
 // header begins every message. A snapshot has the seq of the last message that
 // it includes, and each later message has one more.
@@ -64,13 +54,9 @@ type stream struct {
 	closed           bool
 	dropped, refused uint64
 	serving          sync.WaitGroup
-}
-
-type client struct {
-	// queue is closed when the daemon stops.
-	queue chan []byte
-	// drop cuts the connection without waiting.
-	drop context.CancelFunc
+	// greeting is taken before the board's lock, to make one snapshot at a time: each
+	// takes a megabyte, and after an outage all clients return at once.
+	greeting sync.Mutex
 }
 
 func (s *stream) next(messageType string) header {
@@ -89,9 +75,7 @@ func (s *stream) publish(message any) {
 		return
 	}
 	for c := range s.clients {
-		select {
-		case c.queue <- text:
-		default:
+		if !c.offer(text) {
 			delete(s.clients, c)
 			s.dropped++
 			c.drop()
@@ -128,76 +112,45 @@ func (b *Board) closeStream(ctx context.Context) {
 	b.mu.Lock()
 	b.stream.closed = true
 	for c := range b.stream.clients {
-		close(c.queue)
+		close(c.due)
 		defer context.AfterFunc(ctx, c.drop)()
 	}
 	b.mu.Unlock()
 	b.stream.serving.Wait()
 }
 
+// greet subscribes a client with its snapshot first in its queue, unless there is no room.
+func (b *Board) greet(c *client) (subscribed bool, err error) {
+	b.stream.greeting.Lock()
+	defer b.stream.greeting.Unlock()
+	snapshot := b.subscribe(c)
+	if snapshot == nil {
+		return false, nil
+	}
+	text, err := json.Marshal(snapshot)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.queue = slices.Insert(c.queue, 0, text)
+	return true, err
+}
+
 func (b *Board) serveStream(w http.ResponseWriter, r *http.Request) {
 	ctx, drop := context.WithCancel(context.Background())
 	defer drop()
-	c := &client{queue: make(chan []byte, clientQueue), drop: drop}
-	snapshot := b.subscribe(c)
-	if snapshot == nil {
+	c := &client{due: make(chan struct{}, 1), drop: drop}
+	subscribed, err := b.greet(c)
+	if !subscribed {
 		http.Error(w, "too many stream clients: close one and try again", http.StatusServiceUnavailable)
 		return
 	}
-	// The default upgrader refuses a page from another origin.
-	conn, err := new(websocket.Upgrader).Upgrade(w, r, nil)
+	var conn *websocket.Conn
 	if err == nil {
-		err = c.serve(ctx, conn, snapshot)
+		// The default upgrader refuses a page from another origin.
+		conn, err = new(websocket.Upgrader).Upgrade(w, r, nil)
+	}
+	if err == nil {
+		err = relay(ctx, conn, c.feed)
 	}
 	var timeout interface{ Timeout() bool }
 	b.unsubscribe(c, errors.As(err, &timeout) && timeout.Timeout())
-}
-
-// serve writes to conn until the client leaves or is dropped, and closes it.
-func (c *client) serve(ctx context.Context, conn *websocket.Conn, first any) error {
-	stop := context.AfterFunc(ctx, func() { conn.Close() })
-	defer stop()
-	left := make(chan error, 1)
-	var reading sync.WaitGroup
-	reading.Go(func() { left <- discardInput(conn) })
-	defer reading.Wait()
-	defer conn.Close()
-
-	write := func(messageType int, data []byte) error {
-		if err := conn.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
-			return err
-		}
-		return conn.WriteMessage(messageType, data)
-	}
-	ping := time.NewTicker(pingEvery)
-	defer ping.Stop()
-	text, err := json.Marshal(first)
-	if err == nil {
-		err = write(websocket.TextMessage, text)
-	}
-	for err == nil {
-		select {
-		case text, open := <-c.queue:
-			if !open {
-				return write(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseGoingAway, "sensed is stopping"))
-			}
-			err = write(websocket.TextMessage, text)
-		case <-ping.C:
-			err = write(websocket.PingMessage, nil)
-		case err = <-left:
-		}
-	}
-	return err
-}
-
-// discardInput reads until conn fails, which serves its pings, pongs and close.
-func discardInput(conn *websocket.Conn) error {
-	alive := func(string) error { return conn.SetReadDeadline(time.Now().Add(pongTimeout)) }
-	conn.SetReadLimit(maxClientBytes)
-	conn.SetPongHandler(alive)
-	err := alive("")
-	for err == nil {
-		_, _, err = conn.ReadMessage()
-	}
-	return err
 }

@@ -1,0 +1,68 @@
+package api
+
+import (
+	"context"
+	"sync"
+)
+
+// A client is dropped when it is clientQueue messages behind. That is room for
+// a call ending on every airband channel at once.
+const clientQueue = 4096
+
+// client holds the messages that wait for one reader of the stream.
+type client struct {
+	// due says that messages may be waiting. It is closed when the daemon stops.
+	due chan struct{}
+	// drop cuts the connection without waiting.
+	drop context.CancelFunc
+
+	mu sync.Mutex
+	// queue takes memory only while the client is behind.
+	queue [][]byte
+}
+
+// offer queues a message, unless the client is too far behind.
+func (c *client) offer(text []byte) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.queue) >= clientQueue {
+		return false
+	}
+	c.queue = append(c.queue, text)
+	select {
+	case c.due <- struct{}{}:
+	default:
+	}
+	return true
+}
+
+// take returns the oldest message, or nil.
+func (c *client) take() (text []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.queue) == 0 {
+		c.queue = nil
+		return nil
+	}
+	text, c.queue[0] = c.queue[0], nil
+	c.queue = c.queue[1:]
+	return text
+}
+
+func (c *client) feed(ctx context.Context, send func([]byte) error) error {
+	for open := true; ; {
+		for text := c.take(); text != nil; text = c.take() {
+			if err := send(text); err != nil {
+				return err
+			}
+		}
+		if !open {
+			return nil
+		}
+		select {
+		case _, open = <-c.due:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}

@@ -14,8 +14,9 @@ import (
 type Ring struct {
 	ready, room chan struct{}
 
-	mu    sync.Mutex
-	slots []slot
+	mu        sync.Mutex
+	slots     []slot
+	slotBytes int
 	// The used slots start at head. With lent, the reader holds the first of them.
 	head, used int
 	lent       bool
@@ -27,14 +28,19 @@ type slot struct {
 	block iq.Block
 }
 
-// NewRing returns a ring of at least two slots, each of slotBytes, which must
-// hold a sample or more.
+// NewRing returns a ring of slots, each of slotBytes. To carry anything it needs
+// two that hold a sample or more. A slot takes no memory until it is first needed.
 func NewRing(slots, slotBytes int) *Ring {
-	r := &Ring{ready: make(chan struct{}, 1), room: make(chan struct{}, 1), slots: make([]slot, slots)}
-	for i := range r.slots {
-		r.slots[i].block.Data = make([]byte, 0, slotBytes)
+	return &Ring{ready: make(chan struct{}, 1), room: make(chan struct{}, 1), slots: make([]slot, slots), slotBytes: slotBytes}
+}
+
+// Resize gives an empty ring other slots. One that holds samples stays as it is.
+func (r *Ring) Resize(slots, slotBytes int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.used == 0 && (slots != len(r.slots) || slotBytes != r.slotBytes) {
+		r.slots, r.slotBytes, r.head = make([]slot, slots), slotBytes, 0
 	}
-	return r
 }
 
 // Put copies b in without waiting, and returns how many samples did not fit.
@@ -73,6 +79,9 @@ func (r *Ring) store(info Info, b iq.Block) iq.Block {
 				break
 			}
 			s = &r.slots[(r.head+r.used)%len(r.slots)]
+			if s.block.Data == nil {
+				s.block.Data = make([]byte, 0, r.slotBytes)
+			}
 			*s = slot{info, iq.Block{First: b.First, Gap: b.Gap, Format: b.Format, Data: s.block.Data[:0]}}
 			r.used++
 		}
@@ -110,7 +119,7 @@ func (r *Ring) Next() (Info, iq.Block, bool) {
 		signal(r.room)
 	}
 	if r.lent = r.used > 0; !r.lent {
-		// Starting over keeps the memory of a ring that never fills untouched.
+		// Starting over leaves the later slots of a ring that never fills unused.
 		r.head = 0
 		return Info{}, iq.Block{}, false
 	}

@@ -92,3 +92,16 @@ func TestRingDoesNotAllocate(t *testing.T) {
 		t.Errorf("%v allocations a block", n)
 	}
 }
+
+func TestResizeLosesNothing(t *testing.T) {
+	r := NewRing(0, 0)
+	r.Resize(2, 4)
+	b := iq.Block{Data: make([]byte, 12)}
+	if dropped := r.Put(Info{}, b); dropped != 2 {
+		t.Errorf("two slots of two samples dropped %d of six", dropped)
+	}
+	r.Resize(8, 16)
+	if _, got, _ := r.Next(); got.Len() != 2 {
+		t.Errorf("after a resize the oldest block has %d samples, want 2", got.Len())
+	}
+}

@@ -10,14 +10,21 @@ import (
 	"sensed/radio"
 )
 
+const (
+	// A live radio's ring holds ringS, or maxRingBytes where that is less.
+	ringS, maxRingBytes = 1, 96 << 20
+	slotS, maxSlotBytes = 0.016, 256 << 10
+	// waitingSlots are enough for a source that waits for room.
+	waitingSlots = 16
+)
+
 // reader moves samples from a source into the ring.
 type reader struct {
 	open func(context.Context) (radio.Source, error)
 	// first is the source as New opened it, or nil if it was absent.
-	first    radio.Source
-	speed    float64
-	ring     *radio.Ring
-	bufBytes int
+	first radio.Source
+	speed float64
+	ring  *radio.Ring
 	// anchor is nil unless the source is live.
 	anchor *anchor
 	epoch  *epoch
@@ -57,7 +64,17 @@ type traits struct {
 	tunes, marksRetunes bool
 }
 
+func slotBytes(info radio.Info) int {
+	return min(int(info.RateHz*slotS)*info.Format.Size(), maxSlotBytes)
+}
+
+// inspect learns what a source that has just opened needs and can do.
 func (r *reader) inspect(src radio.Source) {
+	info, slots := src.Info(), waitingSlots
+	if info.Live {
+		slots = min(int(ringS*info.RateHz)*info.Format.Size(), maxRingBytes) / slotBytes(info)
+	}
+	r.ring.Resize(slots, slotBytes(info))
 	var gainDB *float64
 	t := &traits{}
 	if amplifier, ok := src.(radio.Amplifier); ok && len(amplifier.GainsDB()) > 0 {
@@ -109,7 +126,7 @@ func (r *reader) run(ctx context.Context) {
 
 // play reads a source that can wait, at the chosen speed and without loss.
 func (r *reader) play(ctx context.Context, src radio.Source) error {
-	buf := make([]byte, r.bufBytes)
+	buf := make([]byte, slotBytes(src.Info()))
 	began, playedS := time.Now(), 0.0
 	pause := time.NewTimer(0)
 	defer pause.Stop()

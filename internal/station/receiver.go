@@ -18,14 +18,6 @@ import (
 )
 
 const (
-	// The ring holds two seconds, or 32 MiB where that is less.
-	ringSlots    = 128
-	slotS        = 0.016
-	maxSlotBytes = 256 << 10
-	// waitingSlots are enough for a source that waits for room.
-	waitingSlots = 16
-	// absentSlotBytes serve a radio whose rate is not known at the start.
-	absentSlotBytes = 128 << 10
 	// publishEvery is how often totals and health reach the board. Starts and
 	// ends do not wait for it.
 	publishEvery = 100 * time.Millisecond
@@ -64,7 +56,7 @@ func (s *Station) newReceiver(cfg Radio, name string, src radio.Source, absent e
 	r := &receiver{
 		station: s, cfg: cfg, calibrator: detect.NewCalibrator(s.cfg.Channels),
 		radio:  api.Radio{Name: name, State: api.RadioStarting},
-		reader: &reader{open: cfg.Open, first: src, speed: s.cfg.Speed, bufBytes: absentSlotBytes, epoch: s.epoch},
+		reader: &reader{open: cfg.Open, first: src, speed: s.cfg.Speed, ring: radio.NewRing(0, 0), epoch: s.epoch},
 		opened: make(chan radio.Info, 1), probe: make(chan struct{}), warned: map[string]time.Time{},
 	}
 	if src == nil || src.Info().Live {
@@ -72,26 +64,15 @@ func (s *Station) newReceiver(cfg Radio, name string, src radio.Source, absent e
 	}
 	if src == nil {
 		r.reader.health.fault, r.radio.State, r.radio.Reason = absent, api.RadioDown, absent.Error()
-		r.reader.ring = radio.NewRing(ringSlots, r.reader.bufBytes)
 		return r, nil
 	}
 	info := src.Info()
-	r.reader.bufBytes = slotBytes(info)
-	slots := ringSlots
-	if !info.Live {
-		slots = waitingSlots
-	}
-	r.reader.ring = radio.NewRing(slots, r.reader.bufBytes)
 	r.reader.inspect(src)
 	if cfg.Roams && !info.Live {
 		r.reader.turn = make(chan struct{}, 1)
 	}
 	r.working = true
 	return r, r.prepare(info)
-}
-
-func slotBytes(info radio.Info) int {
-	return min(int(info.RateHz*slotS)*info.Format.Size(), maxSlotBytes)
 }
 
 // prepare sets up what depends on the radio, once it has opened.

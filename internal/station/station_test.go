@@ -267,7 +267,7 @@ func TestSteadyBlocksDoNotAllocate(t *testing.T) {
 	r := s.receivers[0]
 	var blocks []iq.Block
 	for range 500 {
-		block, _ := src.Read(t.Context(), make([]byte, r.reader.bufBytes))
+		block, _ := src.Read(t.Context(), make([]byte, slotBytes(src.Info())))
 		blocks = append(blocks, block)
 	}
 	ctx, info, offset := t.Context(), r.parked.from.info, new(int64)

@@ -130,7 +130,7 @@ type occupancyQuery struct {
 	Until      time.Time `query:"until" doc:"RFC 3339, rounded up to a minute"`
 	Interval   string    `query:"interval" doc:"Whole minutes, such as 15m, 1h or 1d. By default it suits the period"`
 	Channel    string    `query:"channel" doc:"A channel's name or frequency"`
-	MinCN0DBHz float64   `query:"min_cn0" doc:"Weaker signals count as idle, in dB-Hz"`
+	MinCN0DBHz float64   `query:"min_cn0_dbhz" doc:"Weaker signals count as idle, in dB-Hz"`
 }
 
 func (b *Board) reportOccupancy(ctx context.Context, in *occupancyQuery) (*reply[Occupancy], error) {
@@ -139,7 +139,7 @@ func (b *Board) reportOccupancy(ctx context.Context, in *occupancyQuery) (*reply
 	}
 	q := OccupancyQuery{Since: in.Since, Until: in.Until, MinCN0DBHz: in.MinCN0DBHz}
 	if math.IsNaN(q.MinCN0DBHz) || math.IsInf(q.MinCN0DBHz, 0) {
-		return nil, huma.Error422UnprocessableEntity("min_cn0 is not a number: give a level such as 45")
+		return nil, huma.Error422UnprocessableEntity("min_cn0_dbhz is not a number: give a level such as 45")
 	}
 	if !q.Until.IsZero() && !q.Since.Before(q.Until) {
 		return nil, huma.Error422UnprocessableEntity("until is not after since: swap them")

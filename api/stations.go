@@ -42,6 +42,7 @@ var (
 	stationMissed   = describe("hub_station_missed_messages_total", "Messages that the station made and that never came.", "station")
 	stationCalls    = describe("hub_station_transmissions_total", "Fused transmissions that the station heard.", "station")
 	hubRefused      = describe("hub_refused_messages_total", "Messages refused, by reason.", "reason")
+	hubDroppedHints = describe("hub_dropped_hints_total", "Hints for which the hub had no room.")
 	hubDelay        = describe("hub_delay_seconds", "How far the fused picture is behind the clock.")
 	clusterMembers  = describe("hub_cluster_members", "Stations in the cluster.", "head")
 	clusterChannels = describe("hub_cluster_common_channels", "Channels that are free at every member.", "head")
@@ -85,5 +86,6 @@ func (b *Board) collectNetwork(counter, gauge func(*prometheus.Desc, float64, ..
 	for reason, n := range fleet.Refused {
 		counter(hubRefused, float64(n), reason)
 	}
+	counter(hubDroppedHints, float64(fleet.DroppedHints))
 	gauge(hubDelay, fleet.DelayS)
 }

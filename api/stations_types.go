@@ -36,11 +36,12 @@ type Cluster struct {
 
 // Fleet is a hub's view of its stations.
 type Fleet struct {
-	Simulated bool              `json:"simulated"`
-	Rule      string            `json:"rule"`
-	Stations  []Station         `json:"stations" nullable:"false" doc:"By name"`
-	Clusters  []Cluster         `json:"clusters" nullable:"false"`
-	Refused   map[string]uint64 `json:"refused" doc:"Messages that were refused, by reason"`
+	Simulated    bool              `json:"simulated"`
+	Rule         string            `json:"rule"`
+	Stations     []Station         `json:"stations" nullable:"false" doc:"By name"`
+	Clusters     []Cluster         `json:"clusters" nullable:"false"`
+	Refused      map[string]uint64 `json:"refused" doc:"Messages that were refused, by reason"`
+	DroppedHints uint64            `json:"dropped_hints" doc:"Hints for which the hub had no room"`
 	// DelayS is from the end of the stretch last decided to its decision.
 	DelayS float64 `json:"delay_s" doc:"How far the fused picture is behind the clock"`
 }

@@ -96,15 +96,6 @@ func (l listing[T]) print(c *analyzeCmd, replay func(emit func(T) error) error) 
 	return out.Close()
 }
 
-// sampleBar draws progress through a stream, if standard error is a terminal.
-func sampleBar(description string, samples int64) (advance func(position int64), clearBar func()) {
-	bar := newBar(description, samples)
-	if bar == nil {
-		return func(int64) {}, func() {}
-	}
-	return func(position int64) { _ = bar.Set64(position) }, func() { _ = bar.Finish() }
-}
-
 type progressSource struct {
 	radio.Source
 	advance func(position int64)

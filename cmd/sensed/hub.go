@@ -136,12 +136,8 @@ func (c *hubCmd) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	stderr := newLogQueue(os.Stderr)
-	defer stderr.close()
-	log := slog.New(slog.NewTextHandler(stderr, nil))
-	if c.simulate != nil {
-		log = log.With("simulated", true)
-	}
+	log, closeLog := newLog(c.simulate != nil)
+	defer closeLog()
 	cfg.Log = log
 	h, err := hub.New(cfg)
 	if err != nil {

@@ -22,3 +22,12 @@ func newBar(description string, steps int64) *progressbar.ProgressBar {
 		progressbar.OptionClearOnFinish(),
 	)
 }
+
+// sampleBar draws progress through a stream, if standard error is a terminal.
+func sampleBar(description string, samples int64) (advance func(position int64), clearBar func()) {
+	bar := newBar(description, samples)
+	if bar == nil {
+		return func(int64) {}, func() {}
+	}
+	return func(position int64) { _ = bar.Set64(position) }, func() { _ = bar.Finish() }
+}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -70,4 +71,20 @@ type listeningBudget float64
 
 func (b *listeningBudget) UnmarshalText(text []byte) error {
 	return parseWithin((*float64)(b), text, "s", "seconds", fusion.LeastBudgetS, fusion.MostBudgetS)
+}
+
+// speed is a multiple of real time, or 0 for as fast as possible.
+type speed float64
+
+func (s *speed) UnmarshalText(text []byte) error {
+	word := strings.ToLower(strings.TrimSpace(string(text)))
+	if word == "max" {
+		word = "0"
+	}
+	v, err := strconv.ParseFloat(word, 64)
+	if err != nil || !(v == 0 || v >= 0.01) || math.IsInf(v, 0) {
+		return fmt.Errorf("%q is not a speed: give 1 for real time, another multiple from 0.01 up, or max", text)
+	}
+	*s = speed(v)
+	return nil
 }

@@ -3,19 +3,13 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"math"
 	"os"
-	"path/filepath"
 	"runtime/debug"
-	"strconv"
-	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"sensed/api"
-	"sensed/dsp/fft"
 	"sensed/internal/config"
 	"sensed/internal/state"
 	"sensed/internal/station"
@@ -53,18 +47,6 @@ type daemonFlags struct {
 
 	// uplink is nil where there can be no hub.
 	uplink *uplinkFlags
-}
-
-// speed is a multiple of real time, or 0 for as fast as possible.
-type speed float64
-
-func (s *speed) UnmarshalText(text []byte) error {
-	v, err := strconv.ParseFloat(strings.Replace(strings.ToLower(strings.TrimSpace(string(text))), "max", "0", 1), 64)
-	if err != nil || !(v == 0 || v >= 0.01) || math.IsInf(v, 0) {
-		return fmt.Errorf("%q is not a speed: give 1 for real time, another multiple from 0.01 up, or max", text)
-	}
-	*s = speed(v)
-	return nil
 }
 
 func (c *runCmd) Run(ctx context.Context, command *kong.Context) error {
@@ -106,12 +88,8 @@ func (f *daemonFlags) serve(ctx context.Context, radioFlags *radioFlags, scanFla
 		return err
 	}
 	defer listener.Close()
-	stderr := newLogQueue(os.Stderr)
-	defer stderr.close()
-	log := slog.New(slog.NewTextHandler(stderr, nil))
-	if specs[0].kind == "sim" {
-		log = log.With("simulated", true)
-	}
+	log, closeLog := newLog(specs[0].kind == "sim")
+	defer closeLog()
 	dir, stateErr := useDataDir(f.DataDir)
 	if stateErr != nil && f.DataDir != "" {
 		return badDataDir(stateErr)
@@ -200,21 +178,4 @@ func runAndServe(ctx context.Context, st *station.Station, listener *endpoint) e
 		return serveErr
 	}
 	return err
-}
-
-// useDataDir makes dir, or the user's state directory, and keeps FFTW's wisdom
-// there. It returns the directory if it can be read.
-func useDataDir(dir string) (string, error) {
-	dir = dataDir(dir)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return "", err
-	}
-	if _, err := os.ReadDir(dir); err != nil {
-		return "", err
-	}
-	return dir, fft.UseWisdom(filepath.Join(dir, "fftw-wisdom"))
-}
-
-func badDataDir(err error) error {
-	return badSetting("data-dir", fmt.Errorf("%w: give a directory that this user can write to", err))
 }

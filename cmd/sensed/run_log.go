@@ -4,9 +4,20 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"log/slog"
+	"os"
 	"sync/atomic"
 	"time"
 )
+
+// newLog returns a daemon's log, on standard error.
+func newLog(simulated bool) (log *slog.Logger, closeLog func()) {
+	stderr := newLogQueue(os.Stderr)
+	if log = slog.New(slog.NewTextHandler(stderr, nil)); simulated {
+		log = log.With("simulated", true)
+	}
+	return log, stderr.close
+}
 
 // logQueue writes log lines from a goroutine of its own, so that a paused
 // terminal or a full pipe cannot stall detection. When it is full it drops

@@ -85,6 +85,7 @@ func (h *Hub) recluster() {
 // survey publishes the stations as they are now, with the stream's clock at streamS.
 func (h *Hub) survey(streamS float64) {
 	fleet := &api.Fleet{Rule: cmp.Or(h.cfg.Fusion.Rule, fusion.Rules()[0]), Clusters: h.clusters, Refused: maps.Clone(h.refused)}
+	fleet.DroppedHints = uint64(h.combiner.DroppedHints())
 	channels := h.cfg.Fusion.Plan.Channels
 	lowHz, highHz := channels[0].FrequencyHz, channels[len(channels)-1].FrequencyHz
 	radio := api.Radio{Name: radioName, State: api.RadioStarting, CenterHz: (lowHz + highHz) / 2, RateHz: highHz - lowHz}

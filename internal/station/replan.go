@@ -11,8 +11,8 @@ import (
 	"sensed/radio/band"
 )
 
-// maxHops bounds the memory of the sensors. A pass over more would also outlast most calls many times over.
-const maxHops = 64
+// MaxHops bounds the memory of the sensors. A pass over more would also outlast most calls many times over.
+const MaxHops = 64
 
 // replan shares the band among the radios that work, and returns what is amiss
 // with the result. It pauses them all, so no channel ever has two owners.
@@ -35,10 +35,10 @@ func (s *Station) replan() (err error) {
 		ratesHz = append(ratesHz, r.info.RateHz)
 	}
 	for i, hops := range scan.Plan(s.cfg.Range, ratesHz, watched) {
-		if len(hops) > maxHops {
+		if len(hops) > MaxHops {
 			err = cmp.Or(err, fmt.Errorf("%s would need %d hops, and %d is the most: narrow --range to a width of %v, or raise --rate",
-				roaming[i].radio.Name, len(hops), maxHops, band.Hz(float64(int((hops[maxHops-1].HighHz-hops[0].LowHz)/1e5)-1)*1e5)))
-			hops = hops[:maxHops]
+				roaming[i].radio.Name, len(hops), MaxHops, band.Hz(float64(int((hops[MaxHops-1].HighHz-hops[0].LowHz)/1e5)-1)*1e5)))
+			hops = hops[:MaxHops]
 		}
 		err = cmp.Or(err, roaming[i].hopper.assign(hops))
 		for _, h := range hops {

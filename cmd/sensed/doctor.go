@@ -14,7 +14,6 @@ import (
 	"sensed/internal/doctor"
 	"sensed/internal/rows"
 	"sensed/internal/state"
-	"sensed/internal/station"
 	"sensed/radio/band"
 	"sensed/radio/soapy"
 )
@@ -29,7 +28,8 @@ const doctorCenterHz = 127e6
 type doctorCmd struct {
 	radioFlags
 	Duration sceneLength `default:"10" placeholder:"SECONDS" help:"How long to listen, like 90 or 5m (default: ${default})."`
-	Survey   bool        `help:"With the antenna off: mark the lines that the radio makes itself, for run to ignore at this tuning."`
+	Survey   bool        `help:"With the antenna off: mark the lines that the radio makes itself, for run to ignore. Without --center, each tuning of a hopping radio is surveyed for --duration."`
+	Range    hzRange     `placeholder:"LOW-HIGH" help:"With --survey: the range that run is given (default: 118M-137M)."`
 	DataDir  string      `type:"path" placeholder:"DIR" help:"Where run keeps its state (default: ~/.local/state/sensed)."`
 	Rows     rows.Flags  `embed:""`
 }
@@ -37,6 +37,9 @@ type doctorCmd struct {
 func (c *doctorCmd) Run(ctx context.Context) error {
 	if c.Survey {
 		return c.survey(ctx)
+	}
+	if c.Range.HighHz > 0 {
+		return badSetting("range", errors.New("the checks are made at one centre: give --center, or add --survey"))
 	}
 	checks, err := c.examine(ctx)
 	if err != nil {
@@ -87,7 +90,10 @@ func (c *doctorCmd) examine(ctx context.Context) ([]doctor.Check, error) {
 		name += " (simulated)"
 	}
 	driver := doctor.Check{Result: doctor.OK, Finding: fmt.Sprintf("%s at %v, %v %v samples a second", name, band.Hz(info.CenterHz), band.Hz(info.RateHz), info.Format)}
-	hearing, fault := c.listen(ctx, st)
+	if info.Live {
+		fmt.Fprintf(os.Stderr, "listening for %g s\n", float64(c.Duration))
+	}
+	hearing, fault := st.Listen(ctx, float64(c.Duration))
 	if ctx.Err() != nil {
 		return nil, errors.New("interrupted before the checks were made")
 	}
@@ -103,46 +109,6 @@ func failedCheck(err error) doctor.Check {
 	return check
 }
 
-// survey stores the lines that are heard, and lists them.
-func (c *doctorCmd) survey(ctx context.Context) error {
-	if c.Duration < doctor.MinSurveyS {
-		return badSetting("duration", fmt.Errorf("%g s is too short for a survey: give %d s or more", float64(c.Duration), doctor.MinSurveyS))
-	}
-	store, err := c.store()
-	if err != nil {
-		return badDataDir(err)
-	}
-	// An earlier survey has no say in this one.
-	st, err := c.open(ctx, state.Store{})
-	if err != nil {
-		return err
-	}
-	hearing, err := c.listen(ctx, st)
-	if err != nil {
-		return fmt.Errorf("nothing was stored: %w", err)
-	}
-	if err := doctor.CheckSurvey(hearing); err != nil {
-		return err
-	}
-	lines := doctor.Lines(hearing)
-	var linesHz []float64
-	for _, line := range lines {
-		linesHz = append(linesHz, line.FrequencyHz)
-	}
-	path, err := store.SaveSurvey(hearing.Source, linesHz)
-	if err != nil {
-		return err
-	}
-	out := c.Rows.NewWriter(os.Stdout, rows.Column{Name: "frequency_hz"}, rows.Column{Name: "cn0_dbhz", Decimals: 1}, rows.Column{Name: "simulated"})
-	for _, line := range lines {
-		if err := out.Write(line.FrequencyHz, line.CN0DBHz, hearing.Source.Simulated); err != nil {
-			return err
-		}
-	}
-	defer fmt.Fprintf(os.Stderr, "%s: lines marked: %d. Put the antenna back.\n", path, len(lines))
-	return out.Close()
-}
-
 // store returns the data directory, having tried to write to it.
 func (c *doctorCmd) store() (state.Store, error) {
 	dir, err := useDataDir(c.DataDir)
@@ -150,11 +116,4 @@ func (c *doctorCmd) store() (state.Store, error) {
 		return state.Store{}, err
 	}
 	return state.Store{Dir: dir, SetPPM: c.PPM}, checkWritable(dir)
-}
-
-func (c *doctorCmd) listen(ctx context.Context, st *station.Station) (station.Hearing, error) {
-	if st.Source().Live {
-		fmt.Fprintf(os.Stderr, "listening for %g s\n", float64(c.Duration))
-	}
-	return st.Listen(ctx, float64(c.Duration))
 }

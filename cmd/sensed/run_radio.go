@@ -78,8 +78,8 @@ func parseRadio(text string) (spec radioSpec, err error) {
 	return spec, nil
 }
 
-// spec returns the one parked radio of a command that takes no more.
-func (f *radioFlags) spec() (radioSpec, error) {
+// onlySpec returns the radio of a command that takes no more than one.
+func (f *radioFlags) onlySpec() (radioSpec, error) {
 	if len(f.Radio) > 1 {
 		return radioSpec{}, badSetting("radio", fmt.Errorf("%d radios were given, but this command takes one: run it for each", len(f.Radio)))
 	}
@@ -87,10 +87,16 @@ func (f *radioFlags) spec() (radioSpec, error) {
 	if err != nil {
 		return radioSpec{}, err
 	}
-	if specs[0].live() && specs[0].center == 0 {
-		return radioSpec{}, badSetting("center", errors.New("a radio needs a centre frequency: give one, such as --center 127M"))
-	}
 	return specs[0], nil
+}
+
+// spec returns that radio, which must be parked.
+func (f *radioFlags) spec() (radioSpec, error) {
+	spec, err := f.onlySpec()
+	if err == nil && spec.live() && spec.center == 0 {
+		err = badSetting("center", errors.New("a radio needs a centre frequency: give one, such as --center 127M"))
+	}
+	return spec, err
 }
 
 // specs checks the flags against each other. If no radio is named it finds the

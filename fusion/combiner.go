@@ -83,6 +83,7 @@ type fusedChannel struct {
 	seenBy             *station
 	// observedS, busyS and localS are not yet in the ledger. spareS is the observed time that was not busy.
 	observedS, busyS, localS, spareS float64
+	visits
 }
 
 // station is what is known of one station.
@@ -156,6 +157,12 @@ func (c *Combiner) channelAt(frequencyHz float64) (int, bool) {
 	return i, math.Abs(plan.Channels[i].FrequencyHz-frequencyHz) <= plan.WidthHz(frequencyHz)/2+1
 }
 
+// Relist names and marks the channels as listed has them, and returns the new plan.
+func (c *Combiner) Relist(listed []band.Channel) *band.Plan {
+	c.config.Plan = c.config.Plan.Relist(listed)
+	return c.config.Plan
+}
+
 // SetClusters limits whose weak evidence is combined. Stations that it does not name form one cluster.
 func (c *Combiner) SetClusters(clusters map[string]int) {
 	c.clusters = clusters
@@ -201,7 +208,9 @@ func (c *Combiner) cover(s *station, r *Report) {
 	var runs [][2]int
 	s.watched = 0
 	for _, span := range r.Spans {
-		if run := [2]int{first(span.LowHz - 1), first(span.HighHz + 1)}; run[0] < run[1] {
+		if run := [2]int{first(span.LowHz - 1), first(span.HighHz + 1)}; span.RevisitS > 0 {
+			c.visit(s, run, span.Visit, r.ToS-s.offsetS)
+		} else if run[0] < run[1] {
 			runs, s.watched = append(runs, run), s.watched+run[1]-run[0]
 		}
 	}
@@ -285,12 +294,14 @@ func (c *Combiner) Advance(nowS float64) ([]Event, []detect.Tally) {
 		ch, state := &c.channels[i], detect.Unknown
 		if ch.onAir > 0 {
 			state = detect.Busy
-		} else if nowS-ch.seenS < silentS {
+		} else if nowS-ch.seenS < silentS || nowS < ch.idleToS {
 			state = detect.Idle
 		}
 		ch.spareS += ch.observedS
 		busyS := max(0, min(ch.busyS, ch.spareS))
-		c.ledger[i] = detect.Tally{State: state, ObservedS: ch.observedS, BusyS: busyS, QuickBusyS: ch.localS, LevelS: ch.observedS}
+		observedS := ch.observedS + ch.lookedS
+		c.ledger[i] = detect.Tally{State: state, ObservedS: observedS, BusyS: busyS + ch.lookedBusyS, QuickBusyS: ch.localS + ch.lookedBusyS, LevelS: observedS}
+		ch.lookedS, ch.lookedBusyS = 0, 0
 		ch.spareS, ch.busyS, ch.observedS, ch.localS = ch.spareS-busyS, min(ch.busyS-busyS, lostS), 0, 0
 	}
 	return events, c.ledger

@@ -51,9 +51,9 @@ func airbandPlan(t testing.TB) *band.Plan {
 
 func (s *site) report(name string, toS float64) Report {
 	baseS := testEpochS + s.clockS
-	r := Report{Station: name, FromS: baseS + toS - ReportS, ToS: baseS + toS, Position: s.position, Spans: []Span{{channelHz(0), channelHz(287)}}}
+	r := Report{Station: name, FromS: baseS + toS - ReportS, ToS: baseS + toS, Position: s.position, Spans: []Span{{LowHz: channelHz(0), HighHz: channelHz(287)}}}
 	if s.elsewhere {
-		r.Spans = []Span{{channelHz(300), channelHz(400)}}
+		r.Spans = []Span{{LowHz: channelHz(300), HighHz: channelHz(400)}}
 	}
 	for i, k := range s.calls {
 		if noticedS := k.startS + k.lengthS + 0.24; k.startS+0.06 <= toS && noticedS > toS-ReportS {

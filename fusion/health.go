@@ -187,7 +187,7 @@ func (c *Combiner) judgeCalls() {
 func (c *Combiner) review() {
 	var calm int
 	for _, s := range c.stations {
-		if s.watched > 0 && len(s.onAir) <= s.watched/4 {
+		if s.watched > 0 && s.parkedOnAir() <= s.watched/4 {
 			calm++
 		}
 	}
@@ -199,7 +199,7 @@ func (c *Combiner) review() {
 	}
 	for _, s := range c.stations {
 		const leastStuck = 8
-		if calm > 1 && len(s.onAir) >= max(leastStuck, s.watched*2/3) {
+		if calm > 1 && s.parkedOnAir() >= max(leastStuck, s.watched*2/3) {
 			s.stuckS = c.nowS
 			c.judge(s, true)
 		} else if due && c.nowS-s.seenS < silentS && c.nowS-s.stuckS > lostS {

@@ -3,6 +3,7 @@ package fusion
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"sensed/detect"
@@ -29,13 +30,18 @@ type Report struct {
 }
 
 // Span is a run of channels, by the centres of its first and last.
-type Span struct{ LowHz, HighHz float64 }
+type Span struct {
+	LowHz, HighHz float64
+	Visit
+}
 
 // Call is a transmission, as measured so far. In a Report, only FrequencyHz is
 // read of its Channel, and Index is ignored. ID and StartS together identify it.
 type Call struct {
 	detect.Transmission
 	Ended bool
+	// Hopped says that its radio hops, so that it lasts only until it was last seen.
+	Hopped bool
 }
 
 // Reporter gathers what a station finds into Reports. Times given to it are
@@ -46,22 +52,45 @@ type Reporter struct {
 
 	onAir    map[uint64]Call
 	channels []band.Channel
-	observed []bool
+	observed []Visit
+	// hopping holds, by radio, what it hops over.
+	hopping map[string][]Span
+}
+
+// Hop says which frequencies a radio hops over, from LowHz up to but without HighHz, and their RevisitS.
+func (r *Reporter) Hop(radio string, spans []Span) {
+	if r.hopping == nil {
+		r.hopping = map[string][]Span{}
+	}
+	r.hopping[radio] = spans
+}
+
+// revisitS is 0 for a frequency that no radio hops over.
+func (r *Reporter) revisitS(frequencyHz float64) float64 {
+	for _, spans := range r.hopping {
+		for _, s := range spans {
+			if frequencyHz >= s.LowHz && frequencyHz < s.HighHz {
+				return s.RevisitS
+			}
+		}
+	}
+	return 0
 }
 
 // Observe notes the channels that a ledger, indexed as channels, has time for.
 func (r *Reporter) Observe(channels []band.Channel, ledger []detect.Tally) {
 	if len(channels) != len(r.channels) || len(channels) > 0 && channels[0].FrequencyHz != r.channels[0].FrequencyHz {
-		r.channels, r.observed = channels, make([]bool, len(channels))
+		r.channels, r.observed = channels, make([]Visit, len(channels))
 	}
 	for i := range ledger {
-		r.observed[i] = r.observed[i] || ledger[i].ObservedS > 0
+		r.observed[i].ObservedS += ledger[i].ObservedS
+		r.observed[i].BusyS += ledger[i].BusyS
 	}
 }
 
 // Call notes a start or an end.
 func (r *Reporter) Call(c Call) {
-	if c.Ended {
+	if c.Hopped = r.revisitS(c.Channel.FrequencyHz) > 0; c.Ended {
 		delete(r.onAir, c.ID)
 		r.Next.Calls = append(r.Next.Calls, c)
 		return
@@ -72,9 +101,9 @@ func (r *Reporter) Call(c Call) {
 	r.onAir[c.ID] = c
 }
 
-// Hint notes a hint.
+// Hint notes a hint, unless it is from a hopping radio, whose visits are too short to pool.
 func (r *Reporter) Hint(h detect.Hint) {
-	if len(r.Next.Hints) < mostReportHints {
+	if len(r.Next.Hints) < mostReportHints && r.revisitS(h.FrequencyHz) == 0 {
 		r.Next.Hints = append(r.Next.Hints, h)
 	}
 }
@@ -84,14 +113,24 @@ func (r *Reporter) Take(toS float64) Report {
 	report := r.Next
 	report.ToS = toS
 	for _, c := range slices.SortedFunc(maps.Values(r.onAir), func(a, b Call) int { return cmp.Compare(a.ID, b.ID) }) {
-		c.DurationS = max(c.DurationS, toS-c.StartS)
+		if !c.Hopped {
+			c.DurationS = max(c.DurationS, toS-c.StartS)
+		}
 		report.Calls = append(report.Calls, c)
 	}
 	for i, observed := range r.observed {
-		if hz := r.channels[i].FrequencyHz; observed && i > 0 && r.observed[i-1] {
-			report.Spans[len(report.Spans)-1].HighHz = hz
-		} else if observed {
-			report.Spans = append(report.Spans, Span{hz, hz})
+		if observed.ObservedS <= 0 {
+			continue
+		}
+		hz, visit := r.channels[i].FrequencyHz, Visit{}
+		if revisitS := r.revisitS(hz); revisitS > 0 {
+			// Rounding keeps neighbours in one span.
+			visit = Visit{revisitS, math.Round(observed.ObservedS*100) / 100, math.Round(observed.BusyS*100) / 100}
+		}
+		if last := len(report.Spans) - 1; i > 0 && r.observed[i-1].ObservedS > 0 && report.Spans[last].Visit == visit {
+			report.Spans[last].HighHz = hz
+		} else {
+			report.Spans = append(report.Spans, Span{hz, hz, visit})
 		}
 	}
 	clear(r.observed)

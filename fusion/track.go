@@ -33,6 +33,9 @@ type piece struct {
 	changedS float64
 	// shared says that another station heard it too.
 	shared bool
+	track  *track
+	// skipS from the start of a hopping radio's call belong to earlier pieces.
+	skipS float64
 }
 
 func (p *piece) extent() extent {
@@ -40,10 +43,10 @@ func (p *piece) extent() extent {
 	if p.anchor != nil {
 		startS = p.anchor.extent().fromS
 	}
-	return extent{startS, startS + p.DurationS}
+	return extent{startS + p.skipS, startS + p.DurationS}
 }
 
-func (p *piece) sharp() bool { return p.CN0DBHz >= sharpDBHz }
+func (p *piece) sharp() bool { return p.CN0DBHz >= sharpDBHz && !p.Hopped }
 func (p *piece) open() bool  { return !p.Ended && !p.dropped }
 
 // whole reports whether both of its edges are the transmitter's own.
@@ -96,8 +99,10 @@ func (c *Combiner) addCalls(s *station, r *Report) {
 		if !ok || p == nil && len(s.onAir) >= mostOnAir {
 			continue
 		}
-		if p == nil {
-			p = &piece{station: s}
+		if again := p != nil && p.seenAgain(call); p == nil || again {
+			if p = (&piece{station: s}); again {
+				p.skipS = call.DurationS - glimpseS
+			}
 			s.onAir[call.ID], s.latest[channel] = p, p
 			c.waiting = append(c.waiting, p)
 		}
@@ -135,13 +140,16 @@ func (c *Combiner) place(p *piece) (done bool) {
 	if t == nil {
 		t = c.overlapping(p.Index, p.extent(), p.sharp())
 	}
+	if t == nil && p.Hopped {
+		t = c.glimpsed(p)
+	}
 	if t == nil {
 		t = c.misnamed(p)
 	}
 	if t == nil {
 		t = c.newTrack(p.Index, p.extent())
 	}
-	if p.shared = t.retired; !t.retired {
+	if p.track, p.shared = t, t.retired; !t.retired {
 		t.pieces, t.changedS = append(t.pieces, p), c.nowS
 		t.include(p)
 	}
@@ -203,7 +211,7 @@ func (t *track) has(s *station) bool {
 // include widens a track by a piece. Sharp pieces overrule faint ones.
 func (t *track) include(p *piece) {
 	t.heard[p.station] = max(t.heard[p.station], p.CN0DBHz)
-	if t.lead == nil || p.CN0DBHz > t.lead.CN0DBHz {
+	if t.lead == nil || t.lead.Hopped && !p.Hopped || t.lead.Hopped == p.Hopped && p.CN0DBHz > t.lead.CN0DBHz {
 		t.lead = p
 	}
 	switch {
@@ -251,7 +259,10 @@ func (c *Combiner) decide() (events []Event) {
 				events = append(events, c.describe(t))
 			}
 			if t.started {
-				ch.busyS, t.creditedS = ch.busyS+t.lengthS()-t.creditedS, t.lengthS()
+				if t.lead == nil || !t.lead.Hopped || ch.parkedAt(t.toS) {
+					ch.busyS += t.lengthS() - t.creditedS
+				}
+				t.creditedS = t.lengthS()
 			}
 			if t.closed = t.started && !open; t.closed {
 				ch.onAir--
@@ -280,7 +291,9 @@ func (c *Combiner) retire(t *track) {
 	c.compareClocks(t)
 	c.label(t)
 	for _, p := range t.pieces {
-		c.channels[t.channel].localS += p.DurationS / float64(max(1, c.voters(t)))
+		if !p.Hopped {
+			c.channels[t.channel].localS += p.DurationS / float64(max(1, c.voters(t)))
+		}
 		p.shared = len(t.heard) > 1
 	}
 	t.retired, t.evidence, c.past = true, nil, append(c.past, t)
@@ -339,6 +352,16 @@ func (c *Combiner) stands(t *track) bool {
 
 // callsPerHour is the rate of faint calls that a confidence assumes.
 const callsPerHour = 10
+
+// OnAir returns the latest figures of the transmissions that have started and not ended.
+func (c *Combiner) OnAir() (events []Event) {
+	for _, t := range c.active {
+		if t.started && !t.closed {
+			events = append(events, c.describe(t))
+		}
+	}
+	return events
+}
 
 func (c *Combiner) describe(t *track) Event {
 	e := Event{Call: Call{Ended: t.closed}}

@@ -13,7 +13,6 @@ import (
 	"github.com/alecthomas/kong"
 
 	"sensed/internal/rows"
-	"sensed/internal/station"
 	"sensed/radio/band"
 )
 
@@ -75,13 +74,19 @@ func (f *listFlags) load() ([]band.Channel, error) {
 	return band.Merge(listed), nil
 }
 
+// listKeeper is a station or a hub.
+type listKeeper interface {
+	Unwatched([]band.Channel) []band.Channel
+	Relist([]band.Channel) error
+}
+
 // follow reports on the lists in force, and has each SIGHUP read them again.
-func (f *listFlags) follow(listed []band.Channel, st *station.Station, reloads *reloader, log *slog.Logger) {
+func (f *listFlags) follow(listed []band.Channel, keeper listKeeper, reloads *reloader, log *slog.Logger) {
 	report := func(listed []band.Channel) {
 		for _, note := range f.notes {
 			log.Warn(note)
 		}
-		if unheard := st.Unwatched(listed); len(unheard) > 0 {
+		if unheard := keeper.Unwatched(listed); len(unheard) > 0 {
 			log.Warn("a listed channel is outside the tuned span", "channel", unheard[0].Name, "others", len(unheard)-1)
 		}
 	}
@@ -92,7 +97,7 @@ func (f *listFlags) follow(listed []band.Channel, st *station.Station, reloads *
 			return err
 		}
 		report(listed)
-		return st.Relist(listed)
+		return keeper.Relist(listed)
 	})
 }
 

@@ -88,6 +88,10 @@ func TestReportMatchesASceneHoweverOftenItIsAnalysed(t *testing.T) {
 	d := startDaemon(t, nil, "run", "--radio", "file:"+bare, "--speed", "max", "--data-dir", dir)
 	d.await("the end of the recording", func() bool { return d.status().Radios[0].State == api.RadioEnded })
 	var served api.Occupancy
+	d.getJSON("/api/v1/occupancy?min_cn0_dbhz=55", new(api.Occupancy))
+	if status, _ := d.get("/api/v1/occupancy?min_cn0=55"); status != 422 {
+		t.Errorf("an unknown parameter gave %d", status)
+	}
 	d.getJSON("/api/v1/occupancy?interval=1m&channel=126.950", &served)
 	d.stop()
 	// The replay is dated from now, so it may or may not cross a minute.

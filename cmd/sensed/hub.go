@@ -69,28 +69,29 @@ func (c *hubCmd) Run(ctx context.Context, command *kong.Context) error {
 	if err != nil {
 		return err
 	}
+	c.rereadFrom(c.Config, command, func() alerting { return &hubCmd{} })
 	return file.Locate(c.serve(ctx))
 }
 
 // config checks the settings of fusion, and makes the board.
-func (c *hubCmd) config() (cfg hub.Config, err error) {
+func (c *hubCmd) config() (cfg hub.Config, listed []band.Channel, err error) {
 	detecting := detectFlags{FalseAlarms: c.FalseAlarms, Spacing: c.Spacing, listFlags: c.listFlags}
 	opts, err := detecting.options()
 	if c.notes = detecting.notes; err != nil {
-		return cfg, err
+		return cfg, nil, err
 	}
 	covered := cmp.Or(scan.Range(c.Range), scan.Airband)
 	switch {
 	case covered.HighHz-covered.LowHz > 200e6:
-		return cfg, badSetting("range", errors.New("it is wider than 200 MHz: share it among several hubs"))
+		return cfg, nil, badSetting("range", errors.New("it is wider than 200 MHz: share it among several hubs"))
 	case c.Replicas < 0 || c.Replicas > 5 || c.Replicas > 1 && c.NATS == "":
-		return cfg, badSetting("replicas", fmt.Errorf("%d will not do: give 1, or up to 5 with a cluster in --nats", c.Replicas))
+		return cfg, nil, badSetting("replicas", fmt.Errorf("%d will not do: give 1, or up to 5 with a cluster in --nats", c.Replicas))
 	case !(c.StreamMB >= 10 && c.StreamMB <= 1e7):
-		return cfg, badSetting("stream-mb", fmt.Errorf("%g is out of range: give 10 to 10000000", c.StreamMB))
+		return cfg, nil, badSetting("stream-mb", fmt.Errorf("%g is out of range: give 10 to 10000000", c.StreamMB))
 	}
 	plan, err := band.NewPlan(covered.LowHz, covered.HighHz-1, opts.SpacingHz, opts.Channels)
 	if err != nil {
-		return cfg, err
+		return cfg, nil, err
 	}
 	if c.Range.HighHz > 0 {
 		for part := link.PartOf(covered.LowHz); part <= link.PartOf(covered.HighHz-1); part++ {
@@ -102,14 +103,14 @@ func (c *hubCmd) config() (cfg hub.Config, err error) {
 	for _, text := range c.Transmitter {
 		var t fusion.Transmitter
 		if err := t.UnmarshalText([]byte(text)); err != nil {
-			return cfg, badSetting("transmitter", err)
+			return cfg, nil, badSetting("transmitter", err)
 		}
 		cfg.Fusion.Transmitters = append(cfg.Fusion.Transmitters, t)
 	}
 	settings := opts.Settings()
 	settings.Detector = "fusion:" + cmp.Or(cfg.Fusion.Rule, fusion.Rules()[0])
 	cfg.Replicas, cfg.MaxBytes, cfg.Board = c.Replicas, int64(c.StreamMB*1e6), api.NewBoard(settings, c.simulate != nil)
-	return cfg, nil
+	return cfg, opts.Channels, nil
 }
 
 // remember opens the history, and has the hub go on from where that ends.
@@ -132,7 +133,7 @@ func (c *hubCmd) remember(ctx context.Context, h *hub.Hub, board *api.Board, dir
 // serve runs the hub until ctx is done.
 func (c *hubCmd) serve(ctx context.Context) error {
 	reloads := newReloader()
-	cfg, err := c.config()
+	cfg, listed, err := c.config()
 	if err != nil {
 		return err
 	}
@@ -177,17 +178,23 @@ func (c *hubCmd) serve(ctx context.Context) error {
 	}
 	cfg.Board.SetListeningBudget(float64(c.ListeningBudget))
 	log.Info("listening", "url", listener.url(), "nats", url)
-	for _, note := range c.notes {
-		log.Warn(note)
+	c.listFlags.follow(listed, h, reloads, log)
+	if c.Passwords+c.TLSCert+c.PasswordFile+c.CA != "" {
+		reloads.note("the passwords and certificates of NATS are not reloaded: restart the hub after changing them")
 	}
 	defer c.startAlerts(cfg.Board, nil, record, reloads, log).Close()
 	if store != nil {
 		store.Start()
 	}
 
+	defer reloads.start(log)()
+	defer tellSystemd(ctx, h.Responds, log)()
+
+	// The server stops after the hub, so that clients see the last calls end.
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	jobs := []func() error{func() error { return listener.serve(ctx, cfg.Board) }}
+	jobs := []func() error{func() error { return listener.serve(serving, cfg.Board) }}
 	if c.simulate != nil {
 		jobs = append(jobs, func() error { return c.simulate(ctx, url, log) })
 	}
@@ -199,6 +206,7 @@ func (c *hubCmd) serve(ctx context.Context) error {
 		}()
 	}
 	h.Run(ctx, conn)
+	stopServing()
 	for range jobs {
 		err = cmp.Or(err, <-errs)
 	}

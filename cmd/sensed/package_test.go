@@ -121,7 +121,7 @@ func TestWatchdogStarvesWhileThePipelineIsStuck(t *testing.T) {
 		}
 	})
 	t.Cleanup(running.Wait)
-	stop := tellSystemd(t.Context(), st, log)
+	stop := tellSystemd(t.Context(), st.Responds, log)
 	defer func() {
 		// A full socket would hold up the last message.
 		systemd.conn.Close()

@@ -58,7 +58,7 @@ func (c *runCmd) Run(ctx context.Context, command *kong.Context) error {
 	if err != nil {
 		return err
 	}
-	c.rereadFrom(c.Config, command)
+	c.rereadFrom(c.Config, command, func() alerting { return &runCmd{} })
 	return file.Locate(c.serve(ctx, &c.radioFlags, &c.scanFlags))
 }
 
@@ -141,7 +141,7 @@ func (f *daemonFlags) serve(ctx context.Context, radioFlags *radioFlags, scanFla
 	defer stopWatching()
 	defer startUplink(st.Board())()
 	defer reloads.start(log)()
-	defer tellSystemd(ctx, st, log)()
+	defer tellSystemd(ctx, st.Responds, log)()
 	return runAndServe(ctx, st, listener)
 }
 

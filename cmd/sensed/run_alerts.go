@@ -7,22 +7,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/alecthomas/kong"
-
 	"sensed/api"
 	"sensed/internal/alert"
-	"sensed/internal/config"
 )
 
 // alertFlags are the settings that SIGHUP reads again from --config.
 type alertFlags struct {
-	AlertsOff       []alertKind  `placeholder:"KIND" help:"Alerts never to raise, such as unlisted_transmitter,blocked_call."`
-	StuckMicrophone alertSeconds `default:"30" placeholder:"S" help:"Length from which a call is a stuck microphone (default: ${default})."`
-	BroadcastLost   alertSeconds `default:"30" placeholder:"S" help:"Silence after which a continuous channel's broadcast is lost (default: ${default})."`
-	NoiseRise       riseDB       `default:"6" placeholder:"DB" help:"Rise of the noise that raises an alert (default: ${default})."`
+	AlertsOff       []alertKind  `reloads:"" placeholder:"KIND" help:"Alerts never to raise, such as unlisted_transmitter,blocked_call."`
+	StuckMicrophone alertSeconds `reloads:"" default:"30" placeholder:"S" help:"Length from which a call is a stuck microphone (default: ${default})."`
+	BroadcastLost   alertSeconds `reloads:"" default:"30" placeholder:"S" help:"Silence after which a continuous channel's broadcast is lost (default: ${default})."`
+	NoiseRise       riseDB       `reloads:"" default:"6" placeholder:"DB" help:"Rise of the noise that raises an alert (default: ${default})."`
 
 	// reread is nil without a file.
-	reread func() (*alertFlags, error)
+	reread func() (fresh *alertFlags, needRestart []string, err error)
 }
 
 type (
@@ -56,23 +53,6 @@ func (f *alertFlags) settings() alert.Settings {
 	return s
 }
 
-// rereadFrom starts each reload from the command line, so that flags still beat
-// the file, and a key that was removed returns to its default.
-func (f *alertFlags) rereadFrom(path string, command *kong.Context) {
-	f.reread = func() (*alertFlags, error) {
-		var fresh runCmd
-		parser, err := kong.New(&struct{}{}, command.Model.Vars(), kong.DynamicCommand("run", "", "", &fresh))
-		if err != nil {
-			return nil, err
-		}
-		again, err := parser.Parse(command.Args)
-		if err == nil {
-			_, err = config.Load(path, again)
-		}
-		return &fresh.alertFlags, err
-	}
-}
-
 // startAlerts watches board until the engine is closed.
 func (f *alertFlags) startAlerts(board *api.Board, evidence func(string, api.Transmission), record func(api.Alert), reloads *reloader, log *slog.Logger) *alert.Engine {
 	engine := alert.New(board, f.settings(), alert.Hooks{Evidence: evidence, Changed: func(a api.Alert) {
@@ -85,11 +65,15 @@ func (f *alertFlags) startAlerts(board *api.Board, evidence func(string, api.Tra
 	}})
 	if f.reread != nil {
 		reloads.on("alert settings", func() error {
-			fresh, err := f.reread()
-			if err == nil {
-				engine.Configure(fresh.settings())
+			fresh, needRestart, err := f.reread()
+			if err != nil {
+				return err
 			}
-			return err
+			if len(needRestart) > 0 {
+				log.Warn("these settings have changed, but need a restart", "settings", strings.Join(needRestart, ","))
+			}
+			engine.Configure(fresh.settings())
+			return nil
 		})
 	}
 	return engine

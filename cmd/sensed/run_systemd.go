@@ -7,13 +7,11 @@ import (
 	"time"
 
 	systemd "github.com/coreos/go-systemd/v22/daemon"
-
-	"sensed/internal/station"
 )
 
 // tellSystemd reports that the daemon is ready, and until stop is called feeds the
-// watchdog whenever the station responds. Outside systemd it does nothing.
-func tellSystemd(ctx context.Context, st *station.Station, log *slog.Logger) (stop func()) {
+// watchdog whenever it responds. Outside systemd it does nothing.
+func tellSystemd(ctx context.Context, responds func(context.Context) bool, log *slog.Logger) (stop func()) {
 	notify := func(state string) {
 		if _, err := systemd.SdNotify(false, state); err != nil {
 			log.Warn("systemd was not told", "state", state, "error", err)
@@ -31,7 +29,7 @@ func tellSystemd(ctx context.Context, st *station.Station, log *slog.Logger) (st
 		for tick := time.Tick(timeout / 4); ; {
 			select {
 			case <-tick:
-				if st.Responds(ctx) {
+				if responds(ctx) {
 					notify(systemd.SdNotifyWatchdog)
 				}
 			case <-ctx.Done():

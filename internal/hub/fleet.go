@@ -86,9 +86,13 @@ func (h *Hub) recluster() {
 func (h *Hub) survey(streamS float64) {
 	fleet := &api.Fleet{Rule: cmp.Or(h.cfg.Fusion.Rule, fusion.Rules()[0]), Clusters: h.clusters, Refused: maps.Clone(h.refused)}
 	fleet.DroppedHints = uint64(h.combiner.DroppedHints())
-	channels := h.cfg.Fusion.Plan.Channels
-	lowHz, highHz := channels[0].FrequencyHz, channels[len(channels)-1].FrequencyHz
-	radio := api.Radio{Name: radioName, State: api.RadioStarting, CenterHz: (lowHz + highHz) / 2, RateHz: highHz - lowHz}
+	radio := api.Radio{Name: radioName, State: api.RadioStarting, CenterHz: (h.lowHz + h.highHz) / 2, RateHz: h.highHz - h.lowHz}
+	var hopped []fusion.Span
+	hopped, h.revisitS = h.combiner.Hopped()
+	for _, span := range hopped {
+		radio.Hopping.Spans = append(radio.Hopping.Spans, api.Span{LowHz: span.LowHz, HighHz: span.HighHz + 1})
+	}
+	radio.RevisitS = h.revisitS
 	if h.originS != 0 {
 		radio.State, radio.Reason, radio.LastSample = api.RadioDown, "no station is reporting", timeOf(h.stampS)
 		fleet.DelayS = round(max(0, unixS(time.Now())-h.nowS), 1e3)

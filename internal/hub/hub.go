@@ -49,6 +49,11 @@ type Hub struct {
 	members  map[string]*member
 	refused  map[string]uint64
 	warned   map[error]time.Time
+	// lowHz and highHz are the centres of its first and last channels.
+	lowHz, highHz float64
+	// Run takes tasks until it closes stopped.
+	tasks   chan func()
+	stopped chan struct{}
 
 	// seq and stampS are those of the latest message. nowS is the time of the latest decision.
 	seq          uint64
@@ -75,8 +80,11 @@ func New(cfg Config) (*Hub, error) {
 	for _, reason := range refusals {
 		h.refused[reason.Error()] = 0
 	}
+	channels := cfg.Fusion.Plan.Channels
+	h.lowHz, h.highHz = channels[0].FrequencyHz, channels[len(channels)-1].FrequencyHz
+	h.tasks, h.stopped = make(chan func()), make(chan struct{})
 	h.onAir = map[uint64]*call{}
-	h.unknown = make([]detect.Tally, len(cfg.Fusion.Plan.Channels))
+	h.unknown = make([]detect.Tally, len(channels))
 	cfg.Board.Update(cfg.Fusion.Plan, h.unknown, nil)
 	cfg.Board.SetFleet(func() api.Fleet { return *h.fleet.Load() })
 	h.survey(0)

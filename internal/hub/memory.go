@@ -49,6 +49,9 @@ type marking struct {
 }
 
 func (m marking) Observe(u api.Update) {
+	if m.hub.originS == 0 {
+		return
+	}
 	u.Origin, u.Mark, u.Resumed = timeOf(m.hub.originS), m.hub.mark, m.hub.resumed
 	m.History.Observe(u)
 }
@@ -87,24 +90,30 @@ func (h *Hub) moveMark() {
 	}
 }
 
-// unstored cuts from a call what history has from before the restart, and reports whether any is left.
-func (h *Hub) unstored(ctx context.Context, e *fusion.Event) bool {
+// unstored cuts from a call what history has from before the restart, and
+// reports whether enough is left to count, and whether the stored part was cut short.
+func (h *Hub) unstored(ctx context.Context, e *fusion.Event) (left, wasCut bool) {
 	if h.history == nil || e.StartS > h.before.NowS+doubtS {
-		return true
+		return true, false
 	}
 	const togetherS, leastRestS = 0.05, 2
 	endS := e.StartS + e.DurationS
-	page, _, err := h.history.Transmissions(ctx, api.TransmissionFilter{FrequencyHz: e.Channel.FrequencyHz, Until: timeOf(endS).Add(time.Second), Limit: 16})
+	untilS := endS
+	if !e.Ended {
+		// A broadcast may have been cut and resumed since this was measured.
+		untilS = max(endS, h.before.NowS)
+	}
+	page, _, err := h.history.Transmissions(ctx, api.TransmissionFilter{FrequencyHz: e.Channel.FrequencyHz, Until: timeOf(untilS).Add(time.Second), Limit: 16})
 	if err != nil {
 		h.cfg.Log.Warn("history cannot be read, so a call may be stored twice", "error", err)
 	}
 	for _, t := range page {
 		fromS := unixS(t.Start)
 		toS := fromS + t.DurationS
-		if math.Abs(fromS-e.StartS) < togetherS || min(toS, endS)-max(fromS, e.StartS) > min(t.DurationS, e.DurationS)/2 {
-			e.StartS, e.DurationS, e.Partial = toS, endS-toS, true
-			return e.DurationS > leastRestS
+		if math.Abs(fromS-e.StartS) < togetherS || t.Cut && t.Partial && !e.Ended && fromS > e.StartS || min(toS, endS)-max(fromS, e.StartS) > min(t.DurationS, e.DurationS)/2 {
+			e.StartS, e.DurationS, e.Partial = toS, max(0, endS-toS), true
+			return e.DurationS > leastRestS, t.Cut
 		}
 	}
-	return true
+	return true, false
 }

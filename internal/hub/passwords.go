@@ -15,6 +15,10 @@ func LoadPasswords(path string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parsePasswords(path, text)
+}
+
+func parsePasswords(path, text string) (map[string]string, error) {
 	passwords := map[string]string{}
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {

@@ -29,7 +29,7 @@ type delivery struct {
 	stampS       float64
 }
 
-// Run fuses until ctx is done. It outlasts any fault of NATS, and leaves the calls on air for its next start.
+// Run fuses until ctx is done. It outlasts any fault of NATS, and at the end cuts the calls on air.
 func (h *Hub) Run(ctx context.Context, conn *nats.Conn) {
 	deliveries, read := make(chan delivery, 64), make(chan struct{})
 	r := reader{cfg: h.cfg, conn: conn, out: deliveries, from: timeOf(h.before.StampS - rereadS)}
@@ -43,6 +43,7 @@ func (h *Hub) Run(ctx context.Context, conn *nats.Conn) {
 		r.run(ctx)
 	}()
 	defer func() { <-read }()
+	defer close(h.stopped)
 	tick := time.NewTicker(time.Duration(tickS*float64(time.Second)) / 4)
 	defer tick.Stop()
 	var last delivery
@@ -50,7 +51,10 @@ func (h *Hub) Run(ctx context.Context, conn *nats.Conn) {
 	for {
 		select {
 		case <-ctx.Done():
+			h.cut()
 			return
+		case task := <-h.tasks:
+			task()
 		case last = <-deliveries:
 			h.take(ctx, last.subject, last.data, last.seq, last.stampS)
 			came = time.Now()

@@ -18,7 +18,7 @@ const (
 	// MaxParts bounds the parts that one station reports on.
 	MaxParts = 64
 
-	maxHz, maxUnixS, maxLengthS = 1e11, 1e10, 1e9
+	maxHz, maxUnixS, maxLengthS, maxVisitS = 1e11, 1e10, 1e9, 3600
 )
 
 // The ways in which Decode fails.
@@ -140,11 +140,15 @@ func (c *coder) report(r *fusion.Report) {
 		// Spans ascend, so that none is counted twice.
 		lastHz = c.number(&s.LowHz, lastHz, 1, 0, maxHz-lastHz)
 		lastHz = c.number(&s.HighHz, lastHz, 1, 0, maxHz-lastHz)
+		if c.number(&s.RevisitS, 0, 100, 0, maxVisitS) > 0 {
+			c.number(&s.ObservedS, 0, 100, 0, maxVisitS)
+			c.number(&s.BusyS, 0, 100, 0, maxVisitS)
+		}
 	})
 	list(c, &r.Calls, 4096, func(t *fusion.Call) {
 		// Evidence does not change, so a long call leaves it out until its end.
 		evident := t.Ended || t.DurationS < 2
-		c.flags(&t.Ended, &t.Clear, &t.Verified, &t.Partial, &t.Cut, &t.Blocked, &evident)
+		c.flags(&t.Ended, &t.Clear, &t.Verified, &t.Partial, &t.Cut, &t.Blocked, &evident, &t.Hopped)
 		whole(c, &t.ID, math.MaxUint64)
 		frequency(&t.Channel.FrequencyHz)
 		startS := c.number(&t.StartS, toS, 1e3, -maxLengthS, 10)

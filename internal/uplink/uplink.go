@@ -87,6 +87,9 @@ func (u *Uplink) runPath() string { return filepath.Join(u.cfg.Dir, "run") }
 // Start watches board, and sends in the background. Call stop once the station has stopped: it spools the last report, and briefly tries to send it.
 func (u *Uplink) Start(board *api.Board) (stop func()) {
 	u.simulated = board.Status().Simulated
+	for _, r := range board.Status().Radios {
+		u.Radio(r)
+	}
 	board.Watch(u)
 	board.SetUplink(u.Status)
 	ctx, cancel := context.WithCancel(context.Background())
@@ -147,6 +150,11 @@ func (u *Uplink) Radio(r api.Radio) {
 	if r.State != api.RadioUp && u.zeroS != 0 && len(u.reporter.Next.Calls) > 0 {
 		u.take()
 	}
+	var spans []fusion.Span
+	for _, s := range r.Hopping.Spans {
+		spans = append(spans, fusion.Span{LowHz: s.LowHz, HighHz: s.HighHz, Visit: fusion.Visit{RevisitS: r.RevisitS}})
+	}
+	u.reporter.Hop(r.Name, spans)
 }
 
 // Storage implements api.Watcher.

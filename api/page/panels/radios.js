@@ -16,7 +16,7 @@ function entry(radio, live) {
     facts([
       hopping ? ["Hopping", `${hopping.spans.map((s) => `${mhz(s.low_hz, 1)}–${mhz(s.high_hz, 1)}`).join(", ")} MHz`]
         : ["Centre", `${mhz(radio.center_hz)} MHz`],
-      ["Visits", hopping && `${hopping.hops} hops, within ${length(radio.revisit_s ?? 0)}`],
+      ["Visits", hopping && `${hopping.hops ? `${hopping.hops} hops, within` : "Within"} ${length(radio.revisit_s ?? 0)}`],
       ["Rate", `${radio.rate_hz / 1e6} MS/s`],
       ["Gain", gain_db === undefined ? undefined : `${fixed(gain_db, 1)} dB${radio.auto_gain ? ", automatic" : ""}`],
       ["Noise", noise_dbfs === undefined ? undefined : `${fixed(noise_dbfs, 1)} dBFS`],

@@ -48,7 +48,7 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
-.PHONY: build run test lint bench soak models clean build-packages test-packages
+.PHONY: build run test lint bench fuzz soak models clean build-packages test-packages
 .PHONY: install package cross-packages test-arm64
 .NOTPARALLEL:
 
@@ -76,6 +76,14 @@ lint: build-packages $(STATICCHECK) $(PAGE_TOOLS)
 
 bench: build-packages
 	go test -run '^$$' -bench . -skip FalseAlarms -benchtime 1x -p 1 -timeout 0 ./...
+
+# Go fuzzes one target at a time. By default it spends up to a minute shrinking each new input, which would use up the run.
+FUZZTIME ?= 30s
+fuzz: build-packages
+	@set -e; grep -ro --include '*_test.go' '^func Fuzz[A-Za-z0-9]*' */ | sort | while IFS=': ' read -r file _ target; do \
+		echo "$$target in $${file%/*}"; \
+		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x; \
+	done
 
 SOAK_HOURS ?= 24
 soak: build-packages

@@ -1,9 +1,9 @@
 package link
 
 import (
-	"bytes"
 	"errors"
 	"math"
+	"strings"
 	"testing"
 
 	"sensed/detect"
@@ -59,8 +59,29 @@ func FuzzDecode(f *testing.F) {
 	f.Add(example().Encode())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if m, err := Decode(data); err == nil {
-			if _, err := Decode(m.Encode()); err != nil || !bytes.Equal(m.Encode()[:1], data[:1]) {
-				t.Errorf("%+v: %v", m, err)
+			if again, err := Decode(m.Encode()); err != nil || again.Station != m.Station || len(again.Reports) != len(m.Reports) {
+				t.Errorf("%+v came back as %+v: %v", m, again, err)
+			}
+		}
+	})
+}
+
+func FuzzURLs(f *testing.F) {
+	f.Add("tls://hub.example:4222/, [::1]:4222 b")
+	f.Fuzz(func(t *testing.T, text string) {
+		urls, err := ParseURLs(text)
+		if err != nil {
+			return
+		}
+		// NATS is given them as text, and must find the servers that were checked.
+		written := Access{URLs: urls}.String()
+		again, err := ParseURLs(written)
+		if err != nil || len(again) != len(urls) || strings.Count(written, ",") != len(urls)-1 {
+			t.Fatalf("%q became %q: %v", text, written, err)
+		}
+		for i, u := range urls {
+			if again[i].Host != u.Host || u.User != nil {
+				t.Errorf("%q became %q", text, written)
 			}
 		}
 	})

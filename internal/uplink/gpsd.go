@@ -59,20 +59,26 @@ func (g *GPS) watch(ctx context.Context, addr string) error {
 	}
 	lines := bufio.NewScanner(conn)
 	for conn.SetReadDeadline(time.Now().Add(3*fixLasts)) == nil && lines.Scan() {
-		var tpv struct {
-			Class                 string
-			Mode                  int
-			Lat, Lon, AltMSL, Alt *float64
-		}
-		// Only mode 3 has a height, on which the radio horizon depends. Before gpsd 3.20 it was named alt.
-		if json.Unmarshal(lines.Bytes(), &tpv) != nil || tpv.Class != "TPV" || tpv.Mode != 3 || tpv.Lat == nil || tpv.Lon == nil {
-			continue
-		}
-		if alt := cmp.Or(tpv.AltMSL, tpv.Alt); alt != nil && (fusion.Position{LatitudeDeg: *tpv.Lat, LongitudeDeg: *tpv.Lon, AltitudeM: *alt}).Valid() {
+		if fix, found := parseFix(lines.Bytes()); found {
 			g.mu.Lock()
-			g.fix, g.at = fusion.Position{LatitudeDeg: *tpv.Lat, LongitudeDeg: *tpv.Lon, AltitudeM: *alt}, time.Now()
+			g.fix, g.at = fix, time.Now()
 			g.mu.Unlock()
 		}
 	}
 	return cmp.Or(lines.Err(), io.EOF)
+}
+
+// parseFix returns the position in a line from gpsd, if it holds one.
+func parseFix(line []byte) (fix fusion.Position, found bool) {
+	var tpv struct {
+		Class                 string
+		Mode                  int
+		Lat, Lon, AltMSL, Alt *float64
+	}
+	// Only mode 3 has a height, on which the radio horizon depends. Before gpsd 3.20 it was named alt.
+	if json.Unmarshal(line, &tpv) != nil || tpv.Class != "TPV" || tpv.Mode != 3 || tpv.Lat == nil || tpv.Lon == nil || cmp.Or(tpv.AltMSL, tpv.Alt) == nil {
+		return fix, false
+	}
+	fix = fusion.Position{LatitudeDeg: *tpv.Lat, LongitudeDeg: *tpv.Lon, AltitudeM: *cmp.Or(tpv.AltMSL, tpv.Alt)}
+	return fix, fix.Valid()
 }

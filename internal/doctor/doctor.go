@@ -180,7 +180,8 @@ func CheckSurvey(h station.Hearing) error {
 		return fmt.Errorf("nothing was stored, as %s was heard on %s: take the antenna off, and survey again", t.Kind, t.Channel)
 	}
 	switch {
-	case h.HeardS < MinSurveyS:
+	// The blocks of a whole survey add up to a hair less.
+	case h.HeardS < MinSurveyS-0.05:
 		return fmt.Errorf("nothing was stored, as %.1f s is too short: survey for %d s or more", h.HeardS, MinSurveyS)
 	case !h.Observed || h.OverloadedS > h.HeardS/4:
 		return fmt.Errorf("nothing was stored, as the samples of %s are clipped or blank: take the antenna off, and check the gain", h.Radio.Name)

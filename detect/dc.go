@@ -20,20 +20,30 @@ type dcOffset struct {
 	slices int
 	// away counts the slices of a departure that no call explains.
 	away int
+	// departed is the recent power of departures.
+	departed float64
 	// restored is the power over the floor that was put back in the latest slice.
 	restored float64
 }
 
 func (s *Sensor) restoreCenter(slice *dsp.Slice) {
-	const learnSlices, restSlices, wanderSlices, departure, longestAwayS = 6, 8, 64, 30, 3
+	const learnSlices, restSlices, wanderSlices, longestAwayS = 6, 8, 64, 3
+	// These are in units of the wander. A departure lasts until it falls to a share of its
+	// mean, and the next must then be as strong, since the offset has moved meanwhile.
+	const departure, leastStay, mostStay, stayShare, awaySlices = 10, 3, 30, 0.25, 16
 	d, center := &s.dc, s.dcBin()
-	d.restored = 0
+	least := departure * d.wander
+	if d.restored > 0 {
+		least = leastStay * d.wander
+	}
+	least, d.restored = max(least, min(stayShare*d.departed, mostStay*d.wander)), 0
 	if d.slices == 0 || d.away > s.slicesIn(longestAwayS) || s.floor.step != 0 && s.claims[center] == 0 {
 		*d = dcOffset{rest: slice.DC, slices: 1}
 		return
 	}
 	power := dsp.Power(slice.DC - d.rest)
-	if d.slices > learnSlices && power > departure*d.wander {
+	if d.slices > learnSlices && power > least {
+		d.departed += (power - d.departed) / awaySlices
 		if d.away++; s.claims[center] > 0 {
 			d.away = 0
 		}
@@ -44,7 +54,7 @@ func (s *Sensor) restoreCenter(slice *dsp.Slice) {
 		d.restored = float64(sum) * slice.Scale / s.floor.density(center)
 		return
 	}
-	d.away = 0
+	d.away, d.departed = 0, d.departed-d.departed/awaySlices
 	d.wander += (power - d.wander) / float64(min(d.slices, wanderSlices))
 	d.slices++
 	d.rest += (slice.DC - d.rest) / complex(float64(min(d.slices, restSlices)), 0)
@@ -71,7 +81,11 @@ func (s *Sensor) atDC(bin float64) bool { return math.Abs(s.basebandHz(bin)) < b
 
 // onlyRestored reports whether a finding is mostly what restoreCenter put back.
 func (s *Sensor) onlyRestored(f *finding) bool {
-	return f.line && f.bins.has(s.dcBin()) && s.dc.restored > f.density/2
+	restored := 0.0
+	for t := f.slices.lo; t <= f.slices.hi; t++ {
+		restored += float64(s.history.at(t).restored) / float64(f.slices.len())
+	}
+	return f.line && f.bins.has(s.dcBin()) && max(restored, s.dc.restored) > f.density/2
 }
 
 // openOnTrial follows a restored carrier until modulation makes it a call.
@@ -79,6 +93,31 @@ func (s *Sensor) openOnTrial(f *finding) {
 	if !slices.ContainsFunc(s.tracks, func(t *track) bool { return t.role == onTrial && !t.closed }) {
 		s.open(f, onTrial)
 	}
+}
+
+// holdsOffCenter reports whether a track is a carrier of its own, at least leastHz from the DC spike.
+func (s *Sensor) holdsOffCenter(t *track, leastHz float64) bool {
+	const leastSnapshots = 3
+	return t.stillSnapshots >= leastSnapshots && math.Abs(s.basebandHz(t.restingBin)) > leastHz
+}
+
+// mayBeFlicker reports whether what has always been at DC may be only its noise,
+// which passes for AM when it is stronger in I than in Q, or the reverse. A
+// broadcast soon shows a carrier that holds its frequency, or the syllables of speech.
+func (s *Sensor) mayBeFlicker(t *track) bool {
+	const leastOffHz, leastWaver = 8, 0.35
+	if t.call.DurationS > youngS {
+		return true
+	}
+	if s.holdsOffCenter(t, leastOffHz) {
+		return false
+	}
+	var audio moments
+	upper := span{s.dcBin() + 2, s.dcBin() + s.binsIn(sidebandHz)}
+	for slice := max(t.onset, s.history.oldest()); slice <= s.history.now; slice++ {
+		audio.add(s.history.sum(slice, upper) + s.history.sum(slice, s.mirror(upper)))
+	}
+	return audio.deviation() < leastWaver*audio.mean()
 }
 
 // learnSkirt makes the flicker noise around DC part of the background. It is

@@ -55,7 +55,7 @@ func (s *Sensor) offer(f *finding) {
 // measure describes the signal behind a candidate, if it passes the loose test.
 func (s *Sensor) measure(c candidate) (finding, bool) {
 	slices, _ := s.window(c.bins)
-	if sigmas(s.history.mean(slices, c.bins), s.quietLevel(c.bins), s.view.looks, c.bins) < looseSigmas {
+	if sigmas(s.history.mean(slices, c.bins), s.quietLevel(c.bins), s.view.looks*s.steadiness(c.bins), c.bins) < looseSigmas {
 		return finding{}, false
 	}
 	// A carrier is stronger than any of its sidebands.
@@ -92,6 +92,11 @@ func (s *Sensor) measure(c candidate) (finding, bool) {
 
 // settle decides what an accepted finding is.
 func (s *Sensor) settle(f *finding) {
+	if !f.wide() && s.pastEdge(f.center) {
+		// It must not be put down to the last channel that is watched.
+		s.background.explain(f.bins.widen(marginBins), s.history.now+1)
+		return
+	}
 	if reason := s.explanation(f); reason != "" && (reason != DC || s.arrival(f) != alwaysThere) {
 		s.dismiss(f, reason)
 		return
@@ -115,6 +120,10 @@ func (s *Sensor) settle(f *finding) {
 	}
 	if f.wide() && s.inAirband(f.center) {
 		s.openHump(f)
+		return
+	}
+	if carrier, ok := s.quietBroadcast(f); ok {
+		s.openBroadcast(carrier)
 		return
 	}
 	if t := s.steadyUnder(f); t != nil {

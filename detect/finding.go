@@ -94,7 +94,7 @@ func (s *Sensor) measureLine(peak int) (finding, bool) {
 	expected := float64(s.background.limit[peak]) + (f.flank-1)*float64(s.background.base[peak])
 	expected = max(expected, s.quietLevel(f.bins)/2+0.5)
 	f.density, f.contrast = s.excess(peak), s.view.at(peak)/expected
-	f.sigmas = sigmas(s.view.at(peak), expected, s.background.discount(s.view.looks, peak), f.bins)
+	f.sigmas = sigmas(s.view.at(peak), expected, s.background.discount(s.view.looks, peak)*s.steadiness(f.bins), f.bins)
 	below, above := s.excess(peak-1), s.excess(peak+1)
 	f.power = below + f.density + above
 	f.center = float64(peak) + dsp.HannPeak(below-f.flank+1, f.density-f.flank+1, above-f.flank+1)

@@ -14,7 +14,7 @@ func (s *Sensor) explanation(f *finding) Reason {
 	switch {
 	case s.isClipping(f):
 		return Overload
-	case s.isSideband(f):
+	case s.isSideband(f) || s.isEdgeSideband(f):
 		return Sideband
 	case s.isSplatter(f):
 		return Splatter

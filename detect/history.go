@@ -16,6 +16,8 @@ type row struct {
 	firstOfVisit bool
 	// clippedPeak is the strongest cell if the converter clipped, else 0.
 	clippedPeak float32
+	// restored is the power that restoreCenter put back.
+	restored float32
 }
 
 // history keeps the latest slices. Slices are numbered from 0 without holes.

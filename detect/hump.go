@@ -2,18 +2,21 @@ package detect
 
 import "sensed/dsp"
 
+// newPower is the rise over a hump's usual power that it cannot make by itself.
+const newPower = 2
+
 // openHump tracks wide interference, or widens the track that it is part of:
 // broadcast FM spreads with the loudness of its programme.
-func (s *Sensor) openHump(f *finding) {
+func (s *Sensor) openHump(f *finding) *track {
 	for _, t := range s.tracks {
 		if t.role == interference && !t.closed && t.claim.within(f.bins.widen(cellBins)).len() > 0 {
 			t.bins = span{min(t.bins.lo, f.bins.lo), max(t.bins.hi, f.bins.hi)}
 			t.center = float64(t.bins.lo+t.bins.hi) / 2
 			s.reclaim(t)
-			return
+			return t
 		}
 	}
-	s.open(f, interference)
+	return s.open(f, interference)
 }
 
 // isHumpNoise finds the restless structure of wide interference. Broadcast FM
@@ -23,18 +26,20 @@ func (s *Sensor) isHumpNoise(f *finding) bool {
 	switch _, core := s.humpCeiling(int(f.center)); {
 	case !s.underHump(int(f.center)):
 		return false
+	case s.isBroadcast(f):
+		return true
 	case f.line:
 		return (core || f.contrast > stillContrast) && !s.holdsStill(f) || s.humpHasCollapsed(f)
 	}
-	return !f.wide() && (f.contrast < leastRegionContrast || f.widthHz < vdl2LowHz)
+	return !f.wide() && (f.contrast < leastRegionContrast || f.widthHz < vdl2LowHz || s.humpHasCollapsed(f))
 }
 
-// humpHasCollapsed reports whether a line is what remains of a hump: when the
+// humpHasCollapsed reports whether a finding is what remains of a hump: when the
 // programme pauses, broadcast FM gathers its power into its carrier and pilots.
 func (s *Sensor) humpHasCollapsed(f *finding) bool {
-	const samples, collapsedShare, newPower = 15, 0.2, 2
+	const samples, collapsedShare, loneShare = 15, 0.2, 0.1
 	for _, t := range s.tracks {
-		if t.role != interference || !t.bins.widen(cellBins/2).has(f.bins.lo) {
+		if t.role != interference || !t.bins.widen(cellBins/2).has(f.bins.lo) || t.broadcastBin != 0 && s.twinShare(f, t) < loneShare {
 			continue
 		}
 		var levels [samples]float32

@@ -13,6 +13,8 @@ const (
 	leastImageRatio = 80
 	// A probe lasts from shortestProbe to longestProbe slices.
 	shortestProbe, longestProbe = 3, 90
+	// mostProbes run at once, so that a slow verdict does not hold up the others.
+	mostProbes = 8
 )
 
 // coherence measures the share of one signal's conjugate in another.
@@ -32,8 +34,8 @@ func (c *coherence) share() complex128 { return c.cross / complex(max(c.parent, 
 // measures the IQ imbalance if it is.
 //
 // Imbalance adds c·conj(x) to the signal x, so X(−f)·X(f) keeps the phase of c,
-// for carrier and modulation alike. Once c is known it is cancelled in the
-// samples, and a real call on the mirror shows through.
+// for carrier and modulation alike. Once c is known it is cancelled,
+// and a real call on the mirror shows through.
 type imageProbe struct {
 	// bin is under test, or 0.
 	bin, slices int
@@ -41,9 +43,9 @@ type imageProbe struct {
 	// genuine is the verdict that the signal at bin is no image.
 	genuine           bool
 	whole, modulation coherence
-	// cancelled is c as known so far, last changed in the slice changedAt.
-	cancelled complex128
-	changedAt int
+	// locked is the residue while only modulation is lacking for a verdict, and lockedLevel the suspect's level then.
+	locked      complex128
+	lockedLevel float64
 }
 
 func (p *imageProbe) running() bool { return p.bin != 0 && !p.genuine && p.slices < longestProbe }
@@ -82,46 +84,87 @@ func (s *Sensor) mirror(bins span) span {
 	return span{len(s.claims) - bins.hi, len(s.claims) - bins.lo}.within(s.background.all())
 }
 
+// probeAt returns the recent probe of bin, if any.
+func (s *Sensor) probeAt(bin int) *imageProbe {
+	const staleSlices = longestProbe + 25
+	for i := range s.probes {
+		if p := &s.probes[i]; around(p.bin, 1).has(bin) && s.history.now-p.startedAt <= staleSlices {
+			return p
+		}
+	}
+	return nil
+}
+
+// startProbe replaces the oldest probe that is not running, if there is one.
+func (s *Sensor) startProbe(bin int) {
+	var oldest *imageProbe
+	for i := range s.probes {
+		if p := &s.probes[i]; !p.running() && (oldest == nil || p.startedAt < oldest.startedAt) {
+			oldest = p
+		}
+	}
+	if oldest != nil {
+		*oldest = imageProbe{bin: bin, startedAt: s.history.now}
+	}
+}
+
 // isImage reports whether a finding is a mirror image, or that a probe has yet to tell.
 func (s *Sensor) isImage(f *finding) (image, undecided bool) {
-	const leastCoherentShare, sureOdds, harmlessShare, staleSlices = 0.35, 6, 1e-3, longestProbe + 25
-	p, now, mirror := &s.probe, s.history.now, s.mirror(f.bins)
+	const leastCoherentShare, sureOdds, harmlessShare, callRise = 0.35, 6, 1e-3, 3
+	now, mirror := s.history.now, s.mirror(f.bins)
 	bin, parent := int(math.Round(f.center)), s.view.over(mirror)-1
+	p := s.probeAt(bin)
+	if p != nil && p.running() && p.locked != 0 && f.density > callRise*p.lockedLevel {
+		// A call has come up on the suspect, and no more can be learned under it.
+		s.cancelImage(f, p.locked, 0)
+		return false, false
+	}
 	if parent < leastImageRatio*f.density || s.outgrewItsMirror(f, parent) {
 		return false, false
 	}
 	if s.history.mean(span{now, now}, mirror) < parent/100 {
 		// The parent has ended, and the probe can learn no more.
-		return !around(p.bin, 1).has(bin) || !p.genuine && (p.slices == 0 || p.sharesModulation() > -sureOdds/3), false
+		return p == nil || !p.genuine && (p.slices == 0 || p.sharesModulation() > -sureOdds/3), false
 	}
-	if now-p.startedAt > staleSlices || !p.running() && !around(p.bin, 1).has(bin) {
-		*p = imageProbe{bin: bin, startedAt: now, cancelled: p.cancelled, changedAt: p.changedAt}
+	if p == nil {
+		s.startProbe(bin)
 	}
-	if !around(p.bin, 1).has(bin) || p.slices < shortestProbe {
+	if p == nil || p.slices < shortestProbe {
 		return false, true
 	}
 	residue, shared := p.whole.share(), p.sharesModulation()
-	ratio := f.density * s.floor.density(bin) / (parent * s.floor.density(len(s.claims)-bin))
+	density, uncancelled := f.density, f.slices.lo <= s.imbalance.changedAt
+	if uncancelled {
+		// Cancelling another image has changed this one, and the probe sees only what is left.
+		density = s.history.mean(span{max(now-p.slices+1, s.history.oldest()), now}, f.bins) - average(s.background.base, f.bins)
+	}
+	ratio := density * s.floor.density(bin) / (parent * s.floor.density(len(s.claims)-bin))
 	switch {
+	case uncancelled && density < f.density/2:
+		p.bin = 0
+		return true, false
 	case p.genuine || dsp.Power(residue) < leastCoherentShare*ratio || shared < -sureOdds:
 		p.genuine = true
 		return false, false
 	case shared < sureOdds && p.running():
+		if p.slices >= 2*shortestProbe && f.slices.len() > p.slices {
+			p.locked, p.lockedLevel = residue, density
+		}
 		return false, true
 	case shared < sureOdds && dsp.Power(residue) > harmlessShare:
 		// Cancelling what may be a real call would give every other call an image.
 		p.bin = 0
 		return true, false
 	}
-	*p = imageProbe{cancelled: p.cancelled + residue, changedAt: now}
-	s.status.ImageDB = -dsp.DB(dsp.Power(p.cancelled))
+	p.bin = 0
+	s.cancelImage(f, residue, parent)
 	return true, false
 }
 
 // outgrewItsMirror reports whether a finding rose while its supposed parent did not.
 func (s *Sensor) outgrewItsMirror(f *finding, parent float64) bool {
 	const margin, noiseSigmas = 4, 2
-	before := span{max(f.since, s.probe.changedAt+1, f.slices.lo-4*confirmSlices), f.slices.lo - 2}
+	before := span{max(f.since, s.imbalance.changedAt+1, f.slices.lo-4*confirmSlices), f.slices.lo - 2}
 	if before.len() < confirmSlices {
 		return false
 	}

@@ -25,8 +25,9 @@ const (
 type listeners struct {
 	active []*track
 	bins   []int
-	// probing says that the image probe has the last two taps.
-	probing bool
+	// probes have two taps each, after the tracks'.
+	probes      []*imageProbe
+	corrections []correction
 }
 
 // hearing is what a track's snapshots have shown.
@@ -37,6 +38,8 @@ type hearing struct {
 	snapshots int
 	// restingBin is where the latest snapshot found the carrier.
 	restingBin float64
+	// stillSnapshots counts those in a row that found it in the same place.
+	stillSnapshots int
 	// score is a fading sum of the evidence for modulation.
 	score                         float64
 	firstModulated, lastModulated int
@@ -68,11 +71,14 @@ func (s *Sensor) assignListeners() {
 			l.active, l.bins = append(l.active, t), append(l.bins, t.listenBin)
 		}
 	}
-	if l.probing = s.probe.running(); l.probing {
-		l.bins = append(l.bins, s.probe.bin, len(s.claims)-s.probe.bin)
+	l.probes = l.probes[:0]
+	for i := range s.probes {
+		if p := &s.probes[i]; p.running() {
+			l.probes, l.bins = append(l.probes, p), append(l.bins, p.bin, len(s.claims)-p.bin)
+		}
 	}
+	s.tapImages()
 	s.kit.slicer.SetTaps(l.bins)
-	s.kit.slicer.SetImage(s.probe.cancelled)
 }
 
 func (s *Sensor) stopListener(t *track) {
@@ -89,8 +95,9 @@ func (s *Sensor) stopListeners() {
 
 // listen feeds a slice's taps to their listeners.
 func (s *Sensor) listen(slice *dsp.Slice) {
-	if n := len(s.listeners.active); s.listeners.probing {
-		s.probe.add(slice.Tap(n), slice.Tap(n+1), slice.Frames)
+	for i, p := range s.listeners.probes {
+		n := len(s.listeners.active) + 2*i
+		p.add(slice.Tap(n), slice.Tap(n+1), slice.Frames)
 	}
 	for i, t := range s.listeners.active {
 		if t.listener == nil || !t.listener.Add(s.withoutDC(slice.Tap(i), slice.Frames, t.listenBin), slice.Frames) {
@@ -123,15 +130,19 @@ func restS(t *track) float64 {
 }
 
 func (s *Sensor) hear(t *track, am dsp.AM) {
-	const memory, mostSigmas, snapshotSlices = 0.8, 6, 7
+	const memory, mostSigmas, snapshotSlices, stillHz = 0.8, 6, 7, 3
 	now := s.history.now
 	t.snapshots++
 	evidence := min(am.Sigmas, mostSigmas)
 	if am.Modulation < leastModulation {
 		evidence = min(evidence, 0)
 	}
+	bin := float64(t.listenBin) + am.CarrierHz/s.binHz
+	if t.stillSnapshots++; math.Abs(bin-t.restingBin)*s.binHz > stillHz {
+		t.stillSnapshots = 0
+	}
 	// A call that has just come up on top of it must not move it.
-	if bin := float64(t.listenBin) + am.CarrierHz/s.binHz; t.snapshots == 1 || math.Abs(bin-t.restingBin)*s.binHz < restingErrorHz || math.Abs(bin-t.meanCenter())*s.binHz < restingErrorHz {
+	if t.snapshots == 1 || math.Abs(bin-t.restingBin)*s.binHz < restingErrorHz || math.Abs(bin-t.meanCenter())*s.binHz < restingErrorHz {
 		t.restingBin = bin
 	}
 	s.hearAudio(t, am, evidence)

@@ -63,7 +63,8 @@ type Sensor struct {
 	listeners   listeners
 	dc          dcOffset
 	framePowers []float32
-	probe       imageProbe
+	probes      [mostProbes]imageProbe
+	imbalance   imbalance
 	distortion  distortion
 	sightings   []sighting
 	hinter      hinter
@@ -202,6 +203,7 @@ func (s *Sensor) ShowSlices(show func(slice *dsp.Slice, samples int)) { s.show =
 func (s *Sensor) Status() Status { return s.status }
 
 func (s *Sensor) step(slice *dsp.Slice) {
+	s.correctImages(slice)
 	if !s.floor.measure(slice) {
 		// Samples with no noise in them come from a dead radio.
 		s.status.NoiseDBFS = dsp.DB(0)
@@ -242,7 +244,7 @@ func (s *Sensor) record(slice *dsp.Slice) {
 	h := s.history
 	h.now++
 	r := h.at(h.now)
-	r.first, r.looks, r.clippedPeak = slice.First, slice.Looks, 0
+	r.first, r.looks, r.clippedPeak, r.restored = slice.First, slice.Looks, 0, float32(s.dc.restored)
 	r.firstOfVisit, s.away = s.away, false
 	s.admit(slice, r)
 	if (h.now+1)%foldSlices == 0 {

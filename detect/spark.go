@@ -33,6 +33,10 @@ func (s *Sensor) isSpark(f *finding) bool {
 	if !s.inAirband(f.center) || strongest < max(f.density, framedLevel) || strong > 2 && f.line && f.contrast > 30 && f.flank < 2 {
 		return false
 	}
+	// What lasts on top of a stronger spur only beats with it.
+	if strong > 2 && strongest < framedLevel*base {
+		return false
+	}
 	// Broadcast FM sweeps through any one place quickly, but is there in every slice.
 	if strong > 2 && (f.wide() || s.underHump(int(f.center))) {
 		return false

@@ -68,6 +68,21 @@ func (s *Sensor) steadyUnder(f *finding) *track {
 	return nil
 }
 
+// steadiness returns how many looks one look at bins is worth. A strong steady
+// carrier varies only by its beat with the noise, far less than noise of its power would.
+func (s *Sensor) steadiness(bins span) float64 {
+	// How much it wavers by itself shows only well above the noise, and takes time to learn.
+	const leastBase, leastWavers = 20, 96
+	base := float64(s.background.base[bins.lo])
+	if bins.len() > 1 || base < leastBase {
+		return 1
+	}
+	if t := s.steadyUnder(&finding{line: true, bins: bins}); t == nil || t.wavers < leastWavers {
+		return 1
+	}
+	return base * base / (2*base - 1)
+}
+
 // settleOnSteady tells a call on top of a steady carrier from the carrier's own
 // changes. Drift keeps its total power, and a call adds to that all at once.
 func (s *Sensor) settleOnSteady(t *track, f *finding) {
@@ -80,7 +95,12 @@ func (s *Sensor) settleOnSteady(t *track, f *finding) {
 	}
 	noise := noiseSigmas * math.Sqrt((2*resting-1)/(s.view.looks*bins.independent()))
 	atStep := f.since < s.background.stepAt && f.slices.lo < s.background.stepAt+confirmSlices && s.arrival(f) != arrived
-	if atStep || s.view.over(bins)-resting < max(max(leastRise, waverMargin*math.Sqrt(t.waver))*(resting-1), noise) {
+	rise := s.view.over(bins) - resting
+	if rise < resting-1 {
+		// The carrier itself may swell by so much, but not at once.
+		rise = min(rise, s.history.mean(span{f.slices.lo, min(f.slices.lo+beforeSlices, f.slices.hi)}, bins)-resting)
+	}
+	if atStep || rise < max(max(leastRise, waverMargin*math.Sqrt(t.waver))*(resting-1), noise) {
 		if f.slices.len() > beforeSlices {
 			s.background.set(bins, historySlices, func(k int) float64 { return max(1, s.view.at(k)) })
 			s.background.explain(bins, s.history.now+1)
@@ -120,12 +140,14 @@ func (s *Sensor) unlearn(t *track) {
 
 // promote turns a steady carrier that is modulated into a call.
 func (s *Sensor) promote(t *track) {
-	if s.channels[s.channelOf(t.center)].calls > 0 {
+	silentS := (float64(t.firstModulated) - t.start) * s.sliceS
+	spike := t.role == steady && s.atDC(t.center) && !s.holdsOffCenter(t, restingErrorHz)
+	if spike && (silentS > youngS/4.0 || s.dc.restored > 0) {
+		// The speech is that of a call on top of the DC spike.
+		t.score = 0
 		return
 	}
-	silentS := (float64(t.firstModulated) - t.start) * s.sliceS
-	if t.role == steady && s.atDC(t.center) && (silentS > youngS/4.0 || s.dc.restored > 0) {
-		// The speech is that of a call on top of the DC spike.
+	if s.channels[s.channelOf(t.center)].calls > 0 || spike && s.mayBeFlicker(t) {
 		return
 	}
 	t.pauseS = broadcastPauseS

@@ -61,6 +61,8 @@ type track struct {
 	parents [3]*track
 	// network is the 25 kHz centre of an offset-carrier network, as a bin, or 0.
 	network float64
+	// broadcastBin is the carrier of interference that has shown its pilots, or 0.
+	broadcastBin float64
 	hearing
 	audio audio
 }

@@ -242,7 +242,7 @@ func TestStreamLimits(t *testing.T) {
 	f.read(talker)
 	for range maxClients - 1 {
 		c := &client{}
-		f.board.subscribe(c)
+		f.board.subscribe(c, &greeting{})
 		defer f.board.unsubscribe(c, false)
 	}
 	if _, status := f.dial(""); status != http.StatusServiceUnavailable || f.board.figures().refused != 1 {

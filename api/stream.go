@@ -8,11 +8,16 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/gorilla/websocket"
 )
 
-const maxClients = 128
+const (
+	maxClients = 128
+	// greetingLasts no longer than the totals in it stay current.
+	greetingLasts = 100 * time.Millisecond
+)
 
 // header begins every message. A snapshot has the seq of the last message that
 // it includes, and each later message has one more.
@@ -54,9 +59,21 @@ type stream struct {
 	closed           bool
 	dropped, refused uint64
 	serving          sync.WaitGroup
-	// greeting is taken before the board's lock, to make one snapshot at a time: each
-	// takes a megabyte, and after an outage all clients return at once.
-	greeting sync.Mutex
+	greeting         greeting
+}
+
+// greeting is the latest snapshot. Clients that come together share it: one takes a
+// megabyte to make, and after an outage all return at once. Its lock is taken before the board's.
+type greeting struct {
+	mu   sync.Mutex
+	seq  uint64
+	text []byte
+}
+
+func (g *greeting) forget() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.text = nil
 }
 
 func (s *stream) next(messageType string) header {
@@ -83,17 +100,21 @@ func (s *stream) publish(message any) {
 	}
 }
 
-// subscribe adds a client and returns its snapshot, or nil if there is no room.
-func (b *Board) subscribe(c *client) *snapshotMessage {
+// subscribe adds a client, unless there is no room. It returns a snapshot, unless
+// no message has been published since known.
+func (b *Board) subscribe(c *client, known *greeting) (snapshot *snapshotMessage, added bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.stream.closed || len(b.stream.clients) >= maxClients {
 		b.stream.refused++
-		return nil
+		return nil, false
 	}
 	b.stream.clients[c] = struct{}{}
 	b.stream.serving.Add(1)
-	return &snapshotMessage{header{"snapshot", b.stream.seq}, b.status(), b.channelRows(), b.onAirRows(), b.advice(), b.activeAlerts()}
+	if known.text != nil && known.seq == b.stream.seq {
+		return nil, true
+	}
+	return &snapshotMessage{header{"snapshot", b.stream.seq}, b.status(), b.channelRows(), b.onAirRows(), b.advice(), b.activeAlerts()}, true
 }
 
 func (b *Board) unsubscribe(c *client, slow bool) {
@@ -119,18 +140,23 @@ func (b *Board) closeStream(ctx context.Context) {
 	b.stream.serving.Wait()
 }
 
-// greet subscribes a client with its snapshot first in its queue, unless there is no room.
+// greet subscribes a client with a snapshot first in its queue, unless there is no room.
 func (b *Board) greet(c *client) (subscribed bool, err error) {
-	b.stream.greeting.Lock()
-	defer b.stream.greeting.Unlock()
-	snapshot := b.subscribe(c)
-	if snapshot == nil {
+	g := &b.stream.greeting
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	snapshot, subscribed := b.subscribe(c, g)
+	if !subscribed {
 		return false, nil
 	}
-	text, err := json.Marshal(snapshot)
+	if snapshot != nil {
+		g.seq = snapshot.Seq
+		g.text, err = json.Marshal(snapshot)
+		time.AfterFunc(greetingLasts, g.forget)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.queue = slices.Insert(c.queue, 0, text)
+	c.queue = slices.Insert(c.queue, 0, g.text)
 	return true, err
 }
 

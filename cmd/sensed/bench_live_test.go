@@ -8,8 +8,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -26,7 +24,8 @@ import (
 
 const (
 	liveClients, frozenClients = 100, 10
-	liveFor                    = 15 * time.Second
+	// liveFor outlasts a frozen client, a minute of history and a hop's turn at both centres.
+	liveFor, scrapeEvery = 75 * time.Second, 15 * time.Second
 )
 
 // busyLoop is four seconds of busyScene with every call on air throughout.
@@ -49,14 +48,17 @@ func busyLoop(rateHz float64, format iq.Format, onAir int) sim.Scene {
 // "module-cores", which is what reading it alone costs.
 func BenchmarkLive(b *testing.B) {
 	for _, c := range []struct {
+		name  string
 		scene sim.Scene
 		radio radiotest.Control
 		args  string
+		hops  bool
 	}{
-		{busyLoop(2.4e6, iq.CU8, 10), radiotest.RTLSDR, "driver=rtlsdr"},
-		{busyLoop(25e6, iq.CS16, 80), radiotest.USRP, "driver=uhd"},
+		{"2.4M", busyLoop(2.4e6, iq.CU8, 10), radiotest.RTLSDR, "driver=rtlsdr", false},
+		{"2.4M-hopping", busyLoop(2.4e6, iq.CU8, 10), radiotest.RTLSDR, "driver=rtlsdr", true},
+		{"25M", busyLoop(25e6, iq.CS16, 80), radiotest.USRP, "driver=uhd", false},
 	} {
-		b.Run(band.Hz(c.scene.RateHz).String(), func(b *testing.B) {
+		b.Run(c.name, func(b *testing.B) {
 			env := radiotest.NewBench(b, writeScene(b, c.scene), c.radio).Env
 			drain := exec.Command(compile(b, "drain", "-lSoapySDR"), c.args, fmt.Sprint(c.scene.RateHz), "3")
 			drain.Env = append(os.Environ(), env...)
@@ -64,7 +66,10 @@ func BenchmarkLive(b *testing.B) {
 			b.ReportMetric(number(b, drain), "module-cores")
 
 			args := []string{"run", "--radio", "soapy:" + c.args, "--gain", "20", "--data-dir", b.TempDir(),
-				"--center", band.Hz(c.scene.CenterHz).String(), "--rate", band.Hz(c.scene.RateHz).String()}
+				"--rate", band.Hz(c.scene.RateHz).String()}
+			if !c.hops {
+				args = append(args, "--center", band.Hz(c.scene.CenterHz).String())
+			}
 			// Only the first start has to plan its FFTs.
 			d, cold := startAndDecide(b, env, args)
 			d.stop()
@@ -76,14 +81,14 @@ func BenchmarkLive(b *testing.B) {
 	}
 }
 
-// startAndDecide returns once some channel is known to be idle or busy.
+// startAndDecide returns once some channel is known to be idle.
 func startAndDecide(b *testing.B, env, args []string) (*daemon, time.Duration) {
 	if _, err := buildOnce(); err != nil {
 		b.Fatal(err)
 	}
 	began := time.Now()
 	d := startDaemon(b, env, args...)
-	d.await("a first decision", func() bool { return d.scrape("sensed_band_observed_seconds_total") > 0 })
+	d.await("a first decision", func() bool { return d.scrape("sensed_channels", `state="idle"`) > 0 })
 	return d, time.Since(began)
 }
 
@@ -111,7 +116,9 @@ func measureLive(b *testing.B, d *daemon) {
 		})
 	}
 	began, cpuS, busyS := time.Now(), d.scrape("process_cpu_seconds_total"), d.scrape("sensed_band_busy_seconds_total")
-	time.Sleep(liveFor)
+	for ; time.Since(began) < liveFor; time.Sleep(scrapeEvery) {
+		d.scrape("sensed_radio_up")
+	}
 	elapsedS := time.Since(began).Seconds()
 	b.ReportMetric((d.scrape("process_cpu_seconds_total")-cpuS)/elapsedS, "cores")
 	b.ReportMetric((d.scrape("sensed_band_busy_seconds_total")-busyS)/elapsedS, "calls-on-air")
@@ -119,13 +126,8 @@ func measureLive(b *testing.B, d *daemon) {
 	r := d.status().Radios[0]
 	b.ReportMetric(float64(r.DroppedSamples), "lost-samples")
 	b.ReportMetric(float64(r.Gaps), "gaps")
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", d.cmd.Process.Pid))
-	peak := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)
-	if peak == nil {
-		b.Fatalf("the peak of memory is unknown: %v", err)
-	}
-	peakKiB, _ := strconv.ParseFloat(string(peak[1]), 64)
-	b.ReportMetric(peakKiB/1024, "MiB")
+	b.ReportMetric(memoryMiB(b, d, "VmHWM"), "MiB")
+	b.ReportMetric(memoryMiB(b, d, "RssFile"), "of-which-code-MiB")
 	d.stop()
 	reading.Wait()
 	b.ReportMetric(float64(messages.Load())/(liveClients-frozenClients), "messages/client")

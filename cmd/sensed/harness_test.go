@@ -44,9 +44,12 @@ var buildOnce = sync.OnceValues(func() (path string, err error) {
 	if buildDir, err = os.MkdirTemp("", "sensed-build"); err != nil {
 		return "", err
 	}
-	path = filepath.Join(buildDir, "sensed")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", path, ".").CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w\n%s", err, out)
+	linked, path := filepath.Join(buildDir, "linked"), filepath.Join(buildDir, "sensed")
+	// It is run as installed. Linux may map the linker's own file in huge pieces, which count as resident.
+	for _, args := range [][]string{{"go", "build", "-buildvcs=false", "-o", linked, "."}, {"install", linked, path}} {
+		if out, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil {
+			return "", fmt.Errorf("%w\n%s", err, out)
+		}
 	}
 	return path, nil
 })

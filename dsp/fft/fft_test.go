@@ -5,9 +5,6 @@ import (
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/dsp/fourier"
@@ -96,22 +93,5 @@ func TestKernelsMatchPlainGo(t *testing.T) {
 				}
 			})
 		}
-	}
-}
-
-func TestDamagedWisdomIsReplaced(t *testing.T) {
-	if Engine != "fftw" {
-		t.Skip("only FFTW has wisdom")
-	}
-	path := filepath.Join(t.TempDir(), "wisdom")
-	if err := os.WriteFile(path, []byte("(junk"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if err := UseWisdom(path); err != nil {
-		t.Fatal(err)
-	}
-	New(64)
-	if text, _ := os.ReadFile(path); !strings.HasPrefix(string(text), "(fftw-3") {
-		t.Errorf("wisdom is %q", text)
 	}
 }

@@ -18,9 +18,6 @@ import (
 	"unsafe"
 )
 
-// Engine names the transform in this build.
-const Engine = "fftw"
-
 // measureLimitS bounds the search for a fast plan, so that first decisions come within a second.
 const measureLimitS = 0.25
 

@@ -8,9 +8,6 @@ import (
 	"sensed/dsp/iq"
 )
 
-// Engine names the transform in this build.
-const Engine = "gonum"
-
 // Plan transforms In to Out.
 type Plan struct {
 	In, Out []complex64

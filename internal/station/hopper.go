@@ -183,6 +183,14 @@ func (h *hopper) process(info radio.Info, block iq.Block, unsettled bool) (fresh
 	return freshS, cmp.Or(err, h.advance())
 }
 
+// reportEarly publishes the states during the first visit, which may be long. Later ones report at their end.
+func (h *hopper) reportEarly() error {
+	if !h.live || h.begun || h.at == nil || h.at.owner().from.sensor == nil {
+		return nil
+	}
+	return h.at.owner().from.flush()
+}
+
 // advance ends the visit, and starts the next.
 func (h *hopper) advance() (err error) {
 	visit := h.scheduler.Next(h.nowS, h.costS())

@@ -253,11 +253,15 @@ func (r *receiver) publish() error {
 	}
 	return r.locked(func() error {
 		r.publishRadio(health)
-		// A hopper reports at the end of each visit.
-		if r.parked == nil || !r.working {
+		switch {
+		case !r.working:
 			return nil
+		case r.hopper != nil:
+			return r.hopper.reportEarly()
+		case r.parked != nil:
+			return r.parked.from.flush()
 		}
-		return r.parked.from.flush()
+		return nil
 	})
 }
 

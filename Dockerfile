@@ -7,12 +7,12 @@ COPY . .
 RUN make package
 
 FROM docker.io/library/debian:bookworm-slim
+COPY --from=build /src/dist /dist
 # The slim image would drop the manual and the licence notices.
-RUN --mount=from=build,source=/src/dist,target=/dist \
-    echo 'path-include /usr/share/doc/sensed/*' >/etc/dpkg/dpkg.cfg.d/sensed \
+RUN echo 'path-include /usr/share/doc/sensed/*' >/etc/dpkg/dpkg.cfg.d/sensed \
     && apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates /dist/sensed_*.deb \
-    && rm -rf /var/lib/apt/lists/*
+    && rm -rf /dist /var/lib/apt/lists/*
 USER sensed
 ENV XDG_STATE_HOME=/var/lib
 WORKDIR /var/lib/sensed

@@ -14,6 +14,7 @@ type Station struct {
 	Name         string    `json:"name"`
 	Position     *Position `json:"position,omitempty" doc:"Absent if it gives none"`
 	Online       bool      `json:"online" doc:"A message came in the last few seconds"`
+	Simulated    bool      `json:"simulated" doc:"It listens to the simulator"`
 	Health       string    `json:"health"`
 	Reason       string    `json:"reason,omitempty" doc:"The evidence for its health"`
 	ClockOffsetS float64   `json:"clock_offset_s" doc:"How far its clock is ahead"`

@@ -76,3 +76,19 @@ func scriptNumbers(ts *testscript.TestScript, texts []string) []float64 {
 	}
 	return numbers
 }
+
+// The fixtures stand for models that users have trained. A change of the features must migrate them.
+func TestModelsOfEveryVersionStillDetect(t *testing.T) {
+	t.Parallel()
+	models, err := filepath.Glob("../../model/testdata/detector-version*.json")
+	if err != nil || len(models) == 0 {
+		t.Fatalf("no fixture: %v", err)
+	}
+	recording := writeScene(t, busyScene(250e3, 3, iq.CU8, 3))
+	for _, path := range models {
+		out, err := sensedCommand(t, nil, "analyze", recording, "--model", path, "--format", "jsonl").CombinedOutput()
+		if calls := strings.Count(string(out), `"kind":"voice"`); err != nil || calls != 3 {
+			t.Errorf("%s finds %d of 3 calls: %v\n%s", path, calls, err, out)
+		}
+	}
+}

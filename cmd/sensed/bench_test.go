@@ -40,7 +40,7 @@ func busyScene(rateHz, durationS float64, format iq.Format, onAir int) sim.Scene
 }
 
 // writeScene saves a scene and returns the path of its samples.
-func writeScene(b *testing.B, scene sim.Scene) string {
+func writeScene(b testing.TB, scene sim.Scene) string {
 	source, err := sim.New(scene)
 	if err != nil {
 		b.Fatal(err)

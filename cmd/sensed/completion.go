@@ -5,6 +5,11 @@ import (
 	"os"
 
 	"github.com/alecthomas/kong"
+	"github.com/posener/complete"
+	"github.com/willabides/kongplete"
+
+	"sensed/detect"
+	"sensed/radio/sim"
 )
 
 func init() {
@@ -15,6 +20,15 @@ func init() {
 //
 //go:embed completion
 var completionScripts embed.FS
+
+// answerShell prints completions and exits, if a shell is asking for them.
+func answerShell(parser *kong.Kong) {
+	kongplete.Complete(parser, kongplete.WithPredictors(map[string]complete.Predictor{
+		"detector": complete.PredictSet(detect.Detectors()...),
+		"radio":    complete.PredictSet("soapy:", "rtltcp:", "file:", "sim:"),
+		"scene":    complete.PredictSet(sim.Names()...),
+	}))
+}
 
 type completionCmd struct {
 	Shell string `arg:"" enum:"bash,zsh,fish" help:"One of ${enum}."`

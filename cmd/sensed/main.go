@@ -9,7 +9,6 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
-	"github.com/willabides/kongplete"
 )
 
 // commands holds one option per subcommand; each subcommand's file adds its own.
@@ -25,8 +24,7 @@ func execute() int {
 		kong.Description("Says which airband channels are busy, idle or unknown."),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)...)
-	// When a shell asks for completions, this answers and exits.
-	kongplete.Complete(parser)
+	answerShell(parser)
 	args := os.Args[1:]
 	if len(args) == 0 {
 		args = []string{"--help"}

@@ -198,6 +198,9 @@ func TestCompletionFollowsTheCommandLine(t *testing.T) {
 		"sensed --v":                "--version",
 		"sensed run --bias":         "--bias-tee",
 		"sensed report --format ht": "html",
+		"sensed run --detector cf":  "cfar",
+		"sensed run --radio rt":     "rtltcp:",
+		"sensed simulate air":       "airport",
 		"sensed completion z":       "zsh",
 		"sensed analyze tow":        "",
 	} {

@@ -16,6 +16,8 @@ func newLog(simulated bool) (log *slog.Logger, closeLog func()) {
 	if log = slog.New(slog.NewTextHandler(stderr, nil)); simulated {
 		log = log.With("simulated", true)
 	}
+	// The HTTP server and libraries log through the default, and must not wait either.
+	slog.SetDefault(log)
 	return log, stderr.close
 }
 
@@ -32,7 +34,7 @@ func newLogQueue(w io.Writer) *logQueue {
 	q := &logQueue{lines: make(chan []byte, 4096), done: make(chan struct{})}
 	go func() {
 		defer close(q.done)
-		for line := range q.lines {
+		for line := <-q.lines; line != nil; line = <-q.lines {
 			if n := q.dropped.Swap(0); n > 0 {
 				fmt.Fprintf(w, "level=WARN msg=\"log lines were dropped\" count=%d\n", n)
 			}
@@ -51,11 +53,16 @@ func (q *logQueue) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-// close gives the queued lines a moment to be written.
+// close gives the queued lines a moment to be written. Later ones are lost.
 func (q *logQueue) close() {
-	close(q.lines)
+	limit := time.After(200 * time.Millisecond)
+	select {
+	case q.lines <- nil:
+	case <-limit:
+		return
+	}
 	select {
 	case <-q.done:
-	case <-time.After(200 * time.Millisecond):
+	case <-limit:
 	}
 }

@@ -27,7 +27,7 @@ const maxRadios = 16
 
 // radioFlags choose sources and tune them.
 type radioFlags struct {
-	Radio   []string `sep:"none" placeholder:"SPEC" help:"soapy:ARGS, rtltcp:HOST:PORT, file:PATH or sim:SCENE (default: what is attached). For run it may repeat, and SPEC@F parks one at F."`
+	Radio   []string `sep:"none" placeholder:"SPEC" predictor:"radio" help:"soapy:ARGS, rtltcp:HOST:PORT, file:PATH or sim:SCENE (default: what is attached). For run it may repeat, and SPEC@F parks one at F."`
 	Center  band.Hz  `placeholder:"F" help:"Centre frequency, such as 127M. Without it, run covers the whole band, and doctor checks a radio at 127M."`
 	Rate    band.Hz  `placeholder:"R" help:"Sample rate (default: 2.4M on an RTL-SDR, otherwise the lowest that covers the band)."`
 	Gain    gain     `placeholder:"DB" help:"Gain in dB, or auto (the default) to let sensed choose."`

@@ -78,7 +78,7 @@ func TestHubAndStationKeepTheirSecrets(t *testing.T) {
 	station.logIn()
 	hub.await("the station at the hub", func() bool {
 		_, body := hub.get("/api/v1/stations")
-		return strings.Contains(string(body), `"north"`)
+		return strings.Contains(string(body), `"north","online":true,"simulated":true`)
 	})
 	station.expectDiscreet(testSecret, hash, hubSecret)
 	hub.expectDiscreet(testSecret, hash, hubSecret)

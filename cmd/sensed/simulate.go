@@ -27,7 +27,7 @@ func init() {
 const endlessSceneS = 30
 
 type simulateCmd struct {
-	Scene    string       `arg:"" help:"A TOML scene file, or one of ${scenes}."`
+	Scene    string       `arg:"" predictor:"scene" help:"A TOML scene file, or one of ${scenes}."`
 	Out      string       `arg:"" help:"The recording: NAME for a .sigmf-meta and .sigmf-data pair, or NAME.sigmf for an archive."`
 	Seed     *uint64      `placeholder:"N" help:"Seed of the noise and the traffic (default: the scene's)."`
 	Duration *sceneLength `placeholder:"SECONDS" help:"Length, like 90 or 5m (default: the scene's, or 30 s if it is endless)."`

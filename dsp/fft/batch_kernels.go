@@ -32,6 +32,7 @@ type kernelBatch struct {
 // NewBatch returns a Batch for frames as long as window, a multiple of 16.
 func NewBatch(window []float64, format iq.Format) Batch {
 	n := len(window)
+	// The 64 points of a sound card's rate are too few to fill the lanes.
 	if n%(C.ROWS*C.LANES) != 0 {
 		return newPlainBatch(window, format)
 	}

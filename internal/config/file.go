@@ -18,7 +18,11 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const maxFileBytes = 1 << 20
+const (
+	maxFileBytes = 1 << 20
+	// maxValueBytes holds the names of every channel of the band.
+	maxValueBytes = 32 << 10
+)
 
 // File remembers where a file gave the settings that are in force.
 type File struct {
@@ -122,8 +126,10 @@ func key(flagName string) string { return strings.ReplaceAll(flagName, "-", "_")
 func keyOf(parser *unstable.Parser, entry *unstable.Node) (name string, line int) {
 	var parts []string
 	for part := entry.Key(); part.Next(); {
-		parts = append(parts, string(part.Node().Data))
-		line = parser.Shape(part.Node().Raw).Start.Line
+		// Finding a line means counting from the top, and a key has but one.
+		if parts = append(parts, string(part.Node().Data)); line == 0 {
+			line = parser.Shape(part.Node().Raw).Start.Line
+		}
 	}
 	return strings.Join(parts, "."), line
 }
@@ -147,6 +153,9 @@ func decode(flag *kong.Flag, node *unstable.Node) (reflect.Value, error) {
 			text = strings.TrimPrefix(strings.ReplaceAll(text, "_", ""), "+")
 		default:
 			return value, errors.New("wrong kind of value: give one number, quoted text, true or false")
+		}
+		if len(text) > maxValueBytes {
+			return value, errors.New("the value is over 32 KiB: look for a missing quote, or put a long list in a file")
 		}
 		if err := flag.Parse(kong.ScanAsType(kong.FlagValueToken, text), value); err != nil {
 			// The outer error only adds the flag's name.

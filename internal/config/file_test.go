@@ -72,8 +72,10 @@ func TestErrorsNameKeyAndLine(t *testing.T) {
 		"center =":         "center: ",
 		"bias_tee = 'wha'": "bias_tee: ",
 		"listen = 'again'": "listen: already set on line 1",
-		"[radio]":          "[radio]: the file has no tables",
-		`"a\nb" = 1`:       `"a\nb": no such setting`,
+		"listen" + strings.Repeat(".a", 1e5) + " = 1": `"listen.a.a`,
+		"center = '" + strings.Repeat("9", 1e5) + "'": "center: the value is over 32 KiB",
+		"[radio]":    "[radio]: the file has no tables",
+		`"a\nb" = 1`: `"a\nb": no such setting`,
 	} {
 		_, _, err := load(t, "listen = 'x'\n\n"+line+"\n")
 		if err == nil || !strings.Contains(err.Error(), "s.toml, line 3: "+want) || strings.Contains(err.Error(), "\n") {

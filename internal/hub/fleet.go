@@ -100,7 +100,7 @@ func (h *Hub) survey(streamS float64) {
 	for _, s := range h.combiner.Stations() {
 		m := h.members[s.Name]
 		row := api.Station{
-			Name: s.Name, Online: streamS-m.SeenS < onlineS, Health: string(s.Health), Reason: s.Reason,
+			Name: s.Name, Online: streamS-m.SeenS < onlineS, Health: string(s.Health), Reason: s.Reason, Simulated: m.simulated,
 			ClockOffsetS: round(m.AheadS+s.ClockOffsetS, 1e3), Group: s.Group, Redundant: s.RedundantWith != "", Cluster: h.heads[s.Name],
 			LastSeen: timeOf(m.SeenS), Messages: m.messages, Bytes: m.bytes, Missed: m.missed, Calls: m.calls,
 		}

@@ -16,6 +16,9 @@ type bookmarkFile struct {
 }
 
 func (l *List) readBookmarks(text string) error {
+	if strings.Count(text, ":") > maxListLines {
+		return fmt.Errorf("it has over %d keys: keep only the bookmarks that you need", maxListLines)
+	}
 	var file bookmarkFile
 	if err := json.Unmarshal([]byte(text), &file); err != nil {
 		where := ""

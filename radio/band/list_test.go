@@ -89,9 +89,10 @@ func TestListsThatGiveNothingAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "lists no channel", "PK\x03\x04\x00": "not text", "145.5,Ham": "outside the airband", "118.045": "line 1",
 		"{\n\"bookmarks\": ": "line 2", "{}": "no SDR++ bookmarks", "airport,frequency\nEGLL,118.5": `no airport "KJFK"`,
-		"118.5\n" + strings.Repeat("118.5,", 1<<20):              "line 2 is over 32 KiB",
-		strings.Repeat(strings.Repeat("118.5,", 5000)+"\n", 270): "500000 cells",
-		strings.Repeat("x", maxListBytes+1):                      "over 8 MiB", strings.Repeat("\n", maxListLines+1): "200000 lines",
+		`{"bookmarks":{` + strings.Repeat(`"a":{},`, maxListLines): "200000 keys",
+		"118.5\n" + strings.Repeat("118.5,", 1<<20):                "line 2 is over 32 KiB",
+		strings.Repeat(strings.Repeat("118.5,", 5000)+"\n", 270):   "500000 cells",
+		strings.Repeat("x", maxListBytes+1):                        "over 8 MiB", strings.Repeat("\n", maxListLines+1): "200000 lines",
 	} {
 		if _, err := readList(strings.NewReader(text), []string{"KJFK"}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)

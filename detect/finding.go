@@ -41,8 +41,13 @@ func (f *finding) wide() bool { return f.widthHz > wideHz }
 
 // window finds the onset in bins, and shows the slices since then in the view.
 func (s *Sensor) window(bins span) (slices span, since int) {
+	return s.windowAround(bins, (bins.lo+bins.hi)/2)
+}
+
+// windowAround is window for a signal whose power lies around the bin heart.
+func (s *Sensor) windowAround(bins span, heart int) (slices span, since int) {
 	since = s.history.oldest()
-	for _, k := range [...]int{bins.lo, (bins.lo + bins.hi) / 2, bins.hi} {
+	for _, k := range [...]int{bins.lo, (bins.lo + bins.hi) / 2, heart, bins.hi} {
 		since = max(since, int(s.background.quietSince[k]))
 	}
 	since = min(since, s.history.now)
@@ -153,8 +158,14 @@ func (s *Sensor) extent(from int, level float64) span {
 
 // measureRegion measures the energy in bins.
 func (s *Sensor) measureRegion(bins span) finding {
+	const dominantShare = 0.25
 	f := finding{bins: bins}
 	f.slices, f.since = s.window(bins)
+	if heart := s.strongest(bins); heart >= 0 && int(s.background.quietSince[heart]) > f.slices.lo &&
+		s.excess(heart) > dominantShare*(s.view.over(bins)-1)*float64(bins.len()) {
+		// It is mostly a carrier that has already been accounted for.
+		f.slices, f.since = s.windowAround(bins, heart)
+	}
 	var moment, weight float64
 	for k := bins.lo; k <= bins.hi; k++ {
 		e := s.excess(k)

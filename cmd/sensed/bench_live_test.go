@@ -126,8 +126,8 @@ func measureLive(b *testing.B, d *daemon) {
 	r := d.status().Radios[0]
 	b.ReportMetric(float64(r.DroppedSamples), "lost-samples")
 	b.ReportMetric(float64(r.Gaps), "gaps")
-	b.ReportMetric(memoryMiB(b, d, "VmHWM"), "MiB")
-	b.ReportMetric(memoryMiB(b, d, "RssFile"), "of-which-code-MiB")
+	b.ReportMetric(peakMiB(b, d), "MiB")
+	b.ReportMetric(memoryMiB(d.cmd.Process, "RssFile"), "of-which-code-MiB")
 	d.stop()
 	reading.Wait()
 	b.ReportMetric(float64(messages.Load())/(liveClients-frozenClients), "messages/client")

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -112,9 +111,10 @@ func BenchmarkAnalyze(b *testing.B) {
 				b.Run(detector, func(b *testing.B) { long.analyze(b, "", 1, "--detector", detector) })
 			}
 			b.Run("gonum", func(b *testing.B) {
-				build := exec.Command("go", "build", "-buildvcs=false", "-o", gonum, ".")
+				build := exec.Command("go", "build", "-buildvcs=false", "-o", gonum+".linked", ".")
 				build.Env = append(os.Environ(), "CGO_ENABLED=0")
 				output(b, build)
+				output(b, exec.Command("install", gonum+".linked", gonum))
 				loadOf(b, c.shortS).analyze(b, gonum, 1)
 			})
 			// Its file input takes only CU8.
@@ -137,11 +137,12 @@ type workload struct {
 // analyze measures the default build, or else program.
 func (t workload) analyze(b *testing.B, program string, cores int, flags ...string) {
 	rows := 0
-	t.compare(b, func() *os.ProcessState {
+	t.compare(b, func() (*os.ProcessState, float64) {
 		cmd := sensedCommand(b, []string{t.state, fmt.Sprint("GOMAXPROCS=", cores)}, append([]string{"analyze", t.path, "--format", "jsonl"}, flags...)...)
 		cmd.Path = cmp.Or(program, cmd.Path)
-		rows = bytes.Count(output(b, cmd), []byte("\n"))
-		return cmd.ProcessState
+		out, peakMiB := watched(b, cmd)
+		rows = bytes.Count(out, []byte(`"kind":`))
+		return cmd.ProcessState, peakMiB
 	})
 	b.ReportMetric(float64(rows)/float64(len(t.scene.Signals)), "rows/call")
 }
@@ -171,28 +172,29 @@ func (t workload) rtlAirband(b *testing.B) {
 	config := saveText(b, "rtl_airband.conf", fmt.Sprintf(
 		"devices = ({type = \"file\"; filepath = %q; speedup_factor = 100; sample_rate = %.0f; centerfreq = %.0f; channels = (\n%s\n);});\n",
 		t.path, t.scene.RateHz, t.scene.CenterHz, strings.Join(channels, ",\n")))
-	t.compare(b, func() *os.ProcessState {
+	t.compare(b, func() (*os.ProcessState, float64) {
 		cmd := exec.CommandContext(b.Context(), program, "-F", "-e", "-c", config)
-		if out, err := cmd.CombinedOutput(); !bytes.Contains(out, []byte("hit end of file")) {
-			b.Fatalf("rtl_airband did not read the whole file: %v\n%s", err, out)
+		out, peakMiB := watched(b, cmd)
+		if !bytes.Contains(out, []byte("hit end of file")) {
+			b.Fatalf("rtl_airband did not read the whole file:\n%s", out)
 		}
-		return cmd.ProcessState
+		return cmd.ProcessState, peakMiB
 	})
 	b.ReportMetric(float64(len(channels)), "channels")
 }
 
 // compare reports CPU time and wall time as multiples of the bare loop's CPU time.
-func (t workload) compare(b *testing.B, run func() *os.ProcessState) {
-	bareS, cpuS, wallS, residentKiB := math.Inf(1), math.Inf(1), math.Inf(1), int64(0)
+func (t workload) compare(b *testing.B, run func() (_ *os.ProcessState, peakMiB float64)) {
+	bareS, cpuS, wallS, residentMiB := math.Inf(1), math.Inf(1), math.Inf(1), 0.0
 	if _, err := buildOnce(); err != nil {
 		b.Fatal(err)
 	}
 	for range 3 {
 		bareS = min(bareS, number(b, exec.Command(t.bare, t.path, fmt.Sprint(t.points))))
 		began := time.Now()
-		process := run()
+		process, peakMiB := run()
 		cpuS, wallS = min(cpuS, (process.UserTime()+process.SystemTime()).Seconds()), min(wallS, time.Since(began).Seconds())
-		residentKiB = max(residentKiB, int64(process.SysUsage().(*syscall.Rusage).Maxrss))
+		residentMiB = max(residentMiB, peakMiB)
 	}
 	megasamples := t.scene.RateHz * t.scene.DurationS / 1e6
 	b.ReportMetric(0, "ns/op")
@@ -202,5 +204,5 @@ func (t workload) compare(b *testing.B, run func() *os.ProcessState) {
 	b.ReportMetric(megasamples/cpuS, "MS/s")
 	b.ReportMetric(megasamples/bareS, "bare-MS/s")
 	b.ReportMetric(cpuS/t.scene.DurationS, "cores-live")
-	b.ReportMetric(float64(residentKiB)/1024, "MiB")
+	b.ReportMetric(residentMiB, "MiB")
 }

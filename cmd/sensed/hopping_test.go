@@ -8,10 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -237,19 +234,4 @@ func BenchmarkHoppingCost(b *testing.B) {
 	b.ReportMetric(cpuS(hopping)/cpuS(parked), "x-parked")
 	b.ReportMetric(settleS, "settle-s")
 	b.ReportMetric(0, "ns/op")
-}
-
-func peakMiB(b *testing.B, d *daemon) float64 { return memoryMiB(b, d, "VmHWM") }
-
-// memoryMiB returns a field of the kernel's account of the daemon.
-func memoryMiB(b *testing.B, d *daemon, field string) float64 {
-	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", d.cmd.Process.Pid))
-	if err != nil {
-		b.Skip("the memory is read from /proc:", err)
-	}
-	kiB, err := strconv.ParseFloat(strings.TrimSpace(regexp.MustCompile(field + `:(.*)kB`).FindStringSubmatch(string(text))[1]), 64)
-	if err != nil {
-		b.Fatal(err)
-	}
-	return kiB / 1024
 }

@@ -22,7 +22,7 @@ func init() {
 
 // gcPercent is low because the heap is mostly sensors, which last and hold no
 // pointers. By default, as much garbage again would be let pile up.
-const gcPercent = 20
+const gcPercent = 10
 
 type runCmd struct {
 	Config string `placeholder:"FILE" help:"TOML file of these settings. Flags beat it."`

@@ -28,7 +28,10 @@ CAN_CROSS := $(and $(filter x86_64,$(shell uname -m)),$(wildcard /usr/bin/aarch6
 	$(wildcard /usr/aarch64-linux-gnu/include/stdio.h))
 
 # The race detector takes the packages that start goroutines. The rest would only cost it minutes.
-CONCURRENT := ./api ./radio/... $(addprefix ./internal/,alert clip crew history hub link report station uplink)
+CONCURRENT := ./api ./radio ./radio/rtltcp ./radio/soapy $(addprefix ./internal/,alert clip crew history hub link report station uplink)
+
+# These have files that only a build without cgo compiles.
+WITHOUT_CGO := ./dsp/fft ./radio/soapy
 
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
@@ -60,19 +63,20 @@ build: build-packages
 run: build
 	bin/sensed demo $(ARGS)
 
+# Lint has vetted everything. Vetting again for each kind of build would take minutes on a fresh machine.
 test: test-packages $(PROMETHEUS) lint
-	go test ./...
-	go test -race -short $(CONCURRENT)
-	go test -race -run MoreCores ./detect
+	go test -vet=off ./...
+	go test -vet=off -race -short $(CONCURRENT)
+	go test -vet=off -race -run MoreCores ./detect
 	CGO_ENABLED=0 go build ./...
-	CGO_ENABLED=0 go test -short ./dsp/... ./radio/...
-	CGO_ENABLED=0 go test -short -run 'SixtyCalls|Real|VDL2' ./detect
+	CGO_ENABLED=0 go test -vet=off -short ./dsp/... ./radio/...
+	CGO_ENABLED=0 go test -vet=off -short -run 'SixtyCalls|Real|VDL2' ./detect
 
 lint: build-packages $(STATICCHECK) $(PAGE_TOOLS)
 	@set -e; unformatted=$$("$$(go env GOROOT)/bin/gofmt" -l */); \
 	if [ -n "$$unformatted" ]; then echo "Run gofmt -w on:" $$unformatted >&2; exit 1; fi
 	go vet ./...
-	CGO_ENABLED=0 go vet ./...
+	CGO_ENABLED=0 go vet $(WITHOUT_CGO)
 	$(STATICCHECK) ./...
 	npm run --silent lint
 

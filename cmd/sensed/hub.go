@@ -189,26 +189,18 @@ func (c *hubCmd) serve(ctx context.Context) error {
 
 	defer reloads.start(log)()
 	defer tellSystemd(ctx, h.Responds, log)()
-
-	// The server stops after the hub, so that clients see the last calls end.
-	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	jobs := []func() error{func() error { return listener.serve(serving, cfg.Board) }}
-	if c.simulate != nil {
-		jobs = append(jobs, func() error { return c.simulate(ctx, url, log) })
-	}
-	errs := make(chan error, len(jobs))
-	for _, job := range jobs {
+	return runAndServe(ctx, func(ctx context.Context) error {
+		if c.simulate == nil {
+			h.Run(ctx, conn)
+			return nil
+		}
+		ctx, cancel := context.WithCancel(ctx)
+		simulated := make(chan error, 1)
 		go func() {
-			errs <- job()
-			cancel()
+			defer cancel()
+			simulated <- c.simulate(ctx, url, log)
 		}()
-	}
-	h.Run(ctx, conn)
-	stopServing()
-	for range jobs {
-		err = cmp.Or(err, <-errs)
-	}
-	return err
+		h.Run(ctx, conn)
+		return <-simulated
+	}, cfg.Board, listener)
 }

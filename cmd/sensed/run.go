@@ -142,7 +142,7 @@ func (f *daemonFlags) serve(ctx context.Context, radioFlags *radioFlags, scanFla
 	defer startUplink(st.Board())()
 	defer reloads.start(log)()
 	defer tellSystemd(ctx, st.Responds, log)()
-	return runAndServe(ctx, st, listener)
+	return runAndServe(ctx, st.Run, st.Board(), listener)
 }
 
 func logRadio(log *slog.Logger, r api.Radio) {
@@ -161,18 +161,18 @@ func logRadio(log *slog.Logger, r api.Radio) {
 	}
 }
 
-// runAndServe stops the server after the station, so that clients see the last calls end.
-func runAndServe(ctx context.Context, st *station.Station, listener *endpoint) error {
+// runAndServe stops the server after run has returned, so that clients see the last calls end.
+func runAndServe(ctx context.Context, run func(context.Context) error, board *api.Board, listener *endpoint) error {
 	running, stopRunning := context.WithCancel(ctx)
 	defer stopRunning()
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	served := make(chan error)
 	go func() {
-		err := listener.serve(serving, st.Board())
+		err := listener.serve(serving, board)
 		stopRunning()
 		served <- err
 	}()
-	err := st.Run(running)
+	err := run(running)
 	stopServing()
 	if serveErr := <-served; err == nil {
 		return serveErr

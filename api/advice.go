@@ -10,7 +10,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/fusion"
 	"sensed/radio/band"
 )
@@ -35,7 +35,7 @@ func (b *Board) SetListeningBudget(budgetS float64) {
 }
 
 // advise gives the adviser what Update was given, and announces what comes of it.
-func (b *Board) advise(ledger []detect.Tally, events []Event) {
+func (b *Board) advise(ledger []event.Tally, events []Event) {
 	a := &b.advising
 	if a.plan != b.plan {
 		a.adopt(b.plan)
@@ -91,7 +91,7 @@ func (b *Board) followRadios() {
 	a, up := &b.advising, 0
 	forget := func(centerHz, halfHz float64) {
 		for i, c := range b.planned {
-			if c.State == detect.Unknown && math.Abs(c.FrequencyHz-centerHz) <= halfHz {
+			if c.State == event.Unknown && math.Abs(c.FrequencyHz-centerHz) <= halfHz {
 				a.Forget(i)
 			}
 		}

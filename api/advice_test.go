@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"sensed/detect"
+	"sensed/detect/event"
 )
 
 // listen reports 3 s of quiet on the channels from low up to high, and the rest unknown.
@@ -17,7 +17,7 @@ func (f *fixture) listen(low, high int) Advice {
 	f.Helper()
 	clear(f.ledger)
 	for i := low; i < high; i++ {
-		f.ledger[i] = detect.Tally{State: detect.Idle, ObservedS: 3, LevelS: 3}
+		f.ledger[i] = event.Tally{State: event.Idle, ObservedS: 3, LevelS: 3}
 	}
 	// A review would otherwise wait for a second to pass.
 	f.board.mu.Lock()

@@ -3,7 +3,7 @@ package api
 import (
 	"time"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/radio/band"
 )
 
@@ -31,7 +31,7 @@ type Pulse struct {
 // Watcher follows a Board. Its methods are called on the radios' goroutines,
 // after the change and without the board's lock.
 type Watcher interface {
-	Update(plan *band.Plan, ledger []detect.Tally, events []Event)
+	Update(plan *band.Plan, ledger []event.Tally, events []Event)
 	Pulse(Pulse)
 	Radio(Radio)
 	// Storage says why a store cannot be written to, or with nil that it can.
@@ -41,7 +41,7 @@ type Watcher interface {
 // watchers passes each change on to several, in order.
 type watchers []Watcher
 
-func (ws watchers) update(plan *band.Plan, ledger []detect.Tally, events []Event) {
+func (ws watchers) update(plan *band.Plan, ledger []event.Tally, events []Event) {
 	for _, w := range ws {
 		w.Update(plan, ledger, events)
 	}

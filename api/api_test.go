@@ -17,7 +17,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 	"go.uber.org/goleak"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/radio/band"
 )
 
@@ -30,7 +30,7 @@ type fixture struct {
 	*testing.T
 	board  *Board
 	plan   *band.Plan
-	ledger []detect.Tally
+	ledger []event.Tally
 	addr   string
 	stop   func()
 	calls  uint64
@@ -48,7 +48,7 @@ func serveWith(t *testing.T, access Access) *fixture {
 	if err != nil {
 		t.Fatal(err)
 	}
-	f := &fixture{T: t, board: NewBoard(Settings{}, true), plan: plan, ledger: make([]detect.Tally, len(plan.Channels)), addr: listener.Addr().String()}
+	f := &fixture{T: t, board: NewBoard(Settings{}, true), plan: plan, ledger: make([]event.Tally, len(plan.Channels)), addr: listener.Addr().String()}
 	f.board.Update(plan, f.ledger, nil)
 	ctx, stop := context.WithCancel(context.Background())
 	served := make(chan error)
@@ -167,7 +167,7 @@ func TestRecentIsBounded(t *testing.T) {
 func TestSeriesAreEarnedAndCapped(t *testing.T) {
 	f := serve(t, false)
 	f.call(2000, Transmission{})
-	f.ledger[0].State = detect.Busy
+	f.ledger[0].State = event.Busy
 	for i := range maxSeries {
 		f.call(i, Transmission{Clear: true})
 	}
@@ -196,7 +196,7 @@ func TestStreamIsGapFreeToTheEnd(t *testing.T) {
 	got := []header{f.read(conn)}
 	f.board.SetRadio(Radio{State: RadioUp})
 	f.board.SetRadio(Radio{State: RadioUp, Samples: 9})
-	f.ledger[5].State = detect.Idle
+	f.ledger[5].State = event.Idle
 	f.call(5, Transmission{})
 	f.stop()
 	for range 4 {

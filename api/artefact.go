@@ -9,7 +9,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"sensed/detect"
+	"sensed/detect/event"
 )
 
 // maxArtefacts bounds the ended artefacts of each reason that are kept in
@@ -49,7 +49,7 @@ type artefacts struct {
 
 func newArtefacts() artefacts {
 	a := artefacts{ended: map[string][]Artefact{}, begun: map[string]uint64{}}
-	for _, reason := range detect.Reasons() {
+	for _, reason := range event.Reasons() {
 		a.begun[string(reason)] = 0
 	}
 	return a
@@ -87,8 +87,8 @@ type artefactList struct {
 }
 
 func (b *Board) listArtefacts(_ context.Context, q *artefactQuery) (*reply[artefactList], error) {
-	if q.Reason != "" && !slices.Contains(detect.Reasons(), detect.Reason(q.Reason)) {
-		return nil, huma.Error422UnprocessableEntity(fmt.Sprintf("there is no reason %.40q: give one of %v", q.Reason, detect.Reasons()))
+	if q.Reason != "" && !slices.Contains(event.Reasons(), event.Reason(q.Reason)) {
+		return nil, huma.Error422UnprocessableEntity(fmt.Sprintf("there is no reason %.40q: give one of %v", q.Reason, event.Reasons()))
 	}
 	b.mu.Lock()
 	ongoing := slices.Clone(b.artefacts.ongoing)

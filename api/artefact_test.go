@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"sensed/detect"
+	"sensed/detect/event"
 )
 
 func TestArtefactsAreBoundedByReason(t *testing.T) {
@@ -53,7 +53,7 @@ func TestEvidenceIsAnObjectByName(t *testing.T) {
 	if err != nil || json.Unmarshal(text, &got) != nil {
 		t.Fatalf("%v: %s", err, text)
 	}
-	if names := detect.FeatureNames(); len(got) != len(names) || got[names[0]] != 7.25 || got[names[1]] != nil {
+	if names := event.EvidenceNames(); len(got) != len(names) || got[names[0]] != 7.25 || got[names[1]] != nil {
 		t.Errorf("got %s", text)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/fusion"
 	"sensed/radio/band"
 )
@@ -48,7 +48,7 @@ type Board struct {
 
 type channel struct {
 	band.Channel
-	detect.Tally
+	event.Tally
 	estimate      Estimate
 	transmissions uint64
 }
@@ -71,7 +71,7 @@ func NewBoard(settings Settings, simulated bool) *Board {
 
 // Update applies events, and a ledger of the states and of the seconds accrued
 // since the last update, as one change. The ledger is indexed as the plan.
-func (b *Board) Update(plan *band.Plan, ledger []detect.Tally, events []Event) {
+func (b *Board) Update(plan *band.Plan, ledger []event.Tally, events []Event) {
 	defer b.watchers.update(plan, ledger, events)
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -93,7 +93,7 @@ func (b *Board) Update(plan *band.Plan, ledger []detect.Tally, events []Event) {
 // adopt switches plans. Channels keep their totals, also outside the new plan.
 func (b *Board) adopt(plan *band.Plan) {
 	for _, c := range b.planned {
-		c.State = detect.Unknown
+		c.State = event.Unknown
 	}
 	b.plan, b.planned = plan, make([]*channel, len(plan.Channels))
 	for i, named := range plan.Channels {
@@ -127,7 +127,7 @@ func (b *Board) apply(e *Event) {
 func (b *Board) cover() {
 	spans, inside := b.spare[:0], false
 	for _, c := range b.planned {
-		watched := c.State != detect.Unknown || b.hopsOver(c.FrequencyHz)
+		watched := c.State != event.Unknown || b.hopsOver(c.FrequencyHz)
 		if watched && inside {
 			spans[len(spans)-1].HighHz = c.FrequencyHz
 		} else if watched {

@@ -7,17 +7,17 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"sensed/detect"
+	"sensed/detect/event"
 )
 
 // Evidence holds the features on which a transmission was declared. In JSON it
 // is an object by feature name.
-type Evidence detect.Features
+type Evidence event.Evidence
 
 // MarshalJSON keeps the features' order, and gives null for one that is not finite.
 func (e Evidence) MarshalJSON() ([]byte, error) {
 	text := []byte{'{'}
-	for i, name := range detect.FeatureNames() {
+	for i, name := range event.EvidenceNames() {
 		if i > 0 {
 			text = append(text, ',')
 		}
@@ -35,7 +35,7 @@ func (e Evidence) MarshalJSON() ([]byte, error) {
 func (e *Evidence) UnmarshalJSON(text []byte) error {
 	var byName map[string]float32
 	err := json.Unmarshal(text, &byName)
-	for i, name := range detect.FeatureNames() {
+	for i, name := range event.EvidenceNames() {
 		e[i] = byName[name]
 	}
 	return err
@@ -44,7 +44,7 @@ func (e *Evidence) UnmarshalJSON(text []byte) error {
 // Schema implements huma.SchemaProvider.
 func (Evidence) Schema(huma.Registry) *huma.Schema {
 	schema := &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{}}
-	for _, name := range detect.FeatureNames() {
+	for _, name := range event.EvidenceNames() {
 		schema.Properties[name] = &huma.Schema{Type: huma.TypeNumber, Nullable: true}
 	}
 	return schema

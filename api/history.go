@@ -11,7 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/radio/band"
 )
 
@@ -24,7 +24,7 @@ type Update struct {
 	AbsenceS float64
 	// Channels never changes once it is sent. Ledger is indexed as it, and is borrowed, as Events is.
 	Channels []band.Channel
-	Ledger   []detect.Tally
+	Ledger   []event.Tally
 	Events   []Event
 	// Mark, if set, says how far a hub has read. It never changes once it is sent, and is stored as JSON with the update.
 	Mark any
@@ -83,7 +83,7 @@ func (b *Board) SetHistory(h History) {
 	b.history.History = h
 }
 
-func (b *Board) remember(ledger []detect.Tally, events []Event) {
+func (b *Board) remember(ledger []event.Tally, events []Event) {
 	h := &b.history
 	if h.History == nil {
 		return

@@ -9,7 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"sensed/detect"
+	"sensed/detect/event"
 )
 
 func describe(name, help string, labels ...string) *prometheus.Desc {
@@ -103,12 +103,12 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 		counter(channelTransmissions, float64(ch.transmissions), ch.Name)
 		gauge(channelFrequency, ch.FrequencyHz, ch.Name)
 		gauge(channelInfo, 1, ch.Name, ch.Label)
-		for state := range detect.Busy + 1 {
+		for state := range event.Busy + 1 {
 			gauge(channelState, bit(ch.State == state), ch.Name, state.String())
 		}
 	}
 	for state, n := range f.inState {
-		gauge(bandChannels, float64(n), detect.State(state).String())
+		gauge(bandChannels, float64(n), event.State(state).String())
 	}
 	counter(seriesEvicted, float64(f.evicted))
 	counter(bandBusy, f.busyS)
@@ -166,7 +166,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 type figures struct {
 	channels         []channel
 	radios           []Radio
-	inState          [detect.Busy + 1]int
+	inState          [event.Busy + 1]int
 	busyS, observedS float64
 	clients          int
 

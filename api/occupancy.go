@@ -1,7 +1,7 @@
 package api
 
 import (
-	"sensed/detect"
+	"sensed/detect/event"
 )
 
 // Estimate is a channel's occupancy and its 95% interval, with each look
@@ -27,7 +27,7 @@ func (c *channel) weighted() bool { return c.estimate.FrequencyHz != 0 }
 
 // accrue adds seconds. A scheduler comes more often in busy hours, so busy time
 // follows the estimate, as far as a counter can: it never falls.
-func (c *channel) accrue(t detect.Tally) {
+func (c *channel) accrue(t event.Tally) {
 	c.ObservedS += t.ObservedS
 	if !c.weighted() {
 		c.BusyS += t.BusyS

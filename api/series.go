@@ -1,6 +1,6 @@
 package api
 
-import "sensed/detect"
+import "sensed/detect/event"
 
 // maxSeries bounds the unlisted channels that have metrics of their own.
 const maxSeries = 300
@@ -29,7 +29,7 @@ func (s *series) touch(c *channel, isClear bool) {
 	// A channel that is busy now has not been idle at all, however old its call.
 	idlest := c
 	for other, last := range s.lastBusy {
-		if other.State != detect.Busy && last < s.lastBusy[idlest] {
+		if other.State != event.Busy && last < s.lastBusy[idlest] {
 			idlest = other
 		}
 	}

@@ -3,7 +3,7 @@ package api
 import (
 	"time"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/fusion"
 	"sensed/radio/band"
 )
@@ -40,9 +40,9 @@ type Event struct {
 
 // Call returns the event as a station reports it for fusion.
 func (e Event) Call() fusion.Call {
-	return fusion.Call{Ended: e.Ended, Transmission: detect.Transmission{
+	return fusion.Call{Ended: e.Ended, Transmission: event.Transmission{
 		ID: e.ID, Channel: band.Channel{FrequencyHz: e.FrequencyHz}, StartS: e.StartS, DurationS: e.DurationS,
-		CN0DBHz: e.CN0DBHz, PowerDBFS: e.PowerDBFS, OffsetHz: e.OffsetHz, Kind: detect.Kind(e.Kind), Blocked: e.Blocked,
-		Confidence: e.Confidence, Evidence: detect.Features(e.Evidence), Verified: e.Verified, Clear: e.Clear, Partial: e.Partial, Cut: e.Cut,
+		CN0DBHz: e.CN0DBHz, PowerDBFS: e.PowerDBFS, OffsetHz: e.OffsetHz, Kind: event.Kind(e.Kind), Blocked: e.Blocked,
+		Confidence: e.Confidence, Evidence: event.Evidence(e.Evidence), Verified: e.Verified, Clear: e.Clear, Partial: e.Partial, Cut: e.Cut,
 	}}
 }

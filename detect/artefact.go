@@ -3,48 +3,7 @@ package detect
 import (
 	"math"
 	"slices"
-
-	"sensed/radio/band"
 )
-
-// Reason says why something was not taken for a transmission.
-type Reason string
-
-// The reasons.
-const (
-	SteadyCarrier   Reason = "steady_carrier"
-	SteadyNoise     Reason = "steady_noise"
-	DC              Reason = "dc"
-	Image           Reason = "image"
-	Intermodulation Reason = "intermodulation"
-	Overload        Reason = "overload"
-	Sideband        Reason = "sideband"
-	Splatter        Reason = "splatter"
-	Blip            Reason = "blip"
-	Impulse         Reason = "impulse"
-	Interference    Reason = "interference"
-)
-
-// Reasons lists every Reason.
-func Reasons() []Reason {
-	return []Reason{SteadyCarrier, SteadyNoise, DC, Image, Intermodulation, Overload, Sideband, Splatter, Blip, Impulse, Interference}
-}
-
-// Artefact is something that was seen and rejected. Repeats in one place make one artefact.
-type Artefact struct {
-	// ID is unique among its Sensor's artefacts.
-	ID     uint64
-	Reason Reason
-	// Impulses and overload cover the whole span, and have no channel, frequency or level.
-	Channel              band.Channel
-	FrequencyHz, WidthHz float64
-	CN0DBHz              float64
-	StartS, DurationS    float64
-	// Count is the number of repeats.
-	Count int
-	// Surveyed says that the antenna-off survey found it too.
-	Surveyed bool
-}
 
 const (
 	// artefactGapS without a repeat ends an artefact.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp"
 	"sensed/dsp/iq"
 	"sensed/radio/sim"
@@ -105,7 +106,7 @@ func TestCallOnAirAtTheStartIsReported(t *testing.T) {
 func TestResultIsTheSameHoweverTheStreamIsCut(t *testing.T) {
 	rng := random(3)
 	whole, info := record(t, sim.Scene{Seed: 3, DurationS: 3, Signals: scatter(rng, 5, -30, 30, 3, 35, 60)})
-	run := func(next func() int) []detect.Transmission {
+	run := func(next func() int) []event.Transmission {
 		o := newOutcome(t, info, detect.Options{})
 		for first := 0; first < whole.Len(); {
 			end := min(first+next(), whole.Len())
@@ -156,7 +157,7 @@ func TestNaNIsAnErrorAndSilenceIsUnknown(t *testing.T) {
 	if err := o.sensor.Process(block); err != nil {
 		t.Fatal(err)
 	}
-	if o.sensor.Collect(o.ledger); o.tally(channelHz(5)) != (detect.Tally{}) {
+	if o.sensor.Collect(o.ledger); o.tally(channelHz(5)) != (event.Tally{}) {
 		t.Errorf("silence gave %+v", o.tally(channelHz(5)))
 	}
 	samples[777] = complex(float32(math.NaN()), 0)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp"
 	"sensed/internal/crew"
 	"sensed/radio/sim"
@@ -14,7 +15,7 @@ func TestMoreCoresGiveTheSameBits(t *testing.T) {
 	scene := sim.Scene{Seed: 1, RateHz: 2.4e6, DurationS: 2, Signals: scatter(random(1), 6, -100, 100, 2, 45, 60)}
 	scene.Receiver.Impulses = sim.Impulses{PerS: 5, LevelDB: 15}
 	whole, info := record(t, scene)
-	run := func(helpers dsp.Crew) []detect.Transmission {
+	run := func(helpers dsp.Crew) []event.Transmission {
 		o := newOutcome(t, info, detect.Options{})
 		sensor, err := detect.New(detect.Config{CenterHz: info.CenterHz, RateHz: info.RateHz, Plan: o.plan, Crew: helpers}, o)
 		if err == nil {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp"
 	"sensed/dsp/iq"
 	"sensed/dsp/psd"
@@ -117,7 +118,7 @@ func TestEstimatorsRaiseFalseAlarmsAsConfigured(t *testing.T) {
 		}
 	}
 	for method, o := range outcomes {
-		got, want := float64(len(o.calls)), perHour*durationS/3600.0*smallRateHz/detect.ReferenceSpanHz
+		got, want := float64(len(o.calls)), perHour*durationS/3600.0*smallRateHz/event.ReferenceSpanHz
 		if t.Logf("%s: %v false alarms, want about %.0f", method, got, want); got < want/3 || got > want*2 {
 			t.Fail()
 		}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/radio/sim"
 )
 
@@ -21,7 +22,7 @@ func TestBroadcastIsNeverLearnedAsNoise(t *testing.T) {
 	}
 	o := play(t, scene, detect.Options{})
 	o.exact(t)
-	if tally := o.tally(channelHz(3)); tally.State != detect.Busy || tally.BusyS < durationS-0.1 {
+	if tally := o.tally(channelHz(3)); tally.State != event.Busy || tally.BusyS < durationS-0.1 {
 		t.Errorf("the broadcast's channel reads %+v", tally)
 	}
 }
@@ -37,7 +38,7 @@ func TestFalseAlarmsAreAsConfiguredAtAnyGain(t *testing.T) {
 		for i, noiseDBFS := range []float64{-38, -28, -18} {
 			scene := sim.Scene{Seed: uint64(i), DurationS: durationS, NoiseDBFS: noiseDBFS, Receiver: sim.Receiver{DroopDB: 3, RollOffDB: 10}}
 			got := float64(len(play(t, scene, detect.Options{Detector: detector, FalseAlarmsPerHour: perHour}).calls))
-			if want := perHour * durationS / 3600.0 * rateHz / detect.ReferenceSpanHz; got < want/2.5 || got > want*2 {
+			if want := perHour * durationS / 3600.0 * rateHz / event.ReferenceSpanHz; got < want/2.5 || got > want*2 {
 				t.Errorf("%s at %v dBFS: %v false alarms, want about %.0f", detector, noiseDBFS, got, want)
 			}
 		}
@@ -52,7 +53,7 @@ func TestDCSpikeIsNoCall(t *testing.T) {
 		reply := sim.Signal{FrequencyHz: centerHz, OffsetHz: 4, StartS: 8.4, DurationS: 2, CN0DBHz: 70}
 		o := play(t, sim.Scene{Seed: seed, DurationS: 12, Receiver: sim.Receiver{DCDBFS: -20, SkirtHz: 5e3}, Signals: []sim.Signal{exact, call, reply}}, options)
 		o.exact(t)
-		if state := o.tally(centerHz).State; state != detect.Unknown {
+		if state := o.tally(centerHz).State; state != event.Unknown {
 			t.Errorf("the channel at DC is %v between calls", state)
 		}
 	})
@@ -96,7 +97,7 @@ func TestLostTimeIsNotObserved(t *testing.T) {
 		if tally := o.tally(channelHz(5)); math.Abs(tally.ObservedS-4.7) > 0.07 || math.Abs(tally.BusyS-1.7) > edgeS {
 			t.Errorf("got %+v, want 1.7 s busy of 4.7 s", tally)
 		}
-		if tally := o.tally(centerHz + smallRateHz); tally != (detect.Tally{}) {
+		if tally := o.tally(centerHz + smallRateHz); tally != (event.Tally{}) {
 			t.Errorf("a channel outside the span reads %+v", tally)
 		}
 	})

@@ -3,6 +3,7 @@ package detect
 import (
 	"math"
 
+	"sensed/detect/event"
 	"sensed/dsp"
 	"sensed/radio/band"
 )
@@ -28,7 +29,7 @@ const (
 )
 
 // Features is the evidence for a candidate. None of it depends on gain.
-type Features [FeatureCount]float32
+type Features event.Evidence
 
 // FeatureNames names the features, in order.
 func FeatureNames() []string {

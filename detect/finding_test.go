@@ -3,6 +3,7 @@ package detect
 import (
 	"testing"
 
+	"sensed/detect/event"
 	"sensed/radio/band"
 )
 
@@ -14,7 +15,7 @@ func TestARegionLeavesOutTheCallThatEndedInIt(t *testing.T) {
 	const carrier, lastSeen = 300, 99
 	// The carrier takes every place in the region, so that no choice of bins to look at can be lucky.
 	for lo := carrier - 30; lo <= carrier; lo++ {
-		s, err := New(Config{CenterHz: 127e6, RateHz: 600e3, Plan: plan}, Discard{})
+		s, err := New(Config{CenterHz: 127e6, RateHz: 600e3, Plan: plan}, event.Discard{})
 		if err != nil {
 			t.Fatal(err)
 		}

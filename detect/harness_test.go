@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/internal/eval"
 	"sensed/radio"
@@ -34,9 +35,9 @@ var (
 type outcome struct {
 	sensor    *detect.Sensor
 	plan      *band.Plan
-	ledger    []detect.Tally
-	calls     []detect.Transmission
-	artefacts []detect.Artefact
+	ledger    []event.Tally
+	calls     []event.Transmission
+	artefacts []event.Artefact
 	// startedS holds, by ID, how much of the stream had been read when a call was first reported.
 	startedS   map[uint64]float64
 	readS      float64
@@ -44,11 +45,12 @@ type outcome struct {
 	truth      []eval.Event
 }
 
-func (o *outcome) Started(t detect.Transmission) { o.startedS[t.ID] = o.readS }
-func (o *outcome) Ended(t detect.Transmission)   { o.calls = append(o.calls, t) }
+func (o *outcome) Started(t event.Transmission) { o.startedS[t.ID] = o.readS }
+func (o *outcome) Ended(t event.Transmission)   { o.calls = append(o.calls, t) }
 
-func (o *outcome) Noticed(detect.Artefact)    {}
-func (o *outcome) Rejected(a detect.Artefact) { o.artefacts = append(o.artefacts, a) }
+func (o *outcome) Confirmed(event.Transmission) {}
+func (o *outcome) Noticed(event.Artefact)       {}
+func (o *outcome) Rejected(a event.Artefact)    { o.artefacts = append(o.artefacts, a) }
 
 func newOutcome(t testing.TB, info radio.Info, options detect.Options) *outcome {
 	t.Helper()
@@ -62,7 +64,7 @@ func newOutcomeOf(t testing.TB, info radio.Info, config detect.Config) *outcome 
 	if err != nil {
 		t.Fatal(err)
 	}
-	o := &outcome{plan: plan, ledger: make([]detect.Tally, len(plan.Channels)), startedS: map[uint64]float64{}}
+	o := &outcome{plan: plan, ledger: make([]event.Tally, len(plan.Channels)), startedS: map[uint64]float64{}}
 	config.CenterHz, config.RateHz, config.Format, config.Plan = info.CenterHz, info.RateHz, info.Format, plan
 	if o.sensor, err = detect.New(config, o); err != nil {
 		t.Fatal(err)
@@ -140,8 +142,8 @@ func (o *outcome) score() eval.Score {
 	return eval.Match(o.truth, reports)
 }
 
-func brief(c detect.Transmission) string {
-	return fmt.Sprintf("%s %+.0f Hz, %.3f to %.3f s, %.1f dB-Hz, %s, %.0f Hz wide", c.Channel.Name, c.OffsetHz, c.StartS, c.StartS+c.DurationS, c.CN0DBHz, c.Kind, c.Evidence[slices.Index(detect.FeatureNames(), "width_hz")])
+func brief(c event.Transmission) string {
+	return fmt.Sprintf("%s %+.0f Hz, %.3f to %.3f s, %.1f dB-Hz, %s, %.0f Hz wide", c.Channel.Name, c.OffsetHz, c.StartS, c.StartS+c.DurationS, c.CN0DBHz, c.Kind, c.Evidence[slices.Index(event.EvidenceNames(), "width_hz")])
 }
 
 // exact requires every true call once, on its channel, with its edges, and nothing else.
@@ -169,7 +171,7 @@ func (o *outcome) exact(t testing.TB) {
 	}
 }
 
-func (o *outcome) tally(frequencyHz float64) detect.Tally {
+func (o *outcome) tally(frequencyHz float64) event.Tally {
 	return o.ledger[o.plan.Nearest(frequencyHz)]
 }
 

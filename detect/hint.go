@@ -9,10 +9,6 @@ import (
 )
 
 const (
-	// HintSigmas is the least evidence that makes a hint.
-	HintSigmas = 3
-	// HintStepS is the most time between looks for hints.
-	HintStepS = 0.25
 	// mostHints bounds one look. The strongest are kept.
 	mostHints = 128
 	// hintBlocks is the longest window, in steps. The others halve it, down to two.
@@ -20,17 +16,6 @@ const (
 	// Until a bin's background has this many slices, a faint spur cannot be told from a call.
 	hintLearnedSlices = 64
 )
-
-// Hint is a faint peak that was not declared. Most are noise; those that
-// several stations share are calls.
-type Hint struct {
-	// FrequencyHz is corrected for the receiver's known error.
-	FrequencyHz float64
-	// The evidence was gathered over LengthS, up to EndS, which counts as Transmission.StartS does.
-	EndS, LengthS float64
-	Sigmas        float64
-	CN0DBHz       float64
-}
 
 // hinter keeps the recent past in blocks of slices.
 type hinter struct {
@@ -112,7 +97,7 @@ func (s *Sensor) findHints(window span, endS float64) {
 		}
 		below, peak, above = max(below-flank, 0), peak-flank, max(above-flank, 0)
 		if hz := s.airHz(float64(k) + dsp.HannPeak(below, peak, above)); s.owns(hz) {
-			h.found = append(h.found, Hint{hz, endS, n * s.sliceS, evidence, s.cn0DBHz(below + peak + above)})
+			h.found = append(h.found, Hint{FrequencyHz: hz, EndS: endS, LengthS: n * s.sliceS, Sigmas: evidence, CN0DBHz: s.cn0DBHz(below + peak + above)})
 		}
 	}
 }

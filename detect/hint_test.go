@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/radio/sim"
 )
 
@@ -15,13 +16,13 @@ func TestHintsShowAFaintCallAndNotASpur(t *testing.T) {
 		scene.Signals = append(scene.Signals, sim.Signal{FrequencyHz: channelHz(int(startS)/5 + 1), StartS: startS, DurationS: 2, CN0DBHz: 20})
 	}
 	scene.Receiver.Spurs = []sim.Spur{{FrequencyHz: channelHz(-4), CN0DBHz: 20}}
-	var hints []detect.Hint
-	hinted := play(t, scene, detect.Options{Hint: func(h detect.Hint) { hints = append(hints, h) }})
+	var hints []event.Hint
+	hinted := play(t, scene, detect.Options{Hint: func(h event.Hint) { hints = append(hints, h) }})
 	if plain := play(t, scene, detect.Options{}); !slices.Equal(hinted.calls, plain.calls) {
 		t.Errorf("hints change the calls: %v, not %v", hinted.calls, plain.calls)
 	}
 	near := func(hz, fromS, toS float64) bool {
-		return slices.ContainsFunc(hints, func(h detect.Hint) bool {
+		return slices.ContainsFunc(hints, func(h event.Hint) bool {
 			return math.Abs(h.FrequencyHz-hz) < 400 && h.EndS > fromS && h.EndS < toS && h.Sigmas > 3.5
 		})
 	}

@@ -6,19 +6,6 @@ import (
 	"sensed/dsp"
 )
 
-// Kind says what a transmission carries.
-type Kind string
-
-// The kinds. KindUnknown is a signal too weak, short or strange to tell.
-const (
-	KindVoice   Kind = "voice"
-	KindACARS   Kind = "acars"
-	KindVDL2    Kind = "vdl2"
-	KindELT     Kind = "elt"
-	KindCarrier Kind = "carrier"
-	KindUnknown Kind = "unknown"
-)
-
 // The treble holds most of ACARS's power, and little of speech's.
 const trebleLowHz, trebleHighHz = 1450, 3100
 

@@ -8,14 +8,13 @@ import (
 
 	"sensed/dsp/psd"
 	"sensed/model"
+	"sensed/radio/band"
 )
 
 // False alarms are counted per hour and per ReferenceSpanHz of spectrum.
 const (
-	ReferenceSpanHz           = 2.4e6
-	DefaultFalseAlarmsPerHour = 0.1
-	leastFalseAlarmsPerHour   = 1e-9
-	mostFalseAlarmsPerHour    = 3600
+	leastFalseAlarmsPerHour = 1e-9
+	mostFalseAlarmsPerHour  = 3600
 )
 
 // Options are a user's choices. The zero value gives the defaults.
@@ -27,6 +26,10 @@ type Options struct {
 	Model *model.File
 	// SpursHz are the lines that an antenna-off survey found.
 	SpursHz []float64
+	// Ignore lists where signals are artefacts, never calls.
+	Ignore []band.Range
+	// Speech may be shared by a station's Sensors. Nil gives a Sensor its own.
+	Speech *SpeechLog
 	// Calibrator may be shared by one radio's Sensors. Nil gives a Sensor its own.
 	Calibrator *Calibrator
 	// Observe, if set, receives every look at a candidate that nothing else explains.

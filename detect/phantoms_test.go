@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/radio/sim"
 )
 
@@ -26,7 +27,7 @@ func TestBroadcastFMThatBeginsInAPause(t *testing.T) {
 				samples[smallRateHz/2+i] += complex64(cmplx.Rect(amplitude, phase))
 			}
 		})
-		if o.exact(t); len(o.rejected(detect.Interference)) != 1 {
+		if o.exact(t); len(o.rejected(event.Interference)) != 1 {
 			t.Errorf("at an amplitude of %v, the artefacts are %+v", amplitude, o.artefacts)
 		}
 	}

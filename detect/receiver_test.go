@@ -6,13 +6,14 @@ import (
 	"testing"
 
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/internal/eval"
 	"sensed/radio/sim"
 )
 
 // rejected returns the artefacts of one reason.
-func (o *outcome) rejected(reason detect.Reason) (list []detect.Artefact) {
+func (o *outcome) rejected(reason event.Reason) (list []event.Artefact) {
 	for _, a := range o.artefacts {
 		if a.Reason == reason {
 			list = append(list, a)
@@ -54,7 +55,7 @@ func TestMirrorImages(t *testing.T) {
 			},
 		}, options)
 		o.exact(t)
-		if imageDB := o.sensor.Status().ImageDB; len(o.rejected(detect.Image)) == 0 || math.Abs(imageDB-25-10*float64(seed%2)) > 1 {
+		if imageDB := o.sensor.Status().ImageDB; len(o.rejected(event.Image)) == 0 || math.Abs(imageDB-25-10*float64(seed%2)) > 1 {
 			t.Errorf("the image was put at %.1f dB, and listed as %+v", imageDB, o.artefacts)
 		}
 	})
@@ -81,7 +82,7 @@ func TestIntermodulation(t *testing.T) {
 				voice(rng, 9, 1, 4, 83), voice(rng, 18, 2, 4, 81), voice(rng, -20, 2.5, 2, 48), voice(rng, 27, 6.5, 2, 50),
 			}}, options)
 			o.exact(t)
-			if len(o.rejected(detect.Intermodulation)) == 0 || !o.overloaded {
+			if len(o.rejected(event.Intermodulation)) == 0 || !o.overloaded {
 				t.Errorf("with a cubic term of %v, overload is %v and the artefacts are %+v", cubic, o.overloaded, o.artefacts)
 			}
 		}
@@ -97,8 +98,8 @@ func TestClipping(t *testing.T) {
 			voice(rng, 11, 1, 2, clippingDBHz), voice(rng, -25, 4, 5, 68), voice(rng, 11, 5, 3, clippingDBHz), voice(rng, 30, 6, 1, 82),
 		}}, options)
 		o.exact(t)
-		if quiet := o.tally(channelHz(-5)); len(o.rejected(detect.Overload)) == 0 || quiet.ObservedS > 5.1 || quiet.ObservedS < 4 {
-			t.Errorf("a quiet channel reads %+v, with artefacts %+v", quiet, o.rejected(detect.Overload))
+		if quiet := o.tally(channelHz(-5)); len(o.rejected(event.Overload)) == 0 || quiet.ObservedS > 5.1 || quiet.ObservedS < 4 {
+			t.Errorf("a quiet channel reads %+v, with artefacts %+v", quiet, o.rejected(event.Overload))
 		}
 	})
 }
@@ -117,13 +118,13 @@ func TestSteadyCarriers(t *testing.T) {
 		o.exact(t)
 		for _, spur := range spurs[:3] {
 			listed := 0
-			for _, a := range o.rejected(detect.SteadyCarrier) {
+			for _, a := range o.rejected(event.SteadyCarrier) {
 				if math.Abs(a.FrequencyHz-spur.FrequencyHz) < 100 && a.DurationS > 29 && math.Abs(a.CN0DBHz-spur.CN0DBHz) < 1.5 {
 					listed++
 				}
 			}
-			if state := o.tally(spur.FrequencyHz).State; listed != 1 || state != detect.Unknown {
-				t.Errorf("%+v is listed %d times in %+v, and its channel is %v", spur, listed, o.rejected(detect.SteadyCarrier), state)
+			if state := o.tally(spur.FrequencyHz).State; listed != 1 || state != event.Unknown {
+				t.Errorf("%+v is listed %d times in %+v, and its channel is %v", spur, listed, o.rejected(event.SteadyCarrier), state)
 			}
 		}
 		for _, c := range o.calls {
@@ -194,7 +195,7 @@ func TestRingingSparks(t *testing.T) {
 			}
 		}
 	})
-	if o.exact(t); len(o.rejected(detect.Impulse)) == 0 {
+	if o.exact(t); len(o.rejected(event.Impulse)) == 0 {
 		t.Error("no impulse is listed")
 	}
 }
@@ -206,18 +207,18 @@ func TestClippingInARescaledRecording(t *testing.T) {
 			samples[i] = complex(max(-0.4, min(real(x), 0.4)), max(-0.4, min(imag(x), 0.4)))
 		}
 	})
-	if o.exact(t); len(o.rejected(detect.Overload)) == 0 {
+	if o.exact(t); len(o.rejected(event.Overload)) == 0 {
 		t.Error("no overload is listed")
 	}
 }
 
 func TestSurveyMarksAStrongSpur(t *testing.T) {
 	scene := sim.Scene{Seed: 1, DurationS: 3, Receiver: sim.Receiver{Spurs: []sim.Spur{{FrequencyHz: channelHz(6), CN0DBHz: 60}}}}
-	if calls := play(t, scene, detect.Options{}).calls; len(calls) != 1 || calls[0].Kind != detect.KindCarrier {
+	if calls := play(t, scene, detect.Options{}).calls; len(calls) != 1 || calls[0].Kind != event.KindCarrier {
 		t.Errorf("before the survey: %+v", calls)
 	}
 	o := play(t, scene, detect.Options{SpursHz: []float64{channelHz(6) + 100}})
-	if steady := o.rejected(detect.SteadyCarrier); len(o.calls) > 0 || len(steady) != 1 || !steady[0].Surveyed || o.tally(channelHz(6)).State != detect.Idle {
+	if steady := o.rejected(event.SteadyCarrier); len(o.calls) > 0 || len(steady) != 1 || !steady[0].Surveyed || o.tally(channelHz(6)).State != event.Idle {
 		t.Errorf("after the survey: %+v, %+v, %+v", o.calls, o.artefacts, o.tally(channelHz(6)))
 	}
 }
@@ -292,7 +293,7 @@ func TestSparks(t *testing.T) {
 			receiver := sim.Receiver{Impulses: sim.Impulses{PerS: 10, LevelDB: levelDB}, Spurs: []sim.Spur{{FrequencyHz: channelHz(33), CN0DBHz: 52}}, DroopDB: 3}
 			o := play(t, sim.Scene{Seed: seed, DurationS: 15, Receiver: receiver, Signals: scatter(random(seed), 10, -30, 30, 15, 42, 65)}, options)
 			o.exact(t)
-			if sparks := o.rejected(detect.Impulse); len(sparks) != 1 || sparks[0].Count < 75 {
+			if sparks := o.rejected(event.Impulse); len(sparks) != 1 || sparks[0].Count < 75 {
 				t.Errorf("sparks of %v dB are listed as %+v", levelDB, sparks)
 			}
 		}
@@ -308,7 +309,7 @@ func TestBroadcastFMHump(t *testing.T) {
 				voice(rng, 33, 4, 2, 48+hump.LevelDB), voice(rng, 40, 1, 3, 52+hump.LevelDB), voice(rng, -10, 3, 2, 42), voice(rng, 36, 9, 1, 48+hump.LevelDB),
 			}}, options)
 			o.exact(t)
-			if events := o.rejected(detect.Interference); len(events) != 1 || math.Abs(events[0].FrequencyHz-hump.CenterHz) > 40e3 {
+			if events := o.rejected(event.Interference); len(events) != 1 || math.Abs(events[0].FrequencyHz-hump.CenterHz) > 40e3 {
 				t.Errorf("%+v is listed as %+v", hump, events)
 			}
 		}

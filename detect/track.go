@@ -85,7 +85,7 @@ func (t *track) channelBin() float64 { return cmp.Or(t.network, t.center) }
 func (s *Sensor) open(f *finding, role role) *track {
 	t := &track{
 		role: role, line: f.line, wide: f.wide(), bins: f.bins, center: f.center, middle: f.bins.lo,
-		call:  Transmission{Evidence: f.features, Confidence: confidence(f.log10Rate)},
+		call:  Transmission{Evidence: Evidence(f.features), Confidence: confidence(f.log10Rate)},
 		level: f.density, onset: f.slices.lo, doubts: span{0, -1},
 	}
 	if t.line {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/radio/sim"
 )
@@ -42,7 +43,7 @@ func TestCallsAcrossVisits(t *testing.T) {
 	if len(o.calls) != len(want) {
 		t.Errorf("got %d calls, want %d", len(o.calls), len(want))
 	}
-	if tally := o.tally(channelHz(5)); tally.State != detect.Unknown || math.Abs(tally.BusyS/tally.ObservedS-4.0/15) > 0.01 {
+	if tally := o.tally(channelHz(5)); tally.State != event.Unknown || math.Abs(tally.BusyS/tally.ObservedS-4.0/15) > 0.01 {
 		t.Errorf("a channel that was busy on 4 of 15 visits reads %+v", tally)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/radio/sim"
 )
@@ -49,7 +50,7 @@ func TestTuningsThatShareMemoryHearOnlyTheirOwn(t *testing.T) {
 		options := detect.Options{Detector: detector}
 		apart := hop(t, scenes, options, nil)
 		for i, shared := range hop(t, scenes, options, &detect.Workspace{}) {
-			same := slices.EqualFunc(shared.calls, apart[i].calls, func(a, b detect.Transmission) bool {
+			same := slices.EqualFunc(shared.calls, apart[i].calls, func(a, b event.Transmission) bool {
 				return a.Channel == b.Channel && math.Abs(a.StartS-b.StartS) < 1e-3 && math.Abs(a.DurationS-b.DurationS) < 1e-3
 			})
 			if !same || len(shared.calls) < 10 {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/model"
 	"sensed/radio/band"
 )
@@ -131,7 +131,7 @@ func (a *Adviser) remember(observations []Observation) {
 	for i := range observations {
 		o, h := &observations[i], &a.channels[i]
 		h.add(a.nowS, o)
-		if o.State == detect.Unknown {
+		if o.State == event.Unknown {
 			// Half a revisit is allowed for a late visit.
 			h.known = h.known && a.nowS-h.seenAtS < 1.5*a.RevisitS
 			continue

@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/radio/band"
 )
 
@@ -36,17 +36,17 @@ func newAir(lowHz float64, count int) *air {
 	return &air{Adviser: NewAdviser(plan), observations: make([]Observation, count)}
 }
 
-func heard(state detect.State, level float64) Observation {
+func heard(state event.State, level float64) Observation {
 	switch state {
-	case detect.Idle:
+	case event.Idle:
 		return Observation{State: state, ObservedS: 0.1, LevelS: 0.1 * level}
-	case detect.Busy:
+	case event.Busy:
 		return Observation{State: state, ObservedS: 0.1, LocalBusyS: 0.1, BusyS: 0.1, LevelS: level}
 	}
 	return Observation{}
 }
 
-func quiet(int) Observation { return heard(detect.Idle, 1) }
+func quiet(int) Observation { return heard(event.Idle, 1) }
 
 func (a *air) play(seconds float64, hear func(i int) Observation) (changes int) {
 	for range int(math.Round(seconds * 10)) {
@@ -71,20 +71,20 @@ func TestBarredChannelsAreNeverOffered(t *testing.T) {
 		}
 		a.Adviser = NewAdviser(a.plan)
 		a.BudgetS = 2
-		states, usedHz := slices.Repeat([]detect.State{detect.Idle}, count), []float64{}
+		states, usedHz := slices.Repeat([]event.State{event.Idle}, count), []float64{}
 		for range 40 {
 			i := place.Draw(t, "channel")
 			if len(a.offers) > 0 && rapid.Bool().Draw(t, "near an offer") {
 				i = min(max(rapid.SampledFrom(a.offers).Draw(t, "offer")+rapid.IntRange(-1, 1).Draw(t, "beside"), 0), count-1)
 			}
-			if states[i] = detect.State(rapid.IntRange(0, 2).Draw(t, "state")); states[i] == detect.Busy {
+			if states[i] = event.State(rapid.IntRange(0, 2).Draw(t, "state")); states[i] == event.Busy {
 				usedHz = append(usedHz, channels[i].FrequencyHz)
 			}
 			a.play(float64(rapid.IntRange(1, 8).Draw(t, "steps"))/10, func(i int) Observation { return heard(states[i], 1) })
 			for _, c := range a.Advice().Candidates {
 				offers++
 				near := func(hz float64) bool { return math.Abs(hz-c.FrequencyHz) <= 12.5e3 }
-				if c.Listed || states[a.plan.Nearest(c.FrequencyHz)] != detect.Idle || slices.ContainsFunc(usedHz, near) ||
+				if c.Listed || states[a.plan.Nearest(c.FrequencyHz)] != event.Idle || slices.ContainsFunc(usedHz, near) ||
 					c.FrequencyHz >= 121.4e6 && c.FrequencyHz <= 121.6e6 || near(123.1e6) {
 					t.Fatalf("%+v is offered", c)
 				}
@@ -98,14 +98,14 @@ func TestBarredChannelsAreNeverOffered(t *testing.T) {
 
 func TestAdviceIsSteadyInNoiseAndLeavesAWorseChannel(t *testing.T) {
 	a, random := newAir(127e6, 100), rand.New(rand.NewPCG(1, 1))
-	noise := func(int) Observation { return heard(detect.Idle, 1+0.15*random.NormFloat64()) }
+	noise := func(int) Observation { return heard(event.Idle, 1+0.15*random.NormFloat64()) }
 	if changes := a.play(300, noise); changes != 1 || len(a.offers) != 1+Backups {
 		t.Fatalf("%d changes ended in %v", changes, a.offers)
 	}
 	noisy := a.offers[0]
 	changes := a.play(40, func(i int) Observation {
 		if i == noisy {
-			return heard(detect.Idle, 3)
+			return heard(event.Idle, 3)
 		}
 		return noise(i)
 	})
@@ -125,7 +125,7 @@ func TestTheFirstBackupTakesOverAtOnce(t *testing.T) {
 	was := slices.Clone(a.offers)
 	a.play(0.1, func(i int) Observation {
 		if i == was[0] {
-			return heard(detect.Busy, 1)
+			return heard(event.Busy, 1)
 		}
 		return quiet(i)
 	})
@@ -136,7 +136,7 @@ func TestTheFirstBackupTakesOverAtOnce(t *testing.T) {
 
 func TestANewPlanKeepsOffersAndUsedChannels(t *testing.T) {
 	a := newAir(127e6, 30)
-	a.play(0.1, func(int) Observation { return heard(detect.Busy, 1) })
+	a.play(0.1, func(int) Observation { return heard(event.Busy, 1) })
 	wider := newAir(127e6-25e3, 90)
 	wider.Adviser, wider.timeS = a.Replan(wider.plan), a.timeS
 	wider.play(3, quiet)
@@ -179,7 +179,7 @@ func BenchmarkOneSecondOfTheAirband(b *testing.B) {
 	for i := range levels {
 		levels[i] = 1 + 0.05*random.NormFloat64()
 	}
-	hear := func(i int) Observation { return heard(detect.Idle, levels[i]) }
+	hear := func(i int) Observation { return heard(event.Idle, levels[i]) }
 	a.play(10, hear)
 	b.ReportAllocs()
 	for b.Loop() {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/model"
 	"sensed/radio/band"
 )
@@ -55,7 +56,7 @@ type Combiner struct {
 	byName   map[string]*station
 	clusters map[string]int
 	channels []fusedChannel
-	ledger   []detect.Tally
+	ledger   []event.Tally
 	// transmitters holds the known ones by channel.
 	transmitters map[int][]Transmitter
 
@@ -111,7 +112,7 @@ type coverage struct {
 // NewCombiner returns a Combiner with no stations yet.
 func NewCombiner(config Config) (*Combiner, error) {
 	config.Rule = cmp.Or(strings.ToLower(strings.TrimSpace(config.Rule)), Rules()[0])
-	config.FalseAlarmsPerHour = cmp.Or(config.FalseAlarmsPerHour, detect.DefaultFalseAlarmsPerHour)
+	config.FalseAlarmsPerHour = cmp.Or(config.FalseAlarmsPerHour, event.DefaultFalseAlarmsPerHour)
 	config.WaitS = cmp.Or(config.WaitS, defaultWaitS)
 	switch {
 	case config.Plan == nil || len(config.Plan.Channels) == 0:
@@ -127,7 +128,7 @@ func NewCombiner(config Config) (*Combiner, error) {
 	count := len(config.Plan.Channels)
 	c := &Combiner{
 		config: config, byName: map[string]*station{}, transmitters: map[int][]Transmitter{},
-		channels: make([]fusedChannel, count), ledger: make([]detect.Tally, count),
+		channels: make([]fusedChannel, count), ledger: make([]event.Tally, count),
 		pool: pool{steps: map[int64]*step{}, voters: map[[2]int]int{}},
 	}
 	for i := range c.channels {
@@ -269,7 +270,7 @@ func (c *Combiner) listened(s *station, channel int, fromS, toS float64) bool {
 // Advance decides what can be decided at nowS, in Unix seconds. It returns the
 // starts and ends, and a ledger of states and of the seconds accrued since the
 // last call, which is indexed as the plan and valid until the next.
-func (c *Combiner) Advance(nowS float64) ([]Event, []detect.Tally) {
+func (c *Combiner) Advance(nowS float64) ([]Event, []event.Tally) {
 	c.heardToS = nowS
 	for _, s := range c.stations {
 		// Reports may come before the first Advance.
@@ -291,16 +292,16 @@ func (c *Combiner) Advance(nowS float64) ([]Event, []detect.Tally) {
 	events := c.decide()
 	c.judgeCalls()
 	for i := range c.channels {
-		ch, state := &c.channels[i], detect.Unknown
+		ch, state := &c.channels[i], event.Unknown
 		if ch.onAir > 0 {
-			state = detect.Busy
+			state = event.Busy
 		} else if nowS-ch.seenS < silentS || nowS < ch.idleToS {
-			state = detect.Idle
+			state = event.Idle
 		}
 		ch.spareS += ch.observedS
 		busyS := max(0, min(ch.busyS, ch.spareS))
 		observedS := ch.observedS + ch.lookedS
-		c.ledger[i] = detect.Tally{State: state, ObservedS: observedS, BusyS: busyS + ch.lookedBusyS, QuickBusyS: ch.localS + ch.lookedBusyS, LevelS: observedS}
+		c.ledger[i] = event.Tally{State: state, ObservedS: observedS, BusyS: busyS + ch.lookedBusyS, QuickBusyS: ch.localS + ch.lookedBusyS, LevelS: observedS}
 		ch.lookedS, ch.lookedBusyS = 0, 0
 		ch.spareS, ch.busyS, ch.observedS, ch.localS = ch.spareS-busyS, min(ch.busyS-busyS, lostS), 0, 0
 	}
@@ -308,7 +309,7 @@ func (c *Combiner) Advance(nowS float64) ([]Event, []detect.Tally) {
 }
 
 // Flush is Advance for when no more reports will come. It ends every transmission.
-func (c *Combiner) Flush() ([]Event, []detect.Tally) {
+func (c *Combiner) Flush() ([]Event, []event.Tally) {
 	c.flushing = true
 	defer func() { c.flushing = false }()
 	return c.Advance(c.nowS + 2*lostS + c.config.WaitS)

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/radio/band"
 )
 
@@ -30,12 +30,12 @@ type site struct {
 	position    *Position
 	// elsewhere says that it watches other channels.
 	elsewhere bool
-	hints     func(toS float64) []detect.Hint
+	hints     func(toS float64) []event.Hint
 }
 
 type outcome struct {
 	ends     []Event
-	totals   []detect.Tally
+	totals   []event.Tally
 	stations []Station
 }
 
@@ -57,7 +57,7 @@ func (s *site) report(name string, toS float64) Report {
 	}
 	for i, k := range s.calls {
 		if noticedS := k.startS + k.lengthS + 0.24; k.startS+0.06 <= toS && noticedS > toS-ReportS {
-			call := Call{Ended: noticedS <= toS, Transmission: detect.Transmission{
+			call := Call{Ended: noticedS <= toS, Transmission: event.Transmission{
 				ID: uint64(i), Channel: band.Channel{FrequencyHz: channelHz(k.channel)}, StartS: baseS + k.startS, DurationS: toS - k.startS,
 				CN0DBHz: k.levelDBHz, Clear: true, Confidence: 1, Verified: true,
 			}}
@@ -84,9 +84,9 @@ func combine(t testing.TB, config Config, seconds float64, sites ...site) (o out
 	if err != nil {
 		t.Fatal(err)
 	}
-	o.totals = make([]detect.Tally, len(config.Plan.Channels))
+	o.totals = make([]event.Tally, len(config.Plan.Channels))
 	onAir, held := map[uint64]bool{}, make([][]Report, len(sites))
-	keep := func(events []Event, ledger []detect.Tally) {
+	keep := func(events []Event, ledger []event.Tally) {
 		for _, e := range events {
 			if onAir[e.ID] != e.Ended {
 				t.Errorf("out of turn: %+v", e)
@@ -175,11 +175,11 @@ func TestALateStationAddsOnlyItsOwnCalls(t *testing.T) {
 
 func TestHintsMakeACallOnlyTogether(t *testing.T) {
 	hinting := func(offHz, sigmas float64) site {
-		return site{hints: func(toS float64) []detect.Hint {
+		return site{hints: func(toS float64) []event.Hint {
 			if toS < 4 || toS > 4.5 {
 				return nil
 			}
-			return []detect.Hint{{FrequencyHz: channelHz(7) + offHz, LengthS: 2, Sigmas: sigmas, CN0DBHz: 20}}
+			return []event.Hint{{FrequencyHz: channelHz(7) + offHz, LengthS: 2, Sigmas: sigmas, CN0DBHz: 20}}
 		}}
 	}
 	for _, rule := range []string{"soft", "asa-nn", "ann-fa"} {
@@ -227,16 +227,16 @@ func TestStationsAreJudged(t *testing.T) {
 
 func TestAStationWhoseHintsAreIgnoredIsNotDeafToFaintCalls(t *testing.T) {
 	hinting := func(offHz float64) site {
-		return site{hints: func(toS float64) []detect.Hint {
+		return site{hints: func(toS float64) []event.Hint {
 			if toS < 20 || math.Mod(toS, 2) != 0 {
 				return nil
 			}
-			return []detect.Hint{{FrequencyHz: channelHz(int(toS)) + offHz, LengthS: 2, Sigmas: 5.5, CN0DBHz: 20}}
+			return []event.Hint{{FrequencyHz: channelHz(int(toS)) + offHz, LengthS: 2, Sigmas: 5.5, CN0DBHz: 20}}
 		}}
 	}
-	noisy := site{hints: func(float64) (hints []detect.Hint) {
+	noisy := site{hints: func(float64) (hints []event.Hint) {
 		for n := range 20 {
-			hints = append(hints, detect.Hint{FrequencyHz: channelHz(200 + n), LengthS: 2, Sigmas: 3.5, CN0DBHz: 18})
+			hints = append(hints, event.Hint{FrequencyHz: channelHz(200 + n), LengthS: 2, Sigmas: 3.5, CN0DBHz: 18})
 		}
 		return hints
 	}}
@@ -254,8 +254,8 @@ func TestACopyIsRedundant(t *testing.T) {
 }
 
 func TestTheSameNoiseTwiceIsOneWitness(t *testing.T) {
-	twin := site{hints: func(toS float64) []detect.Hint {
-		hints := []detect.Hint{{FrequencyHz: channelHz(int(4 * toS)), LengthS: 1, Sigmas: 3.2}}
+	twin := site{hints: func(toS float64) []event.Hint {
+		hints := []event.Hint{{FrequencyHz: channelHz(int(4 * toS)), LengthS: 1, Sigmas: 3.2}}
 		if toS == 20 {
 			hints[0].Sigmas = 5.5
 		}
@@ -320,10 +320,10 @@ func BenchmarkCombiner(b *testing.B) {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			rng, sites := rand.New(rand.NewPCG(7, 7)), make([]site, count)
 			for i := range sites {
-				sites[i] = site{calls: conversation(seconds, uint64(i)), hints: func(float64) []detect.Hint {
-					hints := make([]detect.Hint, 18)
+				sites[i] = site{calls: conversation(seconds, uint64(i)), hints: func(float64) []event.Hint {
+					hints := make([]event.Hint, 18)
 					for k := range hints {
-						hints[k] = detect.Hint{FrequencyHz: 127e6 + 2.39e6*rng.Float64(), LengthS: float64(int(1)<<(k%3)) / 2, Sigmas: SigmasAt(hintChance * rng.Float64())}
+						hints[k] = event.Hint{FrequencyHz: 127e6 + 2.39e6*rng.Float64(), LengthS: float64(int(1)<<(k%3)) / 2, Sigmas: SigmasAt(hintChance * rng.Float64())}
 					}
 					return hints
 				}}

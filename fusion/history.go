@@ -3,7 +3,7 @@ package fusion
 import (
 	"math"
 
-	"sensed/detect"
+	"sensed/detect/event"
 )
 
 // The memories are time constants in observed time.
@@ -16,7 +16,7 @@ const (
 
 // Observation is a channel's state, and what has accrued since the last one.
 type Observation struct {
-	State     detect.State
+	State     event.State
 	ObservedS float64
 	// LocalBusyS is the time that the decision under test called busy, and BusyS the time that the
 	// reference did. One station gives its quick and its long decision; a hub, one station and the others.
@@ -55,10 +55,10 @@ func (h *history) add(nowS float64, o *Observation) {
 	if !h.known || o.ObservedS > 0 {
 		h.heardAtS = nowS
 	}
-	if o.State == detect.Busy || o.BusyS > 0 || o.Calls > 0 {
+	if o.State == event.Busy || o.BusyS > 0 || o.Calls > 0 {
 		h.usedAtS = nowS
 	}
-	if o.ObservedS > 0 || o.State != detect.Unknown {
+	if o.ObservedS > 0 || o.State != event.Unknown {
 		if !h.known {
 			h.known, h.knownAtS, h.watchedS = true, nowS, 0
 		}

@@ -6,14 +6,14 @@ import (
 	"math"
 	"slices"
 
-	"sensed/detect"
+	"sensed/detect/event"
 )
 
 const (
 	// poolHz is how far apart stations may place one carrier.
 	poolHz = 900
 	// poolTrialsPerHour is the searches of an hour in 2.4 MHz: every poolHz, at three lengths, each step.
-	poolTrialsPerHour = 3600 / detect.HintStepS * 3 * detect.ReferenceSpanHz / poolHz
+	poolTrialsPerHour = 3600 / event.HintStepS * 3 * event.ReferenceSpanHz / poolHz
 	// declaredSigmas is what a call counts for that one station declared, but not clearly.
 	declaredSigmas = 6.5
 	// Noise seldom gives a hint of strongSigmas.
@@ -65,20 +65,20 @@ func (c *Combiner) addHints(s *station, r *Report) {
 		return
 	}
 	for _, h := range r.Hints {
-		if !(h.Sigmas >= detect.HintSigmas && h.LengthS > 0) {
+		if !(h.Sigmas >= event.HintSigmas && h.LengthS > 0) {
 			continue
 		}
 		if c.pool.hints >= mostPooledHints {
 			c.pool.dropped++
 			continue
 		}
-		at := int64(math.Round((h.EndS - s.offsetS) / detect.HintStepS))
+		at := int64(math.Round((h.EndS - s.offsetS) / event.HintStepS))
 		st := c.pool.steps[at]
 		if st == nil {
 			st = &step{firstS: c.nowS, weighedS: math.Inf(-1)}
 			c.pool.steps[at] = st
 		}
-		steps := int32(1) << int(max(1, min(math.Round(math.Log2(h.LengthS/detect.HintStepS)), 3)))
+		steps := int32(1) << int(max(1, min(math.Round(math.Log2(h.LengthS/event.HintStepS)), 3)))
 		st.hints = append(st.hints, pooled{s, h.FrequencyHz, min(h.Sigmas, declaredSigmas), h.CN0DBHz, int32(s.cluster), steps})
 		st.fresh = true
 		c.pool.hints++
@@ -88,8 +88,8 @@ func (c *Combiner) addHints(s *station, r *Report) {
 // weighHints weighs the steps that every prompt station has reported.
 func (c *Combiner) weighHints() {
 	for _, at := range slices.Sorted(maps.Keys(c.pool.steps)) {
-		st, endS := c.pool.steps[at], float64(at)*detect.HintStepS
-		if st.fresh && endS+detect.HintStepS/2 <= c.heardToS && c.nowS >= st.weighedS+reweighS {
+		st, endS := c.pool.steps[at], float64(at)*event.HintStepS
+		if st.fresh && endS+event.HintStepS/2 <= c.heardToS && c.nowS >= st.weighedS+reweighS {
 			st.fresh, st.weighedS = false, c.nowS
 			c.weighStep(st.hints, endS)
 		}
@@ -152,7 +152,7 @@ func (c *Combiner) weighStep(hints []pooled, endS float64) {
 			end++
 		}
 		if last = i; end > before {
-			c.weigh(hints[i:end], extent{endS - float64(hints[i].steps)*detect.HintStepS, endS})
+			c.weigh(hints[i:end], extent{endS - float64(hints[i].steps)*event.HintStepS, endS})
 		}
 	}
 }
@@ -249,7 +249,7 @@ func (c *Combiner) poolVoters(cluster, channel int, window extent) int {
 	n, known := c.pool.voters[key]
 	if !known {
 		for _, s := range c.stations {
-			if s.cluster == cluster && !s.lying() && !s.noisy && c.listened(s, channel, window.toS-detect.HintStepS, window.toS) {
+			if s.cluster == cluster && !s.lying() && !s.noisy && c.listened(s, channel, window.toS-event.HintStepS, window.toS) {
 				n++
 			}
 		}

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/radio/band"
 )
 
@@ -26,7 +26,7 @@ type Report struct {
 	Spans []Span
 	// Calls are those on air at ToS, and those that ended since FromS.
 	Calls []Call
-	Hints []detect.Hint
+	Hints []event.Hint
 }
 
 // Span is a run of channels, by the centres of its first and last.
@@ -38,7 +38,7 @@ type Span struct {
 // Call is a transmission, as measured so far. In a Report, only FrequencyHz is
 // read of its Channel, and Index is ignored. ID and StartS together identify it.
 type Call struct {
-	detect.Transmission
+	event.Transmission
 	Ended bool
 	// Hopped says that its radio hops, so that it lasts only until it was last seen.
 	Hopped bool
@@ -78,7 +78,7 @@ func (r *Reporter) revisitS(frequencyHz float64) float64 {
 }
 
 // Observe notes the channels that a ledger, indexed as channels, has time for.
-func (r *Reporter) Observe(channels []band.Channel, ledger []detect.Tally) {
+func (r *Reporter) Observe(channels []band.Channel, ledger []event.Tally) {
 	if len(channels) != len(r.channels) || len(channels) > 0 && channels[0].FrequencyHz != r.channels[0].FrequencyHz {
 		r.channels, r.observed = channels, make([]Visit, len(channels))
 	}
@@ -102,7 +102,7 @@ func (r *Reporter) Call(c Call) {
 }
 
 // Hint notes a hint, unless it is from a hopping radio, whose visits are too short to pool.
-func (r *Reporter) Hint(h detect.Hint) {
+func (r *Reporter) Hint(h event.Hint) {
 	if len(r.Next.Hints) < mostReportHints && r.revisitS(h.FrequencyHz) == 0 {
 		r.Next.Hints = append(r.Next.Hints, h)
 	}

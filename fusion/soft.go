@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp"
 	"sensed/model"
 )
@@ -20,7 +20,7 @@ const (
 	networkLimit = 3
 )
 
-var hintTail = math.Ln10 * dsp.Log10Tail(detect.HintSigmas)
+var hintTail = math.Ln10 * dsp.Log10Tail(event.HintSigmas)
 
 // excess is how much rarer than the weakest a hint is, in nats. In noise it is exponential.
 func excess(sigmas float64) float64 { return hintTail - math.Ln10*dsp.Log10Tail(sigmas) }

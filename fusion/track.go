@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"sensed/detect"
+	"sensed/detect/event"
 )
 
 const (
@@ -168,7 +168,7 @@ func (c *Combiner) overlapping(channel int, e extent, sharp bool) (best *track) 
 		if sharp && t.sharp && overlapS < min(0.2, e.lengthS()/2, t.lengthS()/2)-0.02 {
 			continue
 		}
-		if sharp != t.sharp && overlapS < -detect.HintStepS/2 || t.retired && !t.started {
+		if sharp != t.sharp && overlapS < -event.HintStepS/2 || t.retired && !t.started {
 			continue
 		}
 		best, bestS = t, overlapS
@@ -371,7 +371,7 @@ func (c *Combiner) describe(t *track) Event {
 		e.OffsetHz += t.lead.Channel.FrequencyHz - channel.FrequencyHz
 		e.Cut = e.Cut || t.lead.dropped
 	} else {
-		e.Kind, e.CN0DBHz, e.OffsetHz = detect.KindUnknown, t.faint.cn0DBHz, t.faint.frequencyHz-channel.FrequencyHz
+		e.Kind, e.CN0DBHz, e.OffsetHz = event.KindUnknown, t.faint.cn0DBHz, t.faint.frequencyHz-channel.FrequencyHz
 		e.PowerDBFS = noPowerDBFS
 	}
 	if t.faint != nil {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp"
 	"sensed/model"
 	"sensed/model/optimise"
@@ -38,7 +38,7 @@ func drawPairs(rng *rand.Rand, count int) (pairs []pair) {
 		fading, meanSigmas := Fading{4 * rng.Float64(), rng.IntN(3) == 0}, 1+4*rng.Float64()
 		var sigmas []float64
 		for range n {
-			if z := fading.Draw(rng, meanSigmas); z >= detect.HintSigmas {
+			if z := fading.Draw(rng, meanSigmas); z >= event.HintSigmas {
 				sigmas = append(sigmas, min(z, declaredSigmas))
 			}
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/radio/band"
 )
 
@@ -27,13 +27,13 @@ func (h *hopper) report(plan *band.Plan, name string, n int) Report {
 	if n%12 != h.phase {
 		return h.Take(testEpochS + toS)
 	}
-	ledger, first := make([]detect.Tally, len(plan.Channels)), plan.Nearest(channelHz(0))
+	ledger, first := make([]event.Tally, len(plan.Channels)), plan.Nearest(channelHz(0))
 	for channel := range 288 {
 		busy := slices.ContainsFunc(h.calls, func(k keyUp) bool { return k.channel == channel && k.startS < toS-ReportS && k.startS+k.lengthS > toS })
 		call, open := h.onAir[channel]
 		if ledger[first+channel].ObservedS = ReportS; busy && !open {
 			h.lastID++
-			call.Transmission = detect.Transmission{
+			call.Transmission = event.Transmission{
 				ID: h.lastID, Channel: plan.Channels[first+channel], StartS: testEpochS + toS - ReportS, CN0DBHz: 60, Clear: true, Confidence: 1, Partial: true,
 			}
 		}
@@ -51,7 +51,7 @@ func (h *hopper) report(plan *band.Plan, name string, n int) Report {
 }
 
 // combineHopping plays 40 s, and returns the totals of channel 0.
-func combineHopping(t *testing.T, rule string, hoppers []*hopper, parked ...site) (ends []Event, total detect.Tally, stations []Station) {
+func combineHopping(t *testing.T, rule string, hoppers []*hopper, parked ...site) (ends []Event, total event.Tally, stations []Station) {
 	plan := airbandPlan(t)
 	c, err := NewCombiner(Config{Plan: plan, Rule: rule})
 	if err != nil {

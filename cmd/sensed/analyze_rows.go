@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/internal/rows"
 )
 
@@ -29,7 +29,7 @@ func transmissionListing(format string) listing[api.Transmission] {
 	case "jsonl":
 		columns = append(columns, rows.Column{Name: "evidence"})
 	case "csv":
-		for _, name := range detect.FeatureNames() {
+		for _, name := range event.EvidenceNames() {
 			columns = append(columns, rows.Column{Name: "evidence_" + name, Decimals: 3})
 		}
 	}

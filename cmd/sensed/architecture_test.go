@@ -34,7 +34,7 @@ func moduleImports(t *testing.T, root fs.FS) map[string][]string {
 		}
 		list := imports[path.Dir(name)]
 		for _, spec := range file.Imports {
-			if other, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "sensed/"); ours && other != "dsp/iq" {
+			if other, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "sensed/"); ours && other != "dsp/iq" && other != "detect/event" {
 				list = append(list, other)
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/fusion"
 	"sensed/internal/link"
 	"sensed/internal/uplink"
@@ -37,7 +37,7 @@ func BenchmarkHub(b *testing.B) {
 		plan, _ := band.NewPlan(band.LowHz, band.HighHz-1, 0, nil)
 		first := plan.Nearest(126e6)
 		plan.Channels = plan.Channels[first : first+288]
-		ledger := slices.Repeat([]detect.Tally{{ObservedS: fusion.ReportS}}, len(plan.Channels))
+		ledger := slices.Repeat([]event.Tally{{ObservedS: fusion.ReportS}}, len(plan.Channels))
 		client, zero := hub.stream(), time.Now().Add(4*time.Second)
 		var stations sync.WaitGroup
 		for n := range *hubStations {
@@ -64,7 +64,7 @@ func BenchmarkHub(b *testing.B) {
 					}
 					up.Update(plan, ledger, events)
 					for range 128 {
-						up.Hint(detect.Hint{FrequencyHz: 126e6 + 2.39e6*random.Float64(), EndS: nowS, LengthS: 0.48 * float64(int(1)<<random.IntN(3)), Sigmas: 3 + 0.28*random.ExpFloat64(), CN0DBHz: 12})
+						up.Hint(event.Hint{FrequencyHz: 126e6 + 2.39e6*random.Float64(), EndS: nowS, LengthS: 0.48 * float64(int(1)<<random.IntN(3)), Sigmas: 3 + 0.28*random.ExpFloat64(), CN0DBHz: 12})
 					}
 					up.Reached(nowS, now)
 				}

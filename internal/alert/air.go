@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/radio/band"
 )
 
@@ -66,7 +66,7 @@ type call struct {
 }
 
 // Update implements api.Watcher.
-func (e *Engine) Update(plan *band.Plan, ledger []detect.Tally, events []api.Event) {
+func (e *Engine) Update(plan *band.Plan, ledger []event.Tally, events []api.Event) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if plan != e.plan {
@@ -199,7 +199,7 @@ func (e *Engine) judgeEmergency(c *call, ended bool) {
 	if c.DurationS < beaconS && !ended {
 		return
 	}
-	c.beacon = c.beacon || c.Kind == string(detect.KindELT) && c.DurationS >= beaconS
+	c.beacon = c.beacon || c.Kind == string(event.KindELT) && c.DurationS >= beaconS
 	if !c.beacon || e.blame(c, api.AlertEmergencyBeacon, about, "An emergency beacon is sounding on %s") == off {
 		e.blame(c, api.AlertEmergencyActivity, about, "There is a transmission on the emergency channel, %s")
 	}

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/internal/scan"
 	"sensed/internal/station"
@@ -237,7 +237,7 @@ func newDesk(t *testing.T, listed ...band.Channel) *desk {
 }
 
 func (d *desk) call(t api.Transmission) {
-	d.board.Update(d.plan, make([]detect.Tally, len(d.plan.Channels)), []api.Event{{Transmission: t}, {Transmission: t, Ended: true}})
+	d.board.Update(d.plan, make([]event.Tally, len(d.plan.Channels)), []api.Event{{Transmission: t}, {Transmission: t, Ended: true}})
 }
 
 func (d *desk) pass(seconds, noiseDBFS float64) {

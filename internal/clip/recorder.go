@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/radio"
 	"sensed/radio/band"
@@ -117,7 +117,7 @@ func (r *Recorder) Keep(kind string, t api.Transmission) {
 }
 
 // Update implements api.Watcher.
-func (r *Recorder) Update(_ *band.Plan, _ []detect.Tally, events []api.Event) {
+func (r *Recorder) Update(_ *band.Plan, _ []event.Tally, events []api.Event) {
 	for _, e := range events {
 		chosen := slices.ContainsFunc(r.cfg.Channels, func(c band.Channel) bool { return c.FrequencyHz == e.FrequencyHz })
 		if chosen && !e.Ended {

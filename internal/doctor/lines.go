@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/internal/station"
 )
 
@@ -31,7 +31,7 @@ type Line struct {
 func Lines(h station.Hearing) []Line {
 	var pieces, lines []Line
 	for _, a := range h.Artefacts {
-		if a.Reason == string(detect.SteadyCarrier) {
+		if a.Reason == string(event.SteadyCarrier) {
 			pieces = append(pieces, Line{a.FrequencyHz, a.CN0DBHz, a.Surveyed, a.DurationS})
 		}
 	}
@@ -52,5 +52,5 @@ func Lines(h station.Hearing) []Line {
 }
 
 func bare(t api.Transmission) bool {
-	return t.Kind == string(detect.KindCarrier) || t.Kind == string(detect.KindUnknown)
+	return t.Kind == string(event.KindCarrier) || t.Kind == string(event.KindUnknown)
 }

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/radio/band"
 )
 
@@ -28,7 +28,7 @@ type rig struct {
 	testing.TB
 	*Store
 	plan    *band.Plan
-	ledger  []detect.Tally
+	ledger  []event.Tally
 	step    time.Duration
 	elapsed time.Duration
 	lastID  uint64
@@ -43,7 +43,7 @@ func newRig(t testing.TB, cfg Config) *rig {
 	t.Helper()
 	r := &rig{TB: t, onAir: map[int]api.Transmission{}}
 	r.plan, _ = band.NewPlan(120e6, 121e6, 0, nil)
-	r.ledger = make([]detect.Tally, len(r.plan.Channels))
+	r.ledger = make([]event.Tally, len(r.plan.Channels))
 	cfg.wall, cfg.uptime = r.now, func() time.Duration { return r.elapsed }
 	cfg.Health = func(err error) { r.health = append(r.health, err) }
 	cfg.Settings = func() any { return map[string]string{"detector": "carrier"} }
@@ -79,7 +79,7 @@ func (r *rig) keyDown(i int) api.Transmission {
 func (r *rig) listen(d time.Duration) {
 	r.elapsed += d
 	for i := range r.ledger {
-		r.ledger[i] = detect.Tally{ObservedS: d.Seconds()}
+		r.ledger[i] = event.Tally{ObservedS: d.Seconds()}
 		if r.uneven {
 			r.ledger[i].ObservedS *= 1 - float64(i/12%2)/2
 		}

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/fusion"
 )
 
@@ -28,7 +28,7 @@ type picture struct {
 	// held are the events from just before the mark, and the starts of the calls on air at it.
 	held    []fusion.Event
 	lastID  uint64
-	unknown []detect.Tally
+	unknown []event.Tally
 }
 
 // call is a transmission as it was at shownS.
@@ -40,7 +40,7 @@ type call struct {
 }
 
 // show passes a decision to the board, unless it was made before the restart.
-func (h *Hub) show(ctx context.Context, events []fusion.Event, ledger []detect.Tally) {
+func (h *Hub) show(ctx context.Context, events []fusion.Event, ledger []event.Tally) {
 	if h.nowS <= h.before.NowS {
 		for _, e := range events {
 			if e.Ended && h.nowS < h.before.NowS-doubtS {

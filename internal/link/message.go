@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/fusion"
 )
 
@@ -66,7 +66,7 @@ func (m Message) Cut(part int) Message {
 			}
 		}
 		r.Calls = slices.DeleteFunc(slices.Clone(r.Calls), func(c fusion.Call) bool { return PartOf(c.Channel.FrequencyHz) != part })
-		r.Hints = slices.DeleteFunc(slices.Clone(r.Hints), func(h detect.Hint) bool { return PartOf(h.FrequencyHz) != part })
+		r.Hints = slices.DeleteFunc(slices.Clone(r.Hints), func(h event.Hint) bool { return PartOf(h.FrequencyHz) != part })
 		m.Reports = append(m.Reports, r)
 	}
 	return m
@@ -168,17 +168,17 @@ func (c *coder) report(r *fusion.Report) {
 			}
 		}
 	})
-	list(c, &r.Hints, 1024, func(h *detect.Hint) {
+	list(c, &r.Hints, 1024, func(h *event.Hint) {
 		frequency(&h.FrequencyHz)
 		c.number(&h.EndS, toS, 100, -30, 10)
 		c.number(&h.LengthS, 0, 50, 0, 10)
-		c.number(&h.Sigmas, detect.HintSigmas, 25, 0, 1000)
+		c.number(&h.Sigmas, event.HintSigmas, 25, 0, 1000)
 		c.number(&h.CN0DBHz, 0, 2, -300, 300)
 	})
 }
 
 // kinds are sent by their places.
-var kinds = [...]detect.Kind{detect.KindUnknown, detect.KindVoice, detect.KindACARS, detect.KindVDL2, detect.KindELT, detect.KindCarrier}
+var kinds = [...]event.Kind{event.KindUnknown, event.KindVoice, event.KindACARS, event.KindVDL2, event.KindELT, event.KindCarrier}
 
 // whole codes a count from 0 to most, as a varint.
 func whole[T byte | int | uint64](c *coder, v *T, most uint64) {

@@ -6,21 +6,21 @@ import (
 	"strings"
 	"testing"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/fusion"
 	"sensed/radio/band"
 )
 
 func example() Message {
 	const nowS = 1.8e9
-	call := fusion.Call{Ended: true, Transmission: detect.Transmission{
+	call := fusion.Call{Ended: true, Transmission: event.Transmission{
 		ID: 7, Channel: band.Channel{FrequencyHz: 124_991_667}, StartS: nowS - 3.125, DurationS: 3, CN0DBHz: 51.5, PowerDBFS: -40.5,
-		OffsetHz: -120, Kind: detect.KindACARS, Confidence: 0.75, Evidence: detect.Features{9.5, -2}, Clear: true, Cut: true,
+		OffsetHz: -120, Kind: event.KindACARS, Confidence: 0.75, Evidence: event.Evidence{9.5, -2}, Clear: true, Cut: true,
 	}}
 	return Message{Station: "Zürich *.>", Run: 1 << 47, Previous: 3, SentS: nowS, Reports: []Numbered{{Seq: 9, Parts: []int{24, 25}, Report: fusion.Report{
 		Station: "Zürich *.>", FromS: nowS - 0.25, ToS: nowS, Position: &fusion.Position{LatitudeDeg: -33.5, LongitudeDeg: 151.25, AltitudeM: 3000},
 		Spans: []fusion.Span{{LowHz: 124e6, HighHz: 126e6}}, Calls: []fusion.Call{call},
-		Hints: []detect.Hint{{FrequencyHz: 125_000_040, EndS: nowS - 0.5, LengthS: 2, Sigmas: 4, CN0DBHz: 12.5}},
+		Hints: []event.Hint{{FrequencyHz: 125_000_040, EndS: nowS - 0.5, LengthS: 2, Sigmas: 4, CN0DBHz: 12.5}},
 	}}}}
 }
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/internal/history"
 	"sensed/radio/band"
 )
@@ -45,7 +45,7 @@ func threeHours(t testing.TB) *history.Reader {
 	return fill(t, func(store *history.Store) {
 		nowS, id := 0.0, uint64(0)
 		pass := func(lengthS, level float64) {
-			u := api.Update{ElapsedS: nowS + lengthS, Channels: pair, Ledger: []detect.Tally{{ObservedS: lengthS}, {}}}
+			u := api.Update{ElapsedS: nowS + lengthS, Channels: pair, Ledger: []event.Tally{{ObservedS: lengthS}, {}}}
 			if nowS < 3600 {
 				u.Ledger[1].ObservedS = lengthS
 			}
@@ -105,11 +105,11 @@ func TestFiguresMatchAWorkedExample(t *testing.T) {
 func TestLooksAreWeightedByTheTimeTheyStandFor(t *testing.T) {
 	r := fill(t, func(store *history.Store) {
 		for nowS := 0.5; nowS < 4000; {
-			look, awayS := detect.Tally{ObservedS: 0.5}, 5.0
+			look, awayS := event.Tally{ObservedS: 0.5}, 5.0
 			if math.Mod(nowS, 400) < 100 {
 				look.BusyS, awayS = 0.5, 1
 			}
-			store.Observe(api.Update{ElapsedS: nowS, AbsenceS: 6, Channels: pair[:1], Ledger: []detect.Tally{look}})
+			store.Observe(api.Update{ElapsedS: nowS, AbsenceS: 6, Channels: pair[:1], Ledger: []event.Tally{look}})
 			nowS += awayS
 		}
 	})
@@ -141,11 +141,11 @@ func BenchmarkMonth(b *testing.B) {
 	const calls, minutes = 1_000_000, 30 * 24 * 60
 	plan, _ := band.NewPlan(120e6, 121e6, 0, nil)
 	r := fill(b, func(store *history.Store) {
-		random, ledger := rand.New(rand.NewPCG(1, 2)), make([]detect.Tally, len(plan.Channels))
+		random, ledger := rand.New(rand.NewPCG(1, 2)), make([]event.Tally, len(plan.Channels))
 		for minute, id := 1, 0; minute <= minutes; minute++ {
 			u := api.Update{ElapsedS: float64(minute) * 60, Channels: plan.Channels, Ledger: ledger}
 			for i := range ledger {
-				ledger[i] = detect.Tally{ObservedS: 60}
+				ledger[i] = event.Tally{ObservedS: 60}
 			}
 			for ; id < calls*minute/minutes; id++ {
 				i := random.IntN(300) * 7

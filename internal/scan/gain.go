@@ -4,7 +4,7 @@ package scan
 import (
 	"math"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp"
 	"sensed/dsp/iq"
 )
@@ -97,7 +97,7 @@ func (g *Gain) StartDB() float64 { return g.gainsDB[g.start] }
 // Observe takes the status after a block, and the seconds of samples since the
 // call before. It returns the gain that the radio should have, and whether that
 // is a change.
-func (g *Gain) Observe(status detect.Status, elapsedS float64) (gainDB float64, change bool) {
+func (g *Gain) Observe(status event.Status, elapsedS float64) (gainDB float64, change bool) {
 	next := g.at
 	if g.sinceChangeS += elapsedS; g.sinceChangeS > staleS {
 		next = g.decide(status, min(elapsedS, g.sinceChangeS-staleS))
@@ -109,7 +109,7 @@ func (g *Gain) Observe(status detect.Status, elapsedS float64) (gainDB float64, 
 	return g.gainsDB[g.at], change
 }
 
-func (g *Gain) decide(status detect.Status, elapsedS float64) int {
+func (g *Gain) decide(status event.Status, elapsedS float64) int {
 	g.clippedS *= math.Exp(-elapsedS / clipMemoryS)
 	g.calmS += elapsedS
 	if status.Overloaded || status.Clipped >= clippedShare {

@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 )
 
@@ -43,7 +43,7 @@ func (r *rig) run(seconds, clipsAboveDB float64) {
 		if n := len(r.changesS); n > 0 && !r.deaf && r.nowS > r.changesS[n-1]+r.delayS {
 			r.shownDB = r.gainDB
 		}
-		status := detect.Status{NoiseDBFS: r.noiseDBFS()}
+		status := event.Status{NoiseDBFS: r.noiseDBFS()}
 		if r.shownDB > clipsAboveDB {
 			status.Clipped = 0.05
 		}

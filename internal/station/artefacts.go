@@ -2,7 +2,7 @@ package station
 
 import (
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/event"
 )
 
 // artefactLog gathers a pipeline's artefacts between reports.
@@ -10,18 +10,18 @@ type artefactLog struct {
 	// report, if set, takes those that began or ended, and all that go on. Both are borrowed.
 	report           func(changed, ongoing []api.Artefact) error
 	changed, ongoing []api.Artefact
-	scratch          []detect.Artefact
+	scratch          []event.Artefact
 	// baseID is added to the present sensor's IDs, so that they follow those of the one before.
 	baseID, lastID uint64
 }
 
-// Noticed implements detect.Sink.
-func (p *pipeline) Noticed(a detect.Artefact) {
+// Noticed implements event.Observer.
+func (p *pipeline) Noticed(a event.Artefact) {
 	p.artefacts.changed = append(p.artefacts.changed, p.wireArtefact(a, true))
 }
 
-// Rejected implements detect.Sink.
-func (p *pipeline) Rejected(a detect.Artefact) {
+// Rejected implements event.Observer.
+func (p *pipeline) Rejected(a event.Artefact) {
 	p.artefacts.changed = append(p.artefacts.changed, p.wireArtefact(a, false))
 }
 
@@ -38,7 +38,7 @@ func (p *pipeline) flushArtefacts() error {
 	return l.report(changed, l.ongoing)
 }
 
-func (p *pipeline) wireArtefact(a detect.Artefact, ongoing bool) api.Artefact {
+func (p *pipeline) wireArtefact(a event.Artefact, ongoing bool) api.Artefact {
 	id := p.artefacts.baseID + a.ID
 	p.artefacts.lastID = max(p.artefacts.lastID, id)
 	return api.Artefact{

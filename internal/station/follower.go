@@ -4,24 +4,24 @@ import (
 	"math"
 	"time"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/fusion"
 )
 
 // Follower is told what a hub needs beyond the board's updates. Times are the
 // station's. It is called on the radios' goroutines, and must not wait.
 type Follower interface {
-	Hint(detect.Hint)
+	Hint(event.Hint)
 	// Reached follows the board's update, at least once in each fusion.ReportS. Only a live radio gives now.
 	Reached(nowS float64, now time.Time)
 }
 
 // followerHint returns what a sensor tells its hints to, or nil.
-func (p *pipeline) followerHint() func(detect.Hint) {
+func (p *pipeline) followerHint() func(event.Hint) {
 	if p.opts.Follower == nil {
 		return p.opts.Hint
 	}
-	return func(h detect.Hint) {
+	return func(h event.Hint) {
 		h.EndS = p.stationS(p.originAt(h.EndS), h.EndS)
 		p.opts.Follower.Hint(h)
 	}

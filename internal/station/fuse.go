@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/fusion"
 	"sensed/radio"
 	"sensed/radio/band"
@@ -63,7 +63,7 @@ func Fuse(ctx context.Context, recordings []Recording, opts Options, config fusi
 	if err != nil {
 		return nil, err
 	}
-	publish := func(events []fusion.Event, _ []detect.Tally) error {
+	publish := func(events []fusion.Event, _ []event.Tally) error {
 		for _, e := range events {
 			if e.Ended {
 				if err := emit(fusedRow(e, base, simulated)); err != nil {
@@ -98,11 +98,11 @@ func newPlayer(r Recording, opts Options, base time.Time) *player {
 	info := r.Source.Info()
 	p := &player{Source: r.Source, base: base}
 	p.buf = make([]byte, min(replayBytes, max(int(blockS*info.RateHz), leastBlockSamples)*info.Format.Size()))
-	opts.Hint = func(h detect.Hint) {
+	opts.Hint = func(h event.Hint) {
 		h.EndS += p.originS()
 		p.reporter.Hint(h)
 	}
-	p.pipeline = newPipeline(opts, func(plan *band.Plan, ledger []detect.Tally, events []api.Event) error {
+	p.pipeline = newPipeline(opts, func(plan *band.Plan, ledger []event.Tally, events []api.Event) error {
 		p.heard = p.heard || observed(ledger, events)
 		p.reporter.Observe(plan.Channels, ledger)
 		for _, e := range events {

@@ -6,6 +6,7 @@ import (
 
 	"sensed/api"
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/internal/scan"
 	"sensed/radio"
@@ -233,9 +234,9 @@ func (h *hopper) advance() (err error) {
 
 // gainStatus is what the gain goes by. Clipping counts on every hop, but the
 // noise only on one: it differs between them, and the gain would hunt.
-func (h *hopper) gainStatus() detect.Status {
+func (h *hopper) gainStatus() event.Status {
 	if h.at == nil || h.heardS == 0 || h.at.owner().from.sensor == nil {
-		return detect.Status{}
+		return event.Status{}
 	}
 	status := h.at.owner().from.sensor.Status()
 	const firstSliceS = 0.03
@@ -246,7 +247,7 @@ func (h *hopper) gainStatus() detect.Status {
 }
 
 // status sums up the latest visits, so that it does not change at every hop.
-func (h *hopper) status() (all detect.Status, surveyedLines int) {
+func (h *hopper) status() (all event.Status, surveyedLines int) {
 	for _, each := range h.hops {
 		s := each.latest
 		if s == nil || s.from.sensor == nil {

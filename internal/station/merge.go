@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/internal/scan"
 	"sensed/radio/band"
 )
@@ -32,7 +32,7 @@ type merger struct {
 	mu sync.Mutex
 	// plan holds the channels of every pipeline so far, and ledger their states.
 	plan   *band.Plan
-	ledger []detect.Tally
+	ledger []event.Tally
 	events []api.Event
 	shares []*share
 	// estimators are indexed as the plan.
@@ -56,7 +56,7 @@ type share struct {
 	ownRange    scan.Range
 	// pending holds the seconds of each place until the visit is over, since a
 	// call is credited only some time after its start.
-	pending  []detect.Tally
+	pending  []event.Tally
 	visiting bool
 	// continued are the channels whose calls it has taken over in this visit, and which were busy all along.
 	continued []float64
@@ -108,7 +108,7 @@ func (s *share) handOver() error {
 	return s.from.interrupt()
 }
 
-func (s *share) add(plan *band.Plan, ledger []detect.Tally, events []api.Event) error {
+func (s *share) add(plan *band.Plan, ledger []event.Tally, events []api.Event) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if plan != s.own || s.merged != s.plan || s.ownRange != s.from.own {
@@ -129,7 +129,7 @@ func (s *share) add(plan *band.Plan, ledger []detect.Tally, events []api.Event) 
 		}
 		gone := h.lookedS >= weakLookS || h.lookedS >= strongLookS && h.CN0DBHz >= strongDBHz
 		if !gone && nowS-h.sinceS < longestHoldS {
-			tally.State = detect.Busy
+			tally.State = event.Busy
 			return false
 		}
 		h.Cut, h.Partial = h.Cut && !gone, true
@@ -141,11 +141,11 @@ func (s *share) add(plan *band.Plan, ledger []detect.Tally, events []api.Event) 
 }
 
 // enter puts the states of the owned channels in the merged ledger, and their seconds once the visit is over.
-func (s *share) enter(nowS float64, owned []detect.Tally) {
+func (s *share) enter(nowS float64, owned []event.Tally) {
 	s.estimates = s.estimates[:0]
 	for i, place := range s.places {
 		sum, t := &s.pending[i], owned[i]
-		*sum = detect.Tally{
+		*sum = event.Tally{
 			State: t.State, BusyS: sum.BusyS + t.BusyS, ObservedS: sum.ObservedS + t.ObservedS,
 			QuickBusyS: sum.QuickBusyS + t.QuickBusyS, LevelS: sum.LevelS + t.LevelS,
 		}
@@ -153,13 +153,13 @@ func (s *share) enter(nowS float64, owned []detect.Tally) {
 			s.ledger[place].State = t.State
 			continue
 		}
-		if t.State == detect.Busy && slices.Contains(s.continued, s.plan.Channels[place].FrequencyHz) {
+		if t.State == event.Busy && slices.Contains(s.continued, s.plan.Channels[place].FrequencyHz) {
 			sum.BusyS = max(sum.BusyS, sum.ObservedS)
 		}
 		if s.weighs && s.estimators[place].add(nowS, s.absenceS, *sum) {
 			s.estimates = append(s.estimates, s.estimators[place].wire(s.plan.Channels[place].FrequencyHz))
 		}
-		s.ledger[place], *sum = *sum, detect.Tally{}
+		s.ledger[place], *sum = *sum, event.Tally{}
 	}
 	if !s.visiting {
 		s.continued = s.continued[:0]
@@ -172,7 +172,7 @@ func (s *share) place(plan *band.Plan) {
 	owned := slices.DeleteFunc(slices.Clone(plan.Channels), func(c band.Channel) bool { return !s.from.owns(c.FrequencyHz) })
 	s.extend(&band.Plan{Channels: owned, SpacingHz: plan.SpacingHz})
 	if plan != s.own || s.ownRange != s.from.own {
-		s.pending = make([]detect.Tally, len(owned))
+		s.pending = make([]event.Tally, len(owned))
 	}
 	s.own, s.ownRange, s.merged, s.first, s.places = plan, s.from.own, s.plan, 0, s.places[:0]
 	for _, c := range owned {
@@ -197,7 +197,7 @@ func (m *merger) extend(plan *band.Plan) {
 	}
 	slices.SortFunc(channels, func(a, b band.Channel) int { return cmp.Compare(a.FrequencyHz, b.FrequencyHz) })
 	m.plan = &band.Plan{Channels: channels, SpacingHz: plan.SpacingHz}
-	ledger, estimators := make([]detect.Tally, len(channels)), make([]estimator, len(channels))
+	ledger, estimators := make([]event.Tally, len(channels)), make([]estimator, len(channels))
 	for i, c := range old.Channels {
 		place := m.plan.Nearest(c.FrequencyHz)
 		ledger[place], estimators[place] = m.ledger[i], m.estimators[i]
@@ -252,7 +252,7 @@ func joined(before, after api.Transmission) api.Transmission {
 // release ends a call that no new owner found.
 func (m *merger) release(h *heldCall) {
 	if tally := &m.ledger[m.plan.Nearest(h.FrequencyHz)]; tally.ObservedS == 0 {
-		tally.State = detect.Unknown
+		tally.State = event.Unknown
 	}
 	m.events = append(m.events, api.Event{Transmission: h.Transmission, Ended: true})
 }
@@ -279,7 +279,7 @@ func (m *merger) send() error {
 	err := m.report(m.plan, m.ledger, m.events)
 	m.events = m.events[:0]
 	for i := range m.ledger {
-		m.ledger[i] = detect.Tally{State: m.ledger[i].State}
+		m.ledger[i] = event.Tally{State: m.ledger[i].State}
 	}
 	return err
 }

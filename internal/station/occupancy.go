@@ -2,7 +2,7 @@ package station
 
 import (
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/internal/scan"
 )
 
@@ -21,7 +21,7 @@ type estimator struct {
 
 // add counts a look that ended at nowS, and stands for at most absenceS besides
 // itself. It reports whether the estimate has changed.
-func (e *estimator) add(nowS, absenceS float64, look detect.Tally) bool {
+func (e *estimator) add(nowS, absenceS float64, look event.Tally) bool {
 	e.observedS, e.busyS = e.observedS+look.ObservedS, e.busyS+look.BusyS
 	if e.observedS == 0 || absenceS > 0 && e.observedS < leastLookS {
 		return false

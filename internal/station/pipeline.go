@@ -16,6 +16,7 @@ import (
 
 	"sensed/api"
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp"
 	"sensed/dsp/iq"
 	"sensed/internal/scan"
@@ -44,12 +45,12 @@ type Options struct {
 	// Follower, if set, takes the hints in place of Hint.
 	Follower Follower
 	// Hint, if set, receives the faint peaks that were not declared.
-	Hint func(detect.Hint)
+	Hint func(event.Hint)
 }
 
 // reportFunc takes the events and the seconds accrued since its last call.
 // The ledger is indexed as the plan. Both slices are borrowed.
-type reportFunc func(plan *band.Plan, ledger []detect.Tally, events []api.Event) error
+type reportFunc func(plan *band.Plan, ledger []event.Tally, events []api.Event) error
 
 // pipeline keeps a sensor matched to a source's tuning, and turns its findings
 // into wire types. One goroutine uses it.
@@ -78,7 +79,7 @@ type pipeline struct {
 	sensor *detect.Sensor
 	// spursHz are the lines surveyed at this tuning.
 	spursHz []float64
-	ledger  []detect.Tally
+	ledger  []event.Tally
 	events  []api.Event
 	onAir   map[uint64]*call
 	lastID  uint64
@@ -140,7 +141,7 @@ func (p *pipeline) tune(info radio.Info) error {
 	}
 	sensor.ShowSlices(func(slice *dsp.Slice, samples int) { p.spectra.OfferSlice(info, slice, samples) })
 	p.plan, p.sensor = plan, sensor
-	p.ledger = make([]detect.Tally, len(plan.Channels))
+	p.ledger = make([]event.Tally, len(plan.Channels))
 	p.onAir = map[uint64]*call{}
 	p.artefacts.baseID = p.artefacts.lastID
 	return nil
@@ -196,16 +197,16 @@ func (p *pipeline) settle(c *call) {
 	}
 }
 
-// Started implements detect.Sink.
-func (p *pipeline) Started(t detect.Transmission) {
+// Started implements event.Observer.
+func (p *pipeline) Started(t event.Transmission) {
 	p.lastID++
 	c := &call{id: p.lastID, startS: t.StartS, origin: p.originAt(t.StartS)}
 	p.onAir[t.ID] = c
 	p.events = append(p.events, api.Event{Transmission: p.wire(c, t)})
 }
 
-// Ended implements detect.Sink.
-func (p *pipeline) Ended(t detect.Transmission) {
+// Ended implements event.Observer.
+func (p *pipeline) Ended(t event.Transmission) {
 	c := p.onAir[t.ID]
 	delete(p.onAir, t.ID)
 	p.settle(c)
@@ -244,7 +245,7 @@ func (p *pipeline) utc(origin time.Duration, timeS float64) time.Time {
 	return start.Add(duration(timeS)).Round(time.Millisecond).UTC()
 }
 
-func (p *pipeline) wire(c *call, t detect.Transmission) api.Transmission {
+func (p *pipeline) wire(c *call, t event.Transmission) api.Transmission {
 	const firstSliceS = 0.03
 	if p.hopping && t.StartS < p.sinceS+firstSliceS {
 		// What came before was another owner's to report.
@@ -290,3 +291,6 @@ func (p *pipeline) crewFor(info radio.Info) dsp.Crew {
 	}
 	return nil
 }
+
+// Confirmed implements event.Observer.
+func (p *pipeline) Confirmed(event.Transmission) {}

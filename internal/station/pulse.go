@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/radio"
 )
@@ -25,7 +25,7 @@ type pulse struct {
 	// receiver is nil where no board listens.
 	receiver            *receiver
 	heardS, overloadedS float64
-	found               []detect.Transmission
+	found               []event.Transmission
 	onAir               []api.Transmission
 }
 

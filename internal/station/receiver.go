@@ -12,6 +12,7 @@ import (
 
 	"sensed/api"
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/internal/scan"
 	"sensed/radio"
@@ -228,7 +229,7 @@ func (r *receiver) process(info radio.Info, block iq.Block) error {
 	return nil
 }
 
-func (r *receiver) steerGain(status detect.Status, elapsedS float64) {
+func (r *receiver) steerGain(status event.Status, elapsedS float64) {
 	if r.gain == nil {
 		return
 	}
@@ -309,7 +310,7 @@ func (r *receiver) publishRadio(h health) {
 	if h.dropped > w.DroppedSamples {
 		r.warn("samples were lost: if this goes on, lower --rate or free the CPU", "dropped_samples", h.dropped)
 	}
-	var status detect.Status
+	var status event.Status
 	switch {
 	case r.hopper != nil:
 		status, w.SurveyedLines = r.hopper.status()

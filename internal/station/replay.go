@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/radio"
 	"sensed/radio/band"
 )
@@ -35,7 +35,7 @@ func replayTo(ctx context.Context, src radio.Source, opts Options, emit func(api
 	var heard bool
 	var emitErr error
 	var p *pipeline
-	p = newPipeline(opts, func(plan *band.Plan, ledger []detect.Tally, events []api.Event) error {
+	p = newPipeline(opts, func(plan *band.Plan, ledger []event.Tally, events []api.Event) error {
 		if opts.Observe != nil {
 			opts.Observe(api.Update{ElapsedS: p.nowS, Origin: p.info.Start, Channels: plan.Channels, Ledger: ledger, Events: events})
 		}
@@ -78,8 +78,8 @@ func unheard(name string, lengthS float64) error {
 }
 
 // observed says whether a report knew the state of any channel.
-func observed(ledger []detect.Tally, events []api.Event) bool {
-	return len(events) > 0 || slices.ContainsFunc(ledger, func(t detect.Tally) bool { return t.ObservedS > 0 })
+func observed(ledger []event.Tally, events []api.Event) bool {
+	return len(events) > 0 || slices.ContainsFunc(ledger, func(t event.Tally) bool { return t.ObservedS > 0 })
 }
 
 // drain feeds src to p until either fails.

@@ -11,6 +11,7 @@ import (
 
 	"sensed/api"
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/radio"
 	"sensed/radio/band"
@@ -84,7 +85,7 @@ func (s *Station) Listen(ctx context.Context, durationS float64) (Hearing, error
 				p.sensor = former
 				return err
 			}
-			p.report = func(_ *band.Plan, ledger []detect.Tally, events []api.Event) error {
+			p.report = func(_ *band.Plan, ledger []event.Tally, events []api.Event) error {
 				h.add(ledger, events, p.calibrator)
 				return nil
 			}
@@ -117,7 +118,7 @@ func (s *Station) Listen(ctx context.Context, durationS float64) (Hearing, error
 	return h, err
 }
 
-func (h *Hearing) add(ledger []detect.Tally, events []api.Event, calibrator *detect.Calibrator) {
+func (h *Hearing) add(ledger []event.Tally, events []api.Event, calibrator *detect.Calibrator) {
 	h.Observed = h.Observed || observed(ledger, events)
 	for _, e := range events {
 		if e.Ended && len(h.Transmissions) < maxFindings {
@@ -130,7 +131,7 @@ func (h *Hearing) add(ledger []detect.Tally, events []api.Event, calibrator *det
 func (h *Hearing) addArtefacts(changed, _ []api.Artefact) error {
 	for _, a := range changed {
 		// Steady carriers end last, and a sensor bounds their number.
-		if !a.Ongoing && (len(h.Artefacts) < maxFindings || a.Reason == string(detect.SteadyCarrier)) {
+		if !a.Ongoing && (len(h.Artefacts) < maxFindings || a.Reason == string(event.SteadyCarrier)) {
 			h.Artefacts = append(h.Artefacts, a)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"sensed/api"
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/internal/scan"
 	"sensed/radio"
 	"sensed/radio/band"
@@ -207,7 +208,7 @@ func openUntil(ctx context.Context, open func(context.Context) (radio.Source, er
 func (o Options) Settings() api.Settings {
 	s := api.Settings{
 		Detector:           cmp.Or(o.Detector, detect.Detectors()[0]),
-		FalseAlarmsPerHour: cmp.Or(o.FalseAlarmsPerHour, detect.DefaultFalseAlarmsPerHour),
+		FalseAlarmsPerHour: cmp.Or(o.FalseAlarmsPerHour, event.DefaultFalseAlarmsPerHour),
 		SpacingHz:          cmp.Or(o.SpacingHz, band.WideHz),
 	}
 	if o.Model != nil {
@@ -240,7 +241,7 @@ func (s *Station) Run(ctx context.Context) error {
 	return cmp.Or(cmp.Or(errs...), s.merger.abandon(func(float64) bool { return false }))
 }
 
-func (s *Station) report(plan *band.Plan, ledger []detect.Tally, events []api.Event) error {
+func (s *Station) report(plan *band.Plan, ledger []event.Tally, events []api.Event) error {
 	s.board.Update(plan, ledger, events)
 	for _, e := range events {
 		if e.Ended {

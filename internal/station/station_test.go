@@ -17,7 +17,7 @@ import (
 	"go.uber.org/goleak"
 
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/radio"
 	"sensed/radio/band"
@@ -102,7 +102,7 @@ func launch(t *testing.T, cfg Config) *running {
 		t.Fatal(err)
 	}
 	r := &running{T: t, Station: s, began: time.Now()}
-	s.merger.report = func(plan *band.Plan, ledger []detect.Tally, events []api.Event) error {
+	s.merger.report = func(plan *band.Plan, ledger []event.Tally, events []api.Event) error {
 		for _, e := range events {
 			if e.Ended {
 				r.ended = append(r.ended, e.Transmission)

@@ -9,6 +9,7 @@ import (
 
 	"sensed/api"
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/internal/eval"
 	"sensed/internal/station"
 	"sensed/model"
@@ -79,7 +80,7 @@ func reports(b *testing.B, scene sim.Scene, detector string) (events []eval.Even
 // BenchmarkCalibration counts the excursions of fresh noise that each detector would accept, at several settings.
 func BenchmarkCalibration(b *testing.B) {
 	const scenes, seed = 520, 77
-	events, err := collect(b.Context(), scenes, nil, func(ctx context.Context, i int) ([]event, error) {
+	events, err := collect(b.Context(), scenes, nil, func(ctx context.Context, i int) ([]episode, error) {
 		return play(ctx, noiseScene(seed, i))
 	})
 	if err != nil {
@@ -96,7 +97,7 @@ func BenchmarkCalibration(b *testing.B) {
 			b.ReportMetric(float64(accepted), fmt.Sprintf("%s@%v/h", name, perHour))
 		}
 	}
-	b.ReportMetric(scenes*sceneSamples/detect.ReferenceSpanHz/3600, "hours")
+	b.ReportMetric(scenes*sceneSamples/event.ReferenceSpanHz/3600, "hours")
 	count("cfar", func(detect.Example) float64 { return 0 })
 	for _, name := range shipped {
 		f, err := model.Embedded(name)

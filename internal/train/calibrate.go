@@ -14,11 +14,11 @@ import (
 const leastPeaks = 50
 
 // Noise is what the pipeline sees when nothing is on the air.
-type Noise struct{ events []event }
+type Noise struct{ events []episode }
 
 // GatherNoise simulates so many scenes of noise alone. None of it is in any Dataset.
 func GatherNoise(ctx context.Context, seed uint64, scenes int, progress Progress) (*Noise, error) {
-	events, err := collect(ctx, scenes, progress, func(ctx context.Context, i int) ([]event, error) {
+	events, err := collect(ctx, scenes, progress, func(ctx context.Context, i int) ([]episode, error) {
 		return play(ctx, noiseScene(seed, i))
 	})
 	if err != nil {

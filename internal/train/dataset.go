@@ -40,15 +40,15 @@ type Dataset struct {
 	Origin string
 }
 
-// event is the looks at one transmission, or at one excursion of anything else.
-type event struct {
+// episode is the looks at one transmission, or at one excursion of anything else.
+type episode struct {
 	call  bool
 	looks []detect.Example
 }
 
 func byOffset(a, b detect.Example) int { return cmp.Compare(a.Offset, b.Offset) }
 
-func newDataset(events []event, origin string) *Dataset {
+func newDataset(events []episode, origin string) *Dataset {
 	d := &Dataset{Origin: origin}
 	var calls, others int
 	for _, e := range events {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/iqfile"
@@ -24,7 +25,7 @@ type Progress func(done, total int)
 // Gather simulates so many scenes and labels what the pipeline sees in them. A
 // scene is about 50 million samples. The result depends on seed and scenes alone.
 func Gather(ctx context.Context, seed uint64, scenes int, progress Progress) (*Dataset, error) {
-	events, err := collect(ctx, scenes, progress, func(ctx context.Context, i int) ([]event, error) {
+	events, err := collect(ctx, scenes, progress, func(ctx context.Context, i int) ([]episode, error) {
 		return play(ctx, trainingScene(seed, i))
 	})
 	if err != nil {
@@ -52,7 +53,7 @@ func GatherRecordings(ctx context.Context, paths []string, progress Progress) (*
 			return nil, err
 		}
 	}
-	events, err := collect(ctx, len(paths), progress, func(ctx context.Context, i int) ([]event, error) {
+	events, err := collect(ctx, len(paths), progress, func(ctx context.Context, i int) ([]episode, error) {
 		file, err := iqfile.Open(paths[i], radio.Settings{})
 		if err != nil {
 			return nil, err
@@ -68,9 +69,9 @@ func GatherRecordings(ctx context.Context, paths []string, progress Progress) (*
 		where += " and the other recordings"
 	}
 	switch {
-	case !slices.ContainsFunc(events, func(e event) bool { return e.call }):
+	case !slices.ContainsFunc(events, func(e episode) bool { return e.call }):
 		return nil, fmt.Errorf("%s: only one class, as no annotated transmission was heard to start: check the annotations' times and frequencies", where)
-	case !slices.ContainsFunc(events, func(e event) bool { return !e.call }):
+	case !slices.ContainsFunc(events, func(e episode) bool { return !e.call }):
 		return nil, fmt.Errorf("%s: only one class, as every candidate lies within an annotation: add a minute or more of quiet channels", where)
 	}
 	return newDataset(events, fmt.Sprintf("%d annotated recordings (%d simulated)", len(paths), simulated)), nil
@@ -95,10 +96,10 @@ func annotationMarks(file *iqfile.File) ([]mark, error) {
 }
 
 // collect runs n jobs on every core, and returns their events in the jobs' order.
-func collect(ctx context.Context, n int, progress Progress, job func(context.Context, int) ([]event, error)) ([]event, error) {
+func collect(ctx context.Context, n int, progress Progress, job func(context.Context, int) ([]episode, error)) ([]episode, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	results := make([][]event, n)
+	results := make([][]episode, n)
 	var mu sync.Mutex
 	done := 0
 	for i := range n {
@@ -120,7 +121,7 @@ func collect(ctx context.Context, n int, progress Progress, job func(context.Con
 	return slices.Concat(results...), nil
 }
 
-func play(ctx context.Context, scene sim.Scene) ([]event, error) {
+func play(ctx context.Context, scene sim.Scene) ([]episode, error) {
 	source, err := sim.New(scene)
 	if err != nil {
 		return nil, err
@@ -136,7 +137,7 @@ func play(ctx context.Context, scene sim.Scene) ([]event, error) {
 
 // listen runs a source through the pipeline. The detector is so strict that a
 // weak call is looked at many times before it is claimed, and noise never is.
-func listen(ctx context.Context, source radio.Source, marks []mark) ([]event, error) {
+func listen(ctx context.Context, source radio.Source, marks []mark) ([]episode, error) {
 	l := labeller{marks: marks, heard: map[int]int{}}
 	options := detect.Options{Detector: "cfar", FalseAlarmsPerHour: 1e-6, Observe: l.observe}
 	var sensor *detect.Sensor
@@ -166,5 +167,5 @@ func newSensor(info radio.Info, options detect.Options) (*detect.Sensor, error) 
 	if err != nil {
 		return nil, err
 	}
-	return detect.New(detect.Config{CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan, Options: options}, detect.Discard{})
+	return detect.New(detect.Config{CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan, Options: options}, event.Discard{})
 }

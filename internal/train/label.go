@@ -35,7 +35,7 @@ func (m mark) touches(look *detect.Example) bool {
 // labeller groups one recording's looks, which come in order of time, into events.
 type labeller struct {
 	marks  []mark
-	events []event
+	events []episode
 	// heard maps a mark to its event.
 	heard map[int]int
 	// recent holds the events outside the marks that may yet get more looks.
@@ -84,7 +84,7 @@ func (l *labeller) excursion(look *detect.Example) int {
 }
 
 func (l *labeller) begin(call bool) int {
-	l.events = append(l.events, event{call: call})
+	l.events = append(l.events, episode{call: call})
 	return len(l.events) - 1
 }
 

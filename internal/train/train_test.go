@@ -152,7 +152,7 @@ func TestCalibrationKeepsTheRateOfFalseAlarms(t *testing.T) {
 	}
 	var noise Noise
 	for range 10_000 {
-		noise.events = append(noise.events, event{looks: []detect.Example{draw()}})
+		noise.events = append(noise.events, episode{looks: []detect.Example{draw()}})
 	}
 	calibration := noise.Calibration(&network)
 	var plain, corrected float64

@@ -19,7 +19,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/fusion"
 	"sensed/internal/link"
 	"sensed/radio/band"
@@ -125,7 +125,7 @@ func (u *Uplink) Status() api.Uplink {
 }
 
 // Update implements api.Watcher.
-func (u *Uplink) Update(plan *band.Plan, ledger []detect.Tally, events []api.Event) {
+func (u *Uplink) Update(plan *band.Plan, ledger []event.Tally, events []api.Event) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.reporter.Observe(plan.Channels, ledger)
@@ -161,7 +161,7 @@ func (u *Uplink) Radio(r api.Radio) {
 func (*Uplink) Storage(string, error) {}
 
 // Hint implements station.Follower.
-func (u *Uplink) Hint(h detect.Hint) {
+func (u *Uplink) Hint(h event.Hint) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.reporter.Hint(h)
@@ -205,9 +205,9 @@ func (u *Uplink) take() {
 		r.Calls[i].StartS += u.zeroS
 		u.cover(link.PartOf(r.Calls[i].Channel.FrequencyHz))
 	}
-	slices.SortFunc(r.Hints, func(a, b detect.Hint) int { return cmp.Compare(b.Sigmas, a.Sigmas) })
+	slices.SortFunc(r.Hints, func(a, b event.Hint) int { return cmp.Compare(b.Sigmas, a.Sigmas) })
 	r.Hints = r.Hints[:min(len(r.Hints), max(leastHints, (reportBytes-partBytes*len(u.parts)-callBytes*len(r.Calls))/hintBytes))]
-	slices.SortFunc(r.Hints, func(a, b detect.Hint) int { return cmp.Compare(a.FrequencyHz, b.FrequencyHz) })
+	slices.SortFunc(r.Hints, func(a, b event.Hint) int { return cmp.Compare(a.FrequencyHz, b.FrequencyHz) })
 	for i := range r.Hints {
 		r.Hints[i].EndS += u.zeroS
 	}

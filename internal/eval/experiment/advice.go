@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/fusion"
 	"sensed/internal/rows"
 	"sensed/radio/band"
@@ -98,7 +98,7 @@ func adviceDay(traffic adviceTraffic, seed, day uint64) (users [chooserCount]sec
 		longest := -1
 		for i := range talkers {
 			talkers[i].step(nowS, traffic, air)
-			if observations[i] = talkers[i].observation(); observations[i].State == detect.Busy {
+			if observations[i] = talkers[i].observation(); observations[i].State == event.Busy {
 				busyAtS[i] = nowS
 			} else if idle = append(idle, i); longest < 0 || busyAtS[i] < busyAtS[longest] {
 				longest = i
@@ -112,7 +112,7 @@ func adviceDay(traffic adviceTraffic, seed, day uint64) (users [chooserCount]sec
 				if i, ok := adviser.Advised(); ok {
 					next = i
 				}
-			} else if u.channel >= 0 && observations[u.channel].State == detect.Idle {
+			} else if u.channel >= 0 && observations[u.channel].State == event.Idle {
 				continue
 			} else if next = longest; k == byChance && len(idle) > 0 {
 				next = idle[dice.IntN(len(idle))]

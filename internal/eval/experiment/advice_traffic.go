@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/fusion"
 )
 
@@ -57,11 +57,11 @@ func (t *talker) observation() fusion.Observation {
 	if !t.onAir || !t.heard {
 		return quietStep
 	}
-	o := fusion.Observation{State: detect.Busy, ObservedS: adviceStepS, LocalBusyS: adviceStepS, BusyS: adviceStepS, LevelS: 10 * adviceStepS}
+	o := fusion.Observation{State: event.Busy, ObservedS: adviceStepS, LocalBusyS: adviceStepS, BusyS: adviceStepS, LevelS: 10 * adviceStepS}
 	if t.began {
 		o.Calls = 1
 	}
 	return o
 }
 
-var quietStep = fusion.Observation{State: detect.Idle, ObservedS: adviceStepS, LocalBusyS: 0.01 * adviceStepS, LevelS: adviceStepS}
+var quietStep = fusion.Observation{State: event.Idle, ObservedS: adviceStepS, LocalBusyS: 0.01 * adviceStepS, LevelS: adviceStepS}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/fusion"
 	"sensed/internal/chart"
 	"sensed/internal/eval"
@@ -53,7 +54,7 @@ var lineups = []lineup{
 // cooperation measures what several real sensors gain by fusion, and counts their false alarms.
 func cooperation(ctx context.Context, c Config) (Result, error) {
 	levelsDBHz := []float64{17, 18, 19, 20, 21, 22, 23, 24, 25, 28}
-	ratesPerHour, weighing := []float64{3600, 360, 36, detect.DefaultFalseAlarmsPerHour}, lineups[2:6]
+	ratesPerHour, weighing := []float64{3600, 360, 36, event.DefaultFalseAlarmsPerHour}, lineups[2:6]
 	scenes := c.scaled(6)
 	durationS := teamLeadS + roundS*math.Ceil(30*c.Effort*6/float64(scenes))
 	trials := c.repeat("cooperation", trial{rateHz: teamRateHz, durationS: durationS, levelsDBHz: levelsDBHz}, scenes, clean)
@@ -198,13 +199,13 @@ func (s *stage) lie(honest []fusion.Report, station int) (reports []fusion.Repor
 	for i, r := range honest {
 		r.Station, r.Calls, r.Hints = stationName(station), slices.Clone(r.Calls), nil
 		if i%4 == 3 {
-			r.Calls = append(r.Calls, fusion.Call{Ended: true, Transmission: detect.Transmission{
+			r.Calls = append(r.Calls, fusion.Call{Ended: true, Transmission: event.Transmission{
 				ID: 1<<32 + uint64(i), Channel: band.Channel{FrequencyHz: s.channelHz(s.anyFree())},
 				StartS: r.ToS - 1, DurationS: 0.7, CN0DBHz: 45, Confidence: 1, Clear: true,
 			}})
 		}
 		for range 8 {
-			r.Hints = append(r.Hints, detect.Hint{FrequencyHz: s.channelHz(s.anyFree()), EndS: r.ToS, LengthS: 2, Sigmas: 6, CN0DBHz: 21})
+			r.Hints = append(r.Hints, event.Hint{FrequencyHz: s.channelHz(s.anyFree()), EndS: r.ToS, LengthS: 2, Sigmas: 6, CN0DBHz: 21})
 		}
 		reports = append(reports, r)
 	}
@@ -213,16 +214,16 @@ func (s *stage) lie(honest []fusion.Report, station int) (reports []fusion.Repor
 
 // reportingSink passes a sensor's calls to a Reporter.
 type reportingSink struct {
-	detect.Discard
+	event.Discard
 	fusion.Reporter
 }
 
-func (r *reportingSink) pass(t detect.Transmission, ended bool) {
+func (r *reportingSink) pass(t event.Transmission, ended bool) {
 	t.StartS += teamEpochS
 	r.Call(fusion.Call{Transmission: t, Ended: ended})
 }
-func (r *reportingSink) Started(t detect.Transmission) { r.pass(t, false) }
-func (r *reportingSink) Ended(t detect.Transmission)   { r.pass(t, true) }
+func (r *reportingSink) Started(t event.Transmission) { r.pass(t, false) }
+func (r *reportingSink) Ended(t event.Transmission)   { r.pass(t, true) }
 
 func reportsOf(ctx context.Context, scene sim.Scene, name string) (reports []fusion.Report, err error) {
 	source, err := sim.New(scene)
@@ -236,12 +237,12 @@ func reportsOf(ctx context.Context, scene sim.Scene, name string) (reports []fus
 	}
 	sink := &reportingSink{Reporter: fusion.Reporter{Next: fusion.Report{Station: name, FromS: teamEpochS}}}
 	sensor, err := detect.New(detect.Config{CenterHz: scene.CenterHz, RateHz: scene.RateHz, Format: scene.Format, Plan: plan, Options: detect.Options{
-		Hint: func(h detect.Hint) { h.EndS += teamEpochS; sink.Hint(h) },
+		Hint: func(h event.Hint) { h.EndS += teamEpochS; sink.Hint(h) },
 	}}, sink)
 	if err != nil {
 		return nil, err
 	}
-	ledger, buf := make([]detect.Tally, len(plan.Channels)), make([]byte, int(fusion.ReportS*scene.RateHz)*scene.Format.Size())
+	ledger, buf := make([]event.Tally, len(plan.Channels)), make([]byte, int(fusion.ReportS*scene.RateHz)*scene.Format.Size())
 	for {
 		block, err := source.Read(ctx, buf)
 		if errors.Is(err, io.EOF) {
@@ -271,7 +272,7 @@ func (s *stage) fuse(l lineup, perHour float64, reports [][]fusion.Report) (hear
 		return hearing{}, nil, err
 	}
 	var fused []report
-	keep := func(events []fusion.Event, _ []detect.Tally) {
+	keep := func(events []fusion.Event, _ []event.Tally) {
 		for _, e := range events {
 			if e.Ended {
 				fused = append(fused, report{Event: eval.Event{FrequencyHz: e.Channel.FrequencyHz, StartS: e.StartS - teamEpochS, DurationS: e.DurationS}})

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/fusion"
 	"sensed/internal/rows"
 	"sensed/radio/sim"
@@ -44,7 +44,7 @@ func descent(ctx context.Context, c Config) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		var seconds [int(topM / bandM)][fusion.B3 + 1][detect.Busy + 1]float64
+		var seconds [int(topM / bandM)][fusion.B3 + 1][event.Busy + 1]float64
 		for _, r := range reports {
 			timeS := r.ToS - teamEpochS
 			r.Position = at(timeS)
@@ -58,8 +58,8 @@ func descent(ctx context.Context, c Config) (Result, error) {
 		}
 		for b, cases := range slices.Backward(seconds[:]) {
 			for h, s := range cases {
-				if s[detect.Idle]+s[detect.Busy]+s[detect.Unknown] > 0 {
-					table.add(known != nil, fmt.Sprintf("%d to %d", b*int(bandM), (b+1)*int(bandM)), fusion.Hypothesis(h), s[detect.Idle], s[detect.Busy], s[detect.Unknown])
+				if s[event.Idle]+s[event.Busy]+s[event.Unknown] > 0 {
+					table.add(known != nil, fmt.Sprintf("%d to %d", b*int(bandM), (b+1)*int(bandM)), fusion.Hypothesis(h), s[event.Idle], s[event.Busy], s[event.Unknown])
 				}
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/internal/eval"
 	"sensed/internal/rows"
 	"sensed/model/optimise"
@@ -226,7 +227,7 @@ func BenchmarkFalseAlarms(b *testing.B) {
 	for _, r := range receivers {
 		b.Run(r.String(), func(b *testing.B) {
 			c := Config{Seed: 1}
-			tallies, err := c.count(b.Context(), c.quietTrials("benchmark", detect.ReferenceSpanHz, hours, r), networks)
+			tallies, err := c.count(b.Context(), c.quietTrials("benchmark", event.ReferenceSpanHz, hours, r), networks)
 			if err != nil {
 				b.Fatal(err)
 			}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp"
 	"sensed/fusion"
 	"sensed/internal/chart"
@@ -19,7 +19,7 @@ func init() { register("fusion-rules", fusionRules) }
 // fusionRules compares the rules at equal false alarms, on drawn evidence.
 func fusionRules(ctx context.Context, c Config) (Result, error) {
 	const stations = 6
-	least := fusion.LeastSurprise(detect.DefaultFalseAlarmsPerHour)
+	least := fusion.LeastSurprise(event.DefaultFalseAlarmsPerHour)
 	type rule struct {
 		name string
 		busy func(sigmas []float64) bool
@@ -47,7 +47,7 @@ func fusionRules(ctx context.Context, c Config) (Result, error) {
 			}
 		}
 		rules = append(rules, rule{name, func(sigmas []float64) bool {
-			return fusion.Surprise(atLeast(sigmas, detect.HintSigmas), stations, network) >= least
+			return fusion.Surprise(atLeast(sigmas, event.HintSigmas), stations, network) >= least
 		}})
 	}
 	channels := []struct {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/internal/eval"
 	"sensed/radio/band"
@@ -134,9 +135,9 @@ func judge(truth, calls []eval.Event, reports []report) hearing {
 	return h
 }
 
-// listener is a sensor and its detect.Sink.
+// listener is a sensor and its event.Observer.
 type listener struct {
-	detect.Discard
+	event.Discard
 	sensor       *detect.Sensor
 	rateHz, nowS float64
 	declaredS    map[uint64]float64
@@ -154,9 +155,9 @@ func (l *listener) hear(block iq.Block) error {
 	return nil
 }
 
-func (l *listener) Started(t detect.Transmission) { l.declaredS[t.ID] = l.nowS }
+func (l *listener) Started(t event.Transmission) { l.declaredS[t.ID] = l.nowS }
 
-func (l *listener) Ended(t detect.Transmission) {
+func (l *listener) Ended(t event.Transmission) {
 	event := eval.Event{FrequencyHz: t.Channel.FrequencyHz, StartS: t.StartS, DurationS: t.DurationS}
 	l.reports = append(l.reports, report{event, l.declaredS[t.ID]})
 	delete(l.declaredS, t.ID)

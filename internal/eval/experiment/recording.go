@@ -9,6 +9,7 @@ import (
 
 	"sensed/api"
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/internal/eval"
 	"sensed/internal/rows"
@@ -54,7 +55,7 @@ func Recording(path string, tuning radio.Settings) (Experiment, error) {
 
 // annotated converts the annotations that cover any samples.
 func annotated(annotations []iqfile.Annotation, info radio.Info) (truth []eval.Event) {
-	kinds := []detect.Kind{detect.KindVoice, detect.KindACARS, detect.KindVDL2, detect.KindELT, detect.KindCarrier}
+	kinds := []event.Kind{event.KindVoice, event.KindACARS, event.KindVDL2, event.KindELT, event.KindCarrier}
 	for _, a := range annotations {
 		e := eval.Event{
 			FrequencyHz: (a.LowHz + a.HighHz) / 2, ToleranceHz: max(math.Abs(a.HighHz-a.LowHz), band.NarrowHz) / 2,
@@ -67,7 +68,7 @@ func annotated(annotations []iqfile.Annotation, info radio.Info) (truth []eval.E
 			// Edges count from the centre where their writer did not know it.
 			e.FrequencyHz += info.CenterHz
 		}
-		if label := strings.ToLower(strings.TrimSpace(a.Label)); slices.Contains(kinds, detect.Kind(label)) {
+		if label := strings.ToLower(strings.TrimSpace(a.Label)); slices.Contains(kinds, event.Kind(label)) {
 			e.Kind = label
 		}
 		if a.Samples > 0 {

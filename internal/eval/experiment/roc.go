@@ -5,7 +5,7 @@ import (
 	"context"
 	"math"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/internal/chart"
 	"sensed/internal/rows"
 )
@@ -17,7 +17,7 @@ const leastExpected = 3
 
 // roc sweeps the configured rate, and compares the detectors where their measured rates are equal.
 func roc(ctx context.Context, c Config) (Result, error) {
-	ratesPerHour := []float64{detect.DefaultFalseAlarmsPerHour, 10, 200, 3600}
+	ratesPerHour := []float64{event.DefaultFalseAlarmsPerHour, 10, 200, 3600}
 	levelsDBHz := []float64{17, 18, 19, 20, 21, 22, 23, 24, 26, 28, 30, 32}
 	hours := cmp.Or(c.Hours, c.Effort/120)
 	trials := append(c.quietTrials("roc", narrowRateHz, hours, receivers...), c.callTrials("roc", levelsDBHz, 1, receivers...)...)

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/internal/eval"
 	"sensed/radio/band"
 	"sensed/radio/sim"
@@ -50,7 +50,7 @@ type trial struct {
 func (t trial) quiet() bool { return len(t.levelsDBHz) == 0 }
 
 // hours is the trial's length in hours of 2.4 MHz.
-func (t trial) hours() float64 { return t.durationS / 3600 * t.rateHz / detect.ReferenceSpanHz }
+func (t trial) hours() float64 { return t.durationS / 3600 * t.rateHz / event.ReferenceSpanHz }
 
 // repeat returns count trials like t for each receiver, on seeds that depend on their purpose.
 func (c Config) repeat(purpose string, t trial, count int, receivers ...receiver) (trials []trial) {
@@ -78,7 +78,7 @@ func (c Config) callTrials(purpose string, levelsDBHz []float64, count int, rece
 func (c Config) quietTrials(purpose string, rateHz, hours float64, receivers ...receiver) []trial {
 	// Several scenes meet several sets of faults, and long ones meet a settled sensor.
 	const severalScenes, shortestS, longestS = 4, 30, 600
-	totalS := hours * 3600 * detect.ReferenceSpanHz / rateHz
+	totalS := hours * 3600 * event.ReferenceSpanHz / rateHz
 	count := max(math.Ceil(totalS/longestS), min(severalScenes, math.Ceil(totalS/shortestS)))
 	return c.repeat(purpose+" quiet", trial{rateHz: rateHz, durationS: totalS / count}, int(count), receivers...)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/internal/scan"
 	"sensed/radio/band"
@@ -48,7 +49,7 @@ type sensorEar struct {
 	// at is the hop being visited.
 	at     scan.Hop
 	turns  map[scan.Range]*scan.Turn
-	ledger []detect.Tally
+	ledger []event.Tally
 	buf    []byte
 	next   int64
 }
@@ -67,7 +68,7 @@ func newSensorEar(h hopCase, seed uint64, signals []sim.Signal) (hopEar, error) 
 	}
 	return &sensorEar{
 		source: source, plan: plan, sensors: map[float64]*detect.Sensor{}, turns: map[scan.Range]*scan.Turn{},
-		ledger: make([]detect.Tally, len(plan.Channels)), buf: make([]byte, blockBytes),
+		ledger: make([]event.Tally, len(plan.Channels)), buf: make([]byte, blockBytes),
 	}, nil
 }
 
@@ -110,7 +111,7 @@ func (e *sensorEar) move(hop scan.Hop, nowS float64) (err error) {
 		info := e.source.Info()
 		e.sensors[centerHz], err = detect.New(detect.Config{
 			CenterHz: centerHz, RateHz: info.RateHz, Format: info.Format, Plan: e.plan, OwnLowHz: hop.LowHz, OwnHighHz: hop.HighHz, Hopping: true,
-		}, detect.Discard{})
+		}, event.Discard{})
 	}
 	e.current = e.sensors[centerHz]
 	return err
@@ -118,6 +119,6 @@ func (e *sensorEar) move(hop scan.Hop, nowS float64) (err error) {
 
 func (e *sensorEar) heard(c *hopChannel) (observedS, busyS float64) {
 	tally := &e.ledger[e.plan.Nearest(c.frequencyHz)]
-	observedS, busyS, *tally = tally.ObservedS, tally.BusyS, detect.Tally{}
+	observedS, busyS, *tally = tally.ObservedS, tally.BusyS, event.Tally{}
 	return observedS, busyS
 }

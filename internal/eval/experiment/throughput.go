@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp"
 	"sensed/internal/chart"
 	"sensed/internal/eval"
@@ -28,7 +28,7 @@ type sensing struct{ pd, pf eval.Share }
 
 // throughput measures what is left to a secondary user who must notice 90% of calls within its sensing time.
 func throughput(ctx context.Context, c Config) (Result, error) {
-	ratesPerHour := []float64{detect.DefaultFalseAlarmsPerHour, 3600}
+	ratesPerHour := []float64{event.DefaultFalseAlarmsPerHour, 3600}
 	settings := c.sweep(ratesPerHour...)
 	measured := make([][]sensing, len(settings))
 	for i := range measured {

@@ -73,5 +73,9 @@ func EmbeddedANFIS() *ANFISFile {
 
 // Save writes the file in one step. After an error, what was at path is intact.
 func (f *ANFISFile) Save(path string) error {
-	return save(path, f)
+	data, err := json.MarshalIndent(f, "", " ")
+	if err != nil {
+		return fmt.Errorf("%s was not written: %w", path, err)
+	}
+	return write(path, data)
 }

@@ -8,10 +8,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
 
 	"github.com/google/renameio/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -19,17 +18,15 @@ import (
 )
 
 const (
-	// FormatVersion is the version of the files that are written and read.
-	FormatVersion = 1
 	// MostBytes is the size of the largest model file.
 	MostBytes = 1 << 20
-	// mostMagnitude keeps sums of weights far from overflow.
-	mostMagnitude = 1e6
 
 	remedy = "make a new one with sensed train"
 )
 
-// File is a trained network, with what is needed to use it and to make it again.
+var errTooLarge = fmt.Errorf("larger than the %d MiB that a model may be", MostBytes>>20)
+
+// File is a trained network, or a detector's two, with what is needed to use them and to make them again.
 type File struct {
 	FormatVersion int    `json:"format_version"`
 	Name          string `json:"name"`
@@ -39,6 +36,9 @@ type File struct {
 	// Calibration, in nats, is taken from the network's output to keep the rate of false alarms.
 	Calibration float64    `json:"calibration"`
 	Provenance  Provenance `json:"provenance"`
+	// Verdict says what a candidate is. It is nil in a fusion model, and in a detector's file of version 1.
+	Verdict           *Classifier `json:"verdict,omitempty"`
+	VerdictProvenance *Provenance `json:"verdict_provenance,omitempty"`
 }
 
 // Provenance says how a network was trained. It holds no date or path, so that
@@ -54,6 +54,9 @@ type Provenance struct {
 	Others      int     `json:"others"`
 	Loss        float64 `json:"loss"`
 	HeldOutLoss float64 `json:"held_out_loss"`
+	// A verdict network is trained by backpropagation and then by a swarm. These are its losses between the two.
+	LossBeforeSwarm        float64 `json:"loss_before_swarm,omitempty"`
+	HeldOutLossBeforeSwarm float64 `json:"held_out_loss_before_swarm,omitempty"`
 }
 
 //go:embed weights
@@ -96,7 +99,7 @@ func read(path string) ([]byte, error) {
 		return nil, err
 	}
 	if len(data) > MostBytes {
-		return nil, fmt.Errorf("larger than the %d MiB that a model may be", MostBytes>>20)
+		return nil, errTooLarge
 	}
 	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return data, err
@@ -139,6 +142,9 @@ func parse(data []byte) (*File, error) {
 			return nil, fmt.Errorf("the model is damaged (null in line %d): %s", lineAt(data, tokens.InputOffset()), remedy)
 		}
 	}
+	if err := f.migrate(); err != nil {
+		return nil, err
+	}
 	if err := f.validate(); err != nil {
 		return nil, err
 	}
@@ -147,88 +153,42 @@ func parse(data []byte) (*File, error) {
 
 func lineAt(data []byte, offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
 
-func checkVersion(version int) error {
-	switch version {
-	case FormatVersion:
-		return nil
-	case 0:
-		return fmt.Errorf("not a model file, as it has no format_version: %s", remedy)
-	}
-	return fmt.Errorf("format_version is %d, and this sensed reads %d: upgrade sensed, or %s", version, FormatVersion, remedy)
-}
-
-func (f *File) validate() error {
-	if err := checkVersion(f.FormatVersion); err != nil {
-		return err
-	}
-	damaged := func(format string, args ...any) error {
-		return fmt.Errorf("the model is damaged (%s): %s", fmt.Sprintf(format, args...), remedy)
-	}
-	unusable := func(v float64) bool { return !(math.Abs(v) <= mostMagnitude) }
-	const notFinite = "is not a finite number of at most a million"
-	switch n := &f.Network; {
-	case len(f.Features) == 0:
-		return damaged("features is empty")
-	case len(n.Hidden) == 0:
-		return damaged("network.hidden is empty")
-	case unusable(n.Limit) || n.Limit < 1/mostMagnitude:
-		return damaged("network.limit is not a positive, finite number")
-	case unusable(f.Calibration):
-		return damaged("calibration %s", notFinite)
-	}
-	for i, u := range f.Network.Hidden {
-		if len(u.Weights) != len(f.Features) {
-			return damaged("network.hidden[%d] has %d weights for %d features", i, len(u.Weights), len(f.Features))
-		}
-		if j := slices.IndexFunc(u.Weights, unusable); j >= 0 {
-			return damaged("the weight of %q in network.hidden[%d] %s", f.Features[j], i, notFinite)
-		}
-		if unusable(u.Bias) || unusable(u.Output) {
-			return damaged("the bias or output of network.hidden[%d] %s", i, notFinite)
-		}
-	}
-	return nil
-}
-
-// Check refuses a model that is damaged, or was trained on other features than these.
-func (f *File) Check(features []string) error {
-	if err := f.validate(); err != nil {
-		return err
-	}
-	for _, name := range f.Features {
-		if !slices.Contains(features, name) {
-			return fmt.Errorf("the model needs the feature %q, which this sensed does not measure: %s", name, remedy)
-		}
-	}
-	for i, name := range features {
-		if !slices.Contains(f.Features, name) {
-			return fmt.Errorf("the model lacks the feature %q: %s", name, remedy)
-		}
-		if f.Features[i] != name {
-			return fmt.Errorf("the model has the feature %q where %q belongs: %s", f.Features[i], name, remedy)
-		}
-	}
-	if len(f.Features) > len(features) {
-		return fmt.Errorf("the model lists the feature %q twice: %s", f.Features[len(features)], remedy)
-	}
-	return nil
-}
-
-// Save writes the model in one step. After an error, what was at path is intact.
+// Save writes the model in one step, in the oldest version of the format that can hold it, so that
+// an older sensed reads all that it could use. After an error, what was at path is intact.
 func (f *File) Save(path string) error {
-	if err := f.validate(); err != nil {
+	data, err := f.encode()
+	if err != nil {
 		return fmt.Errorf("%s was not written: %w", path, err)
 	}
-	return save(path, f)
+	return write(path, data)
 }
 
-// save replaces path with a model as JSON, or leaves it as it was.
-func save(path string, file any) error {
-	data, err := json.MarshalIndent(file, "", " ")
-	if err == nil {
-		err = renameio.WriteFile(path, append(data, '\n'), 0o666, renameio.WithTempDir(filepath.Dir(path)))
+// numberList matches an indented list of numbers. It cannot match within a string, which holds no raw line break.
+var numberList = regexp.MustCompile(`\[\n[-+.,0-9e\s]+\]`)
+
+func (f *File) encode() ([]byte, error) {
+	if err := f.validate(); err != nil {
+		return nil, err
 	}
+	written := *f
+	written.FormatVersion = f.leastVersion()
+	data, err := json.MarshalIndent(&written, "", " ")
 	if err != nil {
+		return nil, err
+	}
+	if f.Verdict != nil {
+		// With a line for each of thousands of weights, the file would be mostly indentation.
+		data = numberList.ReplaceAllFunc(data, func(list []byte) []byte { return bytes.Join(bytes.Fields(list), nil) })
+	}
+	if len(data) >= MostBytes {
+		return nil, errTooLarge
+	}
+	return data, nil
+}
+
+// write replaces path with a model's JSON, or leaves it as it was.
+func write(path string, data []byte) error {
+	if err := renameio.WriteFile(path, append(data, '\n'), 0o666, renameio.WithTempDir(filepath.Dir(path))); err != nil {
 		return fmt.Errorf("%s was not written: %w: choose a file in a folder that you can write to", path, cause(err))
 	}
 	return nil

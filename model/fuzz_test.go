@@ -6,13 +6,14 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
 
 // A model is refused in one line, or else its output is a number.
 func FuzzParse(f *testing.F) {
-	for _, name := range []string{"version1.json", "fusion-version1.json"} {
+	for _, name := range []string{"version1.json", "version2.json", "detector-version1.json", "fusion-version1.json"} {
 		data, err := os.ReadFile(filepath.Join("testdata", name))
 		if err != nil {
 			f.Fatal(err)
@@ -30,6 +31,16 @@ func FuzzParse(f *testing.F) {
 		}
 		if out := outputAtOnes(file); math.IsNaN(out) || math.IsInf(out, 0) {
 			t.Fatalf("the output is %v", out)
+		}
+		if c := file.Verdict; c != nil {
+			probabilities, total := make([]float32, len(c.Classes)), 0.0
+			c.Probabilities(probabilities, slices.Repeat([]float32{math.MaxFloat32}, len(c.Features)))
+			for _, p := range probabilities {
+				total += float64(p)
+			}
+			if !(math.Abs(total-1) < 1e-4) {
+				t.Fatalf("the probabilities are %v", probabilities)
+			}
 		}
 	})
 }

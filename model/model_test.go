@@ -24,8 +24,8 @@ func load(t *testing.T, path string) *model.File {
 	return f
 }
 
-// edited writes the fixture's text as changed by edit.
-func edited(t *testing.T, edit func(string) string) string {
+// edited writes a fixture's text as changed by edit.
+func edited(t *testing.T, fixture string, edit func(string) string) string {
 	t.Helper()
 	text, err := os.ReadFile(fixture)
 	path := filepath.Join(t.TempDir(), "mine.json")
@@ -80,7 +80,7 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 			return s
 		},
 	} {
-		if !reflect.DeepEqual(load(t, edited(t, edit)), load(t, fixture)) {
+		if !reflect.DeepEqual(load(t, edited(t, fixture, edit)), load(t, fixture)) {
 			t.Errorf("%s changes the model", name)
 		}
 	}
@@ -88,7 +88,7 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 
 func TestBadFilesAreRefusedByName(t *testing.T) {
 	for _, c := range []struct{ from, to, want string }{
-		{`"format_version": 1`, `"format_version": 2, "layers": []`, "format_version is 2"},
+		{`"format_version": 1`, `"format_version": 3, "layers": []`, "format_version is 3"},
 		{`"format_version": 1,`, ``, "no format_version"},
 		{`[1, -0.5]`, `[1]`, "hidden[0] has 1 weights for 2 features"},
 		{`[0, 2]`, `[0, 1e300]`, `"offset_hz" in network.hidden[1]`},
@@ -101,7 +101,7 @@ func TestBadFilesAreRefusedByName(t *testing.T) {
 		{`"none"`, `"` + strings.Repeat("x", model.MostBytes) + `"`, "1 MiB"},
 		{"0.65}\n}", "", "not a model file"},
 	} {
-		_, err := model.Load(edited(t, func(s string) string { return strings.Replace(s, c.from, c.to, 1) }))
+		_, err := model.Load(edited(t, fixture, func(s string) string { return strings.Replace(s, c.from, c.to, 1) }))
 		wantError(t, err, "mine.json", c.want, "sensed train")
 	}
 	_, err := model.Load("absent.json")

@@ -1,0 +1,204 @@
+package train
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas32"
+
+	"sensed/model"
+	"sensed/model/optimise"
+)
+
+const (
+	minibatchSize = 128
+	// peakLearningRate is reached after warmUpShare of the steps, and falls to 0 along a cosine.
+	peakLearningRate, warmUpShare = 0.005, 0.02
+	// verdictDecay is the share of each weight that a step removes, over the learning rate.
+	verdictDecay = 0.03
+	// negligible is the size below which a slope or a moment is taken as 0, since subnormal numbers are very slow.
+	negligible = 1e-20
+)
+
+// verdictHiddenUnits holds the width of each hidden layer.
+var verdictHiddenUnits = []int{48, 24}
+
+// backpropagateVerdict trains every weight, in options.Evaluations minibatches.
+func backpropagateVerdict(ctx context.Context, data *VerdictData, random *rand.Rand, options optimise.Options) (*model.Classifier, error) {
+	scaling := newStandardiser(data.Training)
+	network := newMinibatchNetwork(random, slices.Concat([]int{len(data.Features)}, verdictHiddenUnits, []int{len(data.Classes)}))
+	stream := newExampleStream(random, data.Training)
+	classes := make([]int, minibatchSize)
+	steps := options.Evaluations
+	stepsPerPoint := max(1, steps/optimise.TracePoints)
+	for step := 1; step <= steps; step++ {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		for i := range classes {
+			e := stream.next()
+			scaling.apply(matrixRow(network.inputs, i), e.Inputs)
+			classes[i] = e.Class
+		}
+		loss := network.backpropagate(classes, data.Calls)
+		done := (float64(step) - 0.5) / float64(steps)
+		rate := peakLearningRate * min(1, done/warmUpShare) * (1 + math.Cos(math.Pi*done)) / 2
+		for _, l := range network.layers {
+			l.weights.descend(step, rate, verdictDecay)
+			l.biases.descend(step, rate, 0)
+		}
+		if step%stepsPerPoint == 0 || step == steps {
+			options.Progress(optimise.Point{Evaluations: step, Loss: loss})
+		}
+	}
+	c := &model.Classifier{Features: slices.Clone(data.Features), Classes: slices.Clone(data.Classes)}
+	for _, l := range network.layers {
+		c.Layers = append(c.Layers, l.Layer)
+	}
+	scaling.foldInto(&c.Layers[0])
+	return c, nil
+}
+
+// exampleStream deals examples in shuffled epochs, each example as often as its weight asks.
+// So all in a minibatch count alike, and none is spent on an example that hardly counts.
+type exampleStream struct {
+	random   *rand.Rand
+	examples []VerdictExample
+	perEpoch []float64
+	epoch    []int
+}
+
+func newExampleStream(random *rand.Rand, examples []VerdictExample) *exampleStream {
+	s := &exampleStream{random: random, examples: examples, perEpoch: make([]float64, len(examples))}
+	meanWeight := totalWeight(examples) / float64(len(examples))
+	for i, e := range examples {
+		s.perEpoch[i] = float64(e.Weight) / meanWeight
+	}
+	return s
+}
+
+func (s *exampleStream) next() *VerdictExample {
+	for len(s.epoch) == 0 {
+		s.epoch = drawSystematically(s.random, s.perEpoch)
+		s.random.Shuffle(len(s.epoch), func(i, j int) { s.epoch[i], s.epoch[j] = s.epoch[j], s.epoch[i] })
+	}
+	e := &s.examples[s.epoch[0]]
+	s.epoch = s.epoch[1:]
+	return e
+}
+
+// minibatchNetwork is a network in training. Its matrices have a row for each example of a minibatch.
+type minibatchNetwork struct {
+	inputs blas32.General
+	layers []*minibatchLayer
+}
+
+type minibatchLayer struct {
+	// Layer shares its memory with the values of weights and biases.
+	model.Layer
+	weights, biases adamParameters
+	// slopes holds the derivative of the loss by each unit's sum.
+	outputs, slopes blas32.General
+}
+
+// newMinibatchNetwork takes the number of inputs and then each layer's units. Weights start as in He et al. (2015).
+func newMinibatchNetwork(random *rand.Rand, widths []int) *minibatchNetwork {
+	n := &minibatchNetwork{inputs: newMatrix(minibatchSize, widths[0])}
+	for i, units := range widths[1:] {
+		inputs := widths[i]
+		l := &minibatchLayer{
+			weights: newAdamParameters(units, inputs), biases: newAdamParameters(1, units),
+			outputs: newMatrix(minibatchSize, units), slopes: newMatrix(minibatchSize, units),
+		}
+		for k := range l.weights.values.Data {
+			l.weights.values.Data[k] = float32(random.NormFloat64() * math.Sqrt(2/float64(inputs)))
+		}
+		l.Layer = model.Layer{Weights: slices.Collect(slices.Chunk(l.weights.values.Data, inputs)), Biases: l.biases.values.Data}
+		n.layers = append(n.layers, l)
+	}
+	return n
+}
+
+// backpropagate returns the mean loss of the minibatch in n.inputs, and leaves its gradient in the layers.
+func (n *minibatchNetwork) backpropagate(classes []int, calls int) (loss float64) {
+	last := n.layers[len(n.layers)-1]
+	logits, slopes := make([]float64, last.outputs.Cols), make([]float64, last.outputs.Cols)
+	for i, class := range classes {
+		values := matrixRow(n.inputs, i)
+		for _, l := range n.layers {
+			outputs := matrixRow(l.outputs, i)
+			l.Apply(outputs, values)
+			if l != last {
+				model.Rectify(outputs)
+			}
+			values = outputs
+		}
+		for k, v := range values {
+			logits[k] = float64(v)
+		}
+		loss += verdictLoss(slopes, logits, class, calls) / minibatchSize
+		for k, slope := range slopes {
+			matrixRow(last.slopes, i)[k] = float32(flushNegligible(slope / minibatchSize))
+		}
+	}
+	for depth, l := range slices.Backward(n.layers) {
+		inputs := n.inputs
+		if depth > 0 {
+			before := n.layers[depth-1]
+			inputs = before.outputs
+			blas32.Gemm(blas.NoTrans, blas.NoTrans, 1, l.slopes, l.weights.values, 0, before.slopes)
+			for k, output := range before.outputs.Data {
+				if output == 0 {
+					before.slopes.Data[k] = 0
+				}
+			}
+		}
+		blas32.Gemm(blas.Trans, blas.NoTrans, 1, l.slopes, inputs, 0, l.weights.gradient)
+		clear(l.biases.gradient.Data)
+		for i := range classes {
+			for k, slope := range matrixRow(l.slopes, i) {
+				l.biases.gradient.Data[k] += slope
+			}
+		}
+	}
+	return loss
+}
+
+// adamParameters are moved by Adam with decoupled weight decay (Loshchilov and Hutter, 2019).
+type adamParameters struct {
+	values, gradient blas32.General
+	mean, meanSquare []float64
+}
+
+func newAdamParameters(rows, columns int) adamParameters {
+	return adamParameters{newMatrix(rows, columns), newMatrix(rows, columns), make([]float64, rows*columns), make([]float64, rows*columns)}
+}
+
+// descend takes one step, the first of which is number 1.
+func (p *adamParameters) descend(step int, rate, decay float64) {
+	const meanMemory, squareMemory, epsilon = 0.9, 0.999, 1e-8
+	meanScale, squareScale := 1/(1-math.Pow(meanMemory, float64(step))), 1/(1-math.Pow(squareMemory, float64(step)))
+	for k, v := range p.values.Data {
+		value, slope := float64(v), float64(p.gradient.Data[k])
+		p.mean[k] = flushNegligible(meanMemory*p.mean[k] + (1-meanMemory)*slope)
+		p.meanSquare[k] = flushNegligible(squareMemory*p.meanSquare[k] + (1-squareMemory)*slope*slope)
+		value -= rate * (meanScale*p.mean[k]/(math.Sqrt(squareScale*p.meanSquare[k])+epsilon) + decay*value)
+		p.values.Data[k] = float32(flushNegligible(value))
+	}
+}
+
+func flushNegligible(v float64) float64 {
+	if math.Abs(v) < negligible {
+		return 0
+	}
+	return v
+}
+
+func newMatrix(rows, columns int) blas32.General {
+	return blas32.General{Rows: rows, Cols: columns, Stride: columns, Data: make([]float32, rows*columns)}
+}
+
+func matrixRow(m blas32.General, i int) []float32 { return m.Data[i*m.Stride:][:m.Cols] }

@@ -19,6 +19,9 @@ const (
 	spurSeed
 	humpSeed
 	impulseSeed
+	interfererSeed
+	frontEndSeed
+	siteSeed
 )
 
 // air puts a scene's signals and interference into a synth as their time comes.
@@ -27,6 +30,8 @@ type air struct {
 	synth *synth
 	// waiting holds indices of the scene's signals, by start.
 	waiting []int
+	// dormant holds indices of the scene's interferers, by start.
+	dormant []int
 	talkers []*talker
 	talked  int
 	// recent holds what is on the air, or was a second ago.
@@ -46,6 +51,10 @@ func newAir(scene *Scene, synth *synth, timeS float64) *air {
 		a.waiting = append(a.waiting, i)
 	}
 	slices.SortStableFunc(a.waiting, func(i, j int) int { return cmp.Compare(scene.Signals[i].StartS, scene.Signals[j].StartS) })
+	for i := range scene.Interferers {
+		a.dormant = append(a.dormant, i)
+	}
+	slices.SortStableFunc(a.dormant, func(i, j int) int { return cmp.Compare(scene.Interferers[i].StartS, scene.Interferers[j].StartS) })
 
 	for i, spur := range scene.Receiver.Spurs {
 		l, r := synth.lane(0), newRand(a.seed(spurSeed, i))
@@ -78,9 +87,8 @@ func (a *air) level(cn0DBHz float64) float64 {
 
 // receive adds an emitter that is at frequencyHz at timeS, as the crystal sees it.
 func (a *air) receive(e *emitter, frequencyHz, timeS float64) {
-	r := &a.scene.Receiver
-	e.offsetHz = frequencyHz*(1-(r.PPM+r.PPMPerS*timeS)*1e-6) - a.scene.CenterHz
-	e.driftHzPerS -= frequencyHz * r.PPMPerS * 1e-6
+	e.offsetHz = a.scene.ReceivedHz(frequencyHz, timeS) - a.scene.CenterHz
+	e.driftHzPerS -= frequencyHz * a.scene.Receiver.PPMPerS * 1e-6
 	a.synth.add(e)
 }
 
@@ -94,6 +102,10 @@ func (a *air) admit(timeS float64) {
 	for len(a.waiting) > 0 && a.scene.Signals[a.waiting[0]].StartS < untilS {
 		a.keyUp(a.scene.Signals[a.waiting[0]], a.seed(signalSeed, a.waiting[0]), timeS)
 		a.waiting = a.waiting[1:]
+	}
+	for len(a.dormant) > 0 && a.scene.Interferers[a.dormant[0]].StartS <= untilS {
+		a.radiate(a.dormant[0])
+		a.dormant = a.dormant[1:]
 	}
 	for _, t := range a.talkers {
 		for t.nextS < untilS {

@@ -15,10 +15,12 @@ const (
 )
 
 // msk is the audio of ACARS: a cycle of 2,400 Hz for a bit like the last, and
-// half a cycle of 1,200 Hz for a change. The text is random.
+// half a cycle of 1,200 Hz for a change. Past the block, if there is one, the text is random.
 type msk struct {
-	rand  *rand.Rand
-	stepS float64
+	rand       *rand.Rand
+	stepS      float64
+	preKeyBits int
+	block      []byte
 	// within is the share of the current bit that has passed.
 	within     float64
 	sent       int
@@ -46,7 +48,7 @@ func (m *msk) next() float64 {
 // bit gives ones for the pre-key, then 7-bit characters with odd parity, low bit first.
 func (m *msk) bit() byte {
 	m.sent++
-	n := m.sent - acarsPreKeyBits
+	n := m.sent - m.preKeyBits
 	if n < 0 {
 		return 1
 	}
@@ -56,6 +58,9 @@ func (m *msk) bit() byte {
 			m.char = acarsHeader[n/8]
 		}
 		m.char |= byte(1-bits.OnesCount8(m.char)%2) << 7
+		if n/8 < len(m.block) {
+			m.char = m.block[n/8]
+		}
 	}
 	return m.char >> (n % 8) & 1
 }
@@ -123,21 +128,4 @@ func (d *d8psk) next() (sum complex128) {
 		sum += complex(real(d.symbols[i])*weight, imag(d.symbols[i])*weight)
 	}
 	return sum
-}
-
-// sweep is a beacon's tone: down by at least 700 Hz within 1,600 to 300 Hz, two
-// to four times a second.
-type sweep struct {
-	stepS, perS, highHz, lowHz float64
-	within, turns              float64
-}
-
-func newSweep(r *rand.Rand, stepS float64) *sweep {
-	return &sweep{stepS: stepS, perS: uniform(r, 2, 4), highHz: uniform(r, 1300, 1600), lowHz: uniform(r, 300, 600)}
-}
-
-func (s *sweep) next() float64 {
-	_, s.within = math.Modf(s.within + s.perS*s.stepS)
-	_, s.turns = math.Modf(s.turns + (s.highHz+(s.lowHz-s.highHz)*s.within)*s.stepS)
-	return math.Sin(2 * math.Pi * s.turns)
 }

@@ -38,6 +38,7 @@ type tuner struct {
 	air         *air
 	noise, gain staircase
 	analogue    analogue
+	frontEnd    *frontEnd
 	// next is the position of the next frame.
 	next int64
 	// retunes are those that have yet to take effect.
@@ -48,7 +49,7 @@ func newTuner(scene *Scene) *tuner {
 	r := &scene.Receiver
 	s := newSynth(scene.RateHz, subseed(scene.Seed, noiseSeed)^mix(uint64(scene.Site)))
 	t := &tuner{
-		scene: scene, synth: s, noise: newStaircase(r.NoiseSteps), gain: newStaircase(r.GainSteps),
+		scene: scene, synth: s, frontEnd: newFrontEnd(scene), noise: newStaircase(r.NoiseSteps), gain: newStaircase(r.GainSteps),
 		analogue: analogue{gain: 1, cubic: float32(r.Cubic), peak: float32(min(1/(3*r.Cubic), 1e18))},
 		// The first frame fades in from nothing, so it comes before the scene.
 		next: -int64(s.hop),
@@ -59,9 +60,15 @@ func newTuner(scene *Scene) *tuner {
 	if r.DCDBFS != 0 {
 		t.analogue.dc = complex64(complex(0.8, -0.6) * complex(amplitude(r.DCDBFS), 0))
 	}
-	for bin := range s.passband {
-		x := s.binHz(bin) / (scene.RateHz / 2)
-		s.passband[bin] = float32(amplitude(-r.DroopDB*x*x - r.RollOffDB*ease(1-(1-x)/(2*rollOffShare))))
+	if r.AliasDB > 0 {
+		s.reachHz = scene.RateHz
+	}
+	// The two ends stay 0, and stand for all that lies beyond them.
+	for k := 1 - s.size; k < s.size; k++ {
+		s.response[k+s.size] = float32(amplitude(r.responseDB(float64(k)*scene.RateHz/float64(s.size), scene.RateHz)))
+	}
+	for k := -s.size / 2; k < s.size/2; k++ {
+		s.passband[-k&(s.size-1)] = s.response[k+s.size]
 	}
 	t.shapeNoise()
 	t.air = newAir(scene, s, float64(t.next)/scene.RateHz)
@@ -89,7 +96,8 @@ func (t *tuner) frame() []complex64 {
 	}
 	t.retune()
 	t.air.admit(timeS)
-	frame := t.synth.frame(timeS)
+	frame := t.synth.frame(timeS, t.frontEnd.noiseGain(float64(t.synth.hop)/rateHz))
+	t.frontEnd.receive(frame, timeS)
 	for done := 0; done < len(frame); {
 		end := int(min(math.Round(t.gain.nextS()*rateHz)-float64(t.next), float64(len(frame))))
 		if a := &t.analogue; a.gain != 1 || a.cubic != 0 || a.image != 0 || a.dc != 0 {
@@ -100,6 +108,7 @@ func (t *tuner) frame() []complex64 {
 			t.analogue.gain = float32(amplitude(t.gain.db))
 		}
 	}
+	t.frontEnd.convert(frame, timeS)
 	t.next += int64(len(frame))
 	return frame
 }

@@ -25,6 +25,8 @@ type Scene struct {
 	Receiver  Receiver  `toml:"-"`
 	Signals   []Signal  `toml:"-"`
 	Traffic   []Traffic `toml:"-"`
+	// Interferers are what is on the air and is no call.
+	Interferers []Interferer `toml:"-"`
 	// Site numbers one of several receivers of the scene. Each but 0 has noise of
 	// its own, and a loss of its own for each transmission, of up to SiteLossDB.
 	Site       int     `toml:"-"`
@@ -76,6 +78,14 @@ type Signal struct {
 	// peak of 1, filtered to the voice band and repeated as needed.
 	Audio       []float32 `toml:"-"`
 	AudioRateHz float64   `toml:"-"`
+	// TiltDB is the slope of synthetic speech or of ACARS, from -6 to 6 dB an octave.
+	TiltDB float64 `toml:"tilt_db"`
+	Motion Motion  `toml:"motion"`
+	// Talker and Pauses are for Voice, Frame for ACARS and Beacon for ELT.
+	Talker Talker  `toml:"talker"`
+	Pauses []Pause `toml:"pauses"`
+	Frame  Frame   `toml:"frame"`
+	Beacon Beacon  `toml:"beacon"`
 }
 
 // Fading is the path from a transmitter. The zero value is a steady path.
@@ -89,6 +99,13 @@ type Fading struct {
 	DipDB      float64 `toml:"dip_db"`
 	DipS       float64 `toml:"dip_s"`
 	DipPeriodS float64 `toml:"dip_period_s"`
+	// Echo is the amplitude of a second ray over the first, and EchoHz the
+	// difference of their Doppler shifts.
+	Echo   float64 `toml:"echo"`
+	EchoHz float64 `toml:"echo_hz"`
+	// Propeller is the depth of AM by blades that pass PropellerHz times a second.
+	Propeller   float64 `toml:"propeller"`
+	PropellerHz float64 `toml:"propeller_hz"`
 }
 
 // Traffic makes transmissions at random, from the scene's seed.
@@ -147,6 +164,22 @@ type Receiver struct {
 	// RetuneS is how long samples still come from the old centre after a retune.
 	// It is met to within 7 ms.
 	RetuneS float64 `toml:"retune_s"`
+	// AliasDB, if set, lets signals beyond the span fold into it. It is their
+	// further loss for each tenth of the span beyond the edge.
+	AliasDB float64 `toml:"alias_db"`
+	// Bumps shape noise and signals alike, so levels keep their meaning.
+	Bumps []FloorBump `toml:"bump"`
+	// WobbleDB is the rms change of the noise's power, which holds for about 20 ms.
+	WobbleDB float64 `toml:"wobble_db"`
+	// Kurtosis is the excess kurtosis of I and of Q in noise, from brief crackle.
+	Kurtosis float64  `toml:"kurtosis"`
+	Dropouts Dropouts `toml:"dropouts"`
+	// CompressionDBFS, if set, is the power at which the amplifier saturates. An
+	// input of that power loses 3 dB, and takes everything else down with it.
+	CompressionDBFS float64    `toml:"compression_dbfs"`
+	AGC             AGC        `toml:"agc"`
+	Oscillator      Oscillator `toml:"oscillator"`
+	Dead            []Dead     `toml:"dead"`
 }
 
 // Step changes a level by DB at AtS. Steps add up.

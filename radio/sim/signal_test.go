@@ -206,7 +206,7 @@ func TestFading(t *testing.T) {
 func TestSpeechFillsButKeepsToItsDepth(t *testing.T) {
 	for seed := range uint64(20) {
 		const stepS = 1 / minNarrowRateHz
-		voice, peak := newSpeech(newRand(seed), stepS), 0.0
+		voice, peak := newSpeech(newRand(seed), Talker{}, 0, stepS), 0.0
 		for range int(3 / stepS) {
 			peak = max(peak, math.Abs(voice.next()))
 		}

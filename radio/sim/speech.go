@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 )
@@ -24,16 +25,19 @@ func (f *biquad) tune(turns, q, low, band, high float64) {
 	f.a1, f.a2 = 2*(k*k-1)*norm, (1-k/q+k*k)*norm
 }
 
-// voiceBand is a transmitter's audio filter: Butterworth, of order 4 at 300 Hz
-// and of order 6 at 2,800 Hz.
+// The usual edges of a transmitter's audio.
+const voiceLowHz, voiceHighHz = 300, 2800
+
+// voiceBand is a transmitter's audio filter: Butterworth, of order 4 at the low
+// edge and of order 6 at the high.
 type voiceBand [5]biquad
 
-func newVoiceBand(stepS float64) (v voiceBand) {
+func newVoiceBand(lowHz, highHz, stepS float64) (v voiceBand) {
 	for i, q := range []float64{0.5412, 1.3066} {
-		v[i].tune(300*stepS, q, 0, 0, 1)
+		v[i].tune(lowHz*stepS, q, 0, 0, 1)
 	}
 	for i, q := range []float64{0.5176, 0.7071, 1.9319} {
-		v[2+i].tune(2800*stepS, q, 1, 0, 0)
+		v[2+i].tune(highHz*stepS, q, 1, 0, 0)
 	}
 	return v
 }
@@ -58,6 +62,10 @@ type speech struct {
 	stepS float64
 	// The speaker and the cockpit.
 	basePitchHz, tract, cabin float64
+	pace, breath, drive       float64
+	// tilt is nil for none. makeUp restores the peaks that a low drive loses.
+	tilt   *biquad
+	makeUp float64
 
 	// The syllable or pause under way.
 	leftS, lengthS   float64
@@ -80,13 +88,19 @@ type speech struct {
 // speechTick is the number of samples between updates of the controls.
 const speechTick = 64
 
-func newSpeech(r *rand.Rand, stepS float64) *speech {
+func newSpeech(r *rand.Rand, t Talker, tiltDB, stepS float64) *speech {
 	pauseS := uniform(r, 0.04, 0.2)
-	return &speech{
-		rand: r, stepS: stepS, band: newVoiceBand(stepS), hiss: r.Uint64(),
-		basePitchHz: uniform(r, 90, 220), tract: uniform(r, 0.92, 1.12), cabin: amplitude(uniform(r, -36, -20)),
+	lowHz, highHz := t.bandHz()
+	s := &speech{
+		pace: cmp.Or(t.Pace, 1), breath: t.Breath, drive: amplitude(t.DriveDB), makeUp: 0.66 * amplitude(-min(t.DriveDB, 0)/3),
+		rand: r, stepS: stepS, band: newVoiceBand(lowHz, highHz, stepS), hiss: r.Uint64(),
+		basePitchHz: cmp.Or(t.PitchHz, uniform(r, 90, 220)), tract: uniform(r, 0.92, 1.12), cabin: amplitude(uniform(r, -36, -20)),
 		leftS: pauseS, lengthS: pauseS, syllablesLeft: 4 + r.IntN(10), fromHz: vowelsHz[7], toHz: vowelsHz[7],
 	}
+	if tiltDB != 0 {
+		s.tilt = new(newTilt(tiltDB, 1000*stepS))
+	}
+	return s
 }
 
 // plan chooses the next syllable, or the pause that ends a phrase.
@@ -103,7 +117,7 @@ func (s *speech) plan() {
 }
 
 func (s *speech) steer() {
-	if s.leftS -= speechTick * s.stepS; s.leftS <= 0 {
+	if s.leftS -= speechTick * s.stepS * s.pace; s.leftS <= 0 {
 		s.plan()
 	}
 	sinceS := s.lengthS - s.leftS
@@ -130,8 +144,15 @@ func (s *speech) next() float64 {
 	hiss := float64(int64(mix(s.hiss))) / (1 << 63)
 	// The gains make up for the sawtooth's slope and drive the compressor hard.
 	source := s.voiced*(2*s.glottis-1) + (0.2*s.unvoiced+0.05*s.cabin)*hiss
+	if s.breath > 0 {
+		source += s.breath * s.voiced * (0.6*hiss - (2*s.glottis - 1))
+	}
 	x := 9*s.formants[0].filter(source) - 14*s.formants[1].filter(source) + 12*s.formants[2].filter(source) + s.cabin*hiss
-	return s.band.filter(0.66 * x / math.Sqrt(1+x*x))
+	if s.tilt != nil {
+		x = s.tilt.filter(x)
+	}
+	x *= s.drive
+	return s.band.filter(s.makeUp * x / math.Sqrt(1+x*x))
 }
 
 // playback repeats recorded audio.
@@ -147,7 +168,7 @@ func newPlayback(samples []float32, rateHz, stepS float64) *playback {
 	for _, v := range samples {
 		peak = max(peak, math.Abs(float64(v)))
 	}
-	return &playback{samples: samples, gain: 1 / peak, speed: rateHz * stepS, band: newVoiceBand(stepS)}
+	return &playback{samples: samples, gain: 1 / peak, speed: rateHz * stepS, band: newVoiceBand(voiceLowHz, voiceHighHz, stepS)}
 }
 
 // next interpolates with a Catmull-Rom spline; the voice band removes its images.

@@ -3,6 +3,7 @@ package sim
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"sensed/dsp/fft"
 )
@@ -70,10 +71,17 @@ type synth struct {
 	tail      []complex64
 	lanes     map[int]*lane
 	emitters  []*emitter
+	radiators []*radiator
+	scratch   []complex64
 
 	noise noise
 	// passband and noiseScale are amplitudes per bin.
 	passband, noiseScale []float32
+	// response is the passband by rising frequency, from a whole span below the
+	// tuning to a whole span above.
+	response []float32
+	// reachHz is the distance from the tuning beyond which nothing is heard.
+	reachHz float64
 }
 
 func newSynth(rateHz float64, seed uint64) *synth {
@@ -87,6 +95,7 @@ func newSynth(rateHz float64, seed uint64) *synth {
 		plan: fft.New(size), rise: rise(shared, 0.5), tail: make([]complex64, shared),
 		lanes: map[int]*lane{}, noise: noise(seed),
 		passband: make([]float32, size), noiseScale: make([]float32, size),
+		response: make([]float32, 2*size+1), reachHz: rateHz / 2,
 	}
 }
 
@@ -122,8 +131,17 @@ func (s *synth) add(e *emitter) {
 }
 
 // frame returns the hop samples from timeS on. They last until the next call.
-func (s *synth) frame(timeS float64) []complex64 {
+func (s *synth) frame(timeS float64, noiseGain float32) []complex64 {
 	s.noise.fill(s.plan.In, s.noiseScale)
+	if noiseGain != 1 {
+		for i, v := range s.plan.In {
+			s.plan.In[i] = scaled(v, noiseGain)
+		}
+	}
+	s.radiators = slices.DeleteFunc(s.radiators, func(r *radiator) bool { return timeS >= endOf(r.StartS, r.DurationS) })
+	for _, r := range s.radiators {
+		r.emit(s, timeS)
+	}
 	onAir := s.emitters[:0]
 	for _, e := range s.emitters {
 		if timeS < e.endS {
@@ -146,10 +164,20 @@ func (s *synth) emit(e *emitter, timeS float64) {
 	if !e.everywhere {
 		offsetHz -= s.tunedHz
 	}
-	if math.Abs(offsetHz) > s.rateHz/2 {
+	if math.Abs(offsetHz) > s.reachHz {
 		e.primed = false
 		return
 	}
+	if e.fill(timeS) {
+		s.place(e, offsetHz, 1, s.reachHz > s.rateHz/2)
+	}
+	if !e.everywhere {
+		_, e.turns = math.Modf(e.turns - s.tunedHz*float64(s.hop)/s.rateHz)
+	}
+}
+
+// fill moves the envelope on to the frame at timeS, and reports whether any of it may be other than 0.
+func (e *emitter) fill(timeS float64) bool {
 	if e.envelope == nil {
 		e.envelope = make([]complex64, len(e.lane.window))
 	}
@@ -159,16 +187,16 @@ func (s *synth) emit(e *emitter, timeS float64) {
 	}
 	sounded := e.sounding
 	e.primed, e.sounding = true, e.modulator.modulate(e.envelope[kept:], timeS+float64(kept)*e.lane.stepS)
-	if sounded || e.sounding {
-		s.place(e, offsetHz)
-	}
-	if !e.everywhere {
-		_, e.turns = math.Modf(e.turns - s.tunedHz*float64(s.hop)/s.rateHz)
-	}
+	return sounded || e.sounding
 }
 
 // skip lets a frame pass without making it.
 func (s *synth) skip() {
+	for _, r := range s.radiators {
+		if r.shared != nil {
+			r.shared.primed = false
+		}
+	}
 	for _, e := range s.emitters {
 		e.primed = false
 		e.advance(float64(s.hop) / s.rateHz)
@@ -181,12 +209,14 @@ func (e *emitter) advance(hopS float64) {
 }
 
 // place moves the envelope by a fraction of a bin in time, and by whole bins in frequency.
+// What crosses the span's edge comes in at the other: through the response if
+// filtered is set, and otherwise through the passband there.
 //
 //go:norace
-func (s *synth) place(e *emitter, offsetHz float64) {
+func (s *synth) place(e *emitter, offsetHz, level float64, filtered bool) {
 	size, stepS, binHz := len(e.envelope), e.lane.stepS, s.rateHz/float64(s.size)
 	centre := math.Round(offsetHz / binHz)
-	phasor := turn(e.turns) * complex(1/float64(size), 0)
+	phasor := turn(e.turns) * complex(level/float64(size), 0)
 	step := turn((offsetHz - centre*binHz + e.driftHzPerS*stepS/2) * stepS)
 	chirp := turn(e.driftHzPerS * stepS * stepS)
 	in, window := e.lane.plan.In, e.lane.window
@@ -197,6 +227,13 @@ func (s *synth) place(e *emitter, offsetHz float64) {
 	}
 	e.lane.plan.Forward()
 	bins, passband, out := s.plan.In, s.passband, e.lane.plan.Out
+	if filtered {
+		for k := max(-size/2, -s.size-int(centre)); k < min(size/2, s.size-int(centre)); k++ {
+			at := int(centre) + k
+			bins[-at&(len(bins)-1)] += scaled(out[k&(size-1)], s.response[at+s.size])
+		}
+		return
+	}
 	for k := -size / 2; k < size/2; k++ {
 		bin := -(int(centre) + k) & (len(bins) - 1)
 		bins[bin] += scaled(out[k&(size-1)], passband[bin])
@@ -208,6 +245,9 @@ func turn(turns float64) complex128 { return cmplx.Rect(1, 2*math.Pi*turns) }
 
 // amplitude converts decibels to a ratio of amplitudes.
 func amplitude(db float64) float64 { return math.Pow(10, db/20) }
+
+// decibels converts a ratio of powers.
+func decibels(ratio float64) float64 { return 10 * math.Log10(ratio) }
 
 // ease rises smoothly from 0 at x = 0 to 1 at x = 1.
 func ease(x float64) float64 {

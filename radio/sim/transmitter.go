@@ -12,6 +12,11 @@ func newRand(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, mix(see
 
 func uniform(r *rand.Rand, low, high float64) float64 { return low + (high-low)*r.Float64() }
 
+// logUniform gives every octave between its bounds the same chance.
+func logUniform(r *rand.Rand, low, high float64) float64 {
+	return low * math.Pow(high/low, r.Float64())
+}
+
 // endOf gives the end of something whose duration is 0 if it never ends.
 func endOf(startS, durationS float64) float64 { return startS + cmp.Or(durationS, math.Inf(1)) }
 
@@ -44,6 +49,9 @@ type transmitter struct {
 	dipLoss             float64
 	direct              complex128
 	rays                []ray
+	flight              *flight
+	// sinceS is the time from key-up to the sample being made.
+	sinceS float64
 }
 
 // ray is one scattered path.
@@ -58,17 +66,13 @@ func newTransmitter(s Signal, level, stepS float64, message, path *rand.Rand) *t
 	depth, rampS := cmp.Or(s.Depth, defaultDepth), 5e-3
 	switch s.Kind {
 	case Voice:
-		if len(s.Audio) > 0 {
-			t.waveform = &am{newPlayback(s.Audio, s.AudioRateHz, stepS), depth}
-		} else {
-			t.waveform = &am{newSpeech(message, stepS), depth}
-		}
+		t.waveform = &am{newVoice(s, &t.sinceS, stepS, message), depth}
 	case ACARS:
-		t.waveform, rampS = &am{&msk{rand: message, stepS: stepS, last: 1}, depth}, 2e-3
+		t.waveform, rampS = &am{newACARS(s, stepS, message), depth}, 2e-3
 	case VDL2:
 		t.waveform, rampS = newD8PSK(message, stepS), 0.5e-3
 	case ELT:
-		t.waveform = &am{newSweep(message, stepS), depth}
+		t.waveform = &am{newSweep(message, s.Beacon, stepS), depth}
 	case Carrier:
 		t.waveform = bare{}
 	}
@@ -87,6 +91,7 @@ func newTransmitter(s Signal, level, stepS float64, message, path *rand.Rand) *t
 			t.rays[i] = ray{turn(path.Float64()) * complex(1/math.Sqrt(n*(f.RicianK+1)), 0), turn(shiftHz * stepS)}
 		}
 	}
+	t.flight = newFlight(s, stepS, path)
 	return t
 }
 
@@ -102,8 +107,8 @@ func (t *transmitter) modulate(dst []complex64, timeS float64) bool {
 		if edgeS := min(now-t.startS, t.endS-now); edgeS < t.rampS {
 			level *= ease(edgeS / t.rampS)
 		}
-		if t.dipLoss > 0 {
-			level *= t.dip(now - max(t.startS, 0))
+		if t.sinceS = now - max(t.startS, 0); t.dipLoss > 0 {
+			level *= t.dip(t.sinceS)
 		}
 		path := t.direct
 		for j := range t.rays {
@@ -111,7 +116,11 @@ func (t *transmitter) modulate(dst []complex64, timeS float64) bool {
 			path += r.phasor
 			r.phasor *= r.step
 		}
-		dst[i] = complex64(t.waveform.next() * path * complex(level, 0))
+		envelope := t.waveform.next()
+		if t.flight != nil {
+			envelope = t.flight.carry(envelope)
+		}
+		dst[i] = complex64(envelope * path * complex(level, 0))
 	}
 	return true
 }

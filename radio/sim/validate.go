@@ -79,6 +79,7 @@ func (s *Scene) validate() error {
 		c.kind(v.Kind)
 		c.fading(v.Fading)
 	}
+	c.interferers(s)
 	c.receiver(s.Receiver, s.RateHz)
 	return c.err
 }

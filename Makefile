@@ -81,7 +81,7 @@ lint: build-packages $(STATICCHECK) $(PAGE_TOOLS)
 	npm run --silent lint
 
 bench: build-packages
-	go test -run '^$$' -bench . -skip FalseAlarms -benchtime 1x -p 1 -timeout 0 ./...
+	go test -run '^$$' -bench . -skip 'FalseAlarms|BenchmarkSites' -benchtime 1x -p 1 -timeout 0 ./...
 
 # Go fuzzes one target at a time. By default it spends up to a minute shrinking each new input, which would use up the run.
 FUZZTIME ?= 30s

@@ -37,10 +37,10 @@ type evalCmd struct {
 	Out         string     `placeholder:"DIR" help:"Where CSV files and plots go (default: sensed-eval, or nowhere for a recording)."`
 	Detector    []string   `placeholder:"NAME" help:"Detectors to compare, of ${detectors} (default: ${main_detectors})."`
 	Model       []string   `placeholder:"FILE" sep:"none" help:"A model from sensed train, to compare with them. May be repeated."`
-	FalseAlarms *float64   `placeholder:"N" help:"False transmissions allowed an hour in each 2.4 MHz, for detection and for a recording (default: 0.1)."`
+	FalseAlarms *float64   `placeholder:"N" help:"False transmissions allowed an hour in each 2.4 MHz, for detection, site and a recording (default: 0.1)."`
 	Seed        uint64     `placeholder:"N" default:"1" help:"Seed of the scenes (default: ${default})."`
 	Effort      float64    `placeholder:"N" default:"1" help:"Size of the experiments: N times the work narrows the intervals by √N (default: ${default})."`
-	Hours       *float64   `placeholder:"H" help:"Simulated hours of 2.4 MHz over which false-alarms and roc count, on each receiver (default: by --effort)."`
+	Hours       *float64   `placeholder:"H" help:"Simulated hours of 2.4 MHz that site plays, and over which false-alarms and roc count on each receiver (default: by --effort)."`
 	Evaluations *int       `placeholder:"N" help:"Each optimiser's budget (default: by --effort)."`
 	Center      band.Hz    `placeholder:"F" help:"A recording's centre frequency (default: its own)."`
 	Rate        band.Hz    `placeholder:"R" help:"A recording's sample rate (default: its own)."`

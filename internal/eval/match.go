@@ -2,7 +2,9 @@
 package eval
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"sensed/radio/sim"
 )
@@ -15,17 +17,29 @@ type Event struct {
 	ToleranceHz float64
 	CN0DBHz     float64
 	Kind        string
+	// OffsetHz is the signal's distance above FrequencyHz. It plays no part in matching.
+	OffsetHz float64
 }
 
 // EndS returns the time at which the event ends.
 func (e Event) EndS() float64 { return e.StartS + e.DurationS }
+
+// OverlapS returns how long both events are on at once.
+func (e Event) OverlapS(other Event) float64 {
+	return max(0, min(e.EndS(), other.EndS())-max(e.StartS, other.StartS))
+}
+
+// Meets says whether another event is on this true event's frequency while it lasts.
+func (e Event) Meets(other Event) bool {
+	return e.OverlapS(other) > 0 && math.Abs(e.FrequencyHz-other.FrequencyHz) <= e.ToleranceHz
+}
 
 // Truth lists a simulated scene's signals as events that must be reported on their own channels.
 func Truth(signals []sim.Signal, sceneS float64) []Event {
 	const sameChannelHz = 100
 	var events []Event
 	for _, s := range signals {
-		e := Event{s.FrequencyHz, s.StartS, s.DurationS, sameChannelHz, s.CN0DBHz, string(s.Kind)}
+		e := Event{s.FrequencyHz, s.StartS, s.DurationS, sameChannelHz, s.CN0DBHz, string(s.Kind), s.OffsetHz}
 		if e.DurationS == 0 || e.EndS() > sceneS {
 			e.DurationS = sceneS - e.StartS
 		}
@@ -51,8 +65,7 @@ func Match(truth, reports []Event) Score {
 	for r, report := range reports {
 		best, bestS := -1, 0.0
 		for i, t := range truth {
-			overlapS := min(t.EndS(), report.EndS()) - max(t.StartS, report.StartS)
-			if overlapS > bestS && math.Abs(t.FrequencyHz-report.FrequencyHz) <= t.ToleranceHz {
+			if overlapS := t.OverlapS(report); overlapS > bestS && t.Meets(report) {
 				best, bestS = i, overlapS
 			}
 		}
@@ -71,4 +84,9 @@ func (s Score) Found() (found int) {
 		found += min(len(reports), 1)
 	}
 	return found
+}
+
+// Longest returns the place of the longest report of a true event, which must have one.
+func (s Score) Longest(event int, reports []Event) int {
+	return slices.MaxFunc(s.Reports[event], func(a, b int) int { return cmp.Compare(reports[a].DurationS, reports[b].DurationS) })
 }

@@ -131,7 +131,7 @@ func TestThroughputNeedsTimeToSense(t *testing.T) {
 
 func TestSensingCountsWindows(t *testing.T) {
 	at := func(frequencyHz, declaredS float64) report {
-		return report{eval.Event{FrequencyHz: frequencyHz}, declaredS}
+		return report{Event: eval.Event{FrequencyHz: frequencyHz}, declaredS: declaredS}
 	}
 	var s sensing
 	s.count(trial{durationS: 10.5}, hearing{channels: 3, phantoms: []report{at(1, 0.1), at(1, 0.9), at(2, 0.9), at(1, 4), at(1, 10.2)}}, 1)

@@ -41,6 +41,7 @@ func (h hearing) found(call int) bool { return !math.IsInf(h.delaysS[call], 1) }
 type report struct {
 	eval.Event
 	declaredS float64
+	blocked   bool
 }
 
 // sweep returns each detector at each rate of false alarms: the first detector's settings, then the next's.
@@ -72,56 +73,82 @@ func (c Config) playAll(ctx context.Context, trials []trial, settings []detect.O
 }
 
 func play(ctx context.Context, s *stage, settings []detect.Options, advance func(samples int)) ([]hearing, error) {
-	source, err := sim.New(s.Scene)
+	a, err := newAudience(s.Scene, settings)
 	if err != nil {
 		return nil, err
 	}
-	defer source.Close()
-	plan, err := planOf(s.Scene)
-	if err != nil {
+	if err := a.listen(ctx, advance); err != nil {
 		return nil, err
-	}
-	listeners := make([]*listener, len(settings))
-	for i, options := range settings {
-		l := &listener{rateHz: s.RateHz, declaredS: map[uint64]float64{}}
-		config := detect.Config{CenterHz: s.CenterHz, RateHz: s.RateHz, Format: s.Format, Plan: plan, Options: options}
-		if l.sensor, err = detect.New(config, l); err != nil {
-			return nil, err
-		}
-		listeners[i] = l
-	}
-	for buf := make([]byte, blockBytes); ; {
-		block, err := source.Read(ctx, buf)
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		for _, l := range listeners {
-			if err := l.hear(block); err != nil {
-				return nil, err
-			}
-		}
-		advance(block.Len())
 	}
 	truth := eval.Truth(s.Signals, s.DurationS)
 	hearings := make([]hearing, len(settings))
-	for i, l := range listeners {
-		l.sensor.Interrupt()
+	for i, l := range a.listeners {
 		hearings[i] = judge(truth, s.calls, l.reports)
 		status := l.sensor.Status()
-		hearings[i].channels = plan.Nearest(status.HighHz) - plan.Nearest(status.LowHz)
+		hearings[i].channels = a.plan.Nearest(status.HighHz) - a.plan.Nearest(status.LowHz)
 	}
 	return hearings, nil
 }
 
-// judge sets reports beside the truth, which begins with calls.
-func judge(truth, calls []eval.Event, reports []report) hearing {
+// audience is a scene and a listener for each setting, all of which hear the same samples.
+type audience struct {
+	source    *sim.Source
+	plan      *band.Plan
+	listeners []*listener
+}
+
+func newAudience(scene sim.Scene, settings []detect.Options) (*audience, error) {
+	plan, err := planOf(scene)
+	if err != nil {
+		return nil, err
+	}
+	a := &audience{plan: plan}
+	for _, options := range settings {
+		l := &listener{rateHz: scene.RateHz, declaredS: map[uint64]float64{}}
+		config := detect.Config{CenterHz: scene.CenterHz, RateHz: scene.RateHz, Format: scene.Format, Plan: plan, Options: options}
+		if l.sensor, err = detect.New(config, l); err != nil {
+			return nil, err
+		}
+		a.listeners = append(a.listeners, l)
+	}
+	a.source, err = sim.New(scene)
+	return a, err
+}
+
+// listen plays the whole scene, and then ends the calls on air. It calls afterBlock when all have heard a block.
+func (a *audience) listen(ctx context.Context, afterBlock func(samples int)) error {
+	defer a.source.Close()
+	for buf := make([]byte, blockBytes); ; {
+		block, err := a.source.Read(ctx, buf)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		for _, l := range a.listeners {
+			if err := l.hear(block); err != nil {
+				return err
+			}
+		}
+		afterBlock(block.Len())
+	}
+	for _, l := range a.listeners {
+		l.sensor.Interrupt()
+	}
+	return nil
+}
+
+func eventsOf(reports []report) []eval.Event {
 	events := make([]eval.Event, len(reports))
 	for i, r := range reports {
 		events[i] = r.Event
 	}
-	score, h := eval.Match(truth, events), hearing{calls: calls}
+	return events
+}
+
+// judge sets reports beside the truth, which begins with calls.
+func judge(truth, calls []eval.Event, reports []report) hearing {
+	score, h := eval.Match(truth, eventsOf(reports)), hearing{calls: calls}
 	for i, call := range calls {
 		delayS := math.Inf(1)
 		for _, r := range score.Reports[i] {
@@ -141,7 +168,8 @@ type listener struct {
 	sensor       *detect.Sensor
 	rateHz, nowS float64
 	declaredS    map[uint64]float64
-	reports      []report
+	// withdrawn holds the provisional starts that proved to be no call, and reports all the others.
+	reports, withdrawn []report
 }
 
 func (l *listener) hear(block iq.Block) error {
@@ -158,9 +186,19 @@ func (l *listener) hear(block iq.Block) error {
 func (l *listener) Started(t event.Transmission) { l.declaredS[t.ID] = l.nowS }
 
 func (l *listener) Ended(t event.Transmission) {
-	event := eval.Event{FrequencyHz: t.Channel.FrequencyHz, StartS: t.StartS, DurationS: t.DurationS}
-	l.reports = append(l.reports, report{event, l.declaredS[t.ID]})
+	r := report{
+		Event: eval.Event{
+			FrequencyHz: t.Channel.FrequencyHz, OffsetHz: t.OffsetHz, StartS: t.StartS, DurationS: t.DurationS,
+			CN0DBHz: t.CN0DBHz, Kind: string(t.Kind),
+		},
+		declaredS: l.declaredS[t.ID], blocked: t.Blocked,
+	}
 	delete(l.declaredS, t.ID)
+	if t.Withdrawn {
+		l.withdrawn = append(l.withdrawn, r)
+	} else {
+		l.reports = append(l.reports, r)
+	}
 }
 
 func planOf(scene sim.Scene) (*band.Plan, error) {

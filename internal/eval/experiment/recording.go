@@ -125,17 +125,14 @@ func mark(truth, reports []eval.Event) marks {
 		if len(score.Reports[i]) > 1 {
 			m.split++
 		}
-		startS, endS, longest := math.Inf(1), math.Inf(-1), eval.Event{}
+		startS, endS := math.Inf(1), math.Inf(-1)
 		for _, r := range score.Reports[i] {
 			startS, endS = min(startS, reports[r].StartS), max(endS, reports[r].EndS())
-			if reports[r].DurationS > longest.DurationS {
-				longest = reports[r]
-			}
 		}
 		m.startErrorsS = append(m.startErrorsS, math.Abs(startS-want.StartS))
 		m.endErrorsS = append(m.endErrorsS, math.Abs(endS-want.EndS()))
 		if want.Kind != "" {
-			m.kinds.Add(longest.Kind == want.Kind)
+			m.kinds.Add(reports[score.Longest(i, reports)].Kind == want.Kind)
 		}
 	}
 	return m

@@ -13,7 +13,8 @@ import (
 func Names() []string { return slices.Sorted(maps.Keys(builtins)) }
 
 var builtins = map[string]func() Scene{
-	"airport": airport, "band": wholeBand, "calls": calls, "faulty": faulty, "noise": quiet, "wideband": wideband,
+	"airport": airport, "band": wholeBand, "calls": calls, "faulty": faulty, "noise": quiet,
+	"suburb": suburb, "wideband": wideband,
 }
 
 // quiet is an RTL-SDR that hears only noise.

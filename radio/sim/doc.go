@@ -8,8 +8,15 @@
 // noise, windowed once, keeps its power, and signals, windowed twice, keep
 // their amplitude.
 //
-// The frame then passes gain steps, the cubic term, IQ imbalance, the DC offset
-// and the converter, in that order.
+// A bare interfering line needs no transform: the window's own spectrum is added
+// to a few dozen bins. The lines of a modulated family share one envelope.
+//
+// The frame then passes crackle, the oscillator, the AGC, compression, dropouts,
+// gain steps, the cubic term, IQ imbalance, the DC offset and the converter, in
+// that order.
+//
+// Site draws a whole scene at random, for training and scoring. Scene.Signals
+// is then the truth about calls, and Scene.InterfererAt the truth about the rest.
 //
 // A scene gives the same bytes however it is read. Builds with and without cgo,
 // different CPUs and different FFTW plans agree to within rounding.

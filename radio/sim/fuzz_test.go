@@ -14,6 +14,8 @@ func FuzzScene(f *testing.F) {
 		head + "duration_s = 1\nformat = 'cs16'\n[[signal]]\nkind = 'acars'\nfrequency = '127.01M'\ncn0_dbhz = 50\nramp_s = 0.1\ncarriers_hz = [1, 2]\nfading = {doppler_hz = 2}",
 		head + "[[traffic]]\nchannels = ['127M']\ngap_s = 1\nmin_cn0_dbhz = 40\nmax_cn0_dbhz = 50\n[[traffic]]\ngap_s = 0.1\nmin_cn0_dbhz = 40\nmax_cn0_dbhz = 50",
 		head + "[receiver]\nppm = 3\nimpulses = {per_s = 9}\n[[receiver.loss]]\nsamples = 9\nevery_s = 1\n[[receiver.hump]]\ncenter = '127M'\nwidth = '20k'",
+		head + "[[interferer]]\nkind = 'supply'\nfrequency = '127M'\ncn0_dbhz = 50\ncount = 3\nspacing_hz = 9e3\nburst_s = 0.01\nperiod_s = 0.02\nwander_hz = 9\nwander_s = 1",
+		head + "interferer = [{kind = 'sweep', frequency = '127M', cn0_dbhz = 50}, {kind = 'digital', frequency = '127M', cn0_dbhz = 50}]\n[receiver]\nalias_db = 9\nkurtosis = 9\ndead = [{only_q = true}]",
 		"low = 118e6\nhigh = '120M'\nrate = 1e5",
 	} {
 		f.Add([]byte(text))

@@ -53,16 +53,18 @@ func TestALineIsAPureTone(t *testing.T) {
 func TestWhatIsCutFromALineIsTooFaintToFind(t *testing.T) {
 	scene := testScene(1)
 	noise := render(t, scene)
-	for _, cn0DBHz := range []float64{36, 48, 60, 70} {
-		scene.Interferers = []Interferer{{Kind: SteadyLine, FrequencyHz: testCenterHz + 12_270, CN0DBHz: cn0DBHz}}
+	for i := range 16 {
+		// The offsets step through one bin.
+		cn0DBHz, offsetHz := []float64{36, 48, 60, 70}[i%4], 12_188+39*float64(i/4)
+		scene.Interferers = []Interferer{{Kind: SteadyLine, FrequencyHz: testCenterHz + offsetHz, CN0DBHz: cn0DBHz}}
 		x := render(t, scene)
 		for i := range x {
 			x[i] -= noise[i]
 		}
 		density := amplitude(2*defaultNoiseDBFS) / testRateHz
-		tone := norm(line(x, 12_270/testRateHz))
+		tone := norm(line(x, offsetHz/testRateHz))
 		near(t, "C/N0", db(tone/density), cn0DBHz, 0.05)
-		below(t, "all its sidebands together, in dB-Hz", db(math.Abs(power(x)-tone)/density), 12)
+		below(t, "all its sidebands together, in dB-Hz", db(math.Abs(power(x)-tone)/density), 5)
 	}
 }
 

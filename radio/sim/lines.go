@@ -35,7 +35,7 @@ var toneShape = sync.OnceValue(func() *[toneSteps + 1][2*toneReach + 1]float32 {
 })
 
 // toneBins returns how far to each side a tone is drawn. What is cut off shows
-// as sidebands at the frame rate, which this keeps under about 5 dB-Hz.
+// as sidebands at the frame rate, which this keeps under 5 dB-Hz in all up to 70 dB-Hz.
 func toneBins(cn0DBHz float64) int {
 	switch {
 	case cn0DBHz <= 36:

@@ -66,6 +66,10 @@ type sceneFile struct {
 		Traffic
 		Channels []band.Hz `toml:"channels"`
 	} `toml:"traffic"`
+	Interferer []struct {
+		Interferer
+		Frequency band.Hz `toml:"frequency"`
+	} `toml:"interferer"`
 	Receiver struct {
 		Receiver
 		Spur []struct {
@@ -99,6 +103,10 @@ func (f *sceneFile) scene() Scene {
 			v.ChannelsHz = append(v.ChannelsHz, float64(hz))
 		}
 		s.Traffic = append(s.Traffic, v.Traffic)
+	}
+	for _, v := range f.Interferer {
+		v.Kind, v.FrequencyHz = folded(v.Kind), float64(v.Frequency)
+		s.Interferers = append(s.Interferers, v.Interferer)
 	}
 	for _, v := range f.Receiver.Spur {
 		v.FrequencyHz = float64(v.Frequency)

@@ -187,7 +187,7 @@ func (s *site) buildReceiver() {
 	switch p := s.rand.Float64(); {
 	case p < 0.25:
 		r.CompressionDBFS = min(max(strongestDBFS+s.between(2, 12), scene.NoiseDBFS+15), 6)
-	case p < 0.37:
+	case p < 0.37 && spareDB > 0:
 		r.AGC = AGC{scene.NoiseDBFS + s.between(1, 8), min(spareDB, 13), s.about(0.005, 0.1), s.about(0.1, 1)}
 	case p < 0.47:
 		r.GainSteps = s.excursion(-min(spareDB, s.between(2, 12)))

@@ -38,6 +38,12 @@ func TestSitesAreValidAndVaried(t *testing.T) {
 	if !reflect.DeepEqual(testSite(1), testSite(1)) {
 		t.Error("one seed gives two sites")
 	}
+	// Calls this loud leave an 8-bit receiver no gain to spare.
+	for seed := range uint64(100) {
+		if loud := Site(seed, SiteOptions{RateHz: 48e3, DurationS: 1, MostCN0DBHz: 90, CallsPerS: 2, Clutter: 3}); loud.validate() != nil {
+			t.Fatalf("seed %d: %v", seed, loud.validate())
+		}
+	}
 	if empty := Site(1, SiteOptions{}); len(empty.Signals)+len(empty.Interferers) > 0 || empty.validate() != nil {
 		t.Error("the zero options do not give an empty site")
 	}
@@ -88,5 +94,21 @@ func TestSitesDoNotClip(t *testing.T) {
 			}
 		}
 		below(t, "the share clipped", clipped/float64(len(x)), 1e-4)
+	}
+}
+
+func TestSuburbHasThirtyFairCallsAMinute(t *testing.T) {
+	scene := suburb()
+	scene.DurationS = 600
+	source := open(t, scene)
+	source.SkipTo(source.Position(599.9))
+	drain(t, source, 1<<20)
+	calls := source.Truth()
+	near(t, "the calls a minute", float64(len(calls))/10, 30, 4)
+	judge := site{SiteOptions: SiteOptions{LeastCN0DBHz: 42}, Scene: scene}
+	for _, v := range calls {
+		if !judge.clearOfInterference(&v) {
+			t.Fatalf("interference hides %+v", v)
+		}
 	}
 }

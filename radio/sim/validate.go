@@ -81,6 +81,7 @@ func (s *Scene) validate() error {
 	}
 	c.interferers(s)
 	c.receiver(s.Receiver, s.RateHz)
+	c.frontEnd(s.Receiver)
 	return c.err
 }
 
@@ -104,6 +105,7 @@ func (c *checker) signal(s Signal) {
 	if len(s.Audio) > 0 {
 		c.within("AudioRateHz", s.AudioRateHz, 4e3, 192e3)
 	}
+	c.transmitter(s)
 	c.fading(s.Fading)
 }
 
@@ -117,6 +119,10 @@ func (c *checker) fading(f Fading) {
 		c.within("dip_s", f.DipS, 1e-3, maxTimeS)
 		c.within("dip_period_s", f.DipPeriodS, f.DipS, maxTimeS)
 	}
+	c.within("echo", f.Echo, 0, 1)
+	c.paired("echo_hz", f.EchoHz, -1e3, 1e3, "echo", f.Echo)
+	c.within("propeller", f.Propeller, 0, 1)
+	c.paired("propeller_hz", f.PropellerHz, 1, 1e3, "propeller", f.Propeller)
 }
 
 func (c *checker) receiver(r Receiver, rateHz float64) {

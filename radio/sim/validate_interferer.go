@@ -15,19 +15,61 @@ const (
 )
 
 func (c *checker) interferers(s *Scene) {
-	bare, modulated := 0, 0
+	// A change is the lines of one interferer coming up, or with a negative count going.
+	type change struct {
+		atS          float64
+		index, lines int
+	}
+	var changes []change
 	for i, v := range s.Interferers {
 		c.enter("interferer[%d]", i+1)
 		c.interferer(v)
-		// Only what stays adds up. The rest comes and goes.
-		if lines := max(v.Count, 1) + len(v.OffsetsHz); v.DurationS == 0 && v.Kind.Bare() {
-			bare += lines
-		} else if v.DurationS == 0 {
-			modulated += lines
-		}
-		c.require(bare <= maxBareLines && modulated <= maxModulatedLines, "count",
-			"brings the scene over %d bare or %d modulated lines: use fewer", maxBareLines, maxModulatedLines)
+		c.settingsOfKind(v)
+		lines := max(v.Count, 1) + len(v.OffsetsHz)
+		changes = append(changes, change{v.StartS, i, lines}, change{endOf(v.StartS, v.DurationS), i, -lines})
 	}
+	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(a.atS, b.atS) })
+	bare, modulated := 0, 0
+	for _, v := range changes {
+		if s.Interferers[v.index].Kind.Bare() {
+			bare += v.lines
+		} else {
+			modulated += v.lines
+		}
+		if bare > maxBareLines || modulated > maxModulatedLines {
+			c.enter("interferer[%d]", v.index+1)
+			c.require(false, "count", "puts over %d bare or %d modulated lines on the air at once: use fewer", maxBareLines, maxModulatedLines)
+			return
+		}
+	}
+}
+
+// settingsOfKind refuses what the interferer's kind would ignore.
+func (c *checker) settingsOfKind(v Interferer) {
+	only := func(key string, set, applies bool) {
+		c.require(!set || applies, key, "does nothing to the kind %q: remove it", v.Kind)
+	}
+	u, swept := usual[v.Kind], v.Kind == SweptTone
+	only("modulation_hz", v.ModulationHz != 0, u.ModulationHz != 0)
+	only("depth", v.Depth != 0, u.Depth != 0)
+	only("deviation_hz", v.DeviationHz != 0, u.DeviationHz != 0)
+	only("width_hz", v.WidthHz != 0, u.WidthHz != 0)
+	only("sweep_hz_per_s", v.SweepHzPerS != 0, swept)
+	only("linewidth_hz", v.LinewidthHz != 0, v.Kind.Bare())
+	only("four_level", v.FourLevel, v.Kind == Pager || v.Kind == GFSK)
+	only("stereo", v.Stereo, v.Kind == BroadcastFM)
+	only("music", v.Music, v.Kind == BroadcastFM)
+	only("pause_s", v.PauseS != 0, v.Kind == BroadcastFM)
+	only("offsets_hz", len(v.OffsetsHz) > 0, !swept)
+	only("count", v.Count != 0, !swept)
+	only("ramp_s", v.RampS != 0, !swept)
+	only("flicker_db", v.FlickerDB != 0, !swept)
+	only("uneven_db", v.UnevenDB != 0, !swept)
+	only("drift_hz_per_s", v.DriftHzPerS != 0, !swept)
+	only("warm_up_hz", v.WarmUpHz != 0, !swept)
+	only("wander_hz", v.WanderHz != 0, !swept)
+	only("load_step_hz", v.LoadStepHz != 0, !swept)
+	only("burst_s", v.BurstS != 0, !swept)
 }
 
 func (c *checker) interferer(v Interferer) {
@@ -68,14 +110,12 @@ func (c *checker) interferer(v Interferer) {
 		c.require(cmp.Or(v.BurstS, v.DurationS) > 0, "duration_s", "is missing: set it, or burst_s and period_s")
 	}
 	if v.Kind == SweptTone {
-		c.require(v.BurstS == 0, "burst_s", "does nothing to a sweep: set period_s alone")
 		c.optional("period_s", v.PeriodS, 1e-3, maxTimeS)
 		c.optional("sweep_hz_per_s", math.Abs(v.SweepHzPerS), 1e3, 1e9)
 		c.optional("width_hz", v.WidthHz, 1e4, 1e10)
 	} else {
 		c.optional("burst_s", v.BurstS, 1e-3, maxTimeS)
 		c.paired("period_s", v.PeriodS, v.BurstS, maxTimeS, "burst_s", v.BurstS)
-		c.require(v.SweepHzPerS == 0, "sweep_hz_per_s", "is only for a sweep: use drift_hz_per_s")
 		c.optional("width_hz", v.WidthHz, 1e3, 1e8)
 	}
 	c.optional("modulation_hz", v.ModulationHz, 1, 1e6)

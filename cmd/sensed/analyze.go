@@ -58,7 +58,8 @@ func (c *analyzeCmd) Run(ctx context.Context) error {
 	c.Detect.notes.print()
 	if file.Info().Samples > worthPlanningSamples {
 		// Without a state directory, the FFT is only a little slower.
-		_, _ = useDataDir(c.DataDir)
+		dir, _ := useDataDir(c.DataDir)
+		defer keepWisdom(dir)()
 	}
 
 	advance, clearBar := sampleBar("analyzing", file.Info().Samples)

@@ -41,7 +41,8 @@ func (c *demoCmd) serveNetwork(ctx context.Context) error {
 	}
 	defer os.RemoveAll(scratch)
 	// Without the directory, FFTW only has to plan anew.
-	_, _ = useDataDir(c.DataDir)
+	dir, _ := useDataDir(c.DataDir)
+	defer keepWisdom(dir)()
 	h := hubCmd{
 		NATSListen: "127.0.0.1:0", StreamMB: 100, Spacing: c.Spacing, FalseAlarms: c.FalseAlarms, listFlags: c.listFlags, alertFlags: c.alertFlags,
 		historyFlags: c.historyFlags, Listen: c.Listen, webFlags: c.webFlags, DataDir: c.DataDir, ListeningBudget: c.ListeningBudget,

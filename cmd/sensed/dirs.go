@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 
 	"github.com/adrg/xdg"
-
-	"sensed/dsp/fft"
 )
 
 // checkWritable makes a file in dir, and removes it again.
@@ -23,8 +21,7 @@ func checkWritable(dir string) error {
 // dataDir returns the value of --data-dir, or its default.
 func dataDir(given string) string { return cmp.Or(given, filepath.Join(xdg.StateHome, "sensed")) }
 
-// useDataDir makes dir, or the user's state directory, and keeps FFTW's wisdom
-// there. It returns the directory if it can be read.
+// useDataDir makes dir, or the user's state directory. It returns the directory if it can be read.
 func useDataDir(dir string) (string, error) {
 	dir = dataDir(dir)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -33,7 +30,7 @@ func useDataDir(dir string) (string, error) {
 	if _, err := os.ReadDir(dir); err != nil {
 		return "", err
 	}
-	return dir, fft.UseWisdom(filepath.Join(dir, "fftw-wisdom"))
+	return dir, nil
 }
 
 func badDataDir(err error) error {

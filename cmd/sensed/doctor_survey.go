@@ -24,6 +24,7 @@ func (c *doctorCmd) survey(ctx context.Context) error {
 	if err != nil {
 		return badDataDir(err)
 	}
+	defer keepWisdom(store.Dir)()
 	tunings, err := c.tunings(ctx)
 	if err != nil {
 		return err

@@ -99,6 +99,7 @@ func (f *daemonFlags) serve(ctx context.Context, radioFlags *radioFlags, scanFla
 		return err
 	}
 	defer release()
+	defer keepWisdom(dir)()
 	clips, err := f.openClips(historyDir, specs[0].live())
 	if err != nil {
 		return err

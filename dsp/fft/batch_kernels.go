@@ -37,7 +37,7 @@ func NewBatch(window []float64, format iq.Format) Batch {
 		return newPlainBatch(window, format)
 	}
 	columns := n / C.ROWS
-	b := &kernelBatch{New(columns), format, make([]C.weights, columns/C.LANES), aligned(n + C.ROWS*C.ROW_GAP/2)}
+	b := &kernelBatch{newPlan(columns, true), format, make([]C.weights, columns/C.LANES), aligned(n + C.ROWS*C.ROW_GAP/2)}
 	// The window also scales codes to full scale.
 	scale := float32(cmp.Or(format.Step(), 1))
 	for i, w := range centred(window) {

@@ -10,22 +10,29 @@ package fft
 import "C"
 
 import (
-	"errors"
-	"io/fs"
-	"os"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
-// measureLimitS bounds the search for a fast plan, so that first decisions come within a second.
-const measureLimitS = 0.25
+const (
+	// measureLimitS bounds the search for a fast plan, so that first decisions come within a second.
+	measureLimitS = 0.25
+	// Plans of up to smallPoints are made while a call is being looked at, when there is no time to measure.
+	smallPoints = 1024
+)
 
 // planner guards FFTW's planner, which is not thread-safe.
 var planner struct {
 	sync.Mutex
-	wisdomPath string
+	measures bool
+	// wisdom is as FFTW exported it after the latest plan that was measured.
+	wisdom string
 }
+
+// smallPlans holds one Plan of each small size, to be cloned without waiting for the planner.
+var smallPlans [smallPoints + 1]atomic.Pointer[Plan]
 
 // Plan transforms In to Out.
 type Plan struct {
@@ -58,16 +65,27 @@ func (p *Plan) clone() *Plan {
 	return clone
 }
 
-// New returns a Plan of n points.
+// New returns a Plan of n points. One of up to 1,024 points costs little more than its arrays.
 func New(n int) *Plan {
+	if n > smallPoints {
+		return newPlan(n, true)
+	}
+	if smallPlans[n].Load() == nil {
+		smallPlans[n].Store(newPlan(n, false))
+	}
+	return smallPlans[n].Load().clone()
+}
+
+// newPlan asks the planner, which measures a plan that is worth it once UseWisdom has been called.
+func newPlan(n int, worthMeasuring bool) *Plan {
 	p := newArrays(n)
 	planner.Lock()
 	defer planner.Unlock()
 	flags := C.uint(C.FFTW_ESTIMATE)
-	if planner.wisdomPath != "" {
+	if worthMeasuring && planner.measures {
 		flags = C.FFTW_MEASURE
 		C.fftwf_set_timelimit(measureLimitS)
-		defer saveWisdom()
+		defer exportWisdom()
 	}
 	// FFTW remembers its planning arrays, so they cannot be Go memory.
 	in, out := C.fftwf_alloc_complex(C.size_t(n)), C.fftwf_alloc_complex(C.size_t(n))
@@ -90,25 +108,26 @@ func (p *Plan) Forward() {
 
 func pointer[To, From any](s []From) *To { return (*To)(unsafe.Pointer(unsafe.SliceData(s))) }
 
-// UseWisdom makes later plans measured, not estimated, and keeps what FFTW
-// learns at path. A damaged file is ignored and replaced.
-func UseWisdom(path string) error {
-	text, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
+// UseWisdom makes later plans measured, not estimated, and gives FFTW what
+// Wisdom returned in an earlier run. Text that is empty or damaged is ignored.
+func UseWisdom(text string) {
 	planner.Lock()
 	defer planner.Unlock()
-	planner.wisdomPath = path
-	wisdom := C.CString(string(text))
+	planner.measures = true
+	wisdom := C.CString(text)
 	defer C.free(unsafe.Pointer(wisdom))
 	C.fftwf_import_wisdom_from_string(wisdom)
-	return nil
 }
 
-// saveWisdom ignores failure: the cost is measuring again at the next start.
-func saveWisdom() {
+// Wisdom returns what FFTW has learnt, or nothing until a plan has been measured.
+func Wisdom() string {
+	planner.Lock()
+	defer planner.Unlock()
+	return planner.wisdom
+}
+
+func exportWisdom() {
 	wisdom := C.fftwf_export_wisdom_to_string()
 	defer C.free(unsafe.Pointer(wisdom))
-	_ = os.WriteFile(planner.wisdomPath, []byte(C.GoString(wisdom)), 0o600)
+	planner.wisdom = C.GoString(wisdom)
 }

@@ -3,22 +3,26 @@
 package fft
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
 
-func TestDamagedWisdomIsReplaced(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "wisdom")
-	if err := os.WriteFile(path, []byte("(junk"), 0o600); err != nil {
-		t.Fatal(err)
+func TestOnlyLargePlansAreMeasured(t *testing.T) {
+	UseWisdom("(junk")
+	New(2 * smallPoints)
+	learnt := Wisdom()
+	if !strings.HasPrefix(learnt, "(fftw-3") {
+		t.Errorf("wisdom is %q", learnt)
 	}
-	if err := UseWisdom(path); err != nil {
-		t.Fatal(err)
-	}
-	New(64)
-	if text, _ := os.ReadFile(path); !strings.HasPrefix(string(text), "(fftw-3") {
-		t.Errorf("wisdom is %q", text)
+	first := New(smallPoints - 24)
+	// A second plan of the size must not wait for the planner.
+	planner.Lock()
+	second := New(smallPoints - 24)
+	planner.Unlock()
+	first.In[0], second.In[0] = 1, 2
+	first.Forward()
+	second.Forward()
+	if first.Out[7] != 1 || second.Out[7] != 2 || Wisdom() != learnt {
+		t.Errorf("impulses gave %v and %v, and wisdom is %q", first.Out[7], second.Out[7], Wisdom())
 	}
 }

@@ -36,4 +36,7 @@ func (p *Plan) clone() *Plan { return New(len(p.In)) }
 func NewBatch(window []float64, format iq.Format) Batch { return newPlainBatch(window, format) }
 
 // UseWisdom does nothing: gonum has no plans to keep.
-func UseWisdom(string) error { return nil }
+func UseWisdom(string) {}
+
+// Wisdom returns nothing, for the same reason.
+func Wisdom() string { return "" }

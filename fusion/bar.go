@@ -36,7 +36,7 @@ func (b Bar) String() string {
 }
 
 // guards are the distress and search-and-rescue frequencies, with the room left around them.
-var guards = []struct{ centerHz, halfHz float64 }{{121.5e6, 100e3}, {123.1e6, 25e3}, {243e6, 100e3}}
+var guards = []struct{ centerHz, halfHz float64 }{{band.GuardHz, 100e3}, {123.1e6, 25e3}, {243e6, 100e3}}
 
 // fixedBar applies the rules that need no listening. A station on the airband offers nothing beside it.
 func fixedBar(c band.Channel, onAirband bool) Bar {

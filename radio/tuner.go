@@ -26,13 +26,26 @@ type Skipper interface {
 }
 
 // Middle returns the centre for watching a range: next to its middle, and
-// half-way between two 8.33 kHz channels, so that DC hides neither.
+// half-way between two 8.33 kHz channels, so that the DC spike lies on neither.
 func Middle(lowHz, highHz float64) float64 {
 	return math.Round((math.Floor((lowHz+highHz)/2/band.NarrowHz-1e-6) + 0.5) * band.NarrowHz)
 }
 
-// CoveringRateHz returns the lowest rate that watches a whole range from its Middle.
-func CoveringRateHz(lowHz, highHz float64) float64 {
+// WatchedHz returns the width in which a rate watches every channel, for a radio that is tuned to a range.
+func WatchedHz(rateHz, lowHz, highHz float64) float64 {
+	if highHz > band.LowHz && lowHz < band.HighHz {
+		return band.AirbandShare(rateHz) * rateHz
+	}
+	return band.WatchedShare * rateHz
+}
+
+// NeededHz returns the width that must be watched to hear a whole range from centerHz.
+func NeededHz(centerHz, lowHz, highHz float64) float64 {
 	// The margin holds the outermost channels' sidebands.
-	return (highHz - lowHz + 2*band.WideHz) / band.WatchedShare
+	return 2*max(centerHz-lowHz, highHz-centerHz) + band.WideHz
+}
+
+// Covers reports whether a radio at centerHz watches every channel of a range.
+func Covers(centerHz, rateHz, lowHz, highHz float64) bool {
+	return NeededHz(centerHz, lowHz, highHz) <= WatchedHz(rateHz, lowHz, highHz)
 }

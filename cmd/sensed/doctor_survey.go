@@ -74,7 +74,7 @@ func (c *doctorCmd) tunings(ctx context.Context) (tunings []radioFlags, err erro
 	}
 	var centersHz []float64
 	for _, hop := range hops {
-		centersHz = append(centersHz, hop.CentersHz...)
+		centersHz = append(centersHz, hop.CenterHz)
 	}
 	// The checks are made there, and would go on asking for a survey.
 	if spec.live() && cfg.Range.Contains(doctorCenterHz) && !slices.Contains(centersHz, doctorCenterHz) {

@@ -7,14 +7,6 @@ import (
 	"sensed/radio/band"
 )
 
-// A hop owns at most ownedShare of the rate, and its centres lie shiftShare of
-// the rate either side of its middle. So it reaches 88% of the way to the edge
-// of the span at worst, and a channel that does is at 72% on the other tuning.
-const (
-	ownedShare = 0.8
-	shiftShare = 0.04
-)
-
 // Range is the frequencies from LowHz up to, but without, HighHz.
 type Range struct{ LowHz, HighHz float64 }
 
@@ -31,14 +23,12 @@ func (r Range) widthHz() float64 { return r.HighHz - r.LowHz }
 // Hop is a part of the band that one radio reports on, and no other hop does.
 type Hop struct {
 	Range
-	// CentersHz are the tunings that a Turn goes through, each with a sensor that
-	// owns the whole Range. There are two, or one if the radio can stay parked.
-	CentersHz []float64
+	CenterHz float64
 }
 
 // Plan shares what the parked radios leave of a range among radios of the given
 // rates, in proportion to them. It returns each radio's hops, ascending. A radio
-// that is wide enough for its share gets one hop with one centre, and one that is
+// that is wide enough for its share gets one hop and stays parked, and one that is
 // not needed gets none. When a radio fails or returns, plan again.
 func Plan(whole Range, ratesHz []float64, parked []Range) [][]Hop {
 	open := []Range{whole}
@@ -59,8 +49,8 @@ func Plan(whole Range, ratesHz []float64, parked []Range) [][]Hop {
 		leftRateHz -= rateHz
 		for _, r := range share {
 			leftHz -= r.widthHz()
-			if len(share) == 1 && radio.CoveringRateHz(r.LowHz, r.HighHz) <= rateHz {
-				plans[i] = []Hop{{r, []float64{radio.Middle(r.LowHz, r.HighHz)}}}
+			if hop := centred(r); len(share) == 1 && radio.Covers(hop.CenterHz, rateHz, r.LowHz, r.HighHz) {
+				plans[i] = []Hop{hop}
 			} else {
 				plans[i] = append(plans[i], cut(r, rateHz)...)
 			}
@@ -97,18 +87,19 @@ func take(ranges []Range, widthHz float64) (taken, rest []Range) {
 	return taken, rest
 }
 
-// cut divides a range into the fewest equal hops.
+func centred(r Range) Hop { return Hop{r, radio.Middle(r.LowHz, r.HighHz)} }
+
+// cut divides a range into the fewest equal hops. At any rate they keep to the
+// share that is free of aliases, beyond which a dongle is also less sensitive.
 func cut(r Range, rateHz float64) (hops []Hop) {
 	// Ends and centres each move by up to half a channel.
-	count := math.Ceil(r.widthHz() / (ownedShare*rateHz - 2*band.NarrowHz))
-	shiftHz := max(shiftShare*rateHz, band.NarrowHz/2+1)
+	count := math.Ceil(r.widthHz() / (band.AliasFreeShare*rateHz - 2*band.NarrowHz))
 	for i, lowHz := 1.0, r.LowHz; i <= count; i++ {
 		highHz := r.HighHz
 		if i < count {
 			highHz = betweenChannels(r.LowHz + i*r.widthHz()/count)
 		}
-		middleHz := (lowHz + highHz) / 2
-		hops = append(hops, Hop{Range{lowHz, highHz}, []float64{betweenChannels(middleHz - shiftHz), betweenChannels(middleHz + shiftHz)}})
+		hops = append(hops, centred(Range{lowHz, highHz}))
 		lowHz = highHz
 	}
 	return hops

@@ -14,8 +14,11 @@ func TestOneDonglePassesTheBandInTime(t *testing.T) {
 	if passS := s.passS(safeSettleS); len(hops) != 10 || passS > 7 {
 		t.Errorf("%d hops take %v s", len(hops), passS)
 	}
-	if wide := Plan(Airband, []float64{20e6}, nil)[0]; len(wide) != 1 || len(wide[0].CentersHz) != 1 {
-		t.Errorf("a radio that is wide enough gets %v", wide)
+	// Aliases land on channels at 20 and 25 MS/s, and beside them at 20.48.
+	for rateHz, want := range map[float64]int{20e6: 2, 20.48e6: 1, 25e6: 1} {
+		if got := Plan(Airband, []float64{rateHz}, nil)[0]; len(got) != want {
+			t.Errorf("a rate of %v gets %v", rateHz, got)
+		}
 	}
 }
 
@@ -49,11 +52,8 @@ func TestEveryChannelHasOneOwnerAndAGoodPlace(t *testing.T) {
 						continue
 					}
 					owners++
-					reach := []float64{band.WatchedShare, 0.88}[len(hop.CentersHz)-1]
-					for _, centerHz := range hop.CentersHz {
-						if offHz := math.Abs(hz - centerHz); offHz < 4000 || offHz > reach*ratesHz[k]/2 {
-							t.Fatalf("%v lies %v from a centre at rate %v", hz, offHz, ratesHz[k])
-						}
+					if offHz := math.Abs(hz - hop.CenterHz); offHz < 4000 || offHz+band.NarrowHz/2 > band.AirbandShare(ratesHz[k])*ratesHz[k]/2 {
+						t.Fatalf("%v lies %v from a centre at rate %v", hz, offHz, ratesHz[k])
 					}
 				}
 			}

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"sensed/radio/band"
 )
 
 // The schedulers' names.
@@ -25,8 +27,6 @@ const (
 	// defaultRevisitS brings the radio back to a hop before its sensor
 	// gives up the calls on air. It is stretched where a pass takes longer.
 	defaultRevisitS = 8
-	// GuardHz is the emergency channel, the default priority.
-	GuardHz = 121.5e6
 	// overheadS is allowed per visit for the retune command and for whole blocks.
 	overheadS = 0.02
 )
@@ -38,7 +38,7 @@ type Schedule struct {
 	DwellS    float64
 	// RevisitS is the longest time from the start of one visit to a hop to that of the next.
 	RevisitS float64
-	// PriorityHz are channels to visit twice in a pass. Nil means GuardHz, and empty none.
+	// PriorityHz are channels to visit twice in a pass. Nil means band.GuardHz, and empty none.
 	PriorityHz []float64
 }
 
@@ -100,7 +100,7 @@ func NewScheduler(hops []Hop, schedule Schedule, settleS float64) (*Scheduler, e
 	}
 	schedule.Scheduler, schedule.DwellS = cmp.Or(schedule.Scheduler, Schedulers()[0]), cmp.Or(schedule.DwellS, DefaultDwellS)
 	if schedule.PriorityHz == nil {
-		schedule.PriorityHz = []float64{GuardHz}
+		schedule.PriorityHz = []float64{band.GuardHz}
 	}
 	s := &Scheduler{schedule: schedule, current: -1}
 	for _, hop := range hops {

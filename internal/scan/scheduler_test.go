@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"sensed/radio/band"
 )
 
 // hop runs a scheduler for ten minutes, with calls heard where heard says. It
@@ -60,7 +62,7 @@ func TestBanditFollowsCallsAndKeepsThePriority(t *testing.T) {
 	hops := Plan(Airband, []float64{2.4e6}, nil)[0]
 	s, _ := NewScheduler(hops, Schedule{}, 0.05)
 	visits, longestS := hop(t, hops, s, 0.05, func(i int) bool { return i >= 7 })
-	if visits[8] < 4*visits[4] || !hops[1].Contains(GuardHz) || longestS[1] > 1.7 {
+	if visits[8] < 4*visits[4] || !hops[1].Contains(band.GuardHz) || longestS[1] > 1.7 {
 		t.Errorf("visits %v, longest revisits %v", visits, longestS)
 	}
 }
@@ -72,15 +74,5 @@ func TestImpossibleRevisitNamesOneThatWorks(t *testing.T) {
 	}
 	if _, err := NewScheduler(hops, Schedule{RevisitS: 6.3}, safeSettleS); err != nil {
 		t.Error(err)
-	}
-}
-
-func TestAHopChangesItsCentreEveryHalfMinute(t *testing.T) {
-	var moving, parked Turn
-	for nowS := range 100 {
-		changed := moving.Leave(Hop{CentersHz: []float64{1, 2}}, float64(nowS))
-		if changed != (nowS > 0 && nowS%30 == 0) || moving.Index != nowS/30%2 || parked.Leave(Hop{CentersHz: []float64{1}}, float64(nowS)) {
-			t.Fatalf("at %d s: %+v and %+v", nowS, moving, parked)
-		}
 	}
 }

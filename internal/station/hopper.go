@@ -46,16 +46,19 @@ type hopper struct {
 	begun bool
 }
 
-// hop has a pipeline for each of its centres, of which one at a time owns the channels.
+// hop has a pipeline from its first visit on.
 type hop struct {
 	scan.Hop
-	tunings []*share
-	turn    scan.Turn
-	// latest is the tuning that was last listened to.
-	latest *share
+	owner *share
 }
 
-func (h *hop) owner() *share { return h.tunings[h.turn.Index] }
+// sensor returns nil until the hop has been listened to.
+func (h *hop) sensor() *detect.Sensor {
+	if h.owner == nil {
+		return nil
+	}
+	return h.owner.from.sensor
+}
 
 func (h *hopper) settleS() float64 {
 	if h.settle != nil {
@@ -80,9 +83,7 @@ func (h *hopper) covers(frequencyHz float64) bool {
 }
 
 func (h *hopper) has(hops []scan.Hop) bool {
-	return slices.EqualFunc(h.hops, hops, func(a *hop, b scan.Hop) bool {
-		return a.Range == b.Range && slices.Equal(a.CentersHz, b.CentersHz)
-	})
+	return slices.EqualFunc(h.hops, hops, func(a *hop, b scan.Hop) bool { return a.Hop == b })
 }
 
 // assign replaces the hops, and hands over the calls on the former ones. If the
@@ -94,7 +95,7 @@ func (h *hopper) assign(hops []scan.Hop) (err error) {
 	err = h.stop((*share).handOver)
 	h.hops, h.spans, h.reference = nil, nil, nil
 	for _, next := range hops {
-		h.hops = append(h.hops, &hop{Hop: next, tunings: make([]*share, len(next.CentersHz))})
+		h.hops = append(h.hops, &hop{Hop: next})
 		if last := len(h.spans) - 1; last >= 0 && h.spans[last].HighHz == next.LowHz {
 			h.spans[last].HighHz = next.HighHz
 		} else {
@@ -118,17 +119,10 @@ func (h *hopper) assign(hops []scan.Hop) (err error) {
 func (h *hopper) stop(end func(*share) error) (err error) {
 	err = h.leave()
 	for _, each := range h.hops {
-		for i, s := range each.tunings {
-			if s == nil {
-				continue
-			}
-			if i == each.turn.Index {
-				err = cmp.Or(err, end(s))
-			}
+		if s := each.owner; s != nil {
+			err, each.owner = cmp.Or(err, end(s)), nil
 			s.detach()
 		}
-		clear(each.tunings)
-		each.latest = nil
 	}
 	return err
 }
@@ -137,7 +131,7 @@ func (h *hopper) leave() error {
 	if h.at == nil {
 		return nil
 	}
-	s := h.at.owner()
+	s := h.at.owner
 	if h.at, s.visiting = nil, false; s.from.sensor == nil {
 		return nil
 	}
@@ -167,15 +161,14 @@ func (h *hopper) process(info radio.Info, block iq.Block, unsettled bool) (fresh
 		}
 	}
 	from := m.fresh(h.settleS(), info.RateHz)
-	if m.centerHz != h.at.CentersHz[h.at.turn.Index] || block.End() <= from {
+	if m.centerHz != h.at.CenterHz || block.End() <= from {
 		return 0, nil
 	}
 	if stale := from - block.First; stale > 0 {
 		block.First, block.Gap, block.Data = from, true, block.Data[stale*int64(block.Format.Size()):]
 	}
 	freshS = float64(block.Len()) / info.RateHz
-	err = h.at.owner().from.process(info, block)
-	h.at.latest = h.at.owner()
+	err = h.at.owner.from.process(info, block)
 	h.heardS += freshS
 	if h.heardS < h.dwellS || !h.begun && unsettled && h.heardS < gainHoldS {
 		return freshS, err
@@ -186,10 +179,10 @@ func (h *hopper) process(info radio.Info, block iq.Block, unsettled bool) (fresh
 
 // reportEarly publishes the states during the first visit, which may be long. Later ones report at their end.
 func (h *hopper) reportEarly() error {
-	if !h.live || h.begun || h.at == nil || h.at.owner().from.sensor == nil {
+	if !h.live || h.begun || h.at == nil || h.at.sensor() == nil {
 		return nil
 	}
-	return h.at.owner().from.flush()
+	return h.at.owner.from.flush()
 }
 
 // advance ends the visit, and starts the next.
@@ -198,33 +191,26 @@ func (h *hopper) advance() (err error) {
 	next := h.hops[visit.Hop]
 	h.heardS, h.dwellS = 0, visit.DwellS
 	if next == h.at {
-		s := next.owner()
+		s := next.owner
 		s.visiting = false
 		defer func() { s.visiting = h.moves() }()
 		return s.from.flush()
 	}
-	if last := h.at; last != nil {
-		if s := last.owner(); last.turn.Leave(last.Hop, h.nowS) {
-			s.visiting = false
-			err = s.handOver()
-		} else {
-			err = h.leave()
-		}
-	}
-	if next.owner() == nil {
+	err = h.leave()
+	if next.owner == nil {
 		s := h.attach(next.Range)
 		s.from.hopping, s.heard = h.moves() || h.begun, h.scheduler.Heard
 		if h.moves() {
 			s.from.workspace = &h.workspace
 		}
-		next.tunings[next.turn.Index], next.turn.SinceS, h.dwellS = s, h.nowS, max(h.dwellS, firstDwellS)
+		next.owner, h.dwellS = s, max(h.dwellS, firstDwellS)
 	}
-	s := next.owner()
+	s := next.owner
 	if s.visiting = h.moves(); s.visiting {
 		s.absenceS = h.scheduler.RevisitS(h.costS()) + gainHoldS
 	}
 	h.at, h.reference = next, cmp.Or(h.reference, next)
-	order := &order{centerHz: next.CentersHz[next.turn.Index]}
+	order := &order{centerHz: next.CenterHz}
 	if h.settle == nil {
 		order.skipS = h.fixedSettleS
 	}
@@ -235,10 +221,10 @@ func (h *hopper) advance() (err error) {
 // gainStatus is what the gain goes by. Clipping counts on every hop, but the
 // noise only on one: it differs between them, and the gain would hunt.
 func (h *hopper) gainStatus() event.Status {
-	if h.at == nil || h.heardS == 0 || h.at.owner().from.sensor == nil {
+	if h.at == nil || h.heardS == 0 || h.at.sensor() == nil {
 		return event.Status{}
 	}
-	status := h.at.owner().from.sensor.Status()
+	status := h.at.sensor().Status()
 	const firstSliceS = 0.03
 	if h.at != h.reference || h.moves() && h.heardS < firstSliceS {
 		status.NoiseDBFS = 0
@@ -249,17 +235,16 @@ func (h *hopper) gainStatus() event.Status {
 // status sums up the latest visits, so that it does not change at every hop.
 func (h *hopper) status() (all event.Status, surveyedLines int) {
 	for _, each := range h.hops {
-		s := each.latest
-		if s == nil || s.from.sensor == nil {
+		if each.sensor() == nil {
 			continue
 		}
-		status := s.from.sensor.Status()
+		status := each.sensor().Status()
 		if each == h.reference {
 			all.NoiseDBFS = status.NoiseDBFS
 		}
 		all.Clipped, all.ImageDB = max(all.Clipped, status.Clipped), cmp.Or(all.ImageDB, status.ImageDB)
 		all.Overloaded, all.Nonlinear = all.Overloaded || status.Overloaded, all.Nonlinear || status.Nonlinear
-		surveyedLines += len(s.from.spursHz)
+		surveyedLines += len(each.owner.from.spursHz)
 	}
 	return all, surveyedLines
 }

@@ -131,7 +131,7 @@ func TestOverlappingRadiosCountNothingTwice(t *testing.T) {
 	})
 }
 
-func TestBroadcastsOutlastChangesOfCentreAtAnySpeed(t *testing.T) {
+func TestBroadcastsOutlastHopsAtAnySpeed(t *testing.T) {
 	var first []api.Transmission
 	for _, speed := range []float64{0, 1} {
 		synctest.Test(t, func(t *testing.T) {

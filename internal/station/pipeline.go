@@ -122,7 +122,7 @@ func (p *pipeline) tune(info radio.Info) error {
 		return err
 	}
 	if p.hopping {
-		// Twenty tunings need not each keep the whole band.
+		// Ten tunings need not each keep the whole band.
 		plan.Channels = slices.Clone(plan.Channels[plan.Nearest(info.CenterHz-info.RateHz/2) : plan.Nearest(info.CenterHz+info.RateHz/2)+1])
 	}
 	if p.spursHz, err = p.opts.Store.Survey(info); err != nil {

@@ -69,10 +69,6 @@ func (s *share) sendPulse(nowS float64) {
 		NowS: nowS, Now: p.utc(p.originAt(p.nowS), p.nowS), AbsenceS: s.absenceS,
 		OverloadedShare: b.overloadedS / b.heardS, OnAir: b.onAir,
 	}
-	if s.absenceS > 0 {
-		// A hop's centres take turns, and hear the same noise.
-		out.TuningHz = p.own.LowHz
-	}
 	if noise := p.sensor.Status().NoiseDBFS; !math.IsNaN(noise) && !math.IsInf(noise, 0) {
 		out.NoiseDBFS = noise
 	}

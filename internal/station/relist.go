@@ -52,7 +52,7 @@ func (m *merger) relist(listed []band.Channel) error {
 func (c *Config) schedule() scan.Schedule {
 	schedule := c.Schedule
 	if schedule.PriorityHz = slices.Clone(schedule.PriorityHz); schedule.PriorityHz == nil {
-		schedule.PriorityHz = []float64{scan.GuardHz}
+		schedule.PriorityHz = []float64{band.GuardHz}
 	}
 	for _, channel := range c.Channels {
 		if channel.Priority {

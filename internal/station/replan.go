@@ -3,6 +3,7 @@ package station
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"sensed/api"
@@ -71,6 +72,7 @@ func (s *Station) park(parked []*receiver) (watched []scan.Range, err error) {
 		}
 		owned[i], last = span, i
 	}
+	s.addFringes(parked, owned)
 	for i, r := range parked {
 		if len(s.receivers) > 1 {
 			err = cmp.Or(err, r.own(owned[i]))
@@ -82,10 +84,43 @@ func (s *Station) park(parked []*receiver) (watched []scan.Range, err error) {
 	return watched, err
 }
 
+// addFringes widens what parked radios own, ascending, towards the edges of their spans,
+// where no other radio is to watch. Only listed channels and 121.5 MHz are heard there.
+func (s *Station) addFringes(parked []*receiver, owned []scan.Range) {
+	roams := slices.ContainsFunc(s.receivers, func(r *receiver) bool { return r.cfg.Roams })
+	free := func(lowHz, highHz float64) bool {
+		return !roams || highHz <= s.cfg.Range.LowHz || lowHz >= s.cfg.Range.HighHz
+	}
+	takenHz := math.Inf(-1)
+	for i, r := range parked {
+		own, outer := &owned[i], around(r.info.CenterHz, band.WatchedShare*r.info.RateHz)
+		if own.LowHz == own.HighHz {
+			continue
+		}
+		for _, next := range owned[i+1:] {
+			if next.LowHz < next.HighHz {
+				outer.HighHz = min(outer.HighHz, next.LowHz)
+			}
+		}
+		if lowHz := max(outer.LowHz, takenHz); free(lowHz, own.LowHz) {
+			own.LowHz = lowHz
+		}
+		if free(own.HighHz, outer.HighHz) {
+			own.HighHz = outer.HighHz
+		}
+		takenHz = own.HighHz
+	}
+}
+
 // usable returns the channels that a parked radio can take off the others.
 func usable(info radio.Info) scan.Range {
-	halfHz := band.WatchedShare*info.RateHz/2 - band.WideHz/2
-	lowHz, highHz := info.CenterHz-halfHz, info.CenterHz+halfHz
+	return around(info.CenterHz, radio.WatchedHz(info.RateHz, info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2))
+}
+
+// around returns the channels that lie, with their sidebands, in a width about a centre.
+func around(centerHz, widthHz float64) scan.Range {
+	halfHz := (widthHz - band.WideHz) / 2
+	lowHz, highHz := centerHz-halfHz, centerHz+halfHz
 	return scan.Range{LowHz: radio.Middle(lowHz, lowHz), HighHz: radio.Middle(highHz, highHz)}
 }
 
@@ -101,6 +136,6 @@ func (s *Station) watches(frequencyHz float64) bool {
 		if r.cfg.Roams {
 			return s.cfg.Range.Contains(frequencyHz)
 		}
-		return r.radio.State == api.RadioDown || frequencyHz >= r.info.CenterHz-r.info.RateHz/2 && frequencyHz <= r.info.CenterHz+r.info.RateHz/2
+		return r.radio.State == api.RadioDown || math.Abs(frequencyHz-r.info.CenterHz) <= band.WatchedShare*r.info.RateHz/2
 	})
 }

@@ -158,7 +158,7 @@ func (r *source) setRate(s radio.Settings) (float64, error) {
 	if chosen {
 		rateHz = defaultRate(offers, s.CenterHz)
 		if s.CenterHz == 0 && s.HighHz > 0 {
-			rateHz = coveringRate(offers, radio.CoveringRateHz(s.LowHz, s.HighHz))
+			rateHz = coveringRate(offers, s.FirstCenterHz(), s.LowHz, s.HighHz)
 		}
 	}
 	below, above := around(offers, rateHz)

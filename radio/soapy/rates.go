@@ -35,25 +35,37 @@ func around(ratesHz []span, v float64) (below, above float64) {
 }
 
 // defaultRate returns the lowest offer that watches the whole airband from
-// centerHz. Where none does, it returns the offer nearest above an RTL-SDR's rate.
+// centerHz, or does what coveringRate does where there is none.
 func defaultRate(ratesHz []span, centerHz float64) float64 {
 	if band.InAirband(centerHz) {
-		// The margin holds the outermost channels' sidebands.
-		reachHz := max(centerHz-band.LowHz, band.HighHz-centerHz) + band.WideHz
-		return coveringRate(ratesHz, 2*reachHz/band.WatchedShare)
+		return coveringRate(ratesHz, centerHz, band.LowHz, band.HighHz)
 	}
 	return lowestRate(ratesHz, rtl.DefaultRateHz)
 }
 
-// coveringRate returns the lowest offer of at least needHz. Where there is none,
-// it returns the offer nearest above an RTL-SDR's rate.
-func coveringRate(ratesHz []span, needHz float64) float64 {
-	// Radios divide a clock, so a round rate is the likeliest to be met.
-	const roundHz = 100e3
-	if _, above := around(ratesHz, roundHz*math.Ceil(needHz/roundHz)); !math.IsInf(above, 1) {
+// coveringRate returns the lowest offer that watches a whole range from centerHz.
+// Failing that it returns one whose span at least holds the range, and where
+// there is none, the offer nearest above an RTL-SDR's rate.
+func coveringRate(ratesHz []span, centerHz, lowHz, highHz float64) float64 {
+	// Radios divide a clock, so a round rate is the likeliest to be met. One that
+	// is offRasterHz more can be told from its aliases, and so watches more of its span.
+	const roundHz, offRasterHz = 100e3, 4e3
+	offerFrom := func(rateHz float64) float64 {
+		_, above := around(ratesHz, rateHz)
 		return above
 	}
-	return lowestRate(ratesHz, rtl.DefaultRateHz)
+	leastHz := roundHz * math.Ceil(radio.NeededHz(centerHz, lowHz, highHz)/band.WatchedShare/roundHz)
+	if math.IsInf(offerFrom(leastHz), 1) {
+		return lowestRate(ratesHz, rtl.DefaultRateHz)
+	}
+	for _, extraHz := range []float64{0, offRasterHz} {
+		for rateHz := leastHz + extraHz; !math.IsInf(offerFrom(rateHz), 1); rateHz += roundHz {
+			if offerHz := offerFrom(rateHz); radio.Covers(centerHz, offerHz, lowHz, highHz) {
+				return offerHz
+			}
+		}
+	}
+	return offerFrom(leastHz)
 }
 
 // lowestRate returns the lowest offer of at least wantHz, or else the highest.

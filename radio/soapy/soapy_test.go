@@ -276,9 +276,12 @@ func TestDefaultRate(t *testing.T) {
 		offers           []span
 		centerHz, wantHz float64
 	}{
-		{anyRate, 127.5e6, 19.9e6},
-		{anyRate, 127e6, 20.9e6},
-		{anyRate, 118e6, 39.7e6},
+		{anyRate, 127.5e6, 23.8e6},
+		{[]span{{200e3, 20e6, 0}}, 127.5e6, 19.904e6},
+		{[]span{{20e6, 20e6, 0}, {20.48e6, 20.48e6, 0}, {25e6, 25e6, 0}}, 127.5e6, 20.48e6},
+		{[]span{{20e6, 20e6, 0}, {25e6, 25e6, 0}}, 127.5e6, 25e6},
+		{anyRate, 127e6, 25.1e6},
+		{anyRate, 118e6, 47.6e6},
 		{anyRate, 446e6, 2.4e6},
 		{[]span{{1e6, 20e6, 1e6}}, 127.5e6, 20e6},
 		{[]span{{1e6, 20e6, 1e6}}, 127e6, 3e6},

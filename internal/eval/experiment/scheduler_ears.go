@@ -46,12 +46,9 @@ type sensorEar struct {
 	plan    *band.Plan
 	sensors map[float64]*detect.Sensor
 	current *detect.Sensor
-	// at is the hop being visited.
-	at     scan.Hop
-	turns  map[scan.Range]*scan.Turn
-	ledger []event.Tally
-	buf    []byte
-	next   int64
+	ledger  []event.Tally
+	buf     []byte
+	next    int64
 }
 
 func newSensorEar(h hopCase, seed uint64, signals []sim.Signal) (hopEar, error) {
@@ -67,7 +64,7 @@ func newSensorEar(h hopCase, seed uint64, signals []sim.Signal) (hopEar, error) 
 		return nil, err
 	}
 	return &sensorEar{
-		source: source, plan: plan, sensors: map[float64]*detect.Sensor{}, turns: map[scan.Range]*scan.Turn{},
+		source: source, plan: plan, sensors: map[float64]*detect.Sensor{},
 		ledger: make([]event.Tally, len(plan.Channels)), buf: make([]byte, blockBytes),
 	}, nil
 }
@@ -75,7 +72,7 @@ func newSensorEar(h hopCase, seed uint64, signals []sim.Signal) (hopEar, error) 
 func (e *sensorEar) visit(ctx context.Context, hop scan.Hop, v scan.Visit, fromS, toS float64) error {
 	info := e.source.Info()
 	if !v.Stay {
-		if err := e.move(hop, fromS); err != nil {
+		if err := e.move(hop); err != nil {
 			return err
 		}
 		e.next = int64(fromS * info.RateHz)
@@ -95,15 +92,11 @@ func (e *sensorEar) visit(ctx context.Context, hop scan.Hop, v scan.Visit, fromS
 	return nil
 }
 
-func (e *sensorEar) move(hop scan.Hop, nowS float64) (err error) {
+func (e *sensorEar) move(hop scan.Hop) (err error) {
 	if e.current != nil {
 		e.current.Leave()
-		e.turns[e.at.Range].Leave(e.at, nowS)
 	}
-	if e.at = hop; e.turns[hop.Range] == nil {
-		e.turns[hop.Range] = &scan.Turn{SinceS: nowS}
-	}
-	centerHz := hop.CentersHz[e.turns[hop.Range].Index]
+	centerHz := hop.CenterHz
 	if _, err := e.source.Tune(centerHz); err != nil {
 		return err
 	}

@@ -44,10 +44,18 @@ func (b *Board) advise(ledger []event.Tally, events []Event) {
 	a.expire(now)
 	for i, c := range b.planned {
 		t := &ledger[i]
-		a.observations[i] = fusion.Observation{State: c.State, ObservedS: t.ObservedS, LocalBusyS: t.QuickBusyS, BusyS: t.BusyS, LevelS: t.LevelS}
+		a.observations[i] = fusion.Observation{
+			State: c.State, Provisional: c.State == event.Busy, Spur: t.Spur,
+			ObservedS: t.ObservedS, LocalBusyS: t.QuickBusyS, BusyS: t.BusyS, LevelS: t.LevelS,
+		}
+	}
+	for _, t := range b.onAir {
+		if at, planned := a.place(t.FrequencyHz); planned && !t.Provisional {
+			a.observations[at].Provisional = false
+		}
 	}
 	for i := range events {
-		if at, planned := a.place(events[i].FrequencyHz); planned && !events[i].Ended {
+		if at, planned := a.place(events[i].FrequencyHz); planned && events[i].Begins() {
 			a.observations[at].Calls++
 		}
 	}
@@ -185,7 +193,7 @@ func whyChosen(c *Candidate, free int) []string {
 var barWords = [...]string{
 	fusion.Guard: "guard", fusion.Listed: "listed", fusion.OutOfBand: "outside the airband", fusion.Used: "used lately",
 	fusion.Unknown: "unknown or not yet watched for long enough", fusion.Adjacent: "beside a used, listed or unknown one",
-	fusion.BusyClass: "classed as busy",
+	fusion.BusyClass: "classed as busy", fusion.Spur: "holding a spur",
 }
 
 func (b *Board) whyNothing(found *fusion.Advice) []string {

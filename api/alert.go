@@ -14,6 +14,7 @@ const (
 	AlertStuckMicrophone     = "stuck_microphone"
 	AlertEmergencyActivity   = "emergency_activity"
 	AlertEmergencyBeacon     = "emergency_beacon"
+	AlertCarrierOnGuard      = "carrier_on_guard"
 	AlertBroadcastLost       = "broadcast_lost"
 	AlertBlockedCall         = "blocked_call"
 	AlertUnlistedTransmitter = "unlisted_transmitter"
@@ -26,7 +27,7 @@ const (
 // AlertKinds lists the kinds of alert.
 func AlertKinds() []string {
 	return []string{
-		AlertStuckMicrophone, AlertEmergencyActivity, AlertEmergencyBeacon, AlertBroadcastLost, AlertBlockedCall,
+		AlertStuckMicrophone, AlertEmergencyActivity, AlertEmergencyBeacon, AlertCarrierOnGuard, AlertBroadcastLost, AlertBlockedCall,
 		AlertUnlistedTransmitter, AlertNoiseRise, AlertOverload, AlertRadioDown, AlertStorageFull,
 	}
 }
@@ -53,7 +54,7 @@ type alertMessage struct {
 }
 
 type alertQuery struct {
-	Kind   string `query:"kind" enum:"stuck_microphone,emergency_activity,emergency_beacon,broadcast_lost,blocked_call,unlisted_transmitter,noise_rise,overload,radio_down,storage_full"`
+	Kind   string `query:"kind" enum:"stuck_microphone,emergency_activity,emergency_beacon,carrier_on_guard,broadcast_lost,blocked_call,unlisted_transmitter,noise_rise,overload,radio_down,storage_full"`
 	Active bool   `query:"active" doc:"Leave out those that have cleared"`
 	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000" doc:"Of those that have cleared"`
 }

@@ -5,7 +5,7 @@ import "time"
 // Alert is something that an operator should look at.
 type Alert struct {
 	ID          uint64    `json:"id" doc:"The same when it is raised and when it clears; counts from 1 in each run"`
-	Kind        string    `json:"kind" enum:"stuck_microphone,emergency_activity,emergency_beacon,broadcast_lost,blocked_call,unlisted_transmitter,noise_rise,overload,radio_down,storage_full"`
+	Kind        string    `json:"kind" enum:"stuck_microphone,emergency_activity,emergency_beacon,carrier_on_guard,broadcast_lost,blocked_call,unlisted_transmitter,noise_rise,overload,radio_down,storage_full"`
 	Severity    string    `json:"severity" enum:"info,warning,critical"`
 	Channel     string    `json:"channel,omitempty" doc:"Absent unless it is about a channel"`
 	FrequencyHz float64   `json:"frequency_hz,omitempty"`

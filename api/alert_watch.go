@@ -24,8 +24,9 @@ type Pulse struct {
 	NoiseDBFS float64
 	// OverloadedShare is of the samples since the tuning's last pulse.
 	OverloadedShare float64
-	// OnAir has the figures so far of its calls. It is borrowed.
-	OnAir []Transmission
+	// OnAir has the figures so far of its calls, and Artefacts those of what it is rejecting. Both are borrowed.
+	OnAir     []Transmission
+	Artefacts []Artefact
 }
 
 // Watcher follows a Board. Its methods are called on the radios' goroutines,
@@ -62,7 +63,9 @@ func (b *Board) Pulse(p Pulse) {
 	for _, t := range p.OnAir {
 		if _, started := b.onAir[t.ID]; started {
 			b.onAir[t.ID] = t
-			b.series.touch(b.byHz[t.FrequencyHz], t.Clear)
+			if !t.Provisional {
+				b.series.touch(b.byHz[t.FrequencyHz], t.Clear)
+			}
 		}
 	}
 	b.mu.Unlock()

@@ -33,6 +33,12 @@ type Artefact struct {
 	Simulated   bool      `json:"simulated"`
 }
 
+// IsBareLine reports whether it is one carrier with no modulation.
+func (a *Artefact) IsBareLine() bool {
+	reason := event.Reason(a.Reason)
+	return reason == event.SteadyCarrier || reason == event.DriftingCarrier || reason == event.LongCarrier
+}
+
 type artefactMessage struct {
 	header
 	Artefact

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -79,7 +78,7 @@ func (b *Board) Update(plan *band.Plan, ledger []event.Tally, events []Event) {
 		b.adopt(plan)
 	}
 	for i, c := range b.planned {
-		c.State = ledger[i].State
+		c.setCondition(&ledger[i])
 		c.accrue(ledger[i])
 	}
 	for i := range events {
@@ -93,7 +92,7 @@ func (b *Board) Update(plan *band.Plan, ledger []event.Tally, events []Event) {
 // adopt switches plans. Channels keep their totals, also outside the new plan.
 func (b *Board) adopt(plan *band.Plan) {
 	for _, c := range b.planned {
-		c.State = event.Unknown
+		c.State, c.Reason = event.Unknown, event.NotTuned
 	}
 	b.plan, b.planned = plan, make([]*channel, len(plan.Channels))
 	for i, named := range plan.Channels {
@@ -108,19 +107,28 @@ func (b *Board) adopt(plan *band.Plan) {
 	slices.SortFunc(b.channels, func(x, y *channel) int { return cmp.Compare(x.FrequencyHz, y.FrequencyHz) })
 }
 
+// apply announces a start at once, but counts and keeps a call only once it can no longer be withdrawn.
 func (b *Board) apply(e *Event) {
 	c := b.byHz[e.FrequencyHz]
-	b.series.touch(c, e.Clear)
+	if e.Begins() || e.Completes() {
+		b.series.touch(c, e.Clear)
+	}
+	if e.Begins() {
+		c.transmissions++
+		b.transmissions++
+	}
+	if e.Completes() {
+		b.recent.add(e.Transmission)
+	}
 	if e.Ended {
 		delete(b.onAir, e.ID)
-		b.recent.add(e.Transmission)
-		b.stream.publish(transmissionMessage{b.stream.next("end"), e.Transmission})
+		b.stream.publish(endMessage{b.stream.next("end"), e.Transmission, e.Withdrawn})
 		return
 	}
-	c.transmissions++
-	b.transmissions++
+	if _, announced := b.onAir[e.ID]; !announced {
+		b.stream.publish(startMessage{b.stream.next("start"), e.Transmission})
+	}
 	b.onAir[e.ID] = e.Transmission
-	b.stream.publish(transmissionMessage{b.stream.next("start"), e.Transmission})
 }
 
 // cover announces a change in which channels are watched.
@@ -144,10 +152,8 @@ func (b *Board) cover() {
 // hopsOver reports whether a radio keeps visiting a frequency.
 func (b *Board) hopsOver(frequencyHz float64) bool {
 	for i := range b.radios {
-		for _, span := range b.radios[i].Hopping.Spans {
-			if b.radios[i].State == RadioUp && frequencyHz >= span.LowHz && frequencyHz < span.HighHz {
-				return true
-			}
+		if r := &b.radios[i]; r.State == RadioUp && r.hopsOver(frequencyHz) {
+			return true
 		}
 	}
 	return false
@@ -206,6 +212,10 @@ func (b *Board) channelRows() []Channel {
 			BusyS: milli(c.BusyS), ObservedS: milli(c.ObservedS), Transmissions: c.transmissions, Listed: c.Listed,
 			Label: c.Label, WidthHz: c.WidthHz, Priority: c.Priority, Continuous: c.Continuous,
 		}
+		reason, sensitivityDBHz := b.condition(c)
+		if rows[i].SensitivityDBHz = sensitivityDBHz; c.State == event.Unknown {
+			rows[i].Reason = reason.String()
+		}
 		if c.ObservedS > 0 {
 			c.describeOccupancy(&rows[i], b.elapsedS)
 		}
@@ -218,8 +228,8 @@ func (b *Board) onAirRows() []Transmission {
 	return orEmpty(slices.SortedFunc(maps.Values(b.onAir), func(x, y Transmission) int { return cmp.Compare(x.ID, y.ID) }))
 }
 
-func milli(v float64) float64 { return math.Round(v*1e3) / 1e3 }
-func micro(v float64) float64 { return math.Round(v*1e6) / 1e6 }
+func milli(v float64) float64 { return round(v, 1e3) }
+func micro(v float64) float64 { return round(v, 1e6) }
 
 // orEmpty makes an empty list read [] in JSON, not null.
 func orEmpty[T any](list []T) []T {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -14,15 +15,25 @@ import (
 // is an object by feature name.
 type Evidence event.Evidence
 
-// MarshalJSON keeps the features' order, and gives null for one that is not finite.
+// Values returns the features in order, with NaN for one that is not finite or is the level of silence.
+func (e Evidence) Values() Evidence {
+	for i, name := range event.EvidenceNames() {
+		if v := float64(e[i]); math.IsInf(v, 0) || strings.HasSuffix(name, "_db") && !IsLevel(v) {
+			e[i] = float32(math.NaN())
+		}
+	}
+	return e
+}
+
+// MarshalJSON keeps the features' order, and gives null for one that has no value.
 func (e Evidence) MarshalJSON() ([]byte, error) {
-	text := []byte{'{'}
+	text, values := []byte{'{'}, e.Values()
 	for i, name := range event.EvidenceNames() {
 		if i > 0 {
 			text = append(text, ',')
 		}
 		text = append(strconv.AppendQuote(text, name), ':')
-		if v := float64(e[i]); math.IsNaN(v) || math.IsInf(v, 0) {
+		if v := float64(values[i]); math.IsNaN(v) {
 			text = append(text, "null"...)
 		} else {
 			text = strconv.AppendFloat(text, milli(v), 'f', -1, 64)
@@ -31,12 +42,19 @@ func (e Evidence) MarshalJSON() ([]byte, error) {
 	return append(text, '}'), nil
 }
 
-// UnmarshalJSON ignores features that it does not know.
+// UnmarshalJSON ignores features that it does not know, and reads null as NaN.
 func (e *Evidence) UnmarshalJSON(text []byte) error {
-	var byName map[string]float32
+	var byName map[string]*float32
 	err := json.Unmarshal(text, &byName)
 	for i, name := range event.EvidenceNames() {
-		e[i] = byName[name]
+		switch v, given := byName[name]; {
+		case v != nil:
+			e[i] = *v
+		case given:
+			e[i] = float32(math.NaN())
+		default:
+			e[i] = 0
+		}
 	}
 	return err
 }

@@ -21,11 +21,14 @@ var (
 	channelObserved      = describe("channel_observed_seconds_total", "Time for which the channel was known to be busy or idle.", "channel")
 	channelTransmissions = describe("channel_transmissions_total", "Transmissions that started on the channel.", "channel")
 	channelState         = describe("channel_state", "1 for the channel's present state, 0 for the others.", "channel", "state")
+	channelUnknown       = describe("channel_unknown", "1 for the reason why the channel is unknown, 0 for the others.", "channel", "reason")
+	channelSensitivity   = describe("channel_sensitivity_dbhz", "The weakest 2 s call that would be heard on the channel now.", "channel")
 	channelFrequency     = describe("channel_frequency_hertz", "Centre of the channel.", "channel")
 	channelInfo          = describe("channel_info", "1, with the label that the list gives the channel.", "channel", "label")
 	seriesEvicted        = describe("channel_series_evicted_total", "Channels that lost their series to the cap.")
 
 	bandChannels       = describe("channels", "Channels of the whole plan in each state.", "state")
+	bandUnknown        = describe("channels_unknown", "Channels of the whole plan that are unknown for each reason.", "reason")
 	bandBusy           = describe("band_busy_seconds_total", "Busy time, summed over all channels.")
 	bandObserved       = describe("band_observed_seconds_total", "Observed time, summed over all channels.")
 	bandTransmissions  = describe("transmissions_total", "Transmissions that started on any channel.")
@@ -106,6 +109,15 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 		for state := range event.Busy + 1 {
 			gauge(channelState, bit(ch.State == state), ch.Name, state.String())
 		}
+		for reason := range event.Jammed + 1 {
+			gauge(channelUnknown, bit(ch.State == event.Unknown && ch.reason == reason), ch.Name, reason.String())
+		}
+		if ch.sensitivityDBHz != nil {
+			gauge(channelSensitivity, *ch.sensitivityDBHz, ch.Name)
+		}
+	}
+	for reason, n := range f.unknownFor {
+		gauge(bandUnknown, float64(n), event.UnknownReason(reason).String())
 	}
 	for state, n := range f.inState {
 		gauge(bandChannels, float64(n), event.State(state).String())
@@ -164,9 +176,10 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 
 // figures is a copy of what a scrape needs, taken at one instant.
 type figures struct {
-	channels         []channel
+	channels         []channelFigures
 	radios           []Radio
 	inState          [event.Busy + 1]int
+	unknownFor       [event.Jammed + 1]int
 	busyS, observedS float64
 	clients          int
 
@@ -174,6 +187,12 @@ type figures struct {
 
 	artefactsBegun, artefactsOngoing map[string]uint64
 	artefactsForgotten               uint64
+}
+
+type channelFigures struct {
+	channel
+	reason          event.UnknownReason
+	sensitivityDBHz *float64
 }
 
 func (b *Board) figures() figures {
@@ -192,8 +211,12 @@ func (b *Board) figures() figures {
 		f.inState[c.State]++
 		f.busyS += c.BusyS
 		f.observedS += c.ObservedS
+		reason, sensitivityDBHz := b.condition(c)
+		if c.State == event.Unknown {
+			f.unknownFor[reason]++
+		}
 		if b.series.has(c) {
-			f.channels = append(f.channels, *c)
+			f.channels = append(f.channels, channelFigures{*c, reason, sensitivityDBHz})
 		}
 	}
 	return f

@@ -62,7 +62,7 @@ func TestSpanSpectraKeepTuningsApart(t *testing.T) {
 		f.board.Spectra().OfferSlice(radio.Info{CenterHz: centerHz, RateHz: 1e6}, slice, 20e3)
 	}
 	s := f.nextView(conn, "spectrum").Spectrum
-	if s.StartS != 0.02 || s.DurationS != 0.04 || s.LowHz != 126437500 || s.HighHz != 127437500 || !slices.Equal(s.PSDDBFSHz, []float64{-90, -90, -80, -70}) {
+	if s.StartS != 0.02 || s.DurationS != 0.04 || s.LowHz != 126437500 || s.HighHz != 127437500 || !slices.EqualFunc(s.PSDDBFSHz, []float64{-90, -90, -80, -70}, func(got *float64, want float64) bool { return *got == want }) {
 		t.Errorf("got %+v", s)
 	}
 	conn.Close()
@@ -83,7 +83,7 @@ func TestChannelSpectraOfSilenceAndNaN(t *testing.T) {
 		t.Errorf("got %q", m.Error)
 	}
 	offer(0)
-	if m := f.nextView(conn, "spectrum"); m.Seq != 2 || slices.Max(m.PSDDBFSHz) != -300 {
+	if m := f.nextView(conn, "spectrum"); m.Seq != 2 || len(m.PSDDBFSHz) == 0 || slices.ContainsFunc(m.PSDDBFSHz, func(db *float64) bool { return db != nil }) {
 		t.Errorf("got %+v", m.Spectrum)
 	}
 }

@@ -35,9 +35,16 @@ type snapshotMessage struct {
 	Alerts   []Alert        `json:"alerts"`
 }
 
-type transmissionMessage struct {
+type startMessage struct {
 	header
 	Transmission
+}
+
+// endMessage gives withdrawn even where it is false.
+type endMessage struct {
+	header
+	Transmission
+	Withdrawn bool `json:"withdrawn"`
 }
 
 type coverageMessage struct {

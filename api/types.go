@@ -9,21 +9,23 @@ import "time"
 
 // Channel is a channel's state and its totals since the daemon started.
 type Channel struct {
-	Channel       string   `json:"channel" doc:"ICAO name in the airband, MHz elsewhere"`
-	FrequencyHz   float64  `json:"frequency_hz"`
-	State         string   `json:"state" enum:"unknown,idle,busy"`
-	BusyS         float64  `json:"busy_s"`
-	ObservedS     float64  `json:"observed_s"`
-	Occupancy     *float64 `json:"occupancy" doc:"The share of time that it is busy; null until the channel is observed"`
-	OccupancyLow  *float64 `json:"occupancy_low" doc:"The 95% interval, for the time between visits"`
-	OccupancyHigh *float64 `json:"occupancy_high"`
-	Coverage      float64  `json:"coverage" doc:"The share of the time since the first sample that it was observed"`
-	Transmissions uint64   `json:"transmissions"`
-	Listed        bool     `json:"listed"`
-	Label         string   `json:"label,omitempty" doc:"From the channel list"`
-	WidthHz       float64  `json:"width_hz,omitempty" doc:"Absent unless the list gives it"`
-	Priority      bool     `json:"priority,omitempty"`
-	Continuous    bool     `json:"continuous,omitempty"`
+	Channel         string   `json:"channel" doc:"ICAO name in the airband, MHz elsewhere"`
+	FrequencyHz     float64  `json:"frequency_hz"`
+	State           string   `json:"state" enum:"unknown,idle,busy"`
+	Reason          string   `json:"reason,omitempty" enum:"not_tuned,no_samples,overload,interference" doc:"Why it is unknown; absent otherwise"`
+	SensitivityDBHz *float64 `json:"sensitivity_dbhz" doc:"The weakest 2 s call that would be heard there now; null where unknown"`
+	BusyS           float64  `json:"busy_s"`
+	ObservedS       float64  `json:"observed_s"`
+	Occupancy       *float64 `json:"occupancy" doc:"The share of time that it is busy; null until the channel is observed"`
+	OccupancyLow    *float64 `json:"occupancy_low" doc:"The 95% interval, for the time between visits"`
+	OccupancyHigh   *float64 `json:"occupancy_high"`
+	Coverage        float64  `json:"coverage" doc:"The share of the time since the first sample that it was observed"`
+	Transmissions   uint64   `json:"transmissions"`
+	Listed          bool     `json:"listed"`
+	Label           string   `json:"label,omitempty" doc:"From the channel list"`
+	WidthHz         float64  `json:"width_hz,omitempty" doc:"Absent unless the list gives it"`
+	Priority        bool     `json:"priority,omitempty"`
+	Continuous      bool     `json:"continuous,omitempty"`
 }
 
 // Span is a run of channels that are watched, from centre to centre.
@@ -68,6 +70,8 @@ type Radio struct {
 	Gaps           uint64      `json:"gaps" doc:"Breaks in the samples, whether or not their length is known"`
 	Reopens        uint64      `json:"reopens"`
 	LastSample     time.Time   `json:"last_sample,omitzero" required:"false"`
+	// Parked bounds the channels that it is to watch, unless it hops.
+	Parked Span `json:"-"`
 }
 
 // Hopping is how a radio goes round its part of the band.
@@ -95,6 +99,7 @@ type Settings struct {
 	FalseAlarmsPerHour float64  `json:"false_alarms_per_hour" doc:"In each 2.4 MHz"`
 	SpacingHz          float64  `json:"spacing_hz" doc:"The grid outside the airband"`
 	Channels           []string `json:"channels" nullable:"false" doc:"The listed channels"`
+	Ignore             []Span   `json:"ignore,omitempty" doc:"Where signals are artefacts, never calls"`
 }
 
 // Status describes the station.

@@ -21,15 +21,15 @@ const (
 
 // Spectrum is the density over one range of frequencies, from one tuning.
 type Spectrum struct {
-	Radio     string    `json:"radio"`
-	Method    string    `json:"method"`
-	Channel   string    `json:"channel,omitempty" doc:"Absent for the span"`
-	StartS    float64   `json:"start_s" doc:"Seconds from the first sample"`
-	DurationS float64   `json:"duration_s" doc:"The length that was averaged"`
-	LowHz     float64   `json:"low_hz" doc:"The lower edge of the first point"`
-	HighHz    float64   `json:"high_hz" doc:"The upper edge of the last point"`
-	StepHz    float64   `json:"step_hz" doc:"Point k is centred on low_hz + (k + 0.5) * step_hz"`
-	PSDDBFSHz []float64 `json:"psd_dbfs_hz" nullable:"false"`
+	Radio     string     `json:"radio"`
+	Method    string     `json:"method"`
+	Channel   string     `json:"channel,omitempty" doc:"Absent for the span"`
+	StartS    float64    `json:"start_s" doc:"Seconds from the first sample"`
+	DurationS float64    `json:"duration_s" doc:"The length that was averaged"`
+	LowHz     float64    `json:"low_hz" doc:"The lower edge of the first point"`
+	HighHz    float64    `json:"high_hz" doc:"The upper edge of the last point"`
+	StepHz    float64    `json:"step_hz" doc:"Point k is centred on low_hz + (k + 0.5) * step_hz"`
+	PSDDBFSHz []*float64 `json:"psd_dbfs_hz" nullable:"false" doc:"Null where there is no power at all"`
 }
 
 type spectrumQuery struct {
@@ -148,9 +148,9 @@ func (v *view) next(ctx context.Context) (Spectrum, error) {
 	}
 	trace = trace.Within(v.lowHz, v.highHz).Reduce(v.Points, v.Reduce == "peak")
 	s.LowHz, s.HighHz, s.StepHz = milli(trace.Hz(0)-trace.StepHz/2), milli(trace.Hz(len(trace.Density))-trace.StepHz/2), trace.StepHz
-	s.PSDDBFSHz = make([]float64, len(trace.Density))
+	s.PSDDBFSHz = make([]*float64, len(trace.Density))
 	for k, density := range trace.Density {
-		s.PSDDBFSHz[k] = math.Round(dsp.DB(density)*10) / 10
+		s.PSDDBFSHz[k] = Level(dsp.DB(density))
 	}
 	return s, nil
 }

@@ -136,7 +136,7 @@ func (a *Adviser) remember(observations []Observation) {
 			h.known = h.known && a.nowS-h.seenAtS < 1.5*a.RevisitS
 			continue
 		}
-		// The radio hears both sides of a hole, so a steady carrier or DC is hiding it.
+		// The radio hears both sides of a hole, so interference is hiding it.
 		if i-lastHeard <= holeChannels+1 {
 			for j := lastHeard + 1; j < i; j++ {
 				a.Forget(j)

@@ -23,6 +23,8 @@ const (
 	Listed
 	OutOfBand
 	Used
+	// Spur holds a narrow artefact, which a user of the channel would hear too.
+	Spur
 	Unknown
 	// Adjacent is within adjacentHz of a channel that is used or listed, or unknown and so may be used.
 	Adjacent
@@ -32,7 +34,7 @@ const (
 )
 
 func (b Bar) String() string {
-	return [...]string{"free", "guard", "listed", "out_of_band", "used", "unknown", "adjacent", "busy_class"}[b]
+	return [...]string{"free", "guard", "listed", "out_of_band", "used", "spur", "unknown", "adjacent", "busy_class"}[b]
 }
 
 // guards are the distress and search-and-rescue frequencies, with the room left around them.
@@ -54,7 +56,7 @@ func fixedBar(c band.Channel, onAirband bool) Bar {
 	return Free
 }
 
-func (a *Adviser) used(h *history) bool { return a.nowS-h.usedAtS < UsedForS }
+func (a *Adviser) used(h *history) bool { return h.provisional || a.nowS-h.usedAtS < UsedForS }
 
 func (a *Adviser) bar(i int) Bar {
 	h := &a.channels[i]
@@ -63,6 +65,8 @@ func (a *Adviser) bar(i int) Bar {
 		return h.fixed
 	case a.used(h):
 		return Used
+	case h.spur:
+		return Spur
 	case !h.settled(a.nowS):
 		return Unknown
 	}
@@ -82,7 +86,7 @@ func (a *Adviser) barred(i int) bool { return a.bar(i) != Free }
 // Disturbed returns the channel at or beside channel i that the latest observations found busy.
 func (a *Adviser) Disturbed(i int) (by int, disturbed bool) {
 	for j := a.channels[i].low; j <= a.channels[i].high; j++ {
-		if a.channels[j].usedAtS == a.nowS && (!disturbed || j == i) {
+		if near := &a.channels[j]; (near.provisional || near.usedAtS == a.nowS) && (!disturbed || j == i) {
 			by, disturbed = j, true
 		}
 	}

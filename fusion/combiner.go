@@ -84,7 +84,10 @@ type fusedChannel struct {
 	seenBy             *station
 	// observedS, busyS and localS are not yet in the ledger. spareS is the observed time that was not busy.
 	observedS, busyS, localS, spareS float64
+	// provisionalAtS is the latest Advance at which a station was waiting for a verdict there.
+	provisionalAtS float64
 	visits
+	conditions
 }
 
 // station is what is known of one station.
@@ -97,6 +100,8 @@ type station struct {
 	coverage   []coverage
 	watched    int
 	onAir      map[uint64]*piece
+	// provisional holds the channels of the calls in its latest report that may yet be withdrawn.
+	provisional []int
 	// latest holds its last call on each channel.
 	latest map[int]*piece
 	clock
@@ -132,7 +137,7 @@ func NewCombiner(config Config) (*Combiner, error) {
 		pool: pool{steps: map[int64]*step{}, voters: map[[2]int]int{}},
 	}
 	for i := range c.channels {
-		c.channels[i].seenS = math.Inf(-1)
+		c.channels[i].seenS, c.channels[i].provisionalAtS = math.Inf(-1), math.Inf(-1)
 	}
 	for _, t := range config.Transmitters {
 		if i, ok := c.channelAt(t.FrequencyHz); ok {
@@ -194,6 +199,7 @@ func (c *Combiner) Add(r Report) {
 	}
 	c.cover(s, &r)
 	c.addCalls(s, &r)
+	c.addConditions(s, &r)
 	if c.weighs() {
 		c.addHints(s, &r)
 	}
@@ -291,9 +297,10 @@ func (c *Combiner) Advance(nowS float64) ([]Event, []event.Tally) {
 	c.weighHints()
 	events := c.decide()
 	c.judgeCalls()
+	c.markProvisional()
 	for i := range c.channels {
 		ch, state := &c.channels[i], event.Unknown
-		if ch.onAir > 0 {
+		if ch.onAir > 0 || ch.provisionalAtS == nowS {
 			state = event.Busy
 		} else if nowS-ch.seenS < silentS || nowS < ch.idleToS {
 			state = event.Idle
@@ -302,10 +309,26 @@ func (c *Combiner) Advance(nowS float64) ([]Event, []event.Tally) {
 		busyS := max(0, min(ch.busyS, ch.spareS))
 		observedS := ch.observedS + ch.lookedS
 		c.ledger[i] = event.Tally{State: state, ObservedS: observedS, BusyS: busyS + ch.lookedBusyS, QuickBusyS: ch.localS + ch.lookedBusyS, LevelS: observedS}
+		c.describeCondition(ch, &c.ledger[i])
 		ch.lookedS, ch.lookedBusyS = 0, 0
 		ch.spareS, ch.busyS, ch.observedS, ch.localS = ch.spareS-busyS, min(ch.busyS-busyS, lostS), 0, 0
 	}
 	return events, c.ledger
+}
+
+// markProvisional keeps a channel from reading idle while a station waits for its
+// verdict on a call, under the rules by which one station's call can stand.
+func (c *Combiner) markProvisional() {
+	if c.config.Rule != "or" && !c.weighs() {
+		return
+	}
+	for _, s := range c.stations {
+		if !s.lying() && c.current(s) {
+			for _, channel := range s.provisional {
+				c.channels[channel].provisionalAtS = c.nowS
+			}
+		}
+	}
 }
 
 // Flush is Advance for when no more reports will come. It ends every transmission.

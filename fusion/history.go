@@ -16,8 +16,10 @@ const (
 
 // Observation is a channel's state, and what has accrued since the last one.
 type Observation struct {
-	State     event.State
-	ObservedS float64
+	State event.State
+	// Provisional says that it is Busy only with what may yet be withdrawn, and Spur that a narrow artefact lies in it.
+	Provisional, Spur bool
+	ObservedS         float64
 	// LocalBusyS is the time that the decision under test called busy, and BusyS the time that the
 	// reference did. One station gives its quick and its long decision; a hub, one station and the others.
 	LocalBusyS, BusyS float64
@@ -34,6 +36,8 @@ type history struct {
 	low, high int
 
 	known bool
+	// provisional and spur are as last observed. They bar it only while they last.
+	provisional, spur bool
 	// It has been known since knownAtS, for watchedS of listening, and last had a state at seenAtS.
 	knownAtS, seenAtS, watchedS float64
 	// heardAtS is when listening time last came in, and usedAtS when it was last busy.
@@ -55,7 +59,8 @@ func (h *history) add(nowS float64, o *Observation) {
 	if !h.known || o.ObservedS > 0 {
 		h.heardAtS = nowS
 	}
-	if o.State == event.Busy || o.BusyS > 0 || o.Calls > 0 {
+	h.provisional, h.spur = o.Provisional, o.Spur || h.spur && o.State == event.Unknown
+	if o.State == event.Busy && !o.Provisional || o.BusyS > 0 || o.Calls > 0 {
 		h.usedAtS = nowS
 	}
 	if o.ObservedS > 0 || o.State != event.Unknown {

@@ -27,6 +27,8 @@ type Report struct {
 	// Calls are those on air at ToS, and those that ended since FromS.
 	Calls []Call
 	Hints []event.Hint
+	// Conditions are those of some of its channels, ascending.
+	Conditions []Condition
 }
 
 // Span is a run of channels, by the centres of its first and last.
@@ -52,9 +54,19 @@ type Reporter struct {
 
 	onAir    map[uint64]Call
 	channels []band.Channel
-	observed []Visit
-	// hopping holds, by radio, what it hops over.
+	// observed and conditions are indexed as channels. The next report's conditions begin at turn.
+	observed   []look
+	conditions []Condition
+	turn       int
+	// hopping holds, by radio, what it hops over, and hopped the same in one list.
 	hopping map[string][]Span
+	hopped  []Span
+}
+
+// look is what a channel has brought since the last report.
+type look struct {
+	Visit
+	watched bool
 }
 
 // Hop says which frequencies a radio hops over, from LowHz up to but without HighHz, and their RevisitS.
@@ -62,33 +74,40 @@ func (r *Reporter) Hop(radio string, spans []Span) {
 	if r.hopping == nil {
 		r.hopping = map[string][]Span{}
 	}
-	r.hopping[radio] = spans
+	r.hopping[radio], r.hopped = spans, r.hopped[:0]
+	for _, spans := range r.hopping {
+		r.hopped = append(r.hopped, spans...)
+	}
 }
 
 // revisitS is 0 for a frequency that no radio hops over.
 func (r *Reporter) revisitS(frequencyHz float64) float64 {
-	for _, spans := range r.hopping {
-		for _, s := range spans {
-			if frequencyHz >= s.LowHz && frequencyHz < s.HighHz {
-				return s.RevisitS
-			}
+	for _, s := range r.hopped {
+		if frequencyHz >= s.LowHz && frequencyHz < s.HighHz {
+			return s.RevisitS
 		}
 	}
 	return 0
 }
 
-// Observe notes the channels that a ledger, indexed as channels, has time for.
+// Observe notes what a ledger, indexed as channels, says was watched.
 func (r *Reporter) Observe(channels []band.Channel, ledger []event.Tally) {
 	if len(channels) != len(r.channels) || len(channels) > 0 && channels[0].FrequencyHz != r.channels[0].FrequencyHz {
-		r.channels, r.observed = channels, make([]Visit, len(channels))
+		r.channels, r.observed, r.conditions = channels, make([]look, len(channels)), make([]Condition, len(channels))
 	}
 	for i := range ledger {
-		r.observed[i].ObservedS += ledger[i].ObservedS
-		r.observed[i].BusyS += ledger[i].BusyS
+		t, l, hz := &ledger[i], &r.observed[i], channels[i].FrequencyHz
+		hopped := r.revisitS(hz) > 0
+		l.ObservedS += t.ObservedS
+		l.BusyS += t.BusyS
+		// A provisional call holds its channel's time back. A hub counts a parked
+		// radio's time by the stretches of its reports, so it must not miss these.
+		l.watched = l.watched || t.ObservedS > 0 || t.State == event.Busy && !hopped
+		r.conditions[i].note(hz, t, hopped)
 	}
 }
 
-// Call notes a start or an end.
+// Call notes a start, later figures or an end.
 func (r *Reporter) Call(c Call) {
 	if c.Hopped = r.revisitS(c.Channel.FrequencyHz) > 0; c.Ended {
 		delete(r.onAir, c.ID)
@@ -111,7 +130,7 @@ func (r *Reporter) Hint(h event.Hint) {
 // Take returns the report up to toS, and begins the next.
 func (r *Reporter) Take(toS float64) Report {
 	report := r.Next
-	report.ToS = toS
+	report.ToS, report.Conditions = toS, r.nextConditions()
 	for _, c := range slices.SortedFunc(maps.Values(r.onAir), func(a, b Call) int { return cmp.Compare(a.ID, b.ID) }) {
 		if !c.Hopped {
 			c.DurationS = max(c.DurationS, toS-c.StartS)
@@ -119,7 +138,7 @@ func (r *Reporter) Take(toS float64) Report {
 		report.Calls = append(report.Calls, c)
 	}
 	for i, observed := range r.observed {
-		if observed.ObservedS <= 0 {
+		if !observed.watched {
 			continue
 		}
 		hz, visit := r.channels[i].FrequencyHz, Visit{}
@@ -127,7 +146,7 @@ func (r *Reporter) Take(toS float64) Report {
 			// Rounding keeps neighbours in one span.
 			visit = Visit{revisitS, math.Round(observed.ObservedS*100) / 100, math.Round(observed.BusyS*100) / 100}
 		}
-		if last := len(report.Spans) - 1; i > 0 && r.observed[i-1].ObservedS > 0 && report.Spans[last].Visit == visit {
+		if last := len(report.Spans) - 1; i > 0 && r.observed[i-1].watched && report.Spans[last].Visit == visit {
 			report.Spans[last].HighHz = hz
 		} else {
 			report.Spans = append(report.Spans, Span{hz, hz, visit})

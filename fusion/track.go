@@ -17,8 +17,6 @@ const (
 	mostTracks, mostChannelTracks = 200_000, 8192
 	// mostOnAir bounds one station's calls on air.
 	mostOnAir = 4096
-	// noPowerDBFS is given to a call found by hints, which carry no power. Zero would be full scale.
-	noPowerDBFS = -300
 )
 
 // piece is one station's account of a call.
@@ -88,9 +86,18 @@ type evidence struct {
 	countedS float64
 }
 
+// addCalls fuses a call only from its station's verdict on. One that was
+// withdrawn later could by then have joined other stations' calls into one.
 func (c *Combiner) addCalls(s *station, r *Report) {
+	s.provisional = s.provisional[:0]
 	for _, call := range r.Calls {
 		channel, ok := c.channelAt(call.Channel.FrequencyHz)
+		if call.Withdrawn || call.Provisional && !call.Ended {
+			if ok && !call.Ended {
+				s.provisional = append(s.provisional, channel)
+			}
+			continue
+		}
 		p := s.onAir[call.ID]
 		// A station that has restarted counts from 1 again.
 		if p != nil && (p.Index != channel || math.Abs(p.StartS-call.StartS) > max(1, p.DurationS)) {
@@ -369,10 +376,11 @@ func (c *Combiner) describe(t *track) Event {
 	if t.lead != nil {
 		e.Transmission = t.lead.Transmission
 		e.OffsetHz += t.lead.Channel.FrequencyHz - channel.FrequencyHz
-		e.Cut = e.Cut || t.lead.dropped
+		e.Cut, e.Provisional = e.Cut || t.lead.dropped, false
 	} else {
 		e.Kind, e.CN0DBHz, e.OffsetHz = event.KindUnknown, t.faint.cn0DBHz, t.faint.frequencyHz-channel.FrequencyHz
-		e.PowerDBFS = noPowerDBFS
+		// Hints carry no power, and zero would be full scale.
+		e.PowerDBFS = math.Inf(-1)
 	}
 	if t.faint != nil {
 		e.Confidence = max(e.Confidence, 1/(1+math.Exp(-t.faint.surprise)*poolTrialsPerHour/callsPerHour))

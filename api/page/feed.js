@@ -33,12 +33,20 @@ export function connect(station) {
   let seq = 0, comparedMs = 0;
   /** @type {Map<string, number>} */
   let observedS = new Map();
+  /** @type {import("./wire.js").Transmission[]} A channel can hold two, while one is provisional. */
+  let started = [];
   const stream = subscribe("stream", {}, receive, lost);
 
   function lost() {
     station.link = "stale";
-    station.onAir.clear();
+    setOnAir([]);
     station.tell("link", "channels", "calls");
+  }
+
+  /** @param {import("./wire.js").Transmission[]} calls */
+  function setOnAir(calls) {
+    started = calls;
+    station.onAir = new Map(calls.map((call) => [call.channel, call]));
   }
 
   /** @param {import("./wire.js").Alert[]} newer @param {import("./wire.js").Alert[]} older */
@@ -74,7 +82,7 @@ export function connect(station) {
       case "snapshot":
         station.link = "live";
         station.status = message;
-        station.onAir = new Map(message.on_air.map((call) => [call.channel, call]));
+        setOnAir(message.on_air);
         station.advice = message.advice;
         station.handoff = undefined;
         station.recent = [];
@@ -85,15 +93,20 @@ export function connect(station) {
         void loadPast();
         return station.tell("link", "status", "channels", "calls", "advice", "alerts", "artefacts");
       case "start": {
-        station.onAir.set(message.channel, message);
+        setOnAir([...started, message]);
         const channel = station.byName.get(message.channel);
-        if (channel) channel.transmissions++;
+        if (channel && !message.provisional) channel.transmissions++;
         return station.tell("calls");
       }
-      case "end":
-        if (station.onAir.get(message.channel)?.id === message.id) station.onAir.delete(message.channel);
+      case "end": {
+        setOnAir(started.filter((call) => call.id !== message.id));
+        if (message.withdrawn) return station.tell("calls");
+        // The next totals count a call that started as provisional. Until then, the channel has had at least this one.
+        const channel = station.byName.get(message.channel);
+        if (channel) channel.transmissions ||= 1;
         station.recent = merge([message], station.recent, identity).slice(0, keptCalls);
         return station.tell("calls");
+      }
       case "coverage":
         if (station.status) station.status.coverage = message.coverage;
         return station.tell("channels");

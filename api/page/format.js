@@ -43,4 +43,14 @@ export function began({ start, start_s = 0 }, nowMs) {
 export const words = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
 /** @param {string} kind */
-export const kindName = (kind) => (["acars", "vdl2", "elt", "dc"].includes(kind) ? kind.toUpperCase() : words(kind));
+export const kindName = (kind) => (["acars", "vdl2", "elt"].includes(kind) ? kind.toUpperCase() : words(kind));
+
+/** @type {Record<string, string>} Why an artefact is no call, and why a channel is unknown. */
+const reasons = {
+  dc: "DC spike", image: "Mirror image", comb: "Comb of lines", modulated_line: "Humming or buzzing line",
+  foreign_modulation: "Not an airband signal", alias: "From outside the span", sweep: "Sweeping tone", ignored: "On the ignore list",
+  not_tuned: "No radio is tuned here", no_samples: "No samples are arriving",
+};
+
+/** @param {string} reason */
+export const reasonName = (reason) => reasons[reason] ?? words(reason);

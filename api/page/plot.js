@@ -5,6 +5,9 @@ import { fixed, mhz } from "./format.js";
 /** @typedef {{lowHz: number, highHz: number}} Range */
 /** @typedef {Range & {levels: ArrayLike<number>}} Trace Levels in dB are evenly spread, and NaN where nothing was heard. */
 
+/** @param {import("./wire.js").Span & {psd_dbfs_hz: (number | null)[]}} spectrum @returns {Trace} */
+export const traceOf = ({ low_hz, high_hz, psd_dbfs_hz }) => ({ lowHz: low_hz, highHz: high_hz, levels: psd_dbfs_hz.map((dB) => dB ?? NaN) });
+
 export const gutter = 36, axisHeight = 20;
 
 /** Follows the floor and the peaks slowly, so that the axis does not jump with each call. */
@@ -14,7 +17,7 @@ export class Scale {
 
   /** @param {ArrayLike<number>} levels */
   follow(levels) {
-    const heard = Float32Array.from(levels).filter((level) => level > -250).sort();
+    const heard = Float32Array.from(levels).filter(Number.isFinite).sort();
     if (!heard.length) return;
     const floorDB = heard[heard.length >> 2], peakDB = heard[heard.length - 1];
     if (!(Math.abs(floorDB - this.floorDB) < 3)) this.floorDB = floorDB;

@@ -69,6 +69,13 @@ export class Station {
     return watched && !this.unjudged.has(channel) ? "idle" : "unknown";
   }
 
+  /** Why a channel is unknown, if it is and the latest totals say. @param {Channel} channel */
+  reasonOf(channel) {
+    if (this.link !== "live" || this.stateOf(channel) !== "unknown") return undefined;
+    // Between visits, the reason says only that the radio is elsewhere.
+    return channel.reason === "not_tuned" && this.visited(channel.frequency_hz) ? undefined : channel.reason;
+  }
+
   /** Whether a radio only visits this frequency. @param {number} hz */
   visited(hz) {
     return this.radios.some((radio) => radio.hopping?.spans.some((span) => hz >= span.low_hz && hz < span.high_hz));

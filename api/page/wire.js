@@ -5,6 +5,7 @@
  *
  * @typedef {{
  *   channel: string, frequency_hz: number, label?: string, state: "busy" | "idle" | "unknown",
+ *   reason?: string, sensitivity_dbhz: number | null,
  *   observed_s: number, coverage: number, transmissions: number,
  *   occupancy: number | null, occupancy_low: number | null, occupancy_high: number | null,
  * }} Channel
@@ -12,6 +13,7 @@
  * @typedef {{
  *   id: number, channel: string, frequency_hz: number, label?: string, kind: string,
  *   start?: string, start_s: number, duration_s: number, cn0_dbhz: number, offset_hz: number,
+ *   bandwidth_hz: number | null, depth: number | null, provisional?: boolean, withdrawn?: boolean,
  *   confidence: number, evidence?: Record<string, number | null>,
  *   blocked: boolean, verified: boolean, clear: boolean, partial: boolean, cut: boolean, heard_by?: string[],
  * }} Transmission
@@ -64,7 +66,7 @@
  * )} Message
  *
  * @typedef {{type: "subscribed"} | {type: "error", error: string}
- *   | {type: "spectrum", radio: string, method: string, duration_s: number, step_hz: number, psd_dbfs_hz: number[]} & Span
+ *   | {type: "spectrum", radio: string, method: string, duration_s: number, step_hz: number, psd_dbfs_hz: (number | null)[]} & Span
  * } SpectrumMessage
  */
 

@@ -70,7 +70,7 @@ func (c *analyzeCmd) Run(ctx context.Context) error {
 			return station.ReplayArtefacts(ctx, source, opts, emit)
 		})
 	}
-	return transmissionListing(c.Rows.Format).print(c, func(emit func(api.Transmission) error) error {
+	return withModulation(transmissionListing(c.Rows.Format)).print(c, func(emit func(api.Transmission) error) error {
 		defer clearBar()
 		return c.replayInto(ctx, source, opts, emit)
 	})

@@ -16,6 +16,14 @@ type listing[T any] struct {
 	compare func(a, b T) int
 }
 
+// withModulation adds its columns after all others, so that a script that counts columns finds the rest in their places.
+func withModulation(l listing[api.Transmission]) listing[api.Transmission] {
+	row := l.row
+	l.columns = append(l.columns, rows.Column{Name: "bandwidth_hz"}, rows.Column{Name: "depth", Decimals: 2})
+	l.row = func(t api.Transmission) []any { return append(row(t), t.BandwidthHz, t.Depth) }
+	return l
+}
+
 // transmissionListing gives the evidence as an object in JSON and as a column
 // for each feature in CSV. A table has no room for it.
 func transmissionListing(format string) listing[api.Transmission] {
@@ -45,7 +53,7 @@ func transmissionListing(format string) listing[api.Transmission] {
 			text, _ := t.Evidence.MarshalJSON() // It cannot fail.
 			values = append(values, json.RawMessage(text))
 		case "csv":
-			for _, v := range t.Evidence {
+			for _, v := range t.Evidence.Values() {
 				values = append(values, v)
 			}
 		}
@@ -65,7 +73,10 @@ var artefactListing = listing[api.Artefact]{
 		// What covers the whole span has no place or level.
 		var channel, frequencyHz, widthHz, cn0DBHz any
 		if a.Channel != "" {
-			channel, frequencyHz, widthHz, cn0DBHz = a.Channel, a.FrequencyHz, a.WidthHz, a.CN0DBHz
+			channel, frequencyHz, widthHz = a.Channel, a.FrequencyHz, a.WidthHz
+		}
+		if a.CN0DBHz != 0 {
+			cn0DBHz = a.CN0DBHz
 		}
 		return []any{a.Reason, channel, frequencyHz, widthHz, a.StartS, a.Start, a.DurationS, cn0DBHz, a.Count, a.Surveyed, a.Simulated}
 	},

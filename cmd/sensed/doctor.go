@@ -14,6 +14,7 @@ import (
 	"sensed/internal/doctor"
 	"sensed/internal/rows"
 	"sensed/internal/state"
+	"sensed/internal/station"
 	"sensed/radio/band"
 	"sensed/radio/soapy"
 )
@@ -27,6 +28,7 @@ const doctorCenterHz = 127e6
 
 type doctorCmd struct {
 	radioFlags
+	ignoreFlags
 	Duration sceneLength `default:"10" placeholder:"SECONDS" help:"How long to listen, like 90 or 5m (default: ${default})."`
 	Survey   bool        `help:"With the antenna off: mark the lines that the radio makes itself, for run to ignore. Without --center, each tuning of a hopping radio is surveyed for --duration."`
 	Range    hzRange     `placeholder:"LOW-HIGH" help:"With --survey: the range that run is given (default: 118M-137M)."`
@@ -71,13 +73,17 @@ func (c *doctorCmd) examine(ctx context.Context) ([]doctor.Check, error) {
 	if c.Center == 0 && c.live() {
 		c.Center = doctorCenterHz
 	}
+	ignore, err := c.ranges()
+	if err != nil {
+		return nil, err
+	}
 	access := doctor.Check{Result: doctor.OK, Finding: "the source opens, and state can be kept"}
 	store, err := c.store()
 	if err != nil {
 		access = doctor.Check{Result: doctor.Warn, Finding: "no state can be kept: " + err.Error(), Advice: "set --data-dir to a directory that this user can write to"}
 	}
 	defer keepWisdom(store.Dir)()
-	st, err := c.open(ctx, store)
+	st, err := c.open(ctx, station.Options{Store: store, Ignore: ignore})
 	if _, bad := errors.AsType[*config.SettingError](err); bad || ctx.Err() != nil {
 		return nil, cmp.Or(err, ctx.Err())
 	} else if errors.Is(err, soapy.ErrNoAccess) {

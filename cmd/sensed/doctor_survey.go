@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,6 +21,9 @@ func (c *doctorCmd) survey(ctx context.Context) error {
 	if c.Duration < doctor.MinSurveyS {
 		return badSetting("duration", fmt.Errorf("%g s is too short for a survey: give %d s or more", float64(c.Duration), doctor.MinSurveyS))
 	}
+	if len(c.Ignore) > 0 {
+		return badSetting("ignore", errors.New("a survey marks every line: leave it out, or leave out --survey"))
+	}
 	store, err := c.store()
 	if err != nil {
 		return badDataDir(err)
@@ -32,7 +36,7 @@ func (c *doctorCmd) survey(ctx context.Context) error {
 	var hearings []station.Hearing
 	for i, tuning := range tunings {
 		// An earlier survey has no say in this one.
-		st, err := tuning.open(ctx, state.Store{})
+		st, err := tuning.open(ctx, station.Options{})
 		if err != nil {
 			return err
 		}

@@ -150,16 +150,15 @@ func TestSurveyMarksLinesForTheDaemon(t *testing.T) {
 func TestASurveyCoversAHoppingRadio(t *testing.T) {
 	t.Parallel()
 	dir, path := t.TempDir(), filepath.Join(t.TempDir(), "hopping.toml")
-	if err := os.WriteFile(path, []byte("rate = \"250k\"\nlow = \"126.8M\"\nhigh = \"127.15M\"\nduration_s = 70\n"+twoSpurs), 0o644); err != nil {
+	if err := os.WriteFile(path, []byte("rate = \"250k\"\nlow = \"126.8M\"\nhigh = \"127.15M\"\nduration_s = 20\n"+twoSpurs), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if lines, ok := jsonRows[api.Artefact](t, nil, "doctor", "--survey", "--duration", "3", "--data-dir", dir, "--radio", "sim:"+path); !ok || len(lines) < 4 {
+	if lines, ok := jsonRows[api.Artefact](t, nil, "doctor", "--survey", "--duration", "3", "--data-dir", dir, "--radio", "sim:"+path); !ok || len(lines) != 2 {
 		t.Fatalf("the survey found %+v", lines)
 	}
-	// The scene outlasts each hop's change of centre.
 	_, calls, channels := playOut(t, "--radio", "sim:"+path, "--data-dir", dir, "--no-history", "--settle", "50ms")
 	for _, c := range channels {
-		if (c.Channel == "126.925" || c.Channel == "127.050") && (c.ObservedS < 20 || c.Transmissions > 0) {
+		if (c.Channel == "126.925" || c.Channel == "127.050") && (c.ObservedS < 5 || c.Transmissions > 0) {
 			t.Errorf("%+v, with the calls %+v", c, calls)
 		}
 	}

@@ -28,6 +28,23 @@ type detectFlags struct {
 	FalseAlarms *float64 `placeholder:"N" help:"False transmissions allowed an hour in each 2.4 MHz (default: 0.1)."`
 	Spacing     band.Hz  `placeholder:"F" help:"Channel grid outside 118-137 MHz (default: 25k)."`
 	listFlags
+	ignoreFlags
+}
+
+// ignoreFlags say where nothing is a call.
+type ignoreFlags struct {
+	Ignore []string `sep:"none" placeholder:"LIST" help:"Frequencies, channels or ranges whose signals are artefacts, never calls, such as 127.35,130M-130.2M."`
+}
+
+func (f *ignoreFlags) ranges() (all []band.Range, err error) {
+	for _, text := range f.Ignore {
+		ranges, err := band.ParseRanges(text)
+		if err != nil {
+			return nil, badSetting("ignore", err)
+		}
+		all = append(all, ranges...)
+	}
+	return all, nil
 }
 
 // options checks the flags and converts them.
@@ -59,6 +76,9 @@ func (f *detectFlags) options() (station.Options, error) {
 			f.Spacing, band.Hz(band.MinSpacingHz), band.Hz(band.MaxSpacingHz)))
 	}
 	var err error
+	if opts.Ignore, err = f.ranges(); err != nil {
+		return opts, err
+	}
 	opts.Channels, err = f.listFlags.load()
 	return opts, err
 }

@@ -73,7 +73,7 @@ func (c *fuseCmd) Run(ctx context.Context) error {
 	c.Detect.notes.print()
 	advance, clearBar := sampleBar("fusing", samples)
 	config := fusion.Config{Rule: c.Rule, K: c.K, Transmitters: c.Transmitter}
-	listing := fusedListing(c.Rows.Format)
+	listing := withModulation(fusedListing(c.Rows.Format))
 	return listing.print(&analyzeCmd{File: "the fusion", Rows: c.Rows}, func(emit func(api.Transmission) error) error {
 		// Rows are held, so that what a liar said before it was found out can be taken back.
 		held, liars := rows.NewSorter(listing.compare), map[string]bool{}

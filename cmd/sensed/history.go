@@ -9,9 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"sensed/api"
+	"sensed/detect"
 	"sensed/internal/history"
 	"sensed/internal/report"
 	"sensed/internal/station"
@@ -58,12 +60,13 @@ func (f *historyFlags) storeConfig(dir string, board *api.Board, log *slog.Logge
 	}
 }
 
-// keep records board in dir, and the alerts that are passed to record. Writing
+// keep records a station in dir, and the alerts that are passed to record. Writing
 // waits for start, so that a fault finds the alerts watching.
-func (f *historyFlags) keep(dir string, board *api.Board, specs []radioSpec, rateHz float64, log *slog.Logger) (record func(api.Alert), start func() (stop func()), err error) {
+func (f *historyFlags) keep(ctx context.Context, dir string, st *station.Station, specs []radioSpec, rateHz float64, log *slog.Logger) (record func(api.Alert), start func() (stop func()), err error) {
 	if f.NoHistory || dir == "" {
 		return func(api.Alert) {}, func() func() { return func() {} }, nil
 	}
+	board := st.Board()
 	cfg := f.storeConfig(dir, board, log)
 	cfg.Settings = func() any { return settingsInForce(board.Status()) }
 	switch specs[0].kind {
@@ -84,9 +87,21 @@ func (f *historyFlags) keep(dir string, board *api.Board, specs []radioSpec, rat
 	}
 	board.SetHistory(report.NewService(store))
 	return store.AddAlert, func() func() {
+		ctx, cancel := context.WithCancel(ctx)
+		var recalling sync.WaitGroup
+		// The store logs a history that cannot be opened when it first writes. Sensing goes on without it.
+		recalling.Go(func() { _ = store.RecallSpeech(ctx, st.Speech().Add) })
+		if !specs[0].live() {
+			// A radio cannot wait for a slow disk. A recording can, and then gives the same result at any speed.
+			recalling.Wait()
+		}
 		store.Start()
-		// The store has logged any failure, and sensing did not fail.
-		return func() { _ = store.Close(true) }
+		return func() {
+			cancel()
+			recalling.Wait()
+			// The store has logged any failure, and sensing did not fail.
+			_ = store.Close(true)
+		}
 	}, nil
 }
 
@@ -169,8 +184,10 @@ func (c *analyzeCmd) replayInto(ctx context.Context, source radio.Source, opts s
 	if err != nil {
 		return badSetting("data-dir", err)
 	}
-	opts.Observe = store.Observe
-	err = station.Replay(ctx, source, opts, emit)
+	opts.Observe, opts.Speech = store.Observe, &detect.SpeechLog{}
+	if err = store.RecallSpeech(ctx, opts.Speech.Add); err == nil {
+		err = station.Replay(ctx, source, opts, emit)
+	}
 	if err = cmp.Or(err, store.Close(err == nil)); err == nil && !dated {
 		fmt.Fprintf(os.Stderr, "sensed: %s has no start time, so history dates it %s, from when the file was last modified\n", c.File, start.UTC().Format(time.RFC3339))
 	}

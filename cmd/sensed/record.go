@@ -12,7 +12,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"sensed/dsp/iq"
-	"sensed/internal/state"
+	"sensed/internal/station"
 	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/iqfile"
@@ -35,7 +35,7 @@ func (c *recordCmd) Run(ctx context.Context) error {
 			return fmt.Errorf("%s: is there already: choose another name, or add --force to replace it", path)
 		}
 	}
-	st, err := c.open(ctx, state.Store{})
+	st, err := c.open(ctx, station.Options{})
 	if err != nil {
 		return err
 	}

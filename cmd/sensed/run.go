@@ -120,7 +120,7 @@ func (f *daemonFlags) serve(ctx context.Context, radioFlags *radioFlags, scanFla
 		return err
 	}
 
-	record, startWriting, err := f.keep(historyDir, st.Board(), specs, float64(radioFlags.Rate), log)
+	record, startWriting, err := f.keep(ctx, historyDir, st, specs, float64(radioFlags.Rate), log)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"sensed/internal/scan"
-	"sensed/internal/state"
 	"sensed/internal/station"
 	"sensed/radio"
 	"sensed/radio/band"
@@ -207,13 +206,13 @@ func (f *radioFlags) opener(spec radioSpec, scanned scan.Range) func(context.Con
 }
 
 // open prepares a quiet station for one short spell, reading a recording or scene as fast as it can.
-func (f *radioFlags) open(ctx context.Context, store state.Store) (*station.Station, error) {
+func (f *radioFlags) open(ctx context.Context, opts station.Options) (*station.Station, error) {
 	spec, err := f.spec()
 	if err != nil {
 		return nil, err
 	}
 	return station.New(ctx, station.Config{
-		Options: station.Options{Store: store}, Radios: []station.Radio{{Open: f.opener(spec, scan.Range{})}}, FixedGain: f.Gain.db != nil, Log: slog.New(slog.DiscardHandler),
+		Options: opts, Radios: []station.Radio{{Open: f.opener(spec, scan.Range{})}}, FixedGain: f.Gain.db != nil, Log: slog.New(slog.DiscardHandler),
 	})
 }
 

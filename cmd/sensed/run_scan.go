@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -37,21 +36,13 @@ type scanFlags struct {
 // hzRange is a range as users type it. A unit after the second number also serves the first.
 type hzRange scan.Range
 
-var rangeSeparator = regexp.MustCompile(`\s*(?:-|–|—|\.\.|:|\bto\b)\s*`)
-
 func (r *hzRange) UnmarshalText(text []byte) error {
 	bad := fmt.Errorf("%.40q is not a range: write it like 118M-128M, the lower end first", text)
-	ends := rangeSeparator.Split(strings.TrimSpace(string(text)), 3)
-	if len(ends) != 2 {
-		return bad
-	}
-	low, lowErr := band.ParseHz(ends[0])
-	high, highErr := band.ParseHz(ends[1])
+	lowText, highText, found := band.SplitRange(string(text))
+	low, lowErr := band.ParseHz(lowText)
+	high, highErr := band.ParseHz(highText)
 	const leastHz = 10e3
-	if low < leastHz {
-		low, lowErr = band.ParseHz(ends[0] + strings.TrimLeft(ends[1], "0123456789."))
-	}
-	if lowErr != nil || highErr != nil || low < leastHz || low >= high {
+	if !found || lowErr != nil || highErr != nil || low < leastHz || low >= high {
 		return bad
 	}
 	*r = hzRange{LowHz: float64(low), HighHz: float64(high)}

@@ -149,6 +149,14 @@ func (c *spectrumCmd) measurement() (*measurement, error) {
 	return m, nil
 }
 
+// densityDB returns NaN for silence, which rows and charts leave out.
+func densityDB(density float64) float64 {
+	if db := dsp.DB(density); api.IsLevel(db) {
+		return db
+	}
+	return math.NaN()
+}
+
 func (c *spectrumCmd) print(methods []string, traces []psd.Trace) error {
 	columns := []rows.Column{{Name: "frequency_hz", Decimals: 3}, {Name: "psd_dbfs_hz", Decimals: 3}, {Name: "method"}}
 	if len(methods) == 1 {
@@ -157,7 +165,7 @@ func (c *spectrumCmd) print(methods []string, traces []psd.Trace) error {
 	out := c.Rows.NewWriter(os.Stdout, columns...)
 	for i, trace := range traces {
 		for k, density := range trace.Density {
-			if err := out.Write([]any{trace.Hz(k), dsp.DB(density), methods[i]}[:len(columns)]...); err != nil {
+			if err := out.Write([]any{trace.Hz(k), densityDB(density), methods[i]}[:len(columns)]...); err != nil {
 				return err
 			}
 		}
@@ -177,7 +185,7 @@ func (c *spectrumCmd) chart(methods []string, traces []psd.Trace, simulated bool
 		series := chart.Series{Name: methods[i], Plain: true}
 		trace = trace.Reduce(plotPoints, true)
 		for k, density := range trace.Density {
-			series.Points = append(series.Points, chart.Point{X: trace.Hz(k) / 1e6, Y: dsp.DB(density)})
+			series.Points = append(series.Points, chart.Point{X: trace.Hz(k) / 1e6, Y: densityDB(density)})
 		}
 		plot.Series = append(plot.Series, series)
 	}

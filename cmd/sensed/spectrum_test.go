@@ -92,12 +92,13 @@ cn0_dbhz = 55
 	check := func(name string, s api.Spectrum) {
 		t.Helper()
 		var carrier float64
+		var levels []float64
 		for k, db := range s.PSDDBFSHz {
-			if math.Abs(s.LowHz+(float64(k)+0.5)*s.StepHz-carrierHz) < 1500 {
-				carrier += dsp.FromDB(db) * s.StepHz
+			if levels = append(levels, *db); math.Abs(s.LowHz+(float64(k)+0.5)*s.StepHz-carrierHz) < 1500 {
+				carrier += dsp.FromDB(*db) * s.StepHz
 			}
 		}
-		floorDB := slices.Sorted(slices.Values(s.PSDDBFSHz))[len(s.PSDDBFSHz)/4]
+		floorDB := slices.Sorted(slices.Values(levels))[len(s.PSDDBFSHz)/4]
 		if cn0 := dsp.DB(carrier) - floorDB; math.Abs(cn0-55) > 3 {
 			t.Errorf("%s: C/N0 is %.1f dB-Hz", name, cn0)
 		}

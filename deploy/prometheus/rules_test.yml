@@ -68,6 +68,7 @@ tests:
       - {series: 'sensed_alerts_total{instance="pi", kind="unlisted_transmitter"}', values: 3x64}
       - {series: 'sensed_alert_active{instance="pi", kind="emergency_beacon", channel="121.500"}', values: _x40 1x20}
       - {series: 'sensed_alert_active{instance="pi", kind="stuck_microphone", channel="118.500"}', values: 1x10 stale}
+      - {series: 'sensed_alert_active{instance="pi", kind="carrier_on_guard", channel="121.500"}', values: _x24 1x10 stale}
     alert_rule_test:
       - {alertname: SensedEmergency, eval_time: 1m, exp_alerts: []}
       - alertname: SensedEmergency
@@ -86,6 +87,11 @@ tests:
           - exp_labels: {severity: warning, instance: pi, kind: stuck_microphone, channel: "118.500"}
             exp_annotations: {summary: "stuck_microphone at pi: see /api/v1/alerts."}
       - {alertname: SensedCondition, eval_time: 4m, exp_alerts: []}
+      - alertname: SensedCondition
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: pi, kind: carrier_on_guard, channel: "121.500"}
+            exp_annotations: {summary: "carrier_on_guard at pi: see /api/v1/alerts."}
       - alertname: SensedEvent
         eval_time: 2m
         exp_alerts:

@@ -12,7 +12,6 @@ import (
 )
 
 const (
-	emergencyHz = 121.5e6
 	// A crystal 50 ppm off names a signal one 8.33 kHz channel away, and so may an offset carrier.
 	nextDoorHz = 1.5 * band.NarrowHz
 	// beaconS lets a beacon be told from speech, and outlasts its self-test of three sweeps.
@@ -22,11 +21,14 @@ const (
 	breakS, firstLookS = 2, 0.35
 	// backS of a call show that a broadcast is there.
 	backS = 5
+	// A sensor dates a start at most 30 s back. One that is found this late may have had its key-up long before.
+	lookBackS = 29
+	// A line on 121.5 MHz is worth a warning from lineDBHz, above most of a receiver's own, once it has lasted lineS.
+	lineDBHz, lineS = 30, 5
 )
 
-// isEmergency reports whether a channel counts as 121.5 MHz. Its 8.33 kHz
-// neighbours do, since a beacon may be 6 kHz off.
-func isEmergency(frequencyHz float64) bool { return math.Abs(frequencyHz-emergencyHz) < nextDoorHz }
+// guard is the subject of every alert about the emergency channel.
+var guard = subject{channel: "121.500", frequencyHz: band.GuardHz}
 
 // air is what the engine knows of channels and calls.
 type air struct {
@@ -46,6 +48,9 @@ type channel struct {
 	subject
 	// observedS and busyS have accrued since the last pulse.
 	observedS, busyS float64
+	// busy is its present state. It has been so for heldS with no verdict on its call.
+	busy  bool
+	heldS float64
 	// lookedS is the latest pulse that observed it. A call that starts after keyUpsFromS was seen to start.
 	looked                         bool
 	lookedS, watchedS, keyUpsFromS float64
@@ -75,13 +80,14 @@ func (e *Engine) Update(plan *band.Plan, ledger []event.Tally, events []api.Even
 	for i, c := range e.planned {
 		c.observedS += ledger[i].ObservedS
 		c.busyS += ledger[i].BusyS
+		c.busy = ledger[i].State == event.Busy
 	}
 	for _, event := range events {
-		if !event.Ended {
+		if event.Begins() {
 			c := &call{Transmission: event.Transmission, on: e.byHz[event.FrequencyHz]}
 			c.on.calls++
 			e.calls = append(e.calls, c)
-		} else if i := e.callIndex(event.ID); i >= 0 {
+		} else if i := e.callIndex(event.ID); i >= 0 && event.Ended {
 			c := e.calls[i]
 			c.on.calls--
 			e.calls = slices.Delete(e.calls, i, i+1)
@@ -118,7 +124,8 @@ func (e *Engine) hearAir(p api.Pulse) {
 		if c.frequencyHz > p.HighHz {
 			break
 		}
-		if c.observedS > 0 {
+		// A provisional call holds the observed time back, but its channel is watched all the while.
+		if c.observedS > 0 || c.busy {
 			c.look(p)
 		}
 	}
@@ -126,9 +133,22 @@ func (e *Engine) hearAir(p api.Pulse) {
 		if i := e.callIndex(t.ID); i >= 0 {
 			c := e.calls[i]
 			if c.Transmission = t; !c.judged && c.on.looked {
-				c.judged, c.foundOnAir = true, c.StartS < c.on.keyUpsFromS
+				c.judged, c.foundOnAir = true, c.StartS < c.on.keyUpsFromS || p.NowS-c.StartS >= lookBackS
 			}
 		}
+	}
+	for i := range p.Artefacts {
+		e.judgeArtefact(&p.Artefacts[i])
+	}
+}
+
+// judgeArtefact lets no bare carrier on the emergency channel pass in silence, as it may be a beacon that has lost its tone.
+func (e *Engine) judgeArtefact(a *api.Artefact) {
+	if a.IsBareLine() && band.NearGuard(a.FrequencyHz) && !a.Surveyed && a.CN0DBHz >= lineDBHz && a.DurationS >= lineS {
+		e.assert(api.AlertCarrierOnGuard, guard, func() string {
+			return fmt.Sprintf("A bare carrier at %v (%.0f dB-Hz) is on the emergency channel, %s: if it is a spur, survey or --ignore it",
+				band.Hz(a.FrequencyHz), a.CN0DBHz, e.title(guard))
+		})
 	}
 }
 
@@ -144,8 +164,13 @@ func (c *channel) look(p api.Pulse) {
 	if c.watchedS += c.observedS; c.watchedS >= firstLookS {
 		c.keyUpsFromS = min(c.keyUpsFromS, p.NowS)
 	}
-	if c.calls == 0 && c.busyS == 0 {
-		c.silentS += idleS
+	switch {
+	case c.calls > 0 || c.busyS > 0:
+		c.heldS = 0
+	case c.busy:
+		c.heldS += idleS
+	default:
+		c.silentS, c.heldS = c.silentS+c.heldS+idleS, 0
 	}
 	c.looked, c.lookedS, c.observedS, c.busyS = true, p.NowS, 0, 0
 }
@@ -168,7 +193,7 @@ func (e *Engine) judge(c *call, ended bool) {
 	if !c.Clear {
 		return
 	}
-	if isEmergency(c.FrequencyHz) {
+	if band.NearGuard(c.FrequencyHz) {
 		e.judgeEmergency(c, ended)
 	} else if e.unlisted(c.FrequencyHz, c.Verified) {
 		e.blame(c, api.AlertUnlistedTransmitter, c.on.subject, "A transmitter is on %s, which is not in the list")
@@ -195,13 +220,12 @@ func (e *Engine) judge(c *call, ended bool) {
 }
 
 func (e *Engine) judgeEmergency(c *call, ended bool) {
-	about := subject{channel: "121.500", frequencyHz: emergencyHz}
 	if c.DurationS < beaconS && !ended {
 		return
 	}
 	c.beacon = c.beacon || c.Kind == string(event.KindELT) && c.DurationS >= beaconS
-	if !c.beacon || e.blame(c, api.AlertEmergencyBeacon, about, "An emergency beacon is sounding on %s") == off {
-		e.blame(c, api.AlertEmergencyActivity, about, "There is a transmission on the emergency channel, %s")
+	if !c.beacon || e.blame(c, api.AlertEmergencyBeacon, guard, "An emergency beacon is sounding on %s") == off {
+		e.blame(c, api.AlertEmergencyActivity, guard, "There is a transmission on the emergency channel, %s")
 	}
 }
 

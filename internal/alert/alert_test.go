@@ -157,12 +157,12 @@ func TestEachAlertAndItsNearMiss(t *testing.T) {
 		"broadcast while hopping":         {trial: hops(trial{Scene: scene(10, voice(atisHz, 0, 0))})},
 		"listed broadcast":                {trial: trial{Scene: scene(10, voice(atisHz, 2, 0)), listed: atis}},
 
-		"calls on 121.5":       {trial{Scene: scene(8, voice(emergencyHz, 1, 1), voice(emergencyHz, 4, 3))}, want{api.AlertEmergencyActivity, 2, 3, 0}},
+		"calls on 121.5":       {trial{Scene: scene(8, voice(band.GuardHz, 1, 1), voice(band.GuardHz, 4, 3))}, want{api.AlertEmergencyActivity, 2, 3, 0}},
 		"call beside 121.5":    {trial: trial{Scene: scene(5, voice(towerHz, 1, 3))}},
-		"endless beacon":       {trial{Scene: scene(9, with(voice(emergencyHz, 1, 0), sim.ELT, 0))}, want{api.AlertEmergencyBeacon, 3, 4, 0}},
-		"beacon 45 ppm off":    {trial{Scene: scene(5, with(voice(emergencyHz, 0, 0), sim.ELT, -5500))}, want{api.AlertEmergencyBeacon, 2, 4, 0}},
-		"beacon while hopping": {hops(trial{Scene: scene(12, with(voice(emergencyHz, 2, 0), sim.ELT, 0))}), want{api.AlertEmergencyBeacon, 4, 10, 0}},
-		"beacon's self-test":   {trial{Scene: scene(4, with(voice(emergencyHz, 1, 1), sim.ELT, 0))}, want{api.AlertEmergencyActivity, 2, 3, 0}},
+		"endless beacon":       {trial{Scene: scene(9, with(voice(band.GuardHz, 1, 0), sim.ELT, 0))}, want{api.AlertEmergencyBeacon, 3, 4, 0}},
+		"beacon 45 ppm off":    {trial{Scene: scene(5, with(voice(band.GuardHz, 0, 0), sim.ELT, -5500))}, want{api.AlertEmergencyBeacon, 2, 4, 0}},
+		"beacon while hopping": {hops(trial{Scene: scene(12, with(voice(band.GuardHz, 2, 0), sim.ELT, 0))}), want{api.AlertEmergencyBeacon, 4, 10, 0}},
+		"beacon's self-test":   {trial{Scene: scene(4, with(voice(band.GuardHz, 1, 1), sim.ELT, 0))}, want{api.AlertEmergencyActivity, 2, 3, 0}},
 
 		"broadcast lost":     {trial{Scene: scene(23, voice(atisHz, 0, 6), voice(atisHz, 14, 0)), listed: atis}, want{api.AlertBroadcastLost, 10.5, 12.5, 20.5}},
 		"lost while hopping": {hops(trial{Scene: scene(17, voice(atisHz, 0, 8)), listed: atis}), want{api.AlertBroadcastLost, 12.5, 16, 0}},
@@ -213,7 +213,7 @@ func TestEachAlertAndItsNearMiss(t *testing.T) {
 }
 
 func TestSpeedChangesNoAlert(t *testing.T) {
-	tr := trial{Scene: scene(13, voice(towerHz, 2, 7), voice(emergencyHz, 3, 1))}
+	tr := trial{Scene: scene(13, voice(towerHz, 2, 7), voice(band.GuardHz, 3, 1))}
 	fast := tr.play(t)
 	tr.speed = 1
 	if paced := tr.play(t); len(fast) != 2 || !slices.EqualFunc(fast, paced, func(a, b api.Alert) bool { return a.Kind == b.Kind && a.StartS == b.StartS }) {
@@ -261,7 +261,7 @@ func TestFalseAlarmsRaiseNothing(t *testing.T) {
 		t.Errorf("noise raised %+v", got)
 	}
 	d := newDesk(t)
-	faint := api.Transmission{ID: 1, FrequencyHz: emergencyHz, DurationS: 3, Blocked: true}
+	faint := api.Transmission{ID: 1, FrequencyHz: band.GuardHz, DurationS: 3, Blocked: true}
 	d.call(faint)
 	d.expect(t, "after evidence that noise can give", 0, 0)
 	faint.Clear = true

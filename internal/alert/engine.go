@@ -25,6 +25,7 @@ var kinds = map[string]struct {
 	api.AlertStuckMicrophone:     {"warning", 2},
 	api.AlertEmergencyActivity:   {"critical", 30},
 	api.AlertEmergencyBeacon:     {"critical", 30},
+	api.AlertCarrierOnGuard:      {"warning", 30},
 	api.AlertBroadcastLost:       {"warning", 0},
 	api.AlertBlockedCall:         {"warning", 30},
 	api.AlertUnlistedTransmitter: {"info", 600},

@@ -282,3 +282,25 @@ func TestALiveRadioNeverWaits(t *testing.T) {
 		t.Errorf("%d blocks and %d calls were dropped", r.droppedBlocks.Load(), r.dropped.Load())
 	}
 }
+
+func TestAClipWaitsForTheVerdict(t *testing.T) {
+	store := mustOpen(t, t.TempDir(), 1e8)
+	r := NewRecorder(store, Config{Channels: []band.Channel{{FrequencyHz: towerHz}, {FrequencyHz: otherHz}}, Saved: func(error) {}})
+	info := radio.Info{CenterHz: 127e6, RateHz: 250e3, Format: iq.CU8}
+	listen := func(second int64) {
+		r.Offer(info, iq.Block{First: second * 250e3, Format: iq.CU8, Data: make([]byte, 500e3)}, 0)
+	}
+	call := api.Transmission{ID: 1, Channel: "127.025", FrequencyHz: towerHz, StartS: 0.5, DurationS: 6, Provisional: true}
+	spur := api.Transmission{ID: 2, Channel: "126.975", FrequencyHz: otherHz, StartS: 0.5, DurationS: 6, Provisional: true}
+	listen(0)
+	r.Update(nil, nil, []api.Event{{Transmission: call}, {Transmission: spur}})
+	for second := range int64(6) {
+		listen(1 + second)
+	}
+	call.Provisional, spur.Provisional, spur.Withdrawn = false, false, true
+	r.Update(nil, nil, []api.Event{{Transmission: call}, {Transmission: call, Ended: true}, {Transmission: spur, Ended: true}})
+	r.Close()
+	if c := only(t, store); c.FrequencyHz != towerHz || c.KeyUpS < 0.4 || c.DurationS < 6.5 {
+		t.Errorf("got %+v", c)
+	}
+}

@@ -1,6 +1,7 @@
 package clip
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -101,8 +102,8 @@ func (c *cutter) follow(e api.Event, reason string) {
 		t.call, t.ended = e.Transmission, true
 		t.trim(e.StartS + e.DurationS + tailS)
 		c.finish(t)
-	case i >= 0 && reason != "":
-		c.takes[i].call, c.takes[i].reason = e.Transmission, reason
+	case i >= 0:
+		c.takes[i].call, c.takes[i].reason = e.Transmission, cmp.Or(reason, c.takes[i].reason)
 	}
 }
 
@@ -120,16 +121,8 @@ func (c *cutter) begin(call api.Transmission, reason string) bool {
 	if nearest == nil {
 		return false
 	}
-	if len(c.takes) == maxTakes {
-		// The newest that nobody has asked for is the least likely to be a stuck microphone.
-		i := len(c.takes) - 1
-		for i >= 0 && c.takes[i].reason != "" {
-			i--
-		}
-		if i < 0 || reason == "" {
-			return false
-		}
-		c.finish(c.takes[i])
+	if len(c.takes) == maxTakes && !c.makeRoom(call, reason) {
+		return false
 	}
 	t := &take{call: call, reason: reason}
 	for _, s := range nearest.blocks {
@@ -142,6 +135,25 @@ func (c *cutter) begin(call api.Transmission, reason string) bool {
 		c.takes = append(c.takes, t)
 	}
 	return t.converter != nil
+}
+
+// makeRoom gives up a take that matters less than a call's, if there is one.
+func (c *cutter) makeRoom(call api.Transmission, reason string) bool {
+	var least *take
+	// The newest that nobody has asked for is the least likely to be a stuck microphone.
+	for _, t := range slices.Backward(c.takes) {
+		if t.call.Provisional && !call.Provisional {
+			least = t
+			break
+		}
+		if least == nil && t.reason == "" && reason != "" {
+			least = t
+		}
+	}
+	if least != nil {
+		c.finish(least)
+	}
+	return least != nil
 }
 
 // feed adds a block to a take, if it holds the channel. Takes share c.decoded, which is empty for a new block.

@@ -120,10 +120,10 @@ func (r *Recorder) Keep(kind string, t api.Transmission) {
 func (r *Recorder) Update(_ *band.Plan, _ []event.Tally, events []api.Event) {
 	for _, e := range events {
 		chosen := slices.ContainsFunc(r.cfg.Channels, func(c band.Channel) bool { return c.FrequencyHz == e.FrequencyHz })
-		if chosen && !e.Ended {
+		if chosen && e.Begins() {
 			r.tell(e, reasonChannel)
 		} else if chosen || r.cfg.Alerts {
-			// An alert comes long after key-up, so every call is cut until it proves harmless.
+			// An alert or a verdict comes long after key-up, so every call is cut until it proves harmless.
 			r.tell(e, "")
 		}
 	}

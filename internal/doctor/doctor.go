@@ -112,6 +112,8 @@ func gain(h station.Hearing) Check {
 	// only toggle their last bit read just under deafDB.
 	const lowDB, deafDB, highDBFS = 9, 5, -15
 	switch {
+	case h.Dead:
+		return found(Fail, "raise --gain, check the sample format, or replug the radio", "no noise to measure, as the samples are constant")
 	case h.OverloadedS > h.HeardS/2 && h.NoiseDBFS == 0:
 		return found(Unknown, "cure the clipping first", "the noise cannot be measured")
 	case h.NoiseDBFS == 0 || !h.Observed && h.OverloadedS == 0:

@@ -31,7 +31,7 @@ type Line struct {
 func Lines(h station.Hearing) []Line {
 	var pieces, lines []Line
 	for _, a := range h.Artefacts {
-		if a.Reason == string(event.SteadyCarrier) {
+		if a.IsBareLine() {
 			pieces = append(pieces, Line{a.FrequencyHz, a.CN0DBHz, a.Surveyed, a.DurationS})
 		}
 	}

@@ -26,7 +26,7 @@ import (
 var migrations embed.FS
 
 // schemaVersion is the number of the last migration.
-const schemaVersion = 3
+const schemaVersion = 4
 
 var (
 	errNewer = errors.New("a newer sensed wrote it: upgrade sensed, or choose another directory")

@@ -62,7 +62,7 @@ func (r *rig) keyUp(i int) {
 	c := r.plan.Channels[i]
 	r.onAir[i] = api.Transmission{
 		ID: r.lastID, Channel: c.Name, FrequencyHz: c.FrequencyHz, StartS: r.elapsed.Seconds(), Start: r.now(),
-		CN0DBHz: 50.5, PowerDBFS: -31.3, OffsetHz: 12.3, Confidence: 0.9991, Kind: "voice", Clear: true, Evidence: api.Evidence{1.5},
+		CN0DBHz: 50.5, PowerDBFS: new(-31.3), BandwidthHz: new(6100.0), Depth: new(0.85), OffsetHz: 12.3, Confidence: 0.9991, Kind: "voice", Clear: true, Evidence: api.Evidence{1.5},
 	}
 	r.events = append(r.events, api.Event{Transmission: r.onAir[i]})
 }
@@ -370,7 +370,8 @@ func openFixture(t *testing.T, version int) {
 		got.calls[0].Channel != "118.000" || got.calls[0].Evidence[0] != 1.5 || !got.calls[0].Start.Equal(noon.Add(50*time.Second)) {
 		t.Fatalf("%+v", got)
 	}
-	if c := got.calls[0]; slices.Equal(c.HeardBy, []string{"north", "south"}) != (version >= 2) || c.Simulated != (version >= 3) {
+	if c := got.calls[0]; slices.Equal(c.HeardBy, []string{"north", "south"}) != (version >= 2) || c.Simulated != (version >= 3) ||
+		(c.BandwidthHz != nil && *c.BandwidthHz == 6100 && *c.Depth == 0.85) != (version >= 4) || (c.Depth != nil) != (version >= 4) || *c.PowerDBFS != -31.3 {
 		t.Errorf("the later columns gave %+v", c)
 	}
 	r := newRig(t, Config{Dir: dir})

@@ -6,14 +6,15 @@ import (
 	"time"
 
 	"sensed/api"
+	"sensed/detect/event"
 	"sensed/radio/band"
 )
 
 const (
 	// The oldest are dropped beyond these, which take hours of failed writes to reach.
 	maxMinutes, maxEnded, maxAlerts = 720, 5000, 1000
-	// settleMS is how long after its end a minute may still be credited.
-	settleMS = 30_000
+	// settleMS is how long after its end a minute may still be credited. A call can be found 30 s after its start.
+	settleMS = 35_000
 	// A visit that saw less than leastLookS is mostly the moment before a signal is found. It joins the next.
 	leastLookS = 0.1
 )
@@ -45,6 +46,9 @@ type journal struct {
 type watcher struct {
 	key                            Key
 	lookS, busyS, lastS, lastShare float64
+	// heldS is the time since lastS for which a provisional call has held its looks back, as it does now if holding.
+	heldS   float64
+	holding bool
 }
 
 // call is what minutes know of a transmission.
@@ -83,17 +87,18 @@ func (j *journal) observe(u api.Update) {
 	if len(u.Channels) != len(j.channels) || &u.Channels[0] != &j.channels[0] {
 		j.adopt(u.Channels)
 	}
+	sinceS := u.ElapsedS - j.elapsedS
 	j.date(u)
 	j.mark = u.Mark
 	// Starts come first and ends last, so that busy time finds its call.
 	for i := range u.Events {
-		if e := &u.Events[i]; !e.Ended {
+		if e := &u.Events[i]; e.Begins() {
 			j.begin(e.Transmission, slices.Contains(u.Resumed, e.ID))
 		}
 	}
-	j.accrue(u)
+	j.accrue(u, sinceS)
 	for i := range u.Events {
-		if e := &u.Events[i]; e.Ended {
+		if e := &u.Events[i]; e.Completes() {
 			j.end(e.Transmission)
 		}
 	}
@@ -137,7 +142,8 @@ func (j *journal) adopt(channels []band.Channel) {
 	}
 }
 
-func (j *journal) accrue(u api.Update) {
+// accrue takes in a ledger that comes sinceS after the one before.
+func (j *journal) accrue(u api.Update, sinceS float64) {
 	var present *openMinute
 	// spread shares a length that ends now among the minutes that it lies in.
 	spread := func(lengthMS float64, add func(m *openMinute, partMS float64)) {
@@ -157,6 +163,10 @@ func (j *journal) accrue(u api.Update) {
 	}
 	for i := range u.Ledger {
 		t, w := &u.Ledger[i], &j.watchers[i]
+		if w.holding {
+			w.heldS += sinceS
+		}
+		w.holding = t.State == event.Busy && !j.calls(w.key)
 		if t.ObservedS <= 0 && t.BusyS <= 0 {
 			continue
 		}
@@ -185,23 +195,28 @@ func (j *journal) accrue(u api.Update) {
 	}
 }
 
+// calls reports whether a call that counts is on air on a channel.
+func (j *journal) calls(key Key) bool { return j.latest[key] != nil && j.latest[key].start != nil }
+
 // weigh returns the time since the look before, and how much of it was likely
 // busy. Without this, a scheduler that returns to busy channels would inflate occupancy.
 func (w *watcher) weigh(u api.Update, observedS, busyS float64) (unseenS, unseenBusyS float64) {
 	if u.AbsenceS == 0 {
-		w.lastS = 0
+		w.lastS, w.heldS = 0, 0
 		return 0, 0
 	}
 	if w.lookS, w.busyS = w.lookS+observedS, w.busyS+busyS; w.lookS < leastLookS || observedS <= 0 {
 		return 0, 0
 	}
 	share := min(w.busyS/w.lookS, 1)
+	// Looks that were held back come as one, which stands for the time between them too.
+	withinS := max(0, w.heldS-w.lookS)
 	if w.lastS > 0 {
-		unseenS = max(0, min(u.ElapsedS-w.lastS-w.lookS, u.AbsenceS))
+		unseenS = max(0, min(u.ElapsedS-w.lastS-w.lookS-withinS, u.AbsenceS))
 	}
-	unseenBusyS = unseenS * (w.lastShare + share) / 2
-	*w = watcher{key: w.key, lastS: u.ElapsedS, lastShare: share}
-	return unseenS, unseenBusyS
+	unseenBusyS = unseenS*(w.lastShare+share)/2 + withinS*share
+	*w = watcher{key: w.key, lastS: u.ElapsedS, lastShare: share, holding: w.holding}
+	return unseenS + withinS, unseenBusyS
 }
 
 // minuteAt returns the minute that holds a time. One that was written and forgotten gets a new part.

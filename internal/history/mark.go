@@ -16,7 +16,7 @@ func (t *transaction) setMark(mark any) {
 
 // Mark reads the api.Update.Mark that was written last. Without one, it leaves into unchanged.
 func (s *Store) Mark(ctx context.Context, into any) error {
-	return s.Read(func(r *Reader) error {
+	return s.readStored(func(r *Reader) error {
 		return r.each(ctx, func(rows *sql.Rows) error {
 			var text []byte
 			if err := rows.Scan(&text); err != nil {

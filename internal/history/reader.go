@@ -180,11 +180,13 @@ func (r *Reader) Transmissions(ctx context.Context, f api.TransmissionFilter) (p
 		var source, startMS int64
 		var evidence sql.RawBytes
 		var heardBy string
+		var powerDBFS float64
 		if err := rows.Scan(&t.place, &source, &t.ID, &t.Channel, &t.Label, &t.FrequencyHz, &startMS, &t.StartS, &t.DurationS, &t.CN0DBHz,
-			&t.PowerDBFS, &t.OffsetHz, &t.Kind, &t.Confidence, &t.Blocked, &t.Verified, &t.Clear, &t.Partial, &t.Cut, &evidence, &heardBy, &t.Simulated); err != nil {
+			&powerDBFS, &t.OffsetHz, &t.Kind, &t.Confidence, &t.Blocked, &t.Verified, &t.Clear, &t.Partial, &t.Cut, &evidence, &heardBy, &t.Simulated,
+			&t.BandwidthHz, &t.Depth); err != nil {
 			return explain(r.path, err)
 		}
-		t.Start, t.Simulated = time.UnixMilli(startMS).UTC(), t.Simulated || r.simulated
+		t.Start, t.Simulated, t.PowerDBFS = time.UnixMilli(startMS).UTC(), t.Simulated || r.simulated, api.Level(powerDBFS)
 		if heardBy != "" {
 			t.HeardBy = strings.Split(heardBy, "\n")
 		}

@@ -202,7 +202,7 @@ func (s *Store) connect() (err error) {
 	s.mu.Lock()
 	readable := s.reader != nil
 	s.mu.Unlock()
-	if readable || s.cfg.Import {
+	if readable {
 		return nil
 	}
 	db, _, err := openToRead(s.path)
@@ -284,6 +284,17 @@ func (s *Store) Read(read func(*Reader) error) error {
 		}
 	}
 	return err
+}
+
+// readStored is Read for what earlier runs left. It does not wait for the writer to migrate an older schema.
+func (s *Store) readStored(read func(*Reader) error) error {
+	s.writing.Lock()
+	err := s.connect()
+	s.writing.Unlock()
+	if err != nil {
+		return explain(s.path, err)
+	}
+	return s.Read(read)
 }
 
 // Transmissions implements api.History.

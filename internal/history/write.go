@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/binary"
 	"encoding/json"
@@ -190,7 +191,10 @@ func (t *transaction) add(b *batch) {
 }
 
 const transmissionColumns = `place, source, number, channel, label, frequency_hz, start_ms, start_s, duration_s, cn0_dbhz,
-	power_dbfs, offset_hz, kind, confidence, blocked, verified, clear, partial, cut, evidence, heard_by, simulated`
+	power_dbfs, offset_hz, kind, confidence, blocked, verified, clear, partial, cut, evidence, heard_by, simulated, bandwidth_hz, depth`
+
+// noPowerDBFS stands for a power that is not known, as its column cannot be null. No reader takes it for a level.
+const noPowerDBFS = -300.0
 
 // tieBits leaves a place within the integers that JavaScript holds, until 2109.
 const tieBits = 11
@@ -216,8 +220,8 @@ func (t *transaction) addTransmissions(table string, source int64, list []api.Tr
 			evidence = binary.LittleEndian.AppendUint32(evidence, math.Float32bits(v))
 		}
 		if _, t.err = insert.Exec(place(source, &c), source, c.ID, c.Channel, c.Label, round(c.FrequencyHz), c.Start.UnixMilli(), c.StartS, c.DurationS, c.CN0DBHz,
-			c.PowerDBFS, c.OffsetHz, c.Kind, c.Confidence, c.Blocked, c.Verified, c.Clear, c.Partial, c.Cut, evidence,
-			strings.Join(c.HeardBy, "\n"), c.Simulated, t.writtenMS); t.err != nil {
+			cmp.Or(c.PowerDBFS, new(noPowerDBFS)), c.OffsetHz, c.Kind, c.Confidence, c.Blocked, c.Verified, c.Clear, c.Partial, c.Cut, evidence,
+			strings.Join(c.HeardBy, "\n"), c.Simulated, c.BandwidthHz, c.Depth, t.writtenMS); t.err != nil {
 			return
 		}
 	}

@@ -143,6 +143,7 @@ func (h *Hub) join(s *member, r link.Numbered, dueS float64) {
 	if found {
 		p := &s.partial[i]
 		p.Spans, p.Calls, p.Hints = append(p.Spans, r.Spans...), append(p.Calls, r.Calls...), append(p.Hints, r.Hints...)
+		p.Conditions = append(p.Conditions, r.Conditions...)
 		slices.SortFunc(p.Spans, func(a, b fusion.Span) int { return int(a.LowHz - b.LowHz) })
 		p.lacking--
 		return

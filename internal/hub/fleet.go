@@ -39,7 +39,9 @@ func (h *Hub) note(r *fusion.Report) {
 		}
 	}
 	for i := range r.Calls {
-		found[plan.Nearest(r.Calls[i].Channel.FrequencyHz)] |= called
+		if call := &r.Calls[i]; !call.Provisional && !call.Withdrawn {
+			found[plan.Nearest(call.Channel.FrequencyHz)] |= called
+		}
 	}
 }
 

@@ -84,7 +84,7 @@ func New(cfg Config) (*Hub, error) {
 	h.lowHz, h.highHz = channels[0].FrequencyHz, channels[len(channels)-1].FrequencyHz
 	h.tasks, h.stopped = make(chan func()), make(chan struct{})
 	h.onAir = map[uint64]*call{}
-	h.unknown = make([]event.Tally, len(channels))
+	h.unknown = slices.Repeat([]event.Tally{{Reason: event.NoSamples}}, len(channels))
 	cfg.Board.Update(cfg.Fusion.Plan, h.unknown, nil)
 	cfg.Board.SetFleet(func() api.Fleet { return *h.fleet.Load() })
 	h.survey(0)

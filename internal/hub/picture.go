@@ -120,12 +120,8 @@ func (h *Hub) cut() {
 }
 
 func (h *Hub) wire(id uint64, e fusion.Event) api.Transmission {
-	return api.Transmission{
-		ID: id, Channel: e.Channel.Name, Label: e.Channel.Label, FrequencyHz: e.Channel.FrequencyHz,
-		StartS: round(e.StartS-h.originS, 1e3), Start: timeOf(e.StartS), DurationS: round(max(0, e.DurationS), 1e3),
-		CN0DBHz: round(e.CN0DBHz, 10), PowerDBFS: round(e.PowerDBFS, 10), OffsetHz: round(e.OffsetHz, 1),
-		Kind: string(e.Kind), Blocked: e.Blocked, Confidence: round(e.Confidence, 1e4), Evidence: api.Evidence(e.Evidence),
-		Verified: e.Verified, Clear: e.Clear, Partial: e.Partial, Cut: e.Cut, HeardBy: e.HeardBy,
-		Simulated: slices.ContainsFunc(e.HeardBy, func(name string) bool { return h.members[name].simulated }),
-	}
+	t := api.NewTransmission(e.Transmission)
+	t.ID, t.StartS, t.Start, t.DurationS, t.HeardBy = id, round(e.StartS-h.originS, 1e3), timeOf(e.StartS), round(t.DurationS, 1e3), e.HeardBy
+	t.Simulated = slices.ContainsFunc(e.HeardBy, func(name string) bool { return h.members[name].simulated })
+	return t
 }

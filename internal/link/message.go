@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// Version is the first byte of a message.
-	Version = 1
+	// Version is the first byte of a message. Version 1 is still read: it lacks the conditions,
+	// and a call's bandwidth, depth and marks of being provisional or withdrawn.
+	Version = 2
 	// MaxBytes bounds a message.
 	MaxBytes = 128 << 10
 	// MaxParts bounds the parts that one station reports on.
@@ -67,6 +68,7 @@ func (m Message) Cut(part int) Message {
 		}
 		r.Calls = slices.DeleteFunc(slices.Clone(r.Calls), func(c fusion.Call) bool { return PartOf(c.Channel.FrequencyHz) != part })
 		r.Hints = slices.DeleteFunc(slices.Clone(r.Hints), func(h event.Hint) bool { return PartOf(h.FrequencyHz) != part })
+		r.Conditions = slices.DeleteFunc(slices.Clone(r.Conditions), func(c fusion.Condition) bool { return PartOf(c.FrequencyHz) != part })
 		m.Reports = append(m.Reports, r)
 	}
 	return m
@@ -74,7 +76,7 @@ func (m Message) Cut(part int) Message {
 
 // Encode rounds each figure to its step, and holds it within its bounds.
 func (m Message) Encode() []byte {
-	c := coder{data: []byte{Version}}
+	c := coder{data: []byte{Version}, version: Version}
 	c.message(&m)
 	return c.data
 }
@@ -86,10 +88,10 @@ func Decode(data []byte) (m Message, err error) {
 		return m, ErrOversized
 	case len(data) == 0:
 		return m, ErrMalformed
-	case data[0] != Version:
+	case data[0] < 1 || data[0] > Version:
 		return m, ErrVersion
 	}
-	c := coder{data: data[1:], reading: true}
+	c := coder{data: data[1:], version: data[0], reading: true}
 	if c.message(&m); c.failed || len(c.data) > 0 || len(m.Reports) == 0 || CheckName(m.Station) != nil {
 		return Message{}, ErrMalformed
 	}
@@ -99,6 +101,7 @@ func Decode(data []byte) (m Message, err error) {
 // coder reads or writes, so that the layout is given once.
 type coder struct {
 	data            []byte
+	version         byte
 	reading, failed bool
 }
 
@@ -167,6 +170,12 @@ func (c *coder) report(r *fusion.Report) {
 				t.Evidence[i] = float32(v)
 			}
 		}
+		if c.version >= 2 {
+			c.flags(&t.Provisional, &t.Withdrawn, &t.HasDepth)
+			if c.number(&t.BandwidthHz, 0, 1, 0, 1e8); t.HasDepth {
+				c.number(&t.Depth, 0, 100, 0, 1)
+			}
+		}
 	})
 	list(c, &r.Hints, 1024, func(h *event.Hint) {
 		frequency(&h.FrequencyHz)
@@ -174,6 +183,14 @@ func (c *coder) report(r *fusion.Report) {
 		c.number(&h.LengthS, 0, 50, 0, 10)
 		c.number(&h.Sigmas, event.HintSigmas, 25, 0, 1000)
 		c.number(&h.CN0DBHz, 0, 2, -300, 300)
+	})
+	if c.version < 2 {
+		return
+	}
+	list(c, &r.Conditions, 1024, func(said *fusion.Condition) {
+		frequency(&said.FrequencyHz)
+		c.flags(&said.Spur, &said.Overloaded, &said.Jammed)
+		c.number(&said.SensitivityDBHz, 0, 2, 0, 300)
 	})
 }
 

@@ -3,6 +3,9 @@ package link
 import (
 	"errors"
 	"math"
+	"os"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,11 +19,13 @@ func example() Message {
 	call := fusion.Call{Ended: true, Transmission: event.Transmission{
 		ID: 7, Channel: band.Channel{FrequencyHz: 124_991_667}, StartS: nowS - 3.125, DurationS: 3, CN0DBHz: 51.5, PowerDBFS: -40.5,
 		OffsetHz: -120, Kind: event.KindACARS, Confidence: 0.75, Evidence: event.Evidence{9.5, -2}, Clear: true, Cut: true,
+		BandwidthHz: 5200, Depth: 0.35, HasDepth: true, Provisional: true, Withdrawn: true,
 	}}
 	return Message{Station: "Zürich *.>", Run: 1 << 47, Previous: 3, SentS: nowS, Reports: []Numbered{{Seq: 9, Parts: []int{24, 25}, Report: fusion.Report{
 		Station: "Zürich *.>", FromS: nowS - 0.25, ToS: nowS, Position: &fusion.Position{LatitudeDeg: -33.5, LongitudeDeg: 151.25, AltitudeM: 3000},
 		Spans: []fusion.Span{{LowHz: 124e6, HighHz: 126e6}}, Calls: []fusion.Call{call},
-		Hints: []event.Hint{{FrequencyHz: 125_000_040, EndS: nowS - 0.5, LengthS: 2, Sigmas: 4, CN0DBHz: 12.5}},
+		Hints:      []event.Hint{{FrequencyHz: 125_000_040, EndS: nowS - 0.5, LengthS: 2, Sigmas: 4, CN0DBHz: 12.5}},
+		Conditions: []fusion.Condition{{FrequencyHz: 124e6, SensitivityDBHz: 22.5, Spur: true}, {FrequencyHz: 125e6, Jammed: true}},
 	}}}}
 }
 
@@ -33,8 +38,28 @@ func TestAMessageComesBackInItsParts(t *testing.T) {
 	}
 	l, h := low.Reports[0], high.Reports[0]
 	if l.Station != want.Station || l.FromS != want.FromS || *l.Position != *want.Position || len(l.Calls) != 1 || l.Calls[0] != want.Calls[0] || len(l.Hints) != 0 ||
+		!slices.Equal(l.Conditions, want.Conditions[:1]) || !slices.Equal(h.Conditions, want.Conditions[1:]) ||
 		len(h.Calls) != 0 || len(h.Hints) != 1 || h.Hints[0] != want.Hints[0] || l.Spans[0].HighHz >= 125e6-1 || h.Spans[0] != (fusion.Span{LowHz: 125e6, HighHz: 126e6}) {
 		t.Errorf("got %+v\nand %+v", l, h)
+	}
+}
+
+func TestVersion1IsStillRead(t *testing.T) {
+	data, err := os.ReadFile("testdata/version1.bin")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := example()
+	want.Reports[0].Conditions = nil
+	call := &want.Reports[0].Calls[0]
+	call.BandwidthHz, call.Depth, call.HasDepth, call.Provisional, call.Withdrawn = 0, 0, false, false, false
+	if got, err := Decode(data); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v: %v", got, err)
+	}
+	for _, data[0] = range []byte{0, Version + 1} {
+		if _, err := Decode(data); err != ErrVersion {
+			t.Errorf("version %d: %v", data[0], err)
+		}
 	}
 }
 

@@ -120,3 +120,24 @@ func TestSorter(t *testing.T) {
 		}
 	}
 }
+
+func TestSortingKeepsAZeroApartFromNull(t *testing.T) {
+	type row struct{ Depth *float64 }
+	s := NewSorter(func(a, b row) int { return 0 })
+	defer s.Close()
+	for i := range runLength {
+		if err := s.Add(row{[]*float64{nil, new(0.0)}[i%2]}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	zeros := 0
+	err := s.Each(func(r row) error {
+		if r.Depth != nil {
+			zeros++
+		}
+		return nil
+	})
+	if err != nil || zeros != runLength/2 {
+		t.Errorf("%d zeros: %v", zeros, err)
+	}
+}

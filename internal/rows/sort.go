@@ -1,7 +1,7 @@
 package rows
 
 import (
-	"encoding/gob"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -12,7 +12,8 @@ import (
 const runLength = 8192
 
 // Sorter puts any number of values in order. What does not fit in memory goes
-// to a temporary file in sorted runs, so T must suit encoding/gob.
+// to a temporary file in sorted runs, so T must suit encoding/json. Unlike gob,
+// that tells a pointer to zero from nil.
 type Sorter[T any] struct {
 	compare func(a, b T) int
 	held    []T
@@ -43,7 +44,7 @@ func (s *Sorter[T]) spill() (err error) {
 		}
 	}
 	slices.SortFunc(s.held, s.compare)
-	run := gob.NewEncoder(s.file)
+	run := json.NewEncoder(s.file)
 	for _, v := range s.held {
 		if err := run.Encode(v); err != nil {
 			return spillError(err)
@@ -65,11 +66,11 @@ func spillError(err error) error {
 func (s *Sorter[T]) Each(use func(T) error) error {
 	type head struct {
 		value T
-		rest  *gob.Decoder
+		rest  *json.Decoder
 	}
 	// heads holds the next value of each run, in order.
 	var heads []head
-	advance := func(run *gob.Decoder) error {
+	advance := func(run *json.Decoder) error {
 		next := head{rest: run}
 		if err := run.Decode(&next.value); err == io.EOF {
 			return nil
@@ -82,7 +83,7 @@ func (s *Sorter[T]) Each(use func(T) error) error {
 	}
 	var start int64
 	for _, end := range s.ends {
-		if err := advance(gob.NewDecoder(io.NewSectionReader(s.file, start, end-start))); err != nil {
+		if err := advance(json.NewDecoder(io.NewSectionReader(s.file, start, end-start))); err != nil {
 			return err
 		}
 		start = end

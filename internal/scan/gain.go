@@ -120,6 +120,10 @@ func (g *Gain) decide(status event.Status, elapsedS float64) int {
 		g.recovered, g.recoveredFrom = true, g.at
 		return min(g.wanted, g.moved(recoverDB))
 	}
+	if status.Dead {
+		// Noise under one step can leave the samples constant.
+		status.NoiseDBFS = g.floorDBFS
+	}
 	// No estimate yet reads as 0 or NaN.
 	if !(status.NoiseDBFS < 0) {
 		return g.at
@@ -128,7 +132,6 @@ func (g *Gain) decide(status event.Status, elapsedS float64) int {
 	if g.measuredS += elapsedS; g.measuredS < measureS {
 		return g.at
 	}
-	// Noise under one step can read as silence.
 	noiseDBFS, spanS := max(g.floorDBFS, dsp.DB(g.powerSum/g.measuredS)), g.measuredS
 	g.powerSum, g.measuredS = 0, 0
 	return g.level(noiseDBFS, spanS)

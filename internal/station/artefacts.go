@@ -50,7 +50,7 @@ func (p *pipeline) wireArtefact(a event.Artefact, ongoing bool) api.Artefact {
 		StartS:      round(p.stationS(p.originAt(a.StartS), a.StartS), 1e4),
 		Start:       p.utc(p.originAt(a.StartS), a.StartS),
 		DurationS:   round(a.DurationS, 1e4),
-		CN0DBHz:     decibels(a.CN0DBHz),
+		CN0DBHz:     api.LevelOrZero(a.CN0DBHz),
 		Count:       a.Count,
 		Surveyed:    a.Surveyed,
 		Ongoing:     ongoing,

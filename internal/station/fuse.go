@@ -141,6 +141,9 @@ func (p *player) play(ctx context.Context) (fusion.Report, error) {
 	} else {
 		err = cmp.Or(p.interrupt(), err)
 	}
+	if errors.Is(err, io.EOF) {
+		err = cmp.Or(p.refuseDead(), err)
+	}
 	if errors.Is(err, io.EOF) && !p.heard {
 		err = unheard(p.Info().Name, p.nowS)
 	}

@@ -224,7 +224,7 @@ func (h *hopper) gainStatus() event.Status {
 	if h.at == nil || h.heardS == 0 || h.at.sensor() == nil {
 		return event.Status{}
 	}
-	status := h.at.sensor().Status()
+	status := statusOf(h.at.sensor())
 	const firstSliceS = 0.03
 	if h.at != h.reference || h.moves() && h.heardS < firstSliceS {
 		status.NoiseDBFS = 0
@@ -238,7 +238,7 @@ func (h *hopper) status() (all event.Status, surveyedLines int) {
 		if each.sensor() == nil {
 			continue
 		}
-		status := each.sensor().Status()
+		status := statusOf(each.sensor())
 		if each == h.reference {
 			all.NoiseDBFS = status.NoiseDBFS
 		}

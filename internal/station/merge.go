@@ -77,6 +77,24 @@ type identity struct {
 	id uint64
 	// before is the transmission as its former owner left it, or nil.
 	before *api.Transmission
+	// While it is provisional, the time of the channel at heldHz has been held back since heldFromS.
+	provisional       bool
+	heldHz, heldFromS float64
+}
+
+// whole returns the transmission of which the present owner has found a part. A
+// call that was handed over counts already, and a part that may not count adds nothing to it.
+func (known identity) whole(part api.Transmission) api.Transmission {
+	switch {
+	case known.before == nil:
+	case part.Provisional || part.Withdrawn:
+		part = *known.before
+		part.Partial, part.Cut = true, false
+	default:
+		part = joined(*known.before, part)
+	}
+	part.ID = known.id
+	return part
 }
 
 type heldCall struct {
@@ -117,7 +135,7 @@ func (s *share) add(plan *band.Plan, ledger []event.Tally, events []api.Event) e
 	nowS := s.from.stationS(s.from.originAt(s.from.nowS), s.from.nowS)
 	s.enter(nowS, ledger[s.first:])
 	for _, e := range events {
-		s.pass(e)
+		s.pass(nowS, e)
 	}
 	s.latestS = max(s.latestS, nowS)
 	s.held = slices.DeleteFunc(s.held, func(h *heldCall) bool {
@@ -143,14 +161,16 @@ func (s *share) add(plan *band.Plan, ledger []event.Tally, events []api.Event) e
 // enter puts the states of the owned channels in the merged ledger, and their seconds once the visit is over.
 func (s *share) enter(nowS float64, owned []event.Tally) {
 	s.estimates = s.estimates[:0]
+	for _, c := range s.calls {
+		if c.provisional && s.weighs {
+			s.estimators[s.plan.Nearest(c.heldHz)].hold(c.heldFromS, nowS)
+		}
+	}
 	for i, place := range s.places {
 		sum, t := &s.pending[i], owned[i]
-		*sum = event.Tally{
-			State: t.State, BusyS: sum.BusyS + t.BusyS, ObservedS: sum.ObservedS + t.ObservedS,
-			QuickBusyS: sum.QuickBusyS + t.QuickBusyS, LevelS: sum.LevelS + t.LevelS,
-		}
-		if s.visiting {
-			s.ledger[place].State = t.State
+		t.BusyS, t.ObservedS, t.QuickBusyS, t.LevelS = sum.BusyS+t.BusyS, sum.ObservedS+t.ObservedS, sum.QuickBusyS+t.QuickBusyS, sum.LevelS+t.LevelS
+		if *sum = t; s.visiting {
+			s.ledger[place] = timeless(t)
 			continue
 		}
 		if t.State == event.Busy && slices.Contains(s.continued, s.plan.Channels[place].FrequencyHz) {
@@ -165,6 +185,12 @@ func (s *share) enter(nowS float64, owned []event.Tally) {
 		s.continued = s.continued[:0]
 	}
 	s.reportOccupancy(nowS, s.estimates)
+}
+
+// timeless returns a tally without its seconds.
+func timeless(t event.Tally) event.Tally {
+	t.BusyS, t.ObservedS, t.QuickBusyS, t.LevelS = 0, 0, 0, 0
+	return t
 }
 
 // place finds the pipeline's channels in the merged plan, and adds those that are new.
@@ -206,33 +232,41 @@ func (m *merger) extend(plan *band.Plan) {
 }
 
 // pass gives an event the station's ID, and queues it unless it is only a change of owner.
-func (s *share) pass(e api.Event) {
-	if !e.Ended {
-		if i := slices.IndexFunc(s.held, func(h *heldCall) bool { return h.FrequencyHz == e.FrequencyHz }); i >= 0 {
-			h := s.held[i]
-			s.calls[e.ID] = identity{h.ID, &h.Transmission}
-			s.held, s.continued = slices.Delete(s.held, i, i+1), append(s.continued, e.FrequencyHz)
-			return
-		}
-		if s.heard != nil {
-			s.heard(e.FrequencyHz)
-		}
-		s.lastID++
-		s.calls[e.ID] = identity{id: s.lastID}
-		e.ID = s.lastID
-		s.events = append(s.events, e)
-		return
+func (s *share) pass(nowS float64, e api.Event) {
+	ownID := e.ID
+	known, started := s.calls[ownID]
+	if !started {
+		known = s.identify(e)
+		known.heldHz, known.heldFromS = e.FrequencyHz, nowS
 	}
-	known := s.calls[e.ID]
-	delete(s.calls, e.ID)
-	if e.ID = known.id; known.before != nil {
-		e.Transmission = joined(*known.before, e.Transmission)
+	known.provisional = e.Provisional
+	s.calls[ownID] = known
+	if e.Begins() && known.before == nil && s.heard != nil {
+		s.heard(e.FrequencyHz)
 	}
-	if s.handingOver {
+	if e.Ended {
+		delete(s.calls, ownID)
+	}
+	switch e.Transmission = known.whole(e.Transmission); {
+	case e.Completes() && s.handingOver:
 		s.held = append(s.held, &heldCall{Transmission: e.Transmission, sinceS: -1})
-	} else {
+	case e.Ended || known.before == nil:
 		s.events = append(s.events, e)
 	}
+}
+
+// identify takes a start for the rest of a call that is held on its channel, or else for a new one.
+func (s *share) identify(start api.Event) identity {
+	i := slices.IndexFunc(s.held, func(h *heldCall) bool { return h.FrequencyHz == start.FrequencyHz })
+	if i < 0 {
+		s.lastID++
+		return identity{id: s.lastID}
+	}
+	h := s.held[i]
+	if s.held = slices.Delete(s.held, i, i+1); !start.Provisional {
+		s.continued = append(s.continued, start.FrequencyHz)
+	}
+	return identity{id: h.ID, before: &h.Transmission}
 }
 
 // joined makes one transmission of two parts. The measurements are those of the longer.
@@ -274,12 +308,12 @@ func (m *merger) abandon(watched func(frequencyHz float64) bool) error {
 	return m.send()
 }
 
-// send reports the ledger and the events, and keeps only the states.
+// send reports the ledger and the events, and keeps all of the ledger but its seconds.
 func (m *merger) send() error {
 	err := m.report(m.plan, m.ledger, m.events)
 	m.events = m.events[:0]
 	for i := range m.ledger {
-		m.ledger[i] = event.Tally{State: m.ledger[i].State}
+		m.ledger[i] = timeless(m.ledger[i])
 	}
 	return err
 }

@@ -36,6 +36,10 @@ type Options struct {
 	SpacingHz float64
 	// Channels are the ones that the user listed.
 	Channels []band.Channel
+	// Ignore lists where signals are artefacts, never calls.
+	Ignore []band.Range
+	// Speech is shared by all the sensors of a station or a recording. Without one, they begin with an empty log.
+	Speech *detect.SpeechLog
 	// Store holds the antenna-off surveys, and the calibration of live radios.
 	Store state.Store
 	// Crew, if set, helps with wide radios and long recordings.
@@ -90,9 +94,12 @@ type pipeline struct {
 	// listening says that samples came since the latest interruption, the first of them at sinceS.
 	listening bool
 	sinceS    float64
+	// wasDead says that some of the samples were constant, and wasAlive that some had noise.
+	wasDead, wasAlive bool
 }
 
 func newPipeline(opts Options, report reportFunc) *pipeline {
+	opts.Speech = cmp.Or(opts.Speech, &detect.SpeechLog{})
 	return &pipeline{opts: opts, report: report, calibrator: detect.NewCalibrator(opts.Channels)}
 }
 
@@ -102,6 +109,8 @@ type call struct {
 	startS float64
 	// origin is the anchor that held at key-up.
 	origin time.Duration
+	// provisional says that no event has made it count yet.
+	provisional bool
 }
 
 // tune makes the sensor match info, ending the calls of any former tuning.
@@ -134,6 +143,7 @@ func (p *pipeline) tune(info radio.Info) error {
 		Options: detect.Options{
 			Detector: p.opts.Detector, FalseAlarmsPerHour: p.opts.FalseAlarmsPerHour,
 			Model: p.opts.Model, SpursHz: p.spursHz, Calibrator: p.calibrator, Hint: p.followerHint(),
+			Ignore: p.opts.Ignore, Speech: p.opts.Speech,
 		},
 	}, p)
 	if err != nil {
@@ -160,6 +170,8 @@ func (p *pipeline) process(info radio.Info, block iq.Block) error {
 	if err := p.sensor.Process(block); err != nil {
 		return fmt.Errorf("%s: %w", info.Name, err)
 	}
+	status := statusOf(p.sensor)
+	p.wasDead, p.wasAlive = p.wasDead || status.Dead, p.wasAlive || hasNoise(status)
 	if due := p.beat(info, block); !due && !p.followerDue() && len(p.events) == 0 && len(p.artefacts.changed) == 0 {
 		return nil
 	}
@@ -200,17 +212,30 @@ func (p *pipeline) settle(c *call) {
 // Started implements event.Observer.
 func (p *pipeline) Started(t event.Transmission) {
 	p.lastID++
-	c := &call{id: p.lastID, startS: t.StartS, origin: p.originAt(t.StartS)}
+	c := &call{id: p.lastID, startS: t.StartS, origin: p.originAt(t.StartS), provisional: t.Provisional}
 	p.onAir[t.ID] = c
 	p.events = append(p.events, api.Event{Transmission: p.wire(c, t)})
 }
 
-// Ended implements event.Observer.
+// Confirmed implements event.Observer.
+func (p *pipeline) Confirmed(t event.Transmission) {
+	if c := p.onAir[t.ID]; c.provisional {
+		c.provisional, t.Cut = false, false
+		p.events = append(p.events, api.Event{Transmission: p.wire(c, t)})
+	}
+}
+
+// Ended implements event.Observer. An end that is not withdrawn is a verdict too.
 func (p *pipeline) Ended(t event.Transmission) {
 	c := p.onAir[t.ID]
+	if p.settle(c); !t.Withdrawn {
+		p.Confirmed(t)
+	}
 	delete(p.onAir, t.ID)
-	p.settle(c)
-	p.events = append(p.events, api.Event{Transmission: p.wire(c, t), Ended: true})
+	end := p.wire(c, t)
+	// What has been counted cannot be taken back.
+	end.Provisional, end.Withdrawn = false, c.provisional
+	p.events = append(p.events, api.Event{Transmission: end, Ended: true})
 }
 
 // originAt returns the anchor that held at a time of a live stream.
@@ -233,6 +258,15 @@ func (p *pipeline) owns(frequencyHz float64) bool {
 	return p.own == scan.Range{} || p.own.Contains(frequencyHz)
 }
 
+// watched bounds the owned channels in the part of the span that the sensor watches.
+func (p *pipeline) watched() api.Span {
+	status := p.sensor.Status()
+	if p.own == (scan.Range{}) {
+		return api.Span{LowHz: status.LowHz, HighHz: status.HighHz}
+	}
+	return api.Span{LowHz: max(status.LowHz, p.own.LowHz), HighHz: min(status.HighHz, p.own.HighHz)}
+}
+
 // utc dates a time of the stream, or returns zero if the source has no date.
 func (p *pipeline) utc(origin time.Duration, timeS float64) time.Time {
 	start := p.info.Start
@@ -252,34 +286,14 @@ func (p *pipeline) wire(c *call, t event.Transmission) api.Transmission {
 		earlyS := max(0, p.sinceS-t.StartS)
 		t.StartS, t.DurationS, t.Partial = t.StartS+earlyS, max(0, t.DurationS-earlyS), true
 	}
-	return api.Transmission{
-		ID:          c.id,
-		Channel:     t.Channel.Name,
-		Label:       t.Channel.Label,
-		FrequencyHz: t.Channel.FrequencyHz,
-		StartS:      round(p.stationS(c.origin, t.StartS), 1e4),
-		Start:       p.utc(c.origin, t.StartS),
-		DurationS:   round(t.DurationS, 1e4),
-		CN0DBHz:     decibels(t.CN0DBHz),
-		PowerDBFS:   decibels(t.PowerDBFS),
-		OffsetHz:    round(t.OffsetHz, 1),
-		Kind:        string(t.Kind),
-		Blocked:     t.Blocked,
-		Confidence:  round(t.Confidence, 1e4),
-		Evidence:    api.Evidence(t.Evidence),
-		Verified:    t.Verified,
-		Clear:       t.Clear,
-		Partial:     t.Partial,
-		Cut:         t.Cut,
-		Simulated:   p.info.Simulated,
-	}
+	out := api.NewTransmission(t)
+	out.ID, out.StartS, out.Start = c.id, round(p.stationS(c.origin, t.StartS), 1e4), p.utc(c.origin, t.StartS)
+	out.Provisional, out.Simulated = c.provisional, p.info.Simulated
+	return out
 }
 
 // round keeps steps of 1/scale. Adding zero turns -0 into 0.
 func round(v, scale float64) float64 { return math.Round(v*scale)/scale + 0 }
-
-// decibels rounds a level, and bounds it because JSON has no infinity.
-func decibels(v float64) float64 { return round(max(-300, min(v, 300)), 10) }
 
 func duration(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
@@ -291,6 +305,3 @@ func (p *pipeline) crewFor(info radio.Info) dsp.Crew {
 	}
 	return nil
 }
-
-// Confirmed implements event.Observer.
-func (p *pipeline) Confirmed(event.Transmission) {}

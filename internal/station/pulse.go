@@ -1,8 +1,6 @@
 package station
 
 import (
-	"math"
-
 	"sensed/api"
 	"sensed/detect/event"
 	"sensed/dsp/iq"
@@ -40,7 +38,7 @@ func (p *pipeline) beat(info radio.Info, block iq.Block) bool {
 		tap(info, block, p.stationS(p.originAt(p.nowS), 0))
 	}
 	lengthS := float64(block.Len()) / info.RateHz
-	if p.pulse.heardS += lengthS; p.sensor.Status().Overloaded {
+	if p.pulse.heardS += lengthS; statusOf(p.sensor).Overloaded {
 		p.pulse.overloadedS += lengthS
 	}
 	return p.pulse.heardS >= pulseS
@@ -57,20 +55,13 @@ func (s *share) sendPulse(nowS float64) {
 	b.found, b.onAir = p.sensor.OnAir(b.found[:0]), b.onAir[:0]
 	for _, found := range b.found {
 		t := p.wire(p.onAir[found.ID], found)
-		known := s.calls[t.ID]
-		if t.ID = known.id; known.before != nil {
-			t = joined(*known.before, t)
-		}
-		b.onAir = append(b.onAir, t)
+		b.onAir = append(b.onAir, s.calls[t.ID].whole(t))
 	}
 	out := api.Pulse{
 		Radio: b.receiver.radio.Name, TuningHz: p.info.CenterHz,
 		LowHz: s.plan.Channels[s.places[0]].FrequencyHz, HighHz: s.plan.Channels[s.places[len(s.places)-1]].FrequencyHz,
 		NowS: nowS, Now: p.utc(p.originAt(p.nowS), p.nowS), AbsenceS: s.absenceS,
-		OverloadedShare: b.overloadedS / b.heardS, OnAir: b.onAir,
-	}
-	if noise := p.sensor.Status().NoiseDBFS; !math.IsNaN(noise) && !math.IsInf(noise, 0) {
-		out.NoiseDBFS = noise
+		OverloadedShare: b.overloadedS / b.heardS, OnAir: b.onAir, Artefacts: s.artefacts, NoiseDBFS: statusOf(p.sensor).NoiseDBFS,
 	}
 	b.heardS, b.overloadedS = 0, 0
 	b.receiver.station.board.Pulse(out)

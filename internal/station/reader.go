@@ -35,6 +35,8 @@ type reader struct {
 	turn chan struct{}
 	// wantDB is the gain to set, or nil to leave it.
 	wantDB atomic.Pointer[float64]
+	// dead asks for a live radio to be reopened, because its samples are constant.
+	dead atomic.Bool
 
 	mu     sync.Mutex
 	health health

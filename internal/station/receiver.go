@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"sync"
 	"time"
 
@@ -50,6 +49,7 @@ type receiver struct {
 	storedPPM float64
 	// warned holds when each recurring warning was last logged.
 	warned map[string]time.Time
+	deadWatch
 }
 
 // newReceiver takes an open source, or else why a live radio did not open.
@@ -187,7 +187,9 @@ func (r *receiver) step() (found bool, err error) {
 	defer r.reader.proceed()
 	// The first block of a radio that returns is from when others had its channels.
 	returns := !r.working
-	if err = r.locked(func() error { return r.admit(info) }); err == nil && !returns {
+	if r.onTrial {
+		err = r.locked(func() error { return r.examine(info, block) })
+	} else if err = r.locked(func() error { return r.admit(info) }); err == nil && !returns {
 		err = r.locked(func() error { return r.process(info, block) })
 	}
 	if err != nil && info.Live {
@@ -210,15 +212,15 @@ func (r *receiver) admit(info radio.Info) error {
 }
 
 func (r *receiver) process(info radio.Info, block iq.Block) error {
-	if r.hopper == nil {
-		if err := r.parked.from.process(info, block); err != nil {
-			return err
-		}
-		r.steerGain(r.parked.from.sensor.Status(), float64(block.Len())/info.RateHz)
-	} else if freshS, err := r.hopper.process(info, block, r.gain != nil && !r.gain.Settled()); err != nil {
+	status, freshS, err := r.analyse(info, block)
+	if err != nil {
 		return err
-	} else if freshS > 0 {
-		r.steerGain(r.hopper.gainStatus(), freshS)
+	}
+	if freshS > 0 {
+		r.steerGain(status, freshS)
+	}
+	if err := r.checkAlive(status, freshS); err != nil || r.onTrial {
+		return err
 	}
 	r.radio.LastSample = time.Now().UTC()
 	if r.radio.State != api.RadioUp {
@@ -227,6 +229,18 @@ func (r *receiver) process(info radio.Info, block iq.Block) error {
 		r.publishRadio(r.reader.check())
 	}
 	return nil
+}
+
+// analyse returns the status that the gain goes by, and the seconds of the block that it stands for.
+func (r *receiver) analyse(info radio.Info, block iq.Block) (status event.Status, freshS float64, err error) {
+	if r.hopper != nil {
+		freshS, err = r.hopper.process(info, block, r.gain != nil && !r.gain.Settled())
+		return r.hopper.gainStatus(), freshS, err
+	}
+	if err := r.parked.from.process(info, block); err != nil {
+		return status, 0, err
+	}
+	return statusOf(r.parked.from.sensor), float64(block.Len()) / info.RateHz, nil
 }
 
 func (r *receiver) steerGain(status event.Status, elapsedS float64) {
@@ -274,6 +288,8 @@ func (r *receiver) fail(fault error) error {
 			log.Warn("radio down", "radio", r.radio.Name, "reason", reason)
 		}
 		r.radio.State, r.radio.Reason = api.RadioDown, reason
+	case errors.Is(fault, io.EOF) && r.parked != nil && r.parked.from.refuseDead() != nil:
+		return r.parked.from.refuseDead()
 	case errors.Is(fault, io.EOF):
 		log.Info("input ended; still serving, with its channels unknown", "radio", r.radio.Name)
 		r.radio.State = api.RadioEnded
@@ -316,7 +332,8 @@ func (r *receiver) publishRadio(h health) {
 		status, w.SurveyedLines = r.hopper.status()
 		w.Hopping, w.RevisitS = r.hopper.describe(h.mark.retunes)
 	case r.parked != nil && r.parked.from.sensor != nil:
-		status, w.SurveyedLines = r.parked.from.sensor.Status(), len(r.parked.from.spursHz)
+		status, w.SurveyedLines = statusOf(r.parked.from.sensor), len(r.parked.from.spursHz)
+		w.Parked = r.parked.from.watched()
 	}
 	if info.RateHz > 0 {
 		w.CenterHz, w.RateHz, w.Format = info.CenterHz, info.RateHz, info.Format.String()
@@ -330,10 +347,10 @@ func (r *receiver) publishRadio(h health) {
 	w.NoiseDBFS, w.Clipped, w.Overloaded, w.Nonlinear = nil, 0, false, false
 	if w.State == api.RadioUp {
 		w.Clipped, w.Overloaded = status.Clipped, status.Overloaded
-		w.Nonlinear, w.ImageDB = status.Nonlinear, decibels(status.ImageDB)
+		w.Nonlinear, w.ImageDB = status.Nonlinear, api.LevelOrZero(status.ImageDB)
 		// Before the first spectrum there is no level.
-		if status.NoiseDBFS != 0 && !math.IsNaN(status.NoiseDBFS) {
-			w.NoiseDBFS = new(decibels(status.NoiseDBFS))
+		if hasNoise(status) {
+			w.NoiseDBFS = api.Level(status.NoiseDBFS)
 		}
 		if w.Overloaded {
 			r.warn("the radio is overloaded, so quiet channels are unknown: if this goes on, lower the gain or add a filter")

@@ -1,6 +1,7 @@
 package station
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,7 +42,7 @@ func replayTo(ctx context.Context, src radio.Source, opts Options, emit func(api
 		}
 		heard = heard || observed(ledger, events)
 		for _, e := range events {
-			if e.Ended && emitErr == nil {
+			if e.Completes() && emitErr == nil {
 				emitErr = emit(e.Transmission)
 			}
 		}
@@ -61,7 +62,7 @@ func replayTo(ctx context.Context, src radio.Source, opts Options, emit func(api
 	if lastErr := p.interrupt(); errors.Is(err, io.EOF) {
 		err = lastErr
 	}
-	if err != nil || heard {
+	if err = cmp.Or(err, p.refuseDead()); err != nil || heard {
 		return err
 	}
 	return unheard(src.Info().Name, p.nowS)

@@ -61,6 +61,8 @@ type Hearing struct {
 	Nonlinear bool
 	// Observed says that the state of some channel was known.
 	Observed bool
+	// Dead says that the samples were constant throughout.
+	Dead bool
 	// Transmissions have the offsets that the radio measured, without the calibration.
 	Transmissions []api.Transmission
 	Artefacts     []api.Artefact
@@ -96,7 +98,7 @@ func (s *Station) Listen(ctx context.Context, durationS float64) (Hearing, error
 		}
 		half := min(int(2*h.HeardS/durationS), 1)
 		lagS[half] = min(lagS[half], time.Since(began).Seconds()-p.nowS)
-		status, lengthS := p.sensor.Status(), float64(block.Len())/info.RateHz
+		status, lengthS := statusOf(p.sensor), float64(block.Len())/info.RateHz
 		h.HeardS += lengthS
 		if status.Overloaded || status.Clipped >= clippedShare {
 			h.ClippedS += lengthS
@@ -110,7 +112,7 @@ func (s *Station) Listen(ctx context.Context, durationS float64) (Hearing, error
 		return nil
 	})
 	err = cmp.Or(err, p.interrupt())
-	h.Source, h.Radio = p.info, r.radio
+	h.Source, h.Radio, h.Dead = p.info, r.radio, p.refuseDead() != nil
 	if p.info.Live && !math.IsInf(lagS[1], 0) {
 		// The two minima lie half of the time apart.
 		h.LateS = max(0, 2*(lagS[1]-lagS[0]))
@@ -121,7 +123,7 @@ func (s *Station) Listen(ctx context.Context, durationS float64) (Hearing, error
 func (h *Hearing) add(ledger []event.Tally, events []api.Event, calibrator *detect.Calibrator) {
 	h.Observed = h.Observed || observed(ledger, events)
 	for _, e := range events {
-		if e.Ended && len(h.Transmissions) < maxFindings {
+		if e.Completes() && len(h.Transmissions) < maxFindings {
 			e.OffsetHz -= round(calibrator.CorrectHz(e.FrequencyHz)-e.FrequencyHz, 1)
 			h.Transmissions = append(h.Transmissions, e.Transmission)
 		}
@@ -130,8 +132,8 @@ func (h *Hearing) add(ledger []event.Tally, events []api.Event, calibrator *dete
 
 func (h *Hearing) addArtefacts(changed, _ []api.Artefact) error {
 	for _, a := range changed {
-		// Steady carriers end last, and a sensor bounds their number.
-		if !a.Ongoing && (len(h.Artefacts) < maxFindings || a.Reason == string(event.SteadyCarrier)) {
+		// Lines end last, and a sensor bounds their number.
+		if !a.Ongoing && (len(h.Artefacts) < maxFindings || a.IsBareLine()) {
 			h.Artefacts = append(h.Artefacts, a)
 		}
 	}
@@ -201,7 +203,7 @@ func (r *receiver) settleGain(ctx context.Context) error {
 			return err
 		}
 		lengthS := float64(block.Len()) / info.RateHz
-		r.steerGain(r.parked.from.sensor.Status(), lengthS)
+		r.steerGain(statusOf(r.parked.from.sensor), lengthS)
 		if heardS, contentS = heardS+lengthS, contentS+lengthS; !r.gain.Settled() {
 			contentS = 0
 		}

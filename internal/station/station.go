@@ -75,6 +75,7 @@ func New(ctx context.Context, cfg Config) (*Station, error) {
 	if cfg.clock == nil {
 		cfg.clock = systemClock()
 	}
+	cfg.Speech = cmp.Or(cfg.Speech, &detect.SpeechLog{})
 	sources, faults := openAll(ctx, cfg.Radios)
 	s := &Station{cfg: cfg}
 	if err := cmp.Or(ctx.Err(), s.assemble(sources, faults)); err != nil {
@@ -217,8 +218,14 @@ func (o Options) Settings() api.Settings {
 	for _, c := range o.Channels {
 		s.Channels = append(s.Channels, c.Name)
 	}
+	for _, r := range o.Ignore {
+		s.Ignore = append(s.Ignore, api.Span(r))
+	}
 	return s
 }
+
+// Speech returns the log of the channels that have carried speech, which all its sensors share.
+func (s *Station) Speech() *detect.SpeechLog { return s.cfg.Speech }
 
 // Board returns the board that the station publishes to.
 func (s *Station) Board() *api.Board { return s.board }
@@ -244,7 +251,7 @@ func (s *Station) Run(ctx context.Context) error {
 func (s *Station) report(plan *band.Plan, ledger []event.Tally, events []api.Event) error {
 	s.board.Update(plan, ledger, events)
 	for _, e := range events {
-		if e.Ended {
+		if e.Completes() {
 			s.cfg.Log.Info("transmission", "channel", e.Channel, "start_s", e.StartS, "duration_s", e.DurationS,
 				"cn0_dbhz", e.CN0DBHz, "kind", e.Kind, "blocked", e.Blocked, "cut", e.Cut)
 		}

@@ -119,6 +119,7 @@ func (r *reader) listen(ctx context.Context, c *connection, src radio.Source) (e
 		r.inspect(src)
 	}
 	defer src.Close()
+	r.dead.Store(false)
 	c.allow(firstStallAfter)
 	buf := make([]byte, slotBytes(src.Info()))
 	amplifier, _ := src.(radio.Amplifier)
@@ -136,6 +137,9 @@ func (r *reader) listen(ctx context.Context, c *connection, src radio.Source) (e
 		block, err := src.Read(ctx, buf)
 		if err != nil {
 			return err
+		}
+		if r.dead.Load() {
+			return errDead
 		}
 		c.allow(stallAfter)
 		if err := r.deliver(ctx, src.Info(), block, first, &offset); err != nil {

@@ -32,7 +32,7 @@ const (
 	breakS = 1.5
 	// The weakest hints are left out to keep a report near reportBytes, with
 	// NATS's framing. The other sizes are typical ones.
-	reportBytes, partBytes, callBytes, hintBytes, leastHints = 1400, 120, 40, 8, 16
+	reportBytes, partBytes, callBytes, conditionBytes, hintBytes, leastHints = 1400, 120, 44, 5, 8, 16
 )
 
 // Config describes a station to its hubs.
@@ -201,12 +201,16 @@ func (u *Uplink) take() {
 			u.cover(part)
 		}
 	}
+	for _, c := range r.Conditions {
+		u.cover(link.PartOf(c.FrequencyHz))
+	}
 	for i := range r.Calls {
 		r.Calls[i].StartS += u.zeroS
 		u.cover(link.PartOf(r.Calls[i].Channel.FrequencyHz))
 	}
 	slices.SortFunc(r.Hints, func(a, b event.Hint) int { return cmp.Compare(b.Sigmas, a.Sigmas) })
-	r.Hints = r.Hints[:min(len(r.Hints), max(leastHints, (reportBytes-partBytes*len(u.parts)-callBytes*len(r.Calls))/hintBytes))]
+	roomBytes := reportBytes - partBytes*len(u.parts) - callBytes*len(r.Calls) - conditionBytes*len(r.Conditions)
+	r.Hints = r.Hints[:min(len(r.Hints), max(leastHints, roomBytes/hintBytes))]
 	slices.SortFunc(r.Hints, func(a, b event.Hint) int { return cmp.Compare(a.FrequencyHz, b.FrequencyHz) })
 	for i := range r.Hints {
 		r.Hints[i].EndS += u.zeroS

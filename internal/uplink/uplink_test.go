@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"sensed/fusion"
+	"sensed/internal/link"
 )
 
 func fill(t *testing.T, dir string, maxBytes int64, from, to uint32) *spool {
@@ -59,6 +60,24 @@ func TestTheSpoolOutlastsARestartAndATornWrite(t *testing.T) {
 	got := drain(s)
 	if left, _ := os.ReadDir(dir); !runs(got, 5, 300) || len(left) > 1 || s.bytes != 0 {
 		t.Errorf("got %v, and %d files are left", got, len(left))
+	}
+}
+
+func TestASpoolOfVersion1IsSent(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata/spool-version1")); err != nil {
+		t.Fatal(err)
+	}
+	s := fill(t, dir, 1e6, 0, 0)
+	defer s.close()
+	records, _ := s.peek(batchBytes)
+	batch, n := join(records)
+	sent, err := link.Decode(batch.Cut(24).Encode())
+	if err != nil || n != 3 || records[0][0] != 1 {
+		t.Fatalf("%d records: %v", n, err)
+	}
+	if call := sent.Reports[2].Calls[0]; !call.Ended || call.DurationS != 0.75 || call.Kind != "voice" || call.Provisional || call.HasDepth {
+		t.Errorf("got %+v", call)
 	}
 }
 

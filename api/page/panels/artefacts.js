@@ -1,6 +1,6 @@
 // What was heard and rejected.
 import { h, patch } from "../dom.js";
-import { began, fixed, kindName, length } from "../format.js";
+import { began, fixed, length, reasonName } from "../format.js";
 import { nowMs } from "../net.js";
 import { channelLink, note, panel, row, table, tag } from "../widgets.js";
 
@@ -12,7 +12,7 @@ export function artefactsPanel(station) {
     patch(body, failure && note(`The list may be incomplete: ${failure}`),
       station.artefacts.length ? table(["Start", "Near", "Reason", "Length", "dB-Hz"], station.artefacts.map((a) => row(a.id,
         began(a, nowMs()), a.channel ? channelLink(a.channel) : "Whole span",
-        [kindName(a.reason), a.count > 1 && tag(`×${a.count}`), a.surveyed && tag("surveyed")],
+        [reasonName(a.reason), a.count > 1 && tag(`×${a.count}`), a.surveyed && tag("surveyed")],
         a.ongoing ? "ongoing" : length(a.duration_s), a.cn0_dbhz ? fixed(a.cn0_dbhz) : "–")))
         : !failure && note("Nothing has been rejected."));
   });

@@ -1,7 +1,7 @@
 // Every channel at a glance. States differ in shape, so colour only repeats them.
 import { clamp, hatch, painter } from "../canvas.js";
 import { h, patch } from "../dom.js";
-import { fixed, mhz, percent } from "../format.js";
+import { fixed, mhz, percent, reasonName } from "../format.js";
 import { openChannel } from "../route.js";
 import { label, note, panel } from "../widgets.js";
 
@@ -99,9 +99,10 @@ export function bandPanel(station) {
       entry("idle", station.revisitS ? "idle at last visit" : "idle", fixed(counts.idle)),
       entry("used", "idle, had calls"),
       entry("unknown", "unknown", fixed(counts.unknown)));
+    const reason = channel && station.reasonOf(channel);
     patch(readout, channel ? [
       h("b", {}, channel.channel), " ", label(channel.label),
-      ` · ${station.stateOf(channel)} · occupancy ${percent(channel.occupancy)} · calls ${fixed(channel.transmissions)}`,
+      ` · ${station.stateOf(channel)}${reason ? ` (${reasonName(reason).toLowerCase()})` : ""} · occupancy ${percent(channel.occupancy)} · calls ${fixed(channel.transmissions)}`,
     ] : `${fixed(station.channels.length)} channels. Pick one to open it.`);
     redraw();
   }

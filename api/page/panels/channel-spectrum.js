@@ -3,7 +3,7 @@ import { painter } from "../canvas.js";
 import { h, patch, watchVisible } from "../dom.js";
 import { length } from "../format.js";
 import { subscribe } from "../net.js";
-import { axisHeight, plot, Scale } from "../plot.js";
+import { axisHeight, plot, Scale, traceOf } from "../plot.js";
 import { choice, note } from "../widgets.js";
 
 /** @param {import("../station.js").Station} station */
@@ -32,9 +32,9 @@ export function channelSpectrum(station) {
   function receive(message) {
     if (message.type === "error") show(message.error);
     if (message.type !== "spectrum") return;
-    scale.follow(message.psd_dbfs_hz);
-    show(`dBFS/Hz against MHz, by ${message.method} over ${length(message.duration_s)}.`,
-      { lowHz: message.low_hz, highHz: message.high_hz, levels: message.psd_dbfs_hz });
+    const next = traceOf(message);
+    scale.follow(next.levels);
+    show(`dBFS/Hz against MHz, by ${message.method} over ${length(message.duration_s)}.`, next);
   }
 
   function retune() {

@@ -1,7 +1,7 @@
 // One channel in depth, in a sheet over the page.
 import { h, patch } from "../dom.js";
 import { identity, merge } from "../feed.js";
-import { began, fixed, kindName, length, mhz, percent } from "../format.js";
+import { began, fixed, kindName, length, mhz, percent, reasonName } from "../format.js";
 import { get, nowMs, repeat, why } from "../net.js";
 import { channelHref, clearRoute, currentRoute } from "../route.js";
 import { button, callFlags, facts, label, note, row, table, tag } from "../widgets.js";
@@ -55,11 +55,13 @@ export function channelView(station) {
       return patch(summary, note(station.status ? "This station has no such channel." : "Waiting for the station."));
     }
 
-    const state = station.stateOf(channel), visited = station.visited(channel.frequency_hz);
+    const state = station.stateOf(channel), visited = station.visited(channel.frequency_hz), reason = station.reasonOf(channel);
     patch(title, h("span", { class: "large" }, name), tag(state === "idle" && visited ? "idle at last visit" : state, state),
       station.status?.simulated && tag("simulated", "warning"), station.link === "stale" && tag("no connection", "critical"), label(channel.label));
     patch(summary, facts([
       ["Centre", `${mhz(channel.frequency_hz, 4)} MHz`],
+      ["Unknown because", reason && reasonName(reason)],
+      ["Hears calls from", channel.sensitivity_dbhz === null ? undefined : `${fixed(channel.sensitivity_dbhz)} dB-Hz`],
       ["Occupancy", percent(channel.occupancy) + (visited && channel.occupancy !== null ? ` (${percent(channel.occupancy_low)} to ${percent(channel.occupancy_high)})` : "")],
       ["Time observed", percent(channel.coverage)],
       ["Calls in this run", fixed(channel.transmissions)],

@@ -27,6 +27,10 @@ export function explain(call) {
       best && lengthS ? `stood ${fixed(best, 1)} standard deviations above the noise, over ${length(lengthS)}. ` : "has no evidence on record. ",
       call.clear ? "Noise alone does that less than once a year. " : "Noise alone can do that, so it may be a false alarm. ",
       `Confidence is ${percent(call.confidence)}.`),
+    facts([
+      ["Bandwidth", call.bandwidth_hz === null ? undefined : `${fixed(call.bandwidth_hz)} Hz`],
+      ["AM depth", call.depth === null ? undefined : percent(call.depth)],
+    ]),
     call.heard_by && h("p", { id: "heard-by" }, `Heard by ${call.heard_by.join(", ")}.`),
     !call.verified && note("The radio's frequency was not yet verified, so a crystal over 30 ppm out may have named a neighbour."),
     ...(best ? [

@@ -3,7 +3,7 @@ import { clamp, hatch, painter } from "../canvas.js";
 import { h, patch, watchVisible } from "../dom.js";
 import { fixed, length, mhz } from "../format.js";
 import { subscribe } from "../net.js";
-import { axisHeight, gutter, plot, Scale } from "../plot.js";
+import { axisHeight, gutter, plot, Scale, traceOf } from "../plot.js";
 import { openChannel } from "../route.js";
 import { Waterfall, waterfallRows } from "../waterfall.js";
 import { note, panel } from "../widgets.js";
@@ -111,7 +111,7 @@ export function spectrumPanel(station) {
         // A hop's ends are known only where the view has not cut them off.
         const tuning = parked ? reach(parked)
           : { lowHz: low_hz > lowHz + step_hz ? low_hz : -Infinity, highHz: high_hz < highHz - step_hz ? high_hz : Infinity };
-        waterfall.add({ lowHz: low_hz, highHz: high_hz, levels: message.psd_dbfs_hz },
+        waterfall.add(traceOf(message),
           (hz) => Math.round(edgeSteps * clamp(Math.min(hz - tuning.lowHz, tuning.highHz - hz) / (edgeShare * rateHz), 0, 1)),
           1000 + 1200 * station.revisitS);
       },

@@ -1,0 +1,87 @@
+package station
+
+import (
+	"errors"
+	"fmt"
+
+	"sensed/api"
+	"sensed/detect"
+	"sensed/detect/event"
+	"sensed/dsp/iq"
+	"sensed/radio"
+	"sensed/radio/band"
+)
+
+// deadForS of constant samples take a live radio down. The automatic gain has had time to rise by then.
+const deadForS = 2
+
+var errDead = errors.New("its samples are constant, so it hears nothing: raise --gain, replug the radio, or check its power")
+
+// statusOf returns a sensor's status, without the levels that mean nothing.
+func statusOf(sensor *detect.Sensor) event.Status {
+	status := sensor.Status()
+	// Samples with no noise at all are constant.
+	if status.Dead || status.NoiseDBFS < 0 && !api.IsLevel(status.NoiseDBFS) {
+		return event.Status{Dead: true, LowHz: status.LowHz, HighHz: status.HighHz}
+	}
+	if !api.IsLevel(status.NoiseDBFS) {
+		status.NoiseDBFS = 0
+	}
+	return status
+}
+
+// hasNoise reports whether a status from statusOf shows samples that are alive.
+func hasNoise(status event.Status) bool { return status.NoiseDBFS != 0 }
+
+// refuseDead returns an error if the samples were constant throughout.
+func (p *pipeline) refuseDead() error {
+	if !p.wasDead || p.wasAlive {
+		return nil
+	}
+	return fmt.Errorf("%s: the samples are constant in I or Q, so there is nothing to hear: check the sample format, and the radio that made them", p.info.Name)
+}
+
+// deadWatch is what a receiver knows of constant samples.
+type deadWatch struct {
+	// deadS is their length since the last noise, or since the radio was last reopened for them.
+	deadS float64
+	// onTrial says that the radio is down for them. Until examiner finds noise
+	// it gets no channels, so that a reopening does not disturb the other radios.
+	onTrial  bool
+	examiner *detect.Sensor
+}
+
+// checkAlive takes the status after lengthS of samples, and has a live radio reopened if they have long been constant.
+func (r *receiver) checkAlive(status event.Status, lengthS float64) error {
+	switch {
+	case hasNoise(status):
+		r.deadWatch = deadWatch{}
+	case status.Dead && r.reader.anchor != nil:
+		if r.deadS += lengthS; r.deadS >= deadForS {
+			r.deadWatch = deadWatch{onTrial: true}
+			r.reader.dead.Store(true)
+			return r.fail(errDead)
+		}
+	}
+	return nil
+}
+
+// examine looks at a block of a radio that is on trial.
+func (r *receiver) examine(info radio.Info, block iq.Block) error {
+	if r.examiner == nil || info.RateHz != r.info.RateHz || info.Format != r.info.Format {
+		plan, err := band.NewPlan(info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2, r.station.cfg.SpacingHz, nil)
+		if err != nil {
+			return err
+		}
+		if r.examiner, err = detect.New(detect.Config{CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan}, event.Discard{}); err != nil {
+			return err
+		}
+		r.info = info
+	}
+	if err := r.examiner.Process(block); err != nil {
+		return err
+	}
+	status, lengthS := statusOf(r.examiner), float64(block.Len())/info.RateHz
+	r.steerGain(status, lengthS)
+	return r.checkAlive(status, lengthS)
+}

@@ -3,9 +3,12 @@ package radiotest
 import (
 	"crypto/sha256"
 	"embed"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
+	"math/cmplx"
 	"net"
 	"os"
 	"os/exec"
@@ -15,6 +18,9 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"sensed/dsp/iq"
+	"sensed/radio/sim"
 )
 
 //go:embed testdata
@@ -131,12 +137,15 @@ func (b *Bench) Set(control Control, on bool) {
 	}
 }
 
-// Station is an AM transmitter that is always on.
+// Station is an AM transmitter that is always on, and speaks.
 type Station struct{ FrequencyHz, CN0DBHz float64 }
 
 // SetAir makes RTL-SDRs that open from now on hear noise and up to 64 stations,
 // whatever their gain. Samples follow a retune after retuneDelay.
 func (b *Bench) SetAir(retuneDelay time.Duration, stations ...Station) {
+	if err := os.WriteFile(filepath.Join(b.dir, "speech"), b.speech(), 0o644); err != nil {
+		b.t.Error(err)
+	}
 	text := fmt.Sprintln(retuneDelay.Seconds())
 	for _, s := range stations {
 		text += fmt.Sprintln(s.FrequencyHz, s.CN0DBHz)
@@ -144,6 +153,39 @@ func (b *Bench) SetAir(retuneDelay time.Duration, stations ...Station) {
 	if err := os.WriteFile(filepath.Join(b.dir, "air"), []byte(text), 0o644); err != nil {
 		b.t.Error(err)
 	}
+}
+
+// speech returns the envelope of a simulated call, as the stand-in reads it.
+// A plain tone would not do, since detection takes that for interference.
+func (b *Bench) speech() []byte {
+	// The stand-in has the same rate and length.
+	const rateHz, lengthS, centerHz = 48000, 4, 127e6
+	source, err := sim.New(sim.Scene{
+		Seed: 1, CenterHz: centerHz, RateHz: rateHz, Format: iq.CF32, NoiseDBFS: -100,
+		Signals: []sim.Signal{{FrequencyHz: centerHz, CN0DBHz: 130}},
+	})
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	defer source.Close()
+	samples := make([]complex64, rateHz*lengthS)
+	for rest, buf := samples, make([]byte, len(samples)*iq.CF32.Size()); len(rest) > 0; {
+		block, err := source.Read(b.t.Context(), buf[:len(rest)*iq.CF32.Size()])
+		if err != nil {
+			b.t.Fatal(err)
+		}
+		iq.CF32.Decode(rest[:block.Len()], block.Data)
+		rest = rest[block.Len():]
+	}
+	carrier := 0.0
+	for _, x := range samples {
+		carrier += cmplx.Abs(complex128(x)) / float64(len(samples))
+	}
+	var file []byte
+	for _, x := range samples {
+		file = binary.NativeEndian.AppendUint32(file, math.Float32bits(float32(cmplx.Abs(complex128(x))/carrier)))
+	}
+	return file
 }
 
 // Setting returns the latest value of a setting, such as "rate", that a radio got.

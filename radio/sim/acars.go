@@ -12,6 +12,8 @@ import (
 type Frame struct {
 	// PreKeyS is the length of the 2,400 Hz tone before the block.
 	PreKeyS float64 `toml:"pre_key_s"`
+	// BareS is the time for which the carrier is unmodulated before that tone, and again after the block.
+	BareS float64 `toml:"bare_s"`
 }
 
 const (
@@ -64,8 +66,8 @@ func (t *tilted) next() float64 { return min(max(t.gain*t.filter.filter(t.audio.
 func newACARS(s Signal, stepS float64, r *rand.Rand) audio {
 	m := &msk{rand: r, stepS: stepS, last: 1, preKeyBits: acarsPreKeyBits}
 	if s.Frame.PreKeyS > 0 {
-		m.preKeyBits = int(s.Frame.PreKeyS * acarsBaud)
-		m.block = acarsBlock(r, int((s.DurationS-s.Frame.PreKeyS)*acarsBaud/8))
+		m.preKeyBits, m.bareBits = int((s.Frame.BareS+s.Frame.PreKeyS)*acarsBaud), int(s.Frame.BareS*acarsBaud)
+		m.block = acarsBlock(r, int((s.DurationS-s.Frame.PreKeyS-2*s.Frame.BareS)*acarsBaud/8))
 	}
 	if s.TiltDB == 0 {
 		return m

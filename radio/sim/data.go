@@ -20,7 +20,9 @@ type msk struct {
 	rand       *rand.Rand
 	stepS      float64
 	preKeyBits int
-	block      []byte
+	// bareBits at the start are silent and, if there are any, so is all after the block.
+	bareBits int
+	block    []byte
 	// within is the share of the current bit that has passed.
 	within     float64
 	sent       int
@@ -37,6 +39,9 @@ func (m *msk) next() float64 {
 		}
 		bit := m.bit()
 		m.changed, m.last = bit != m.last, bit
+	}
+	if m.sent < m.bareBits || m.bareBits > 0 && m.sent > m.preKeyBits+8*len(m.block) {
+		return 0
 	}
 	turns := m.within
 	if m.changed {

@@ -55,7 +55,16 @@ func TestTalkersDiffer(t *testing.T) {
 	plain := speak(Talker{Pace: 1}, 0)
 	below(t, "the treble with a falling tilt", treble(speak(Talker{Pace: 1}, -5))-treble(plain), -4)
 	below(t, "the treble in a narrow band", treble(speak(Talker{HighHz: 1500}, 0))-treble(plain), -10)
-	below(t, "the power with little compression", db(power(speak(Talker{DriveDB: -18}, 0))/power(plain)), -2)
+	// Speech that is hardly compressed reaches the same peaks with less power.
+	peak := func(audio []complex64) (most float64) {
+		for _, x := range during(audio, 0.1, 2.9) {
+			most = max(most, math.Abs(float64(real(x))))
+		}
+		return most
+	}
+	gentle := speak(Talker{Pace: 1, DriveDB: -18}, 0)
+	below(t, "the power with little compression", db(power(gentle)/power(plain)), -1)
+	near(t, "its peak, as a share of the usual", peak(gentle)/peak(plain), 1, 0.15)
 	// A high voice has no harmonic below its pitch, where a low one has two.
 	bass := func(pitchHz float64) float64 {
 		return db(welch(speak(Talker{PitchHz: pitchHz, LowHz: 50}, 0), 16384).power(60, 170))
@@ -108,6 +117,17 @@ func TestACARSTilt(t *testing.T) {
 	for tiltDB, wantDB := range map[float64]float64{6: 0, -6: -6} {
 		audio := envelope(alone(t, 0.2, 0, Signal{Kind: ACARS, Depth: 0.35, TiltDB: tiltDB, Frame: Frame{PreKeyS: 0.15}}))
 		near(t, "the pre-key tone", lineDB(during(audio, 0.02, 0.12), 2400), 2*db(0.35/2)+wantDB, 0.7)
+	}
+}
+
+func TestACARSIsBareAtEachEnd(t *testing.T) {
+	audio := envelope(alone(t, 0.5, 0, Signal{Kind: ACARS, DurationS: 0.5, Depth: 0.6, Frame: Frame{PreKeyS: 0.15, BareS: 0.1}}))
+	toneDB := lineDB(during(audio, 0.12, 0.22), 2400)
+	near(t, "the pre-key tone", toneDB, 2*db(0.6/2), 0.7)
+	for _, fromS := range []float64{0.02, 0.42} {
+		if got := lineDB(during(audio, fromS, fromS+0.06), 2400); got > toneDB-30 {
+			t.Errorf("from %g s the tone is at %.0f dB", fromS, got)
+		}
 	}
 }
 

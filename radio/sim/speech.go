@@ -92,7 +92,7 @@ func newSpeech(r *rand.Rand, t Talker, tiltDB, stepS float64) *speech {
 	pauseS := uniform(r, 0.04, 0.2)
 	lowHz, highHz := t.bandHz()
 	s := &speech{
-		pace: cmp.Or(t.Pace, 1), breath: t.Breath, drive: amplitude(t.DriveDB), makeUp: 0.66 * amplitude(-min(t.DriveDB, 0)/3),
+		pace: cmp.Or(t.Pace, 1), breath: t.Breath, drive: amplitude(t.DriveDB), makeUp: 0.66 * amplitude(-min(t.DriveDB, 0)/3-min(t.DriveDB+7, 0)*0.38),
 		rand: r, stepS: stepS, band: newVoiceBand(lowHz, highHz, stepS), hiss: r.Uint64(),
 		basePitchHz: cmp.Or(t.PitchHz, uniform(r, 90, 220)), tract: uniform(r, 0.92, 1.12), cabin: amplitude(uniform(r, -36, -20)),
 		leftS: pauseS, lengthS: pauseS, syllablesLeft: 4 + r.IntN(10), fromHz: vowelsHz[7], toHz: vowelsHz[7],

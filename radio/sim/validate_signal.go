@@ -13,6 +13,7 @@ func (c *checker) transmitter(s Signal) {
 	c.require(kind == Voice || kind == ACARS || s.TiltDB == 0, "tilt_db", "is only for voice and acars: remove it")
 	c.within("tilt_db", s.TiltDB, -6, 6)
 	c.within("frame.pre_key_s", s.Frame.PreKeyS, 0, 10)
+	c.within("frame.bare_s", s.Frame.BareS, 0, 10)
 	for i, p := range s.Pauses {
 		c.enter("%spauses[%d]", table, i+1)
 		c.within("at_s", p.AtS, 0, maxTimeS)

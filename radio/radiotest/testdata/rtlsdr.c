@@ -2,14 +2,14 @@
 // STANDIN_IQ, each sample's two bytes hold its position divided by 256.
 // Controls: rtlsdr (attached), second (two attached), stall, busy, nolock.
 // With a file "air" it plays that instead: the retune delay in seconds, then the
-// frequency and C/N0 of each AM station.
+// frequency and C/N0 of each AM station. They speak the floats in the file "speech".
 #include <complex.h>
 #include <math.h>
 #include <stdatomic.h>
 #include <string.h>
 #include "standin.h"
 
-enum { kept_tunings = 64, max_stations = 64 };
+enum { kept_tunings = 64, max_stations = 64, speech_rate = 48000, speech_samples = 4 * speech_rate };
 
 typedef struct {
 	_Atomic uint32_t rate, center;
@@ -23,6 +23,8 @@ typedef struct {
 	double delay_s, hz[max_stations], cn0_dbhz[max_stations];
 	int stations, tuning;
 	uint64_t noise;
+	// speech is the envelope of a call, whose carrier is 1.
+	float *speech;
 } air;
 
 static int read_air(air *a) {
@@ -31,6 +33,10 @@ static int read_air(air *a) {
 	if (!file) return 0;
 	int found = fscanf(file, "%lf", &a->delay_s) == 1;
 	while (a->stations < max_stations && fscanf(file, "%lf %lf", &a->hz[a->stations], &a->cn0_dbhz[a->stations]) == 2) a->stations++;
+	fclose(file);
+	if (!found || !(file = fopen(control_path(path, "speech"), "r"))) return 0;
+	a->speech = calloc(speech_samples, sizeof *a->speech);
+	found = fread(a->speech, sizeof *a->speech, speech_samples, file) == speech_samples;
 	fclose(file);
 	return found;
 }
@@ -54,12 +60,17 @@ static void hear(air *a, dongle *d, int64_t position, double time_s, unsigned ch
 		double complex sum[run] = {0};
 		double t = (position + done) / rate;
 		for (int s = 0; s < a->stations; s++) {
-			double offset = a->hz[s] - d->tunings[a->tuning % kept_tunings].hz, tone = 700 + 37 * s;
+			double offset = a->hz[s] - d->tunings[a->tuning % kept_tunings].hz;
 			if (fabs(offset) > rate / 2) continue;
 			double level = noise_steps * sqrt(2 * pow(10, a->cn0_dbhz[s] / 10) / rate);
 			double complex carrier = level * cexp(2 * I * M_PI * offset * t), step = cexp(2 * I * M_PI * offset / rate);
-			double complex audio = 0.5 * cexp(2 * I * M_PI * tone * t), audio_step = cexp(2 * I * M_PI * tone / rate);
-			for (int i = 0; i < run; i++, carrier *= step, audio *= audio_step) sum[i] += carrier * (1 + creal(audio));
+			// Each station is at another place in the speech.
+			double at = (t + 0.57 * s) * speech_rate;
+			for (int i = 0; i < run; i++, carrier *= step, at += speech_rate / rate) {
+				int64_t n = at;
+				float before = a->speech[n % speech_samples], after = a->speech[(n + 1) % speech_samples];
+				sum[i] += carrier * (before + (at - n) * (after - before));
+			}
 		}
 		for (int i = 0; i < 2 * run; i++) {
 			double v = 127.9 + ((double *)sum)[i] + noise_steps * gauss(&a->noise);
@@ -179,6 +190,7 @@ int rtlsdr_read_async(dongle *d, void (*deliver)(unsigned char *, uint32_t, void
 	}
 	d->reading = 0;
 	if (iq) fclose(iq);
+	free(a.speech);
 	free(buf);
 	return 0;
 }

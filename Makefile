@@ -97,8 +97,7 @@ soak: build-packages
 
 # Rebuild the shipped weights, and then the program that embeds them.
 models: build
-	bin/sensed train --seed 1000000 --optimiser asa --out model/weights/asa-nn.json
-	bin/sensed train --seed 1000001 --optimiser firefly,bee-firefly --out model/weights/ann-fa.json
+	bin/sensed train --seed 1000000 --optimiser asa --out model/weights/asa-nn.json --also model/weights/ann-fa.json=firefly,bee-firefly
 	bin/sensed train --seed 1000003 --fusion --evaluations 10000 --optimiser asa --out model/weights/fusion-asa-nn.json
 	bin/sensed train --seed 1000004 --fusion --evaluations 10000 --optimiser firefly,bee-firefly --out model/weights/fusion-ann-fa.json
 	bin/sensed train --seed 1000002 --clustering --out model/weights/anfis-pswo.json

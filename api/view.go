@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"sensed/dsp"
+	"sensed/dsp/baseband"
 	"sensed/dsp/psd"
 	"sensed/radio/band"
 )
@@ -57,7 +58,7 @@ type view struct {
 	channel              band.Channel
 	widthHz              float64
 	centerHz, wideRateHz float64
-	converter            *dsp.DownConverter
+	converter            *baseband.DownConverter
 	averager             *psd.Averager
 	wide, narrow         []complex64
 }
@@ -160,7 +161,7 @@ func (v *view) estimate() (psd.Trace, error) {
 	const chunkSamples = 4096
 	info := v.capture.info
 	if info.CenterHz != v.centerHz || info.RateHz != v.wideRateHz {
-		converter, err := dsp.NewDownConverter(info.RateHz, v.channel.FrequencyHz-info.CenterHz, v.widthHz)
+		converter, err := baseband.NewDownConverter(info.RateHz, v.channel.FrequencyHz-info.CenterHz, v.widthHz)
 		if err != nil {
 			return psd.Trace{}, err
 		}
@@ -171,13 +172,13 @@ func (v *view) estimate() (psd.Trace, error) {
 		v.converter, v.averager, v.centerHz, v.wideRateHz = converter, averager, info.CenterHz, info.RateHz
 		v.wide = make([]complex64, chunkSamples)
 	}
-	v.converter.Reset()
 	v.narrow = v.narrow[:0]
 	for rest, size := v.capture.samples, info.Format.Size(); len(rest) > 0; {
 		wide := v.wide[:min(len(rest)/size, chunkSamples)]
 		info.Format.Decode(wide, rest)
 		v.narrow, rest = v.converter.Process(v.narrow, wide), rest[len(wide)*size:]
 	}
+	v.narrow = v.converter.Flush(v.narrow)
 	addErr := v.averager.Add(v.narrow)
 	density, err := v.averager.Take()
 	if err := cmp.Or(addErr, err); err != nil {

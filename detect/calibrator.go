@@ -235,10 +235,14 @@ func (c *Calibrator) refine(modePPM float64) (ppm float64, carriers, calls int) 
 // CorrectHz returns where a signal measured at measuredHz really is. It changes
 // nothing until an error that matters is verified.
 func (c *Calibrator) CorrectHz(measuredHz float64) float64 {
-	if e := c.Estimate(); e.Verified && math.Abs(e.PPM) >= trivialPPM {
-		return trueHz(measuredHz, e.PPM)
+	return trueHz(measuredHz, c.Estimate().correctionPPM())
+}
+
+func (e Calibration) correctionPPM() float64 {
+	if e.Verified && math.Abs(e.PPM) >= trivialPPM {
+		return e.PPM
 	}
-	return measuredHz
+	return 0
 }
 
 // Estimate returns what is known now.

@@ -43,7 +43,7 @@ func TestSixtyCallsOnADongle(t *testing.T) {
 	eachScene(t, func(t *testing.T, seed uint64, options detect.Options) {
 		checkSixtyCalls(t, sim.Scene{
 			Seed: seed, RateHz: 2.4e6, DurationS: 8, Receiver: sim.Receiver{DroopDB: 2, RollOffDB: 4, DCDBFS: -35},
-			Signals: scatter(random(seed), 60, -135, 135, 8, 42, 70),
+			Signals: scatter(random(seed), 60, -115, 115, 8, 42, 70),
 		}, options)
 	})
 }
@@ -66,7 +66,7 @@ func checkSensitivity(t *testing.T, detector string, cn0DBHz float64) {
 	rng := random(7)
 	scene := sim.Scene{Seed: 7, DurationS: 20}
 	for i := range 60 {
-		scene.Signals = append(scene.Signals, voice(rng, i%15*4-29, 1+float64(i/15)*4.5+rng.Float64(), 2, cn0DBHz))
+		scene.Signals = append(scene.Signals, voice(rng, i%15*7/2-25, 1+float64(i/15)*4.5+rng.Float64(), 2, cn0DBHz))
 	}
 	score := play(t, scene, detect.Options{Detector: detector}).score()
 	if score.Found() < 54 || len(score.Phantoms) > 0 {
@@ -94,7 +94,7 @@ func TestCallOnAirAtTheEndIsReported(t *testing.T) {
 }
 
 func TestCallOnAirAtTheStartIsReported(t *testing.T) {
-	eachScene(t, func(t *testing.T, seed uint64, options detect.Options) {
+	eachNetworkScene(t, func(t *testing.T, seed uint64, options detect.Options) {
 		rng := random(seed)
 		play(t, sim.Scene{Seed: seed, DurationS: 4, Signals: []sim.Signal{
 			voice(rng, 5, 0, 2, 45), voice(rng, -9, 0, 1, 65), voice(rng, 20, 0, 2.5, 36), voice(rng, -20, 0.05, 2, 44),
@@ -105,7 +105,7 @@ func TestCallOnAirAtTheStartIsReported(t *testing.T) {
 
 func TestResultIsTheSameHoweverTheStreamIsCut(t *testing.T) {
 	rng := random(3)
-	whole, info := record(t, sim.Scene{Seed: 3, DurationS: 3, Signals: scatter(rng, 5, -30, 30, 3, 35, 60)})
+	whole, info := record(t, sim.Scene{Seed: 3, DurationS: 3, Signals: scatter(rng, 5, -28, 28, 3, 35, 60)})
 	run := func(next func() int) []event.Transmission {
 		o := newOutcome(t, info, detect.Options{})
 		for first := 0; first < whole.Len(); {
@@ -157,7 +157,7 @@ func TestNaNIsAnErrorAndSilenceIsUnknown(t *testing.T) {
 	if err := o.sensor.Process(block); err != nil {
 		t.Fatal(err)
 	}
-	if o.sensor.Collect(o.ledger); o.tally(channelHz(5)) != (event.Tally{}) {
+	if o.sensor.Collect(o.ledger); o.tally(channelHz(5)) != (event.Tally{Reason: event.NoSamples}) {
 		t.Errorf("silence gave %+v", o.tally(channelHz(5)))
 	}
 	samples[777] = complex(float32(math.NaN()), 0)

@@ -4,70 +4,95 @@ import (
 	"math"
 	"slices"
 
-	"sensed/dsp"
+	"sensed/detect/classify"
+	"sensed/detect/measure"
+	"sensed/detect/search"
+	"sensed/detect/spectrogram"
 	"sensed/dsp/psd"
 	"sensed/model"
-	"sensed/radio/band"
 )
 
-// detector weighs a finding.
-type detector interface {
-	// noiseRate returns log10 of how often noise alone gives such evidence, per hour and 2.4 MHz.
-	noiseRate(f *finding) float64
-	// leastEnergy is the lowest excess over the floor that the detector accepts without a carrier.
-	leastEnergy() float32
+// detector is the classify stage as the user has set it up.
+type detector struct {
+	noise classify.Noise
+	judge classify.Judge
+	// log10Budget is the false alarms allowed, per hour and 2.4 MHz.
+	log10Budget float64
+	// floor, if set, gives a rate that noise can lower by no more than leeway.
+	floor  classify.Noise
+	leeway float64
+	// quietDBHz is the weakest 2 s call that it finds in plain noise.
+	quietDBHz float64
 }
 
-func newDetector(o Options, binHz, channelHz float64) (detector, error) {
+// These are the strengths from which 90% of 2 s calls are found at the default
+// budget, from docs/detection.md. A tenfold budget lowers them by dbPerDecade.
+const networkDBHz, cfarDBHz, energyDBHz, estimatorDBHz, dbPerDecade = 22.6, 22.8, 27.7, 30, 0.3
+
+func newDetector(o Options, channelHz float64, g *spectrogram.Spectrogram, s *search.Search, m *measure.Meter) (d detector, err error) {
+	file, err := o.networks()
+	if err != nil {
+		return d, err
+	}
+	cfar, trained := classify.CFAR{BinHz: g.BinHz}, &classify.Trained{Network: file.Verdict}
+	d.judge, d.log10Budget = classify.Threshold{Namer: trained}, math.Log10(o.FalseAlarmsPerHour)
 	switch {
 	case o.Detector == "energy":
-		return energy{channelHz}, nil
+		d.noise, d.quietDBHz = classify.Energy{ChannelHz: channelHz}, energyDBHz
 	case o.Detector == "cfar":
-		return cfar{binHz}, nil
+		d.noise, d.floor, d.quietDBHz = cfar, cfar, cfarDBHz
 	case slices.Contains(psd.Methods(), o.Detector):
-		return newEstimator(o.Detector, channelHz)
-	case o.Model != nil:
-		return &network{cfar: cfar{binHz}, file: o.Model}, nil
+		d.noise, err = classify.NewEstimator(o.Detector, channelHz, g, s, m)
+		d.quietDBHz = estimatorDBHz
+	default:
+		d.noise, d.judge, d.quietDBHz = &classify.Network{CFAR: cfar, File: file}, trained, networkDBHz
+		d.floor, d.leeway = cfar, (file.Network.Limit-file.Calibration)/math.Ln10
 	}
-	file, err := model.Embedded(o.Detector)
+	if d.quietDBHz -= dbPerDecade * (d.log10Budget + 1); o.Judge != nil {
+		d.judge = o.Judge
+	}
+	return d, err
+}
+
+// networks returns the model that a detector uses. A classical one takes from it only the names of kinds.
+func (o Options) networks() (*model.File, error) {
+	name := o.Detector
+	if !slices.Contains(networks, name) {
+		name = networks[0]
+	}
+	shipped, err := model.Embedded(name)
+	if o.Judge != nil && o.Model == nil && name != o.Detector {
+		// Training must not depend on the weights that it is to replace.
+		return &model.File{}, nil
+	}
 	if err != nil {
 		return nil, err
 	}
-	return &network{cfar: cfar{binHz}, file: file}, file.Check(FeatureNames())
-}
-
-// A search over all onsets is worth scale·sigmas⁶ independent tests a second in
-// each bin or channel. Both scales are fitted to false alarms counted on white noise.
-const (
-	lineTrials    = 0.0079
-	channelTrials = 0.018
-)
-
-// scanRate returns log10 of how often such a search finds sigmas in noise, per hour and 2.4 MHz.
-func scanRate(sigmas, scale, widthHz float64) float64 {
-	sigmas = max(sigmas, 2)
-	return math.Log10(scale*math.Pow(min(sigmas, 9), 6)*3600*ReferenceSpanHz/widthHz) + dsp.Log10Tail(sigmas)
-}
-
-// energy is the classical detector: a channel's power against the floor.
-type energy struct{ channelHz float64 }
-
-func (d energy) noiseRate(f *finding) float64 {
-	return scanRate(f.channelSigmas, channelTrials, d.channelHz)
-}
-func (energy) leastEnergy() float32 { return 0 }
-
-// cfar looks for a carrier, and for energy that stands 3 dB clear of its flanks.
-// The margin keeps the lumps in a real receiver's floor from counting.
-type cfar struct{ binHz float64 }
-
-const leastContrast = 2
-
-func (d cfar) noiseRate(f *finding) float64 {
-	if !f.line && (f.contrast < leastContrast || f.widthHz < band.NarrowHz/4) {
-		return math.Inf(1)
+	file := shipped
+	if o.Model != nil {
+		file = o.Model
 	}
-	return scanRate(f.sigmas, lineTrials, d.binHz)
+	if file, err = file.Widen(classify.NoiseFeatures()); err != nil {
+		return nil, err
+	}
+	// A model of format 1 has only the network that tells signals from noise.
+	if file.Verdict == nil {
+		file.Verdict = shipped.Verdict
+	}
+	return file, file.Verdict.Check(classify.VerdictFeatures(), classify.Classes())
 }
 
-func (cfar) leastEnergy() float32 { return leastContrast - 1 }
+// worthAsking reports whether a finding could pass at all, before any closer look is spent on it.
+func (d *detector) worthAsking(f *search.Finding) bool {
+	return d.floor == nil || d.floor.Rate(f, measure.Tone{})-d.leeway <= d.log10Budget
+}
+
+// show passes a finding to training, if CFAR does not rule it out whatever its strength.
+func (d *detector) show(observe func(classify.Example), f *search.Finding, tone measure.Tone, t *tuning, g *spectrogram.Spectrogram) {
+	if offset := -(classify.CFAR{BinHz: g.BinHz}).Rate(f, tone) * math.Ln10; !math.IsInf(offset, 0) && !f.Wide() {
+		observe(classify.Example{
+			Inputs: classify.NoiseInputs(nil, f, tone, g.BinHz), Offset: offset,
+			FrequencyHz: t.AirHz(f.Hz), StartS: g.TimeS(float64(f.Slices.Lo)), EndS: g.TimeS(float64(f.Slices.Hi)) + g.SliceS,
+		})
+	}
+}

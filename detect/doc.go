@@ -1,16 +1,18 @@
-// Package detect turns one tuning's samples into transmissions, and into busy,
-// idle or unknown for each channel.
+// Package detect turns one tuning's samples into transmissions, artefacts, and
+// busy, idle or unknown for each channel.
 //
-// A Sensor takes each 20 ms slice of spectrum through these steps:
+// A Sensor runs each 20 ms slice through seven stages. Each is a package with
+// its own state, and none knows the Sensor:
 //
-//  1. floor: divide by the noise, estimated across frequency.
-//  2. tracks: follow the signals already known, and end those that have gone.
-//  3. gate: nominate bins and channels that have stood above the noise.
-//  4. examine: find each candidate's likeliest onset, and measure it as a line
-//     (a carrier) or a region (energy without one).
-//  5. detector: accept it if noise alone would do as much rarely enough.
-//  6. guards: reject what a stronger signal or the receiver explains.
+//	front        samples → clean frames, without DC, sparks or images
+//	spectrogram  frames → power over the noise floor
+//	search       spectrogram → findings, cheaply and loosely
+//	measure      finding → a signal: its carrier, edges and modulation, from narrowband IQ
+//	classify     signal → noise, a kind of call or a kind of interference
+//	explain      signal and stronger ones → image, intermodulation, alias, sideband or nothing
+//	track        verdicts → events, and each channel's time
 //
-// Power is a ratio to the floor throughout, so nothing depends on gain. Time is
-// a count of samples, so a replay at any speed gives the same result.
+// What comes out is in package event. Power is a ratio to the floor throughout,
+// so nothing depends on gain. Time is a count of samples, so a replay at any
+// speed gives the same result. Detection touches no file and no clock.
 package detect

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"sensed/detect"
+	"sensed/detect/classify"
 	"sensed/detect/event"
 	"sensed/dsp"
 	"sensed/dsp/iq"
@@ -24,7 +25,7 @@ func TestEstimatorsFindEachCallOnceAndPromptly(t *testing.T) {
 		seed := *firstSeed
 		checkSixtyCalls(t, sim.Scene{
 			Seed: seed, DurationS: 6, Receiver: sim.Receiver{DroopDB: 2, RollOffDB: 4, DCDBFS: -35},
-			Signals: scatter(random(seed), 12, -32, 32, 6, 42, 70),
+			Signals: scatter(random(seed), 12, -28, 28, 6, 42, 70),
 		}, detect.Options{Detector: method})
 	})
 }
@@ -73,11 +74,11 @@ func TestMetersKeepTheFalseAlarmProbability(t *testing.T) {
 	}
 	eachEstimator(t, func(t *testing.T, method string) {
 		const decisions = 40000
-		meter, err := detect.NewMeter(method)
+		meter, err := classify.NewMeter(method)
 		if err != nil {
 			t.Fatal(err)
 		}
-		rng, block := random(*firstSeed), make([]complex64, detect.MeterSamples)
+		rng, block := random(*firstSeed), make([]complex64, classify.MeterSamples)
 		alarms := map[float64]float64{0.01: 0, 0.001: 0}
 		for range decisions {
 			for n := range block {

@@ -53,7 +53,7 @@ func TestDCSpikeIsNoCall(t *testing.T) {
 		reply := sim.Signal{FrequencyHz: centerHz, OffsetHz: 4, StartS: 8.4, DurationS: 2, CN0DBHz: 70}
 		o := play(t, sim.Scene{Seed: seed, DurationS: 12, Receiver: sim.Receiver{DCDBFS: -20, SkirtHz: 5e3}, Signals: []sim.Signal{exact, call, reply}}, options)
 		o.exact(t)
-		if state := o.tally(centerHz).State; state != event.Unknown {
+		if state := o.tally(centerHz).State; state != event.Idle {
 			t.Errorf("the channel at DC is %v between calls", state)
 		}
 	})

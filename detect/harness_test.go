@@ -37,6 +37,7 @@ type outcome struct {
 	plan      *band.Plan
 	ledger    []event.Tally
 	calls     []event.Transmission
+	withdrawn []event.Transmission
 	artefacts []event.Artefact
 	// startedS holds, by ID, how much of the stream had been read when a call was first reported.
 	startedS   map[uint64]float64
@@ -46,7 +47,13 @@ type outcome struct {
 }
 
 func (o *outcome) Started(t event.Transmission) { o.startedS[t.ID] = o.readS }
-func (o *outcome) Ended(t event.Transmission)   { o.calls = append(o.calls, t) }
+func (o *outcome) Ended(t event.Transmission) {
+	if t.Withdrawn {
+		o.withdrawn = append(o.withdrawn, t)
+	} else {
+		o.calls = append(o.calls, t)
+	}
+}
 
 func (o *outcome) Confirmed(event.Transmission) {}
 func (o *outcome) Noticed(event.Artefact)       {}
@@ -121,6 +128,15 @@ func play(t testing.TB, scene sim.Scene, options detect.Options) *outcome {
 
 // eachScene runs test on the default detector and on cfar, over a few seeds.
 func eachScene(t *testing.T, test func(t *testing.T, seed uint64, options detect.Options)) {
+	eachSceneAnd(t, "cfar", test)
+}
+
+// eachNetworkScene is eachScene for what takes more than cfar's threshold to tell.
+func eachNetworkScene(t *testing.T, test func(t *testing.T, seed uint64, options detect.Options)) {
+	eachSceneAnd(t, "ann-fa", test)
+}
+
+func eachSceneAnd(t *testing.T, other string, test func(t *testing.T, seed uint64, options detect.Options)) {
 	t.Parallel()
 	for seed := range uint64(*seeds) {
 		seed += *firstSeed
@@ -128,8 +144,8 @@ func eachScene(t *testing.T, test func(t *testing.T, seed uint64, options detect
 		if testing.Short() {
 			return
 		}
-		if detect.Detectors()[0] != "cfar" && seed == *firstSeed {
-			t.Run("cfar", func(t *testing.T) { test(t, seed, detect.Options{Detector: "cfar"}) })
+		if seed == *firstSeed {
+			t.Run(other, func(t *testing.T) { test(t, seed, detect.Options{Detector: other}) })
 		}
 	}
 }

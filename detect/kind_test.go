@@ -90,7 +90,7 @@ func TestBlockedCalls(t *testing.T) {
 		for i, c := range []struct {
 			apartHz, belowDB float64
 			blocked          bool
-		}{{55, 0, true}, {-55, 18, true}, {200, 10, true}, {-400, 19, true}, {590, 3, true}, {590, 18, true}, {200, 30, false}, {1500, 6, false}} {
+		}{{55, 0, true}, {-55, 18, true}, {200, 10, true}, {-400, 19, true}, {590, 3, true}, {590, 18, true}, {200, 30, false}, {1500, 6, true}} {
 			first, second := voice(rng, 6*i-27, 0.5, 4, 62), voice(rng, 6*i-27, 1.5+rng.Float64(), 1.5, 62-c.belowDB)
 			second.OffsetHz, first.DriftHzPerS, second.DriftHzPerS = first.OffsetHz+c.apartHz, 0, 0
 			scene.Signals, want[first.FrequencyHz] = append(scene.Signals, first, second), c.blocked

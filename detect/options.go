@@ -6,12 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"sensed/detect/classify"
+	"sensed/detect/event"
+	"sensed/detect/search"
 	"sensed/dsp/psd"
 	"sensed/model"
 	"sensed/radio/band"
 )
 
-// False alarms are counted per hour and per ReferenceSpanHz of spectrum.
+// The range of Options.FalseAlarmsPerHour.
 const (
 	leastFalseAlarmsPerHour = 1e-9
 	mostFalseAlarmsPerHour  = 3600
@@ -32,10 +35,12 @@ type Options struct {
 	Speech *SpeechLog
 	// Calibrator may be shared by one radio's Sensors. Nil gives a Sensor its own.
 	Calibrator *Calibrator
-	// Observe, if set, receives every look at a candidate that nothing else explains.
-	Observe func(Example)
+	// Observe, if set, receives every look at a new finding. It changes no result.
+	Observe func(classify.Example)
+	// Judge, if set, gives the verdicts in place of the detector. Training uses it to teach from the truth.
+	Judge classify.Judge
 	// Hint, if set, receives the faint peaks that were not declared.
-	Hint func(Hint)
+	Hint func(event.Hint)
 }
 
 var networks = []string{"asa-nn", "ann-fa"}
@@ -62,11 +67,24 @@ func (o Options) Validate() error {
 	case !slices.Contains(networks, o.Detector):
 		return fmt.Errorf("the detector %s has no model: leave --model out, or set --detector to %s", o.Detector, strings.Join(networks, " or "))
 	}
-	return o.Model.Check(FeatureNames())
+	_, err := o.networks()
+	return err
 }
 
 func (o Options) withDefaults() Options {
 	o.Detector = cmp.Or(o.Detector, Detectors()[0])
-	o.FalseAlarmsPerHour = cmp.Or(o.FalseAlarmsPerHour, DefaultFalseAlarmsPerHour)
+	o.FalseAlarmsPerHour = cmp.Or(o.FalseAlarmsPerHour, event.DefaultFalseAlarmsPerHour)
+	if o.Calibrator == nil {
+		o.Calibrator = NewCalibrator(nil)
+	}
+	o.Speech = cmp.Or(o.Speech, &SpeechLog{})
 	return o
+}
+
+// leastEnergy is the lowest excess over the floor that the detector accepts without a carrier.
+func (o Options) leastEnergy() float32 {
+	if o.Detector == "cfar" || slices.Contains(networks, o.Detector) {
+		return search.LeastContrast - 1
+	}
+	return 0
 }

@@ -88,9 +88,9 @@ func TestCallsWeakerThanASpur(t *testing.T) {
 
 func TestCallsJustPastTheWatchedSpan(t *testing.T) {
 	t.Parallel()
-	// The 34th channel is the last that is watched.
+	// The 28th channel is the last that is watched, and the 34th the last that is searched.
 	scene := sim.Scene{Seed: 1, DurationS: 3, NoiseDBFS: -40, Signals: []sim.Signal{
-		voice(random(1), 34, 1, 1, 50),
+		voice(random(1), 28, 1, 1, 50),
 		{FrequencyHz: channelHz(35), StartS: 0.5, DurationS: 2, CN0DBHz: 70},
 		{FrequencyHz: channelHz(-35), OffsetHz: 3500, StartS: 0.5, DurationS: 2, CN0DBHz: 80},
 	}}

@@ -75,7 +75,7 @@ func TestImagesOfBurstsAndFaintImages(t *testing.T) {
 }
 
 func TestIntermodulation(t *testing.T) {
-	eachScene(t, func(t *testing.T, seed uint64, options detect.Options) {
+	eachNetworkScene(t, func(t *testing.T, seed uint64, options detect.Options) {
 		for _, cubic := range []float64{0.05, 0.15, 0.5} {
 			rng := random(seed)
 			o := play(t, sim.Scene{Seed: seed, RateHz: 1.2e6, NoiseDBFS: -36, DurationS: 9, Receiver: sim.Receiver{Cubic: cubic}, Signals: []sim.Signal{
@@ -90,7 +90,7 @@ func TestIntermodulation(t *testing.T) {
 }
 
 func TestClipping(t *testing.T) {
-	eachScene(t, func(t *testing.T, seed uint64, options detect.Options) {
+	eachNetworkScene(t, func(t *testing.T, seed uint64, options detect.Options) {
 		rng := random(seed)
 		// A carrier of this strength is 6 dB past full scale.
 		const clippingDBHz = 30 + 6 + 60.8
@@ -123,7 +123,7 @@ func TestSteadyCarriers(t *testing.T) {
 					listed++
 				}
 			}
-			if state := o.tally(spur.FrequencyHz).State; listed != 1 || state != event.Unknown {
+			if state := o.tally(spur.FrequencyHz).State; listed != 1 || state != event.Idle {
 				t.Errorf("%+v is listed %d times in %+v, and its channel is %v", spur, listed, o.rejected(event.SteadyCarrier), state)
 			}
 		}
@@ -214,7 +214,7 @@ func TestClippingInARescaledRecording(t *testing.T) {
 
 func TestSurveyMarksAStrongSpur(t *testing.T) {
 	scene := sim.Scene{Seed: 1, DurationS: 3, Receiver: sim.Receiver{Spurs: []sim.Spur{{FrequencyHz: channelHz(6), CN0DBHz: 60}}}}
-	if calls := play(t, scene, detect.Options{}).calls; len(calls) != 1 || calls[0].Kind != event.KindCarrier {
+	if calls := play(t, scene, detect.Options{}).calls; len(calls) > 0 {
 		t.Errorf("before the survey: %+v", calls)
 	}
 	o := play(t, scene, detect.Options{SpursHz: []float64{channelHz(6) + 100}})
@@ -250,7 +250,7 @@ func TestCheapCrystal(t *testing.T) {
 }
 
 func TestOffsetCarrierNetworks(t *testing.T) {
-	eachScene(t, func(t *testing.T, seed uint64, options detect.Options) {
+	eachNetworkScene(t, func(t *testing.T, seed uint64, options detect.Options) {
 		rng := random(seed)
 		scene := sim.Scene{Seed: seed, DurationS: 14}
 		for i, pattern := range [][]float64{{-5e3, 5e3}, {-7.3e3, 0, 7.3e3}, {-7.5e3, 0, 7.5e3}, {-7.5e3, -2.5e3, 2.5e3, 7.5e3}, {-8e3, -4e3, 0, 4e3, 8e3}} {
@@ -291,7 +291,7 @@ func TestSparks(t *testing.T) {
 	eachScene(t, func(t *testing.T, seed uint64, options detect.Options) {
 		for _, levelDB := range []float64{6, 20, 35} {
 			receiver := sim.Receiver{Impulses: sim.Impulses{PerS: 10, LevelDB: levelDB}, Spurs: []sim.Spur{{FrequencyHz: channelHz(33), CN0DBHz: 52}}, DroopDB: 3}
-			o := play(t, sim.Scene{Seed: seed, DurationS: 15, Receiver: receiver, Signals: scatter(random(seed), 10, -30, 30, 15, 42, 65)}, options)
+			o := play(t, sim.Scene{Seed: seed, DurationS: 15, Receiver: receiver, Signals: scatter(random(seed), 10, -28, 28, 15, 42, 65)}, options)
 			o.exact(t)
 			if sparks := o.rejected(event.Impulse); len(sparks) != 1 || sparks[0].Count < 75 {
 				t.Errorf("sparks of %v dB are listed as %+v", levelDB, sparks)

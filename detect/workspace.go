@@ -1,95 +1,78 @@
 package detect
 
 import (
-	"sensed/dsp"
-	"sensed/dsp/fft"
-	"sensed/dsp/iq"
-)
+	"slices"
 
-// mostSpareKits serve the tuning that is visited, and one that left with a question open.
-const mostSpareKits = 2
+	"sensed/detect/classify"
+	"sensed/detect/measure"
+	"sensed/dsp"
+	"sensed/dsp/iq"
+	"sensed/dsp/psd"
+)
 
 // Workspace lends memory to the Sensors of a radio that hops, which listen one
 // at a time. They must have the same Options. The zero value is ready.
 type Workspace struct {
-	kits      []*kit
-	histories [][]float32
+	scratch *scratch
+	rows    [][]float32
 }
 
-// kit is what a Sensor needs only while it listens.
-type kit struct {
+// scratch is what a Sensor needs only while it listens.
+type scratch struct {
 	rateHz float64
 	format iq.Format
 	slicer *dsp.Slicer
-	meter  *dsp.AMMeter
-	spare  []*dsp.Narrowband
-	// ring is the estimator's, if there is one.
-	ring []keptSlice
+	bench  *measure.Bench
 }
 
-func (w *Workspace) lendKit(config *Config) *kit {
-	for w != nil && len(w.kits) > 0 {
-		if k := pop(&w.kits); k.rateHz == config.RateHz && k.format == config.Format {
-			return k
-		}
+func newScratch(config *Config) *scratch {
+	frames := measure.RecentFrames
+	// A visit lasts little longer than the look-back that every detector has.
+	if slices.Contains(psd.Methods(), config.Options.Detector) && !config.Hopping {
+		frames = max(frames, classify.EstimatorFrames(config.RateHz))
 	}
-	slicer := dsp.NewSlicer(config.RateHz, config.Format)
+	slicer := dsp.NewSlicer(config.RateHz, config.Format, frames)
 	if config.Crew != nil {
 		slicer.Share(config.Crew)
 	}
-	return &kit{
-		rateHz: config.RateHz, format: config.Format, slicer: slicer,
-		meter: dsp.NewAMMeter(snapshotSamples, slicer.BinHz*fft.TapBins),
-	}
+	return &scratch{config.RateHz, config.Format, slicer, measure.NewBench(config.RateHz)}
 }
 
-// lendHistory returns room for so many powers. It may hold another tuning's.
-func (w *Workspace) lendHistory(size int) []float32 {
-	for w != nil && len(w.histories) > 0 {
-		if store := pop(&w.histories); len(store) == size {
-			return store
+// borrow takes what the Sensor gave back, before it listens again.
+func (s *Sensor) borrow() {
+	config := &s.tuning.Config
+	w := config.Workspace
+	if s.scratch == nil {
+		if w != nil && w.scratch != nil && w.scratch.rateHz == config.RateHz && w.scratch.format == config.Format {
+			s.scratch, w.scratch = w.scratch, nil
+			s.scratch.slicer.Restart(s.next)
+		} else {
+			s.scratch = newScratch(config)
 		}
+		s.meter.Recent, s.meter.Bench = s.scratch.slicer.Recent, s.scratch.bench
 	}
-	return make([]float32, size)
-}
-
-func pop[T any](stack *[]T) T {
-	last := len(*stack) - 1
-	top := (*stack)[last]
-	clear((*stack)[last:])
-	*stack = (*stack)[:last]
-	return top
-}
-
-// equip borrows what the Sensor gave back, before it listens again.
-func (s *Sensor) equip() {
-	if s.kit == nil {
-		s.kit = s.config.Workspace.lendKit(&s.config)
+	for w != nil && len(w.rows) > 0 && !s.gram.HasStore() {
+		last := len(w.rows) - 1
+		if store := w.rows[last]; len(store) == s.gram.StoreSize() {
+			s.gram.KeepIn(store)
+		}
+		w.rows = slices.Delete(w.rows, last, last+1)
 	}
-	if s.history.store == nil {
-		s.history.keepIn(s.config.Workspace.lendHistory(s.history.size()))
-	}
-	if s.estimator != nil {
-		s.estimator.equip(s)
+	if !s.gram.HasStore() {
+		s.gram.KeepIn(make([]float32, s.gram.StoreSize()))
 	}
 }
 
-// returnKit gives up the samples of the slices so far.
-func (s *Sensor) returnKit() {
-	w := s.config.Workspace
-	if w == nil || s.kit == nil {
-		return
+// returnScratch gives up the frames so far.
+func (s *Sensor) returnScratch() {
+	if w := s.tuning.Workspace; w != nil && s.scratch != nil {
+		w.scratch, s.scratch, s.meter.Recent = s.scratch, nil, nil
 	}
-	s.stopListeners()
-	if len(w.kits) < mostSpareKits {
-		w.kits = append(w.kits, s.kit)
-	}
-	s.kit, s.recalledFrom = nil, s.history.now+1
 }
 
-// returnHistory gives up the powers of the slices so far, which are no evidence after a stop.
-func (s *Sensor) returnHistory() {
-	if w := s.config.Workspace; w != nil && s.history.store != nil {
-		w.histories = append(w.histories, s.history.giveUp())
+// returnRows gives up the powers of the slices so far, which are no evidence after a stop.
+func (s *Sensor) returnRows() {
+	if w := s.tuning.Workspace; w != nil && s.gram.HasStore() {
+		w.rows = append(w.rows, s.gram.GiveUp())
 	}
 }

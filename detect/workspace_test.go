@@ -43,7 +43,7 @@ func TestTuningsThatShareMemoryHearOnlyTheirOwn(t *testing.T) {
 		for seed := range uint64(3) {
 			rng := random(seed)
 			scenes = append(scenes, sim.Scene{
-				Seed: seed, DurationS: 12, Signals: scatter(rng, 15, -30, 30, 12, 48, 70),
+				Seed: seed, DurationS: 12, Signals: scatter(rng, 15, -28, 28, 12, 48, 70),
 				Receiver: sim.Receiver{Spurs: []sim.Spur{{FrequencyHz: channelHz(31 + int(seed)), CN0DBHz: 48}}},
 			})
 		}

@@ -23,12 +23,13 @@ var ErrNotFinite = errors.New("samples are NaN, infinite or far past full scale"
 type Slice struct {
 	// First is the position of the slice's first sample.
 	First int64
-	// Sum times Scale is the density in each bin, with DC removed.
+	// Sum times Scale is the density in each bin.
 	Sum   []float32
 	Scale float64
-	// DC is the mean of the centre bin over the Kept frames.
-	DC   complex128
+	// Kept counts the frames in Sum.
 	Kept int
+	// Samples are those that it was made from.
+	Samples []byte
 	// Looks is the number of independent noise powers that each bin averages.
 	Looks float64
 	// Clipped is the share of values at the converter's limits.
@@ -37,15 +38,7 @@ type Slice struct {
 	Frames []fft.Frame
 	// Impulses counts the impulses that began in this slice.
 	Impulses int
-	// span and taps are the complex bins that were asked for.
-	span, taps []fft.Tap
 }
-
-// Span returns, after TapSpan, every tap of the span from the lowest up, each frame by frame.
-func (s *Slice) Span() []fft.Tap { return s.span }
-
-// Tap returns the bins of the i-th tap that was asked for, frame by frame.
-func (s *Slice) Tap(i int) []fft.Tap { return s.taps[i*len(s.Frames):][:len(s.Frames)] }
 
 // Slicer cuts a stream into slices, with a Hann window at half overlap.
 type Slicer struct {
@@ -53,25 +46,32 @@ type Slicer struct {
 	BinHz float64
 	// Samples is the number of samples from one slice to the next.
 	Samples int
+	// Recent holds the complex bins of the latest slices.
+	Recent *Recent
 
-	batch     fft.Batch
-	job       fft.Job
-	parts     *parts
-	blanker   blanker
-	slice     Slice
-	format    iq.Format
-	recall    recall
-	pending   []byte
-	first     int64
-	frameGain float64
-	spanTaps  int
+	batch   fft.Batch
+	job     fft.Job
+	parts   *parts
+	blanker blanker
+	slice   Slice
+	format  iq.Format
+	// pending is being filled, while full still holds the latest slice's samples.
+	pending, full []byte
+	first         int64
+	frameGain     float64
 }
 
-// NewSlicer returns a Slicer whose bins are about 600 Hz wide.
-func NewSlicer(rateHz float64, format iq.Format) *Slicer {
-	bins := 1 << int(math.Round(math.Log2(rateHz/targetBinHz)))
+// Geometry returns how a rate is cut up: the bins of a frame, which are about
+// 600 Hz wide, and the frames of a slice, which are even in number.
+func Geometry(rateHz float64) (bins, frames int) {
+	bins = 1 << int(math.Round(math.Log2(rateHz/targetBinHz)))
+	return bins, 2 * int(math.Round(targetSliceS*rateHz/float64(bins)))
+}
+
+// NewSlicer returns a Slicer that keeps the complex bins of at least so many of the latest frames.
+func NewSlicer(rateHz float64, format iq.Format, recentFrames int) *Slicer {
+	bins, frames := Geometry(rateHz)
 	hopS := float64(bins/2) / rateHz
-	frames := int(math.Round(targetSliceS / hopS))
 	s := &Slicer{
 		Bins: bins, BinHz: rateHz / float64(bins), Samples: frames * bins / 2,
 		batch:     fft.NewBatch(Hann(bins), format),
@@ -80,40 +80,16 @@ func NewSlicer(rateHz float64, format iq.Format) *Slicer {
 		format:    format,
 		frameGain: rateHz * float64(bins) * 3 / 8,
 	}
-	for i := range s.recall.buffers {
-		s.recall.buffers[i] = make([]byte, 0, (frames+1)*bins/2*format.Size())
-	}
-	s.pending, s.parts = s.recall.buffers[0], newParts(s.batch, &s.job)
-	s.SetTaps(nil)
+	size := (frames + 1) * bins / 2 * format.Size()
+	s.pending, s.full, s.parts = make([]byte, 0, size), make([]byte, 0, size), newParts(s.batch, &s.job)
+	s.Recent = newRecent(bins, s.BinHz, (recentFrames+frames-1)/frames*frames)
 	return s
 }
 
-// Restart drops unfinished samples and continues at position first.
-func (s *Slicer) Restart(first int64) { s.pending, s.first, s.blanker.run = s.pending[:0], first, 0 }
-
-// SetTaps asks for the complex bins around each of centers in the slices that
-// follow. A centre becomes bin fft.TapBins/2 of its tap.
-func (s *Slicer) SetTaps(centers []int) {
-	s.job.TapStarts = append(s.job.TapStarts[:0], int32(s.Bins/2-fft.TapBins/2))
-	for i := range s.spanTaps {
-		s.job.TapStarts = append(s.job.TapStarts, int32(i*fft.TapBins))
-	}
-	for _, center := range centers {
-		s.job.TapStarts = append(s.job.TapStarts, int32(center-fft.TapBins/2))
-	}
-	if need := len(s.job.TapStarts) * len(s.job.Frames); need > len(s.job.Taps) {
-		s.job.Taps = make([]fft.Tap, 2*need)
-	}
+// Restart drops unfinished samples and recent frames, and continues at position first.
+func (s *Slicer) Restart(first int64) {
+	s.pending, s.first, s.blanker.run, s.Recent.Oldest = s.pending[:0], first, 0, s.Recent.Next
 }
-
-// TapSpan asks for the complex bins of the whole span, and drops the other taps.
-func (s *Slicer) TapSpan() {
-	s.spanTaps = s.Bins / fft.TapBins
-	s.SetTaps(nil)
-}
-
-// SetImage makes each later sample x into x − image·conj(x), which cancels IQ imbalance.
-func (s *Slicer) SetImage(image complex128) { s.job.Image = complex64(image) }
 
 // Feed takes samples until a slice is complete, and returns it, or nil, with
 // the samples that it has not taken.
@@ -124,17 +100,14 @@ func (s *Slicer) Feed(samples []byte) (*Slice, []byte, error) {
 		return nil, nil, nil
 	}
 	err := s.transform()
-	r := &s.recall
-	r.frames[r.filling] = append(r.frames[r.filling][:0], s.job.Frames...)
-	r.filling = (r.filling + 1) % len(r.buffers)
-	s.pending = append(r.buffers[r.filling], s.pending[s.Samples*s.format.Size():]...)
+	s.pending, s.full = append(s.full[:0], s.pending[s.Samples*s.format.Size():]...), s.pending
 	s.first += int64(s.Samples)
 	return &s.slice, samples[take:], err
 }
 
 func (s *Slicer) transform() error {
 	job := &s.job
-	job.Samples = s.pending
+	job.Samples, job.Bins = s.pending, s.Recent.advance(len(job.Frames))
 	clear(job.Frames)
 	s.parts.run()
 	// One bad sample spoils every bin.
@@ -146,32 +119,12 @@ func (s *Slicer) transform() error {
 		s.parts.run()
 	}
 	s.slice = Slice{
-		DC: s.removeDC(kept), Kept: kept,
+		Kept: kept, Samples: job.Samples,
 		First: s.first, Sum: job.Sum, Scale: 1 / (s.frameGain * float64(kept)),
 		Looks: looks(job.Frames), Clipped: s.clipped(kept),
 		Frames: job.Frames, Impulses: impulses,
-		span: job.Taps[len(job.Frames):][:s.spanTaps*len(job.Frames)], taps: job.Taps[(1+s.spanTaps)*len(job.Frames):],
 	}
 	return nil
-}
-
-// removeDC takes the slice's mean out of the three bins that a Hann window
-// spreads it over. The notch is about 25 Hz wide on each side.
-func (s *Slicer) removeDC(kept int) (mean complex128) {
-	for d := -1; d <= 1; d++ {
-		var sum complex128
-		var power float64
-		for f := range s.job.Frames {
-			x := complex128(s.job.Taps[f][fft.TapBins/2+d])
-			sum += x
-			power += Power(x)
-		}
-		s.job.Sum[s.Bins/2+d] = float32(max(power-Power(sum)/float64(kept), 0))
-		if d == 0 {
-			mean = sum / complex(float64(kept), 0)
-		}
-	}
-	return mean
 }
 
 func (s *Slicer) clipped(kept int) float64 {
@@ -202,3 +155,17 @@ func looks(frames []fft.Frame) float64 {
 
 // Power returns |x|².
 func Power(x complex128) float64 { return real(x)*real(x) + imag(x)*imag(x) }
+
+// Power32 is Power in single precision.
+func Power32(x complex64) float32 { return real(x)*real(x) + imag(x)*imag(x) }
+
+// Times multiplies in single precision, where Go's own product widens.
+func Times(a, b complex64) complex64 {
+	return complex(real(a)*real(b)-imag(a)*imag(b), real(a)*imag(b)+imag(a)*real(b))
+}
+
+// Scaled multiplies by a real number.
+func Scaled(x complex64, by float32) complex64 { return complex(real(x)*by, imag(x)*by) }
+
+// Conj returns the complex conjugate.
+func Conj(x complex64) complex64 { return complex(real(x), -imag(x)) }

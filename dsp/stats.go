@@ -49,3 +49,6 @@ func DB(ratio float64) float64 { return 10 * math.Log10(max(ratio, 1e-30)) }
 
 // FromDB converts decibels to a ratio of powers.
 func FromDB(db float64) float64 { return math.Pow(10, db/10) }
+
+// Wrap returns how far x is above the nearest multiple of period. math.Remainder is exact, and many times slower.
+func Wrap(x, period float64) float64 { return x - period*math.Round(x/period) }

@@ -20,6 +20,21 @@ const (
 	HannBinVariance = 1 + 8.0/9 + 2.0/36
 )
 
+// HannNoiseBins is a Hann window's equivalent noise bandwidth.
+const HannNoiseBins = 1.5
+
+// HannResponse returns the amplitude that a bin shows of a tone so many bins away, as a share of the tone's own.
+func HannResponse(bins float64) float64 {
+	switch d := math.Abs(bins); {
+	case d < 1e-6:
+		return 1
+	case math.Abs(d-1) < 1e-6:
+		return 0.5
+	default:
+		return math.Sin(math.Pi*d) / (math.Pi * d * (1 - d*d))
+	}
+}
+
 // HannPeak returns a tone's distance in bins from the strongest bin, given the
 // power in that bin and its neighbours.
 func HannPeak(below, peak, above float64) float64 {

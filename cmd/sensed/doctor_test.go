@@ -76,7 +76,7 @@ func TestDoctorOnScenes(t *testing.T) {
 		{voices(-75, 25, 75) + "[receiver]\nppm = -45", "ppm", "warn", "set --ppm -45"},
 		{"noise_dbfs = -54", "gain", "fail", "raise --gain"},
 		{"noise_dbfs = -12", "gain", "warn", "lower --gain"},
-		{"noise_dbfs = -2", "clipping", "fail", "lower --gain"},
+		{"noise_dbfs = 1", "clipping", "fail", "lower --gain"},
 		{"[receiver]\nloss = [{ at_s = 2, samples = 100000, reported = true }]", "sample_loss", "fail", "10% lost"},
 		{"[receiver]\nloss = [{ at_s = 2, samples = 1000, reported = true }]", "sample_loss", "warn", "gaps: 1"},
 		{twoSpurs, "spurs", "warn", "126.925M, 127.05M"},
@@ -134,16 +134,20 @@ func TestSurveyMarksLinesForTheDaemon(t *testing.T) {
 	if out, err := sensedCommand(t, nil, "record", recording, "--radio", on, "--duration", "4").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	before, _ := jsonRows[api.Transmission](t, nil, "analyze", recording)
-	after, _ := jsonRows[api.Transmission](t, nil, "analyze", recording, "--data-dir", dir)
-	if len(before) != 2 || before[0].Kind != "carrier" || len(after) != 1 || after[0].Kind != "voice" {
-		t.Errorf("without the survey %+v, and with it %+v", before, after)
-	}
-	rejected, _ := jsonRows[api.Artefact](t, nil, "analyze", recording, "--artefacts")
-	if !slices.ContainsFunc(rejected, func(a api.Artefact) bool {
-		return a.Reason == "steady_carrier" && a.Channel == "126.925" && !a.Surveyed
-	}) {
-		t.Errorf("the artefacts are %+v", rejected)
+	// A spur is no call with the survey or without it. The survey only marks it.
+	for surveyed, flags := range map[bool][]string{false: nil, true: {"--data-dir", dir}} {
+		analyze := append([]string{"analyze", recording}, flags...)
+		if calls, _ := jsonRows[api.Transmission](t, nil, analyze...); len(calls) != 1 || calls[0].Kind != "voice" {
+			t.Errorf("with %v, the calls are %+v", flags, calls)
+		}
+		rejected, _ := jsonRows[api.Artefact](t, nil, append(analyze, "--artefacts")...)
+		for _, channel := range []string{"126.925", "127.050"} {
+			if !slices.ContainsFunc(rejected, func(a api.Artefact) bool {
+				return a.Reason == "steady_carrier" && a.Channel == channel && a.Surveyed == surveyed
+			}) {
+				t.Errorf("with %v, the artefacts are %+v", flags, rejected)
+			}
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"sensed/dsp"
+	"sensed/dsp/baseband"
 	"sensed/dsp/psd"
 	"sensed/radio"
 	"sensed/radio/band"
@@ -22,7 +23,7 @@ type measurement struct {
 	channelHz, widthHz float64
 
 	averagers []*psd.Averager
-	converter *dsp.DownConverter
+	converter *baseband.DownConverter
 	// tunedHz is the centre of the latest samples used, and rateHz that of what is averaged.
 	tunedHz, rateHz float64
 }
@@ -74,6 +75,9 @@ func (m *measurement) read(ctx context.Context, source radio.Source) error {
 			continue
 		}
 		if m.averagers == nil || block.Gap || first != next {
+			if err := m.flush(info, next); err != nil {
+				return err
+			}
 			if err := m.restart(info, float64(first)/info.RateHz); err != nil {
 				return fmt.Errorf("%s: %w", info.Name, err)
 			}
@@ -84,17 +88,13 @@ func (m *measurement) read(ctx context.Context, source radio.Source) error {
 			narrow = m.converter.Process(narrow[:0], x)
 			x = narrow
 		}
-		for _, averager := range m.averagers {
-			if err := averager.Add(x); errors.Is(err, dsp.ErrNotFinite) {
-				return fmt.Errorf("%s: %w near %.2f s: check the sample format, or leave that part out with --from or --to", info.Name, err, float64(first)/info.RateHz)
-			} else if err != nil {
-				return fmt.Errorf("%s: %w", info.Name, err)
-			}
+		if err := m.add(x, info, first); err != nil {
+			return err
 		}
 	}
 	switch {
 	case m.averagers != nil:
-		return nil
+		return m.flush(info, next)
 	case inRange:
 		return badSetting("channel", fmt.Errorf("%v, %v wide, does not lie within the %v to %v of %s: give a channel in that span",
 			band.Hz(m.channelHz), band.Hz(m.widthHz), band.Hz(info.CenterHz-info.RateHz/2), band.Hz(info.CenterHz+info.RateHz/2), info.Name))
@@ -104,12 +104,32 @@ func (m *measurement) read(ctx context.Context, source radio.Source) error {
 	return badSetting("to", fmt.Errorf("%s has no samples from %g to %g s: give a wider range", info.Name, m.fromS, m.toS))
 }
 
+// add gives every method the samples that came from near a position in the recording.
+func (m *measurement) add(x []complex64, info radio.Info, position int64) error {
+	for _, averager := range m.averagers {
+		if err := averager.Add(x); errors.Is(err, dsp.ErrNotFinite) {
+			return fmt.Errorf("%s: %w near %.2f s: check the sample format, or leave that part out with --from or --to", info.Name, err, float64(position)/info.RateHz)
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", info.Name, err)
+		}
+	}
+	return nil
+}
+
+// flush adds what the converter still holds of a stretch that ended at position end.
+func (m *measurement) flush(info radio.Info, end int64) error {
+	if m.converter == nil {
+		return nil
+	}
+	return m.add(m.converter.Flush(nil), info, end)
+}
+
 // restart prepares for samples that do not continue any before.
 func (m *measurement) restart(info radio.Info, atS float64) (err error) {
 	switch {
 	case m.averagers != nil && info.CenterHz == m.tunedHz:
 	case m.channelHz != 0:
-		if m.converter, err = dsp.NewDownConverter(info.RateHz, m.channelHz-info.CenterHz, m.widthHz); err != nil {
+		if m.converter, err = baseband.NewDownConverter(info.RateHz, m.channelHz-info.CenterHz, m.widthHz); err != nil {
 			return err
 		}
 		m.tunedHz, m.rateHz = info.CenterHz, m.converter.RateHz
@@ -117,9 +137,6 @@ func (m *measurement) restart(info radio.Info, atS float64) (err error) {
 		return fmt.Errorf("the centre moves from %v to %v at %g s: pick one tuning with --from and --to, or give --channel", band.Hz(m.tunedHz), band.Hz(info.CenterHz), atS)
 	default:
 		m.tunedHz, m.rateHz = info.CenterHz, info.RateHz
-	}
-	if m.converter != nil {
-		m.converter.Reset()
 	}
 	for _, averager := range m.averagers {
 		averager.Break()

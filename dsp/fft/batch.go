@@ -8,11 +8,7 @@
 // goroutine at a time.
 package fft
 
-// TapBins is the number of adjacent bins in a tap.
-const TapBins = 16
-
-// Tap is a run of one frame's complex bins.
-type Tap [TapBins]complex64
+import "unsafe"
 
 // Frame is what a Batch measures of one frame.
 type Frame struct {
@@ -22,7 +18,7 @@ type Frame struct {
 	// Clipped counts the values at the converter's limits in the frame's second
 	// half. It is negative if floats pass full scale, which shows that they have no limit.
 	Clipped int32
-	// Skip is set by the caller to leave the frame out. Its taps then read zero.
+	// Skip is set by the caller to leave the frame out. Its bins then read zero.
 	Skip bool
 }
 
@@ -33,12 +29,9 @@ type Job struct {
 	Frames  []Frame
 	// Sum receives each bin's power summed over the frames, lowest frequency first.
 	Sum []float32
-	// TapStarts lists the first bin of each tap. Taps receives them tap after
-	// tap, len(Frames) each.
-	TapStarts []int32
-	Taps      []Tap
-	// Image is cancelled: each sample x becomes x − Image·conj(x).
-	Image complex64
+	// Bins receives each frame's complex bins, lowest frequency first and
+	// FrameStride apart. It must come from NewBins.
+	Bins []Packed
 }
 
 // Batch windows and transforms runs of frames.
@@ -50,6 +43,21 @@ type Batch interface {
 	Gather(job *Job, sums []float32)
 	// Clone returns a Batch that gives the same bits, for another goroutine.
 	Clone() Batch
+}
+
+// FrameStride returns the distance between frames of so many points in Job.Bins.
+// The extra cache line spreads one bin's values over the cache's sets.
+func FrameStride(points int) int { return points + 16 }
+
+// NewBins returns room for the complex bins of so many frames.
+func NewBins(points, frames int) []Packed { return aligned[Packed](frames * FrameStride(points)) }
+
+// aligned returns n values that start a cache line, as FFTW's plans expect.
+func aligned[T any](n int) []T {
+	const lineBytes = 64
+	store := make([]T, n+lineBytes)
+	skip := -uintptr(unsafe.Pointer(&store[0])) % lineBytes / unsafe.Sizeof(store[0])
+	return store[skip:][:n:n]
 }
 
 // centred alternates a window's signs, which puts zero frequency in the middle.

@@ -37,7 +37,7 @@ func NewBatch(window []float64, format iq.Format) Batch {
 		return newPlainBatch(window, format)
 	}
 	columns := n / C.ROWS
-	b := &kernelBatch{newPlan(columns, true), format, make([]C.weights, columns/C.LANES), aligned(n + C.ROWS*C.ROW_GAP/2)}
+	b := &kernelBatch{newPlan(columns, true), format, make([]C.weights, columns/C.LANES), aligned[complex64](n + C.ROWS*C.ROW_GAP/2)}
 	// The window also scales codes to full scale.
 	scale := float32(cmp.Or(format.Step(), 1))
 	for i, w := range centred(window) {
@@ -52,7 +52,7 @@ func NewBatch(window []float64, format iq.Format) Batch {
 }
 
 func (b *kernelBatch) Clone() Batch {
-	return &kernelBatch{b.plan.clone(), b.format, b.table, aligned(len(b.rows))}
+	return &kernelBatch{b.plan.clone(), b.format, b.table, aligned[complex64](len(b.rows))}
 }
 
 func (b *kernelBatch) points() int { return len(b.plan.Out) * C.ROWS }
@@ -61,15 +61,9 @@ func (b *kernelBatch) RunPart(job *Job, from, to int, sum []float32) {
 	n := b.points()
 	// C checks no bounds.
 	_ = job.Samples[(len(job.Frames)+1)*n/2*b.format.Size()-1]
-	_, _, _ = sum[n-1], job.Frames[from:to:len(job.Frames)], job.Taps[:len(job.TapStarts)*len(job.Frames)]
-	for _, start := range job.TapStarts {
-		_ = sum[start : start+TapBins : n]
-	}
-	C.run_batch(b.plan.plan, C.int(n), pointer[C.float](b.rows), pointer[C.float](b.plan.Out),
-		&b.table[0], C.int(b.format), pointer[C.uint8_t](job.Samples),
-		C.float(real(job.Image)), C.float(imag(job.Image)),
-		pointer[C.frame](job.Frames), C.int(len(job.Frames)), C.int(from), C.int(to), pointer[C.float](sum),
-		pointer[C.int32_t](job.TapStarts), C.int(len(job.TapStarts)), pointer[C.float](job.Taps))
+	_, _, _ = sum[n-1], job.Frames[from:to:len(job.Frames)], job.Bins[:len(job.Frames)*FrameStride(n)]
+	C.run_batch(b.plan.plan, C.int(n), pointer[C.float](b.rows), pointer[C.float](b.plan.Out), &b.table[0], C.int(b.format), pointer[C.uint8_t](job.Samples),
+		pointer[C.frame](job.Frames), C.int(from), C.int(to), pointer[C.float](sum), pointer[C.uint32_t](job.Bins), C.int(FrameStride(n)))
 	runtime.KeepAlive(b)
 }
 

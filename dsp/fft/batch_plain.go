@@ -41,31 +41,25 @@ func (b *plainBatch) RunPart(job *Job, from, to int, sum []float32) {
 	clear(sum)
 	for f := from; f < to; f++ {
 		frame := &job.Frames[f]
+		bins := job.Bins[f*FrameStride(n):][:n]
 		if frame.Skip {
-			for t := range job.TapStarts {
-				job.Taps[t*len(job.Frames)+f] = Tap{}
-			}
+			clear(bins)
 			continue
 		}
 		b.format.Decode(in, job.Samples[f*n/2*b.format.Size():])
 		frame.Clipped = countClipped(in[n/2:], clipLevel[b.format])
 		for i, x := range in {
-			re, im := real(x)*b.window[i], imag(x)*b.window[i]
-			cr, ci := real(job.Image), imag(job.Image)
-			in[i] = complex(re-cr*re-ci*im, im+cr*im-ci*re)
+			in[i] = complex(real(x)*b.window[i], imag(x)*b.window[i])
 		}
 		b.plan.Forward()
 		var logs uint32
 		for k, x := range out {
 			power := real(x)*real(x) + imag(x)*imag(x)
-			sum[k] += power
+			sum[k], bins[k] = sum[k]+power, Pack(x)
 			// A float's top bits are a piecewise-linear log2.
 			logs += math.Float32bits(power) >> 16
 		}
 		frame.Log2Power = float32(logs) / float32(128*n)
-		for t, start := range job.TapStarts {
-			job.Taps[t*len(job.Frames)+f] = Tap(out[start:])
-		}
 	}
 }
 

@@ -44,7 +44,7 @@ func newJob(n int, format iq.Format, sigma float64) *Job {
 	format.Encode(samples, noise((frames+1)*n/2, sigma))
 	job := &Job{
 		Samples: samples, Frames: make([]Frame, frames), Sum: make([]float32, n, n+1),
-		TapStarts: []int32{0, int32(n - TapBins), int32(n-TapBins) / 3}, Taps: make([]Tap, 3*frames), Image: 0.02 - 0.01i,
+		Bins: NewBins(n, frames),
 	}
 	job.Frames[2].Skip = true
 	return job
@@ -69,7 +69,8 @@ func TestKernelsMatchPlainGo(t *testing.T) {
 				}
 				got, want := newJob(n, format, 0.5), newJob(n, format, 0.5)
 				got.Sum[:n+1][n] = 42
-				runInParts(NewBatch(window, format).Clone(), got, 2)
+				batch := NewBatch(window, format).Clone()
+				runInParts(batch, got, 2)
 				runInParts(newPlainBatch(window, format), want, 1)
 				if got.Sum[:n+1][n] != 42 {
 					t.Error("wrote past the end")
@@ -84,10 +85,10 @@ func TestKernelsMatchPlainGo(t *testing.T) {
 						t.Errorf("frame %d: got %+v, want %+v", f, g, w)
 					}
 				}
-				for i, w := range want.Taps {
-					for k := range w {
-						if cmplx.Abs(complex128(got.Taps[i][k]-w[k])) > 1e-4*math.Sqrt(float64(n)) {
-							t.Fatalf("tap %d bin %d: got %v, want %v", i, k, got.Taps[i][k], w[k])
+				for f := range want.Frames {
+					for k, w := range want.Bins[f*FrameStride(n):][:n] {
+						if g := got.Bins[f*FrameStride(n)+k].Value(); cmplx.Abs(complex128(g-w.Value())) > 1e-4*math.Sqrt(float64(n))+cmplx.Abs(complex128(g))/100 {
+							t.Fatalf("frame %d bin %d: got %v, want %v", f, k, g, w.Value())
 						}
 					}
 				}

@@ -4,7 +4,13 @@ package fft
 
 /*
 #cgo LDFLAGS: -lfftw3f
+#cgo noescape forward_each
+#cgo nocallback forward_each
 #include <fftw3.h>
+
+static void forward_each(fftwf_plan plan, fftwf_complex *in, fftwf_complex *out, int n, int frames) {
+	for (int f = 0; f < frames; f++) fftwf_execute_dft(plan, in + f * n, out + f * n);
+}
 #include <stdlib.h>
 */
 import "C"
@@ -46,16 +52,8 @@ func newArrays(n int) *Plan {
 	// The gap keeps In and Out from competing for the same cache sets.
 	const gap = 72
 	apart := (n+7)/8*8 + gap
-	store := aligned(apart + n)
+	store := aligned[complex64](apart + n)
 	return &Plan{In: store[:n:n], Out: store[apart:]}
-}
-
-// aligned returns n values that start a cache line, as FFTW's plans expect.
-func aligned(n int) []complex64 {
-	const lineBytes = 64
-	store := make([]complex64, n+lineBytes/8)
-	skip := -uintptr(unsafe.Pointer(&store[0])) % lineBytes / 8
-	return store[skip:][:n:n]
 }
 
 // clone shares the FFTW plan, which may run on several arrays at once.
@@ -98,6 +96,13 @@ func newPlan(n int, worthMeasuring bool) *Plan {
 		C.fftwf_destroy_plan(plan)
 	}, p.plan)
 	return p
+}
+
+// ForwardEach transforms the frames that lie end to end in src into dst, in one call to C.
+// Their size is even, and both slices start where an array does, so FFTW finds each frame aligned.
+func (p *Plan) ForwardEach(dst, src []complex64) {
+	C.forward_each(p.plan, pointer[C.fftwf_complex](src), pointer[C.fftwf_complex](dst[:len(src)]), C.int(len(p.In)), C.int(len(src)/len(p.In)))
+	runtime.KeepAlive(p)
 }
 
 // Forward fills Out and leaves In unchanged.

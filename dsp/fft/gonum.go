@@ -40,3 +40,12 @@ func UseWisdom(string) {}
 
 // Wisdom returns nothing, for the same reason.
 func Wisdom() string { return "" }
+
+// ForwardEach transforms the frames that lie end to end in src into dst.
+func (p *Plan) ForwardEach(dst, src []complex64) {
+	for at := 0; at < len(src); at += len(p.In) {
+		copy(p.In, src[at:])
+		p.Forward()
+		copy(dst[at:], p.Out)
+	}
+}

@@ -21,6 +21,5 @@ typedef struct {
 } frame;
 
 void run_batch(fftwf_plan plan, int n, float *rows, float *out, const weights *table, int format,
-               const uint8_t *samples, float image_re, float image_im, frame *frames, int frame_count,
-               int from, int to, float *sum, const int32_t *tap_starts, int tap_count, float *taps);
+               const uint8_t *samples, frame *frames, int from, int to, float *sum, uint32_t *bins, int stride);
 void gather_sums(float *total, float *sums, int parts, int n);

@@ -7,12 +7,14 @@ import (
 	"math/cmplx"
 	"slices"
 
-	"sensed/dsp"
+	"sensed/dsp/baseband"
 )
 
 const (
 	// voiceWidthHz is both sidebands of speech.
 	voiceWidthHz = 7e3
+	// minAudioRateHz gives files of about 10 kHz.
+	minAudioRateHz = 9.6e3
 	// The carrier is what of the envelope lies below carrierHz.
 	carrierHz = 80
 	// fullDepth is the share of full scale that 100% modulation gives.
@@ -23,23 +25,24 @@ const (
 func (t *take) audio() (pcm []int16, rateHz float64, err error) {
 	edgeHz := (t.converter.RateHz - voiceWidthHz) / 2
 	offsetHz := max(-edgeHz, min(t.call.OffsetHz-t.shiftHz, edgeHz))
-	filter, err := dsp.NewDownConverter(t.converter.RateHz, offsetHz, voiceWidthHz)
+	filter, err := baseband.NewDownConverterAt(t.converter.RateHz, offsetHz, voiceWidthHz, minAudioRateHz)
 	if err != nil {
 		return nil, 0, err
 	}
-	sound := make([]float32, len(t.iq)/filter.Decimation+1)
+	ratio := filter.RateHz / t.converter.RateHz
+	sound := make([]float32, int(float64(len(t.iq))*ratio)+1)
 	var levels []float32
 	var voice []complex64
 	gain := 1 - math.Exp(-2*math.Pi*carrierHz/filter.RateHz)
 	for _, h := range t.heard {
-		filter.Reset()
-		voice = filter.Process(voice[:0], t.iq[h.from:h.to])
+		voice = filter.Flush(filter.Process(voice[:0], t.iq[h.from:h.to]))
+		first := int(math.Round(float64(h.from)*ratio + filter.LeadS*filter.RateHz))
 		var carrier float64
 		for i, x := range voice {
 			envelope := cmplx.Abs(complex128(x))
 			// A plain mean at first, so that a stretch does not begin with a thump.
 			carrier += max(gain, 1/float64(i+1)) * (envelope - carrier)
-			sound[h.from/filter.Decimation+i] = float32(envelope - carrier)
+			sound[first+i] = float32(envelope - carrier)
 			if i%16 == 0 {
 				levels = append(levels, float32(carrier))
 			}

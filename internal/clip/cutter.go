@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"sensed/api"
-	"sensed/dsp"
+	"sensed/dsp/baseband"
 	"sensed/radio"
 )
 
@@ -46,7 +46,7 @@ type take struct {
 	ended bool
 	// reason is empty while nobody has asked for it.
 	reason string
-	// source is as at the first sample, which lies at position first and time firstS.
+	// source is as at position first, where the take began. iq[0] lies at time firstS, the converter's lead after that.
 	source radio.Info
 	first  int64
 	firstS float64
@@ -54,7 +54,7 @@ type take struct {
 	// shiftHz is the clip's centre above the channel's.
 	shiftHz float64
 
-	converter *dsp.DownConverter
+	converter *baseband.DownConverter
 	// centerHz is the radio's tuning that converter was made for, and next the position that it expects.
 	centerHz float64
 	next     int64
@@ -80,7 +80,9 @@ func (c *cutter) add(s samples) (free []byte) {
 	c.decoded = c.decoded[:0]
 	for i := len(c.takes) - 1; i >= 0; i-- {
 		if t := c.takes[i]; s.timeS(s.End()) < t.firstS+longestS {
-			c.feed(t, s)
+			if c.feed(t, s); t.ended && t.hasTail(s) {
+				c.finish(t)
+			}
 		} else if c.finish(t); t.reason != "" {
 			const remembered = 64
 			c.saved = append(c.saved[max(0, len(c.saved)+1-remembered):], t.call.ID)
@@ -100,8 +102,10 @@ func (c *cutter) follow(e api.Event, reason string) {
 	case i >= 0 && e.Ended:
 		t := c.takes[i]
 		t.call, t.ended = e.Transmission, true
-		t.trim(e.StartS + e.DurationS + tailS)
-		c.finish(t)
+		// A strong call's end is known at once, before its tail has been heard.
+		if t.reason == "" || e.Cut || slices.ContainsFunc(c.pasts, func(p *past) bool { return t.hasTail(p.blocks[len(p.blocks)-1]) }) {
+			c.finish(t)
+		}
 	case i >= 0:
 		c.takes[i].call, c.takes[i].reason = e.Transmission, cmp.Or(reason, c.takes[i].reason)
 	}
@@ -139,6 +143,11 @@ func (c *cutter) begin(call api.Transmission, reason string) bool {
 
 // makeRoom gives up a take that matters less than a call's, if there is one.
 func (c *cutter) makeRoom(call api.Transmission, reason string) bool {
+	if i := slices.IndexFunc(c.takes, func(t *take) bool { return t.ended }); i >= 0 {
+		// It lacks only some of its tail.
+		c.finish(c.takes[i])
+		return true
+	}
 	var least *take
 	// The newest that nobody has asked for is the least likely to be a stuck microphone.
 	for _, t := range slices.Backward(c.takes) {
@@ -174,18 +183,19 @@ func (c *cutter) feed(t *take, s samples) {
 		if t.converter == nil {
 			t.shiftHz = max(-edgeHz, min(offsetHz, edgeHz)) - offsetHz
 		}
-		converter, err := dsp.NewDownConverter(s.info.RateHz, offsetHz+t.shiftHz, widthHz)
+		converter, err := baseband.NewDownConverter(s.info.RateHz, offsetHz+t.shiftHz, widthHz)
 		if err != nil {
 			return
 		}
 		if t.converter == nil {
-			t.source, t.first, t.firstS = s.info, s.First, s.timeS(s.First)
+			t.source, t.first, t.firstS = s.info, s.First, s.timeS(s.First)+converter.LeadS
 		}
+		t.flush()
 		t.converter, t.centerHz, broken = converter, s.info.CenterHz, true
 	}
 	if broken {
-		t.converter.Reset()
-		at := int(min((s.First-t.first)/int64(t.converter.Decimation), int64(longestS*t.converter.RateHz)))
+		t.flush()
+		at := int(math.Round(min(float64(s.First-t.first)/s.info.RateHz, longestS) * t.converter.RateHz))
 		t.iq = append(t.iq, make([]complex64, max(0, at-len(t.iq)))...)
 		t.heard = append(t.heard, stretch{len(t.iq), len(t.iq)})
 	}
@@ -195,6 +205,24 @@ func (c *cutter) feed(t *take, s samples) {
 	}
 	t.iq, t.next = t.converter.Process(t.iq, c.decoded), s.End()
 	t.heard[len(t.heard)-1].to = len(t.iq)
+}
+
+// flush ends the latest stretch with the samples that the converter still holds.
+func (t *take) flush() {
+	if len(t.heard) > 0 {
+		t.iq = t.converter.Flush(t.iq)
+		t.heard[len(t.heard)-1].to = len(t.iq)
+	}
+}
+
+// endS is where the clip of a call that has ended stops.
+func (t *take) endS() float64 { return t.call.StartS + t.call.DurationS + tailS }
+
+// hasTail reports whether nothing after a block can add to the clip of a call that has ended.
+// Another radio's block says so only much later, in case the take's own has stopped.
+func (t *take) hasTail(s samples) bool {
+	lateS := s.timeS(s.End()) - t.endS()
+	return lateS >= 0 && s.info.Name == t.source.Name || lateS >= pastS
 }
 
 // trim drops what comes after a time.
@@ -207,6 +235,9 @@ func (t *take) trim(endS float64) {
 
 func (c *cutter) finish(t *take) {
 	c.takes = slices.DeleteFunc(c.takes, func(other *take) bool { return other == t })
+	if t.flush(); t.ended {
+		t.trim(t.endS())
+	}
 	if t.reason != "" && len(t.iq) > 0 {
 		c.finished(t)
 	}

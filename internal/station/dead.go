@@ -20,8 +20,7 @@ var errDead = errors.New("its samples are constant, so it hears nothing: raise -
 // statusOf returns a sensor's status, without the levels that mean nothing.
 func statusOf(sensor *detect.Sensor) event.Status {
 	status := sensor.Status()
-	// Samples with no noise at all are constant.
-	if status.Dead || status.NoiseDBFS < 0 && !api.IsLevel(status.NoiseDBFS) {
+	if status.Dead {
 		return event.Status{Dead: true, LowHz: status.LowHz, HighHz: status.HighHz}
 	}
 	if !api.IsLevel(status.NoiseDBFS) {

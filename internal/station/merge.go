@@ -15,7 +15,10 @@ import (
 const (
 	// A call that was handed over has ended once its new owner has watched the
 	// channel for strongLookS without it, or for weakLookS below strongDBHz.
-	strongLookS, weakLookS, strongDBHz = 0.1, 0.6, 45
+	strongLookS, weakLookS, strongDBHz = 0.35, 0.6, 45
+	// The new owner did not see it key up, and knows it only by its speech. Until then it
+	// shows as a line in the channel, which is given pauseLookS, a long pause.
+	pauseLookS = 6
 	// longestHoldS is how long it waits for an owner.
 	longestHoldS = 20
 )
@@ -145,7 +148,7 @@ func (s *share) add(plan *band.Plan, ledger []event.Tally, events []api.Event) e
 		} else {
 			h.lookedS += tally.ObservedS
 		}
-		gone := h.lookedS >= weakLookS || h.lookedS >= strongLookS && h.CN0DBHz >= strongDBHz
+		gone := h.lookedS >= pauseLookS || !tally.Spur && (h.lookedS >= weakLookS || h.lookedS >= strongLookS && h.CN0DBHz >= strongDBHz)
 		if !gone && nowS-h.sinceS < longestHoldS {
 			tally.State = event.Busy
 			return false

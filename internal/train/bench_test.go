@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"sensed/api"
-	"sensed/detect"
+	"sensed/detect/classify"
 	"sensed/detect/event"
 	"sensed/internal/eval"
 	"sensed/internal/station"
@@ -86,11 +86,11 @@ func BenchmarkCalibration(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	count := func(name string, correction func(detect.Example) float64) {
+	count := func(name string, correction func(classify.Example) float64) {
 		for _, perHour := range []float64{100, 10, 1, 0.1} {
 			accepted := 0
 			for _, e := range events {
-				if slices.ContainsFunc(e.looks, func(l detect.Example) bool { return l.Offset+correction(l) >= -math.Log(perHour) }) {
+				if slices.ContainsFunc(e.looks, func(l classify.Example) bool { return l.Offset+correction(l) >= -math.Log(perHour) }) {
 					accepted++
 				}
 			}
@@ -98,12 +98,12 @@ func BenchmarkCalibration(b *testing.B) {
 		}
 	}
 	b.ReportMetric(scenes*sceneSamples/event.ReferenceSpanHz/3600, "hours")
-	count("cfar", func(detect.Example) float64 { return 0 })
+	count("cfar", func(classify.Example) float64 { return 0 })
 	for _, name := range shipped {
 		f, err := model.Embedded(name)
 		if err != nil {
 			b.Fatal(err)
 		}
-		count(name, func(l detect.Example) float64 { return f.Network.Logit(l.Features.Inputs(nil)) - f.Calibration })
+		count(name, func(l classify.Example) float64 { return f.Network.Logit(l.Inputs) - f.Calibration })
 	}
 }

@@ -1,12 +1,14 @@
 package train
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
+	"sensed/detect/classify"
 	"sensed/model"
 )
 
@@ -33,27 +35,28 @@ func GatherNoise(ctx context.Context, seed uint64, scenes int, progress Progress
 // Calibration returns what to take from a network's output so that noise crosses any
 // threshold as often as it does with CFAR alone.
 //
-// Noise reaches an Offset of t at a rate of exp(−t). A network that adds g to the
-// peak of an excursion makes its like exp(g) times as frequent, so the calibration is
-// the logarithm of the mean of exp(g). Only the strongest excursions count, since
-// the gate shapes the others.
+// It is the mean by which the strongest excursions with the network exceed the strongest
+// without it. These need not be the same ones, since the network has evidence of its own.
+// Only the strongest count, since the gate shapes the others.
 func (n *Noise) Calibration(network *model.Network) float64 {
-	type peak struct{ plain, corrected float64 }
-	peaks := make([]peak, len(n.events))
-	var inputs []float64
+	plain, corrected := make([]float64, len(n.events)), make([]float64, len(n.events))
 	for i, e := range n.events {
-		p := peak{math.Inf(-1), math.Inf(-1)}
+		plain[i], corrected[i] = math.Inf(-1), math.Inf(-1)
 		for _, look := range e.looks {
-			inputs = look.Features.Inputs(inputs[:0])
-			p = peak{max(p.plain, look.Offset), max(p.corrected, look.Offset+network.Logit(inputs))}
+			// Every detector drops what is as brief as a blip, and the network favours what is not.
+			if look.EndS-look.StartS < classify.ShortestCallS {
+				continue
+			}
+			plain[i], corrected[i] = max(plain[i], look.Offset), max(corrected[i], look.Offset+network.Logit(look.Inputs))
 		}
-		peaks[i] = p
 	}
-	slices.SortStableFunc(peaks, func(a, b peak) int { return cmp.Compare(a.plain, b.plain) })
-	peaks = peaks[max(0, len(peaks)-max(len(peaks)/20, leastPeaks)):]
-	sum := 0.0
-	for _, p := range peaks {
-		sum += math.Exp(p.corrected - p.plain)
+	strongest := func(peaks []float64) float64 {
+		peaks = slices.DeleteFunc(peaks, func(p float64) bool { return math.IsInf(p, -1) })
+		slices.Sort(peaks)
+		return stat.Mean(peaks[max(0, len(peaks)-max(len(peaks)/20, leastPeaks)):], nil)
 	}
-	return math.Log(sum / float64(len(peaks)))
+	if slices.Max(plain) == math.Inf(-1) {
+		return 0
+	}
+	return strongest(corrected) - strongest(plain)
 }

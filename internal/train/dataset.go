@@ -14,7 +14,7 @@ import (
 	"math"
 	"slices"
 
-	"sensed/detect"
+	"sensed/detect/classify"
 )
 
 const (
@@ -26,7 +26,7 @@ const (
 
 // Example is the best look at one event, and the truth about it.
 type Example struct {
-	// Inputs follow detect.FeatureNames.
+	// Inputs follow classify.NoiseFeatures.
 	Inputs []float64
 	// Offset is the CFAR evidence, in nats.
 	Offset float64
@@ -43,10 +43,10 @@ type Dataset struct {
 // episode is the looks at one transmission, or at one excursion of anything else.
 type episode struct {
 	call  bool
-	looks []detect.Example
+	looks []classify.Example
 }
 
-func byOffset(a, b detect.Example) int { return cmp.Compare(a.Offset, b.Offset) }
+func byOffset(a, b classify.Example) int { return cmp.Compare(a.Offset, b.Offset) }
 
 func newDataset(events []episode, origin string) *Dataset {
 	d := &Dataset{Origin: origin}
@@ -62,7 +62,7 @@ func newDataset(events []episode, origin string) *Dataset {
 		// An event is found or missed by its best look. The earlier ones at a
 		// call that is found anyway would teach nothing about what to find.
 		look := slices.MaxFunc(e.looks, byOffset)
-		*part = append(*part, Example{look.Features.Inputs(nil), look.Offset, e.call})
+		*part = append(*part, Example{look.Inputs, look.Offset, e.call})
 	}
 	return d
 }
@@ -81,7 +81,7 @@ func (d *Dataset) Add(more *Dataset) {
 }
 
 func (d *Dataset) validate() error {
-	names := detect.FeatureNames()
+	names := classify.NoiseFeatures()
 	notFinite := func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
 	for _, part := range [][]Example{d.Training, d.HeldOut} {
 		for _, e := range part {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sensed/detect"
+	"sensed/detect/classify"
 	"sensed/detect/event"
 	"sensed/radio"
 	"sensed/radio/band"
@@ -95,11 +96,11 @@ func annotationMarks(file *iqfile.File) ([]mark, error) {
 	return marks, nil
 }
 
-// collect runs n jobs on every core, and returns their events in the jobs' order.
-func collect(ctx context.Context, n int, progress Progress, job func(context.Context, int) ([]episode, error)) ([]episode, error) {
+// collect runs n jobs on every core, and returns their results in the jobs' order.
+func collect[T any](ctx context.Context, n int, progress Progress, job func(context.Context, int) ([]T, error)) ([]T, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	results := make([][]episode, n)
+	results := make([][]T, n)
 	var mu sync.Mutex
 	done := 0
 	for i := range n {
@@ -139,7 +140,7 @@ func play(ctx context.Context, scene sim.Scene) ([]episode, error) {
 // weak call is looked at many times before it is claimed, and noise never is.
 func listen(ctx context.Context, source radio.Source, marks []mark) ([]episode, error) {
 	l := labeller{marks: marks, heard: map[int]int{}}
-	options := detect.Options{Detector: "cfar", FalseAlarmsPerHour: 1e-6, Observe: l.observe}
+	options := detect.Options{Detector: "cfar", FalseAlarmsPerHour: 1e-6, Observe: l.observe, Judge: classify.Threshold{}}
 	var sensor *detect.Sensor
 	var tuning radio.Info
 	for buf := make([]byte, 256<<10); ; {
@@ -151,7 +152,7 @@ func listen(ctx context.Context, source radio.Source, marks []mark) ([]episode, 
 		}
 		if info := source.Info(); sensor == nil || info.CenterHz != tuning.CenterHz {
 			tuning = info
-			sensor, err = newSensor(info, options)
+			sensor, err = newSensor(info, options, false)
 		}
 		if err == nil {
 			err = sensor.Process(block)
@@ -162,10 +163,10 @@ func listen(ctx context.Context, source radio.Source, marks []mark) ([]episode, 
 	}
 }
 
-func newSensor(info radio.Info, options detect.Options) (*detect.Sensor, error) {
+func newSensor(info radio.Info, options detect.Options, hopping bool) (*detect.Sensor, error) {
 	plan, err := band.NewPlan(info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2, 0, nil)
 	if err != nil {
 		return nil, err
 	}
-	return detect.New(detect.Config{CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan, Options: options}, event.Discard{})
+	return detect.New(detect.Config{CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan, Options: options, Hopping: hopping}, event.Discard{})
 }

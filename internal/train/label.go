@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"sensed/detect"
+	"sensed/detect/classify"
 )
 
 const (
@@ -22,12 +22,12 @@ type mark struct {
 }
 
 // holds reports whether a look is mostly at the transmission.
-func (m mark) holds(look *detect.Example) bool {
+func (m mark) holds(look *classify.Example) bool {
 	overlapS := min(m.endS, look.EndS) - max(m.startS, look.StartS)
 	return !m.vague && look.FrequencyHz >= m.lowHz && look.FrequencyHz <= m.highHz && overlapS > (look.EndS-look.StartS)/2
 }
 
-func (m mark) touches(look *detect.Example) bool {
+func (m mark) touches(look *classify.Example) bool {
 	return look.StartS < m.endS+guardS && look.EndS > m.startS-guardS &&
 		(m.vague || look.FrequencyHz > m.lowHz-guardHz && look.FrequencyHz < m.highHz+guardHz)
 }
@@ -42,7 +42,7 @@ type labeller struct {
 	recent []int
 }
 
-func (l *labeller) observe(look detect.Example) {
+func (l *labeller) observe(look classify.Example) {
 	// A look that CFAR rules out whatever its strength has nothing to correct.
 	if math.IsInf(look.Offset, -1) {
 		return
@@ -64,7 +64,7 @@ func (l *labeller) observe(look detect.Example) {
 }
 
 // excursion returns the unmarked event that a look belongs to, which may be new.
-func (l *labeller) excursion(look *detect.Example) int {
+func (l *labeller) excursion(look *classify.Example) int {
 	const forgetS = 10
 	found, kept := -1, l.recent[:0]
 	for _, i := range l.recent {
@@ -89,7 +89,7 @@ func (l *labeller) begin(call bool) int {
 }
 
 // add keeps an event's best looks and its latest, so that an endless one takes bounded memory.
-func (l *labeller) add(i int, look detect.Example) {
+func (l *labeller) add(i int, look classify.Example) {
 	const mostLooks = 8
 	e := &l.events[i]
 	if len(e.looks) == mostLooks {

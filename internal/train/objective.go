@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"sensed/detect"
+	"sensed/detect/classify"
 	"sensed/model"
 )
 
@@ -107,7 +107,7 @@ func newObjective(examples []Example) (*objective, error) {
 		}
 		o.spread[k] = max(math.Sqrt(variance), leastSpread)
 	}
-	o.spread[slices.Index(detect.FeatureNames(), evidenceFeature)] = math.Inf(1)
+	o.spread[slices.Index(classify.NoiseFeatures(), evidenceFeature)] = math.Inf(1)
 	for i, s := range samples {
 		samples[i].inputs = make([]float64, inputs)
 		for k, v := range s.inputs {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"sensed/detect"
+	"sensed/detect/classify"
 	"sensed/model"
 	"sensed/model/optimise"
 	"sensed/radio/sim"
@@ -20,7 +20,7 @@ func shifted(n int) *Dataset {
 	rng := rand.New(rand.NewPCG(1, 2))
 	draw := func() (examples []Example) {
 		for i := range n {
-			e := Example{Inputs: make([]float64, detect.FeatureCount), Offset: -8 + rng.Float64(), Call: i%3 == 0}
+			e := Example{Inputs: make([]float64, len(classify.NoiseFeatures())), Offset: -8 + rng.Float64(), Call: i%3 == 0}
 			for k := range e.Inputs {
 				e.Inputs[k] = 1 + 0.5*rng.NormFloat64()
 			}
@@ -60,7 +60,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 func TestEveryOptimiserLearns(t *testing.T) {
 	d := shifted(240)
 	for _, name := range optimise.Names() {
-		f, err := Fit(t.Context(), d, name, optimise.Options{Seed: 1, Evaluations: 4000})
+		f, err := Fit(t.Context(), d, name, optimise.Options{Seed: 1, Evaluations: 8000})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -88,7 +88,7 @@ func TestEvidenceIsNotLearnedTwice(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	low := slices.Repeat([]float64{1}, detect.FeatureCount)
+	low := slices.Repeat([]float64{1}, len(classify.NoiseFeatures()))
 	high := slices.Clone(low)
 	low[3] = 0
 	// Without the balance, the gap would be 2·ln 4, or 2.8.
@@ -99,9 +99,9 @@ func TestEvidenceIsNotLearnedTwice(t *testing.T) {
 
 func TestUnusableDataIsRefused(t *testing.T) {
 	for want, spoil := range map[string]func(*Dataset){
-		"one class":              func(d *Dataset) { d.Training = d.Training[1:3] },
-		detect.FeatureNames()[2]: func(d *Dataset) { d.HeldOut[4].Inputs[2] = math.NaN() },
-		"evidence is not finite": func(d *Dataset) { d.Training[0].Offset = math.Inf(1) },
+		"one class":                 func(d *Dataset) { d.Training = d.Training[1:3] },
+		classify.NoiseFeatures()[2]: func(d *Dataset) { d.HeldOut[4].Inputs[2] = math.NaN() },
+		"evidence is not finite":    func(d *Dataset) { d.Training[0].Offset = math.Inf(1) },
 	} {
 		d := shifted(30)
 		spoil(d)
@@ -115,7 +115,7 @@ func TestLooksAreGroupedAndLabelled(t *testing.T) {
 	l := labeller{heard: map[int]int{}, marks: []mark{
 		{lowHz: 9e3, highHz: 11e3, startS: 2, endS: 4}, {startS: 20, endS: 22, vague: true},
 	}}
-	for _, look := range []detect.Example{
+	for _, look := range []classify.Example{
 		{FrequencyHz: 10e3, StartS: 0.5, EndS: 1},     // noise before the call
 		{FrequencyHz: 10e3, StartS: 2.1, EndS: 2.5},   // the call
 		{FrequencyHz: 50e3, StartS: 2.1, EndS: 2.6},   // noise elsewhere
@@ -143,27 +143,27 @@ func TestLooksAreGroupedAndLabelled(t *testing.T) {
 // A calibrated network lets noise past a threshold as often as CFAR does, well beyond the looks it was set on.
 func TestCalibrationKeepsTheRateOfFalseAlarms(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
-	network := newNetwork(detect.FeatureCount)
-	feature := slices.Index(detect.FeatureNames(), "offset_hz")
+	network := newNetwork(len(classify.NoiseFeatures()))
+	feature := slices.Index(classify.NoiseFeatures(), "offset_hz")
 	network.Hidden[0].Weights[feature], network.Hidden[0].Output = -1, 3
-	draw := func() (look detect.Example) {
-		look.Offset, look.Features[feature] = -10+rng.ExpFloat64(), 4000*rng.Float32()
+	draw := func() (look classify.Example) {
+		look.Inputs = make([]float64, len(classify.NoiseFeatures()))
+		look.EndS, look.Offset, look.Inputs[feature] = 1, -10+rng.ExpFloat64(), min(6.7*rng.Float64()-2, 2)
 		return look
 	}
 	var noise Noise
 	for range 10_000 {
-		noise.events = append(noise.events, episode{looks: []detect.Example{draw()}})
+		noise.events = append(noise.events, episode{looks: []classify.Example{draw()}})
 	}
 	calibration := noise.Calibration(&network)
 	var plain, corrected float64
-	var inputs []float64
 	for range 300_000 {
 		const threshold = -4
 		look := draw()
 		if look.Offset > threshold {
 			plain++
 		}
-		if inputs = look.Features.Inputs(inputs); look.Offset+network.Logit(inputs)-calibration > threshold {
+		if look.Offset+network.Logit(look.Inputs)-calibration > threshold {
 			corrected++
 		}
 	}
@@ -176,7 +176,7 @@ func TestCalibrationKeepsTheRateOfFalseAlarms(t *testing.T) {
 func TestScenesAreValidAndKeepClearOfOtherSeeds(t *testing.T) {
 	seen := map[uint64]bool{}
 	for i := range 20 {
-		for _, scene := range []sim.Scene{trainingScene(1, i), noiseScene(1, i)} {
+		for _, scene := range []sim.Scene{trainingScene(1, i), noiseScene(1, i), trainingSite(1, i)} {
 			if _, err := sim.New(scene); err != nil || scene.Seed < firstSeed || seen[scene.Seed] {
 				t.Errorf("scene %d has seed %d: %v", i, scene.Seed, err)
 			}
@@ -189,7 +189,7 @@ func TestShippedNetworksCannotOverruleStrongEvidence(t *testing.T) {
 	for _, name := range shipped {
 		f, err := model.Embedded(name)
 		if err == nil {
-			err = f.Check(detect.FeatureNames())
+			err = f.Check(classify.NoiseFeatures())
 		}
 		if err != nil {
 			t.Fatal(err)

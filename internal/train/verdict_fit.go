@@ -44,12 +44,12 @@ type FittedVerdict struct {
 const backpropagationShare = 0.7
 
 // FitVerdict trains a verdict network in two stages. Backpropagation fits every weight, in
-// options.Evaluations minibatches, since no swarm finds thousands of weights. The optimiser, one of
-// optimise.Names, then has as many evaluations to refine the output layer; "backprop" leaves that out.
+// so many minibatches, since no swarm finds thousands of weights. The optimiser, one of
+// optimise.Names, then has options.Evaluations to refine the output layer; "backprop" leaves that out.
 //
 // options.Progress counts once up to options.Evaluations over both stages. The fit uses one core,
 // and leaves data unchanged, so fits may run side by side.
-func FitVerdict(ctx context.Context, data *VerdictData, optimiser string, options optimise.Options) (*FittedVerdict, error) {
+func FitVerdict(ctx context.Context, data *VerdictData, optimiser string, minibatches int, options optimise.Options) (*FittedVerdict, error) {
 	swarm, err := optimise.New(optimiser)
 	if err != nil {
 		return nil, err
@@ -65,7 +65,9 @@ func FitVerdict(ctx context.Context, data *VerdictData, optimiser string, option
 		firstShare = backpropagationShare
 	}
 	random := rand.New(rand.NewPCG(options.Seed, 0x7e4d1c7))
-	classifier, err := backpropagateVerdict(ctx, data, random, stageOptions(options, 0, firstShare))
+	first := stageOptions(options, 0, firstShare*float64(options.Evaluations)/float64(minibatches))
+	first.Evaluations = minibatches
+	classifier, err := backpropagateVerdict(ctx, data, random, first)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ const (
 )
 
 // verdictHiddenUnits holds the width of each hidden layer.
-var verdictHiddenUnits = []int{48, 24}
+var verdictHiddenUnits = []int{64, 32}
 
 // backpropagateVerdict trains every weight, in options.Evaluations minibatches.
 func backpropagateVerdict(ctx context.Context, data *VerdictData, random *rand.Rand, options optimise.Options) (*model.Classifier, error) {

@@ -45,7 +45,7 @@ func gaussianClasses(features, classes, examples int) *VerdictData {
 
 func mustFitVerdict(t testing.TB, d *VerdictData, optimiser string, evaluations int) *FittedVerdict {
 	t.Helper()
-	f, err := FitVerdict(t.Context(), d, optimiser, optimise.Options{Seed: 1, Evaluations: evaluations})
+	f, err := FitVerdict(t.Context(), d, optimiser, evaluations, optimise.Options{Seed: 1, Evaluations: evaluations})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -172,12 +172,12 @@ func TestVerdictReportsProgressAndStops(t *testing.T) {
 		}
 		done = p.Evaluations
 	}}
-	if _, err := FitVerdict(t.Context(), d, "asa", options); err != nil || done != 50 {
+	if _, err := FitVerdict(t.Context(), d, "asa", 200, options); err != nil || done != 50 {
 		t.Errorf("progress ended at %d of 50, with error %v", done, err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	options = optimise.Options{Evaluations: 5000, Progress: func(optimise.Point) { cancel() }}
-	if _, err := FitVerdict(ctx, d, "backprop", options); !errors.Is(err, context.Canceled) {
+	if _, err := FitVerdict(ctx, d, "backprop", 5000, options); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v after an interrupt", err)
 	}
 }
@@ -194,7 +194,7 @@ func TestUnusableVerdictDataIsRefused(t *testing.T) {
 	} {
 		d := gaussianClasses(3, 2, 100)
 		spoil(d)
-		if _, err := FitVerdict(t.Context(), d, "asa", optimise.Options{Evaluations: 1}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := FitVerdict(t.Context(), d, "asa", 1, optimise.Options{Evaluations: 1}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -14,8 +14,9 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"sensed/detect"
+	"sensed/detect/classify"
 	"sensed/dsp"
-	"sensed/dsp/fft"
+	"sensed/dsp/baseband"
 	"sensed/dsp/iq"
 	"sensed/dsp/psd"
 	"sensed/internal/eval"
@@ -29,7 +30,7 @@ func init() { register("ar-feature", arFeature) }
 
 // arLook is the default network's look at a candidate, and Burg's reading of the same stretch.
 type arLook struct {
-	detect.Example
+	classify.Example
 	// event numbers the call, or the stretch of noise, within its scene.
 	event int
 	// inputs are 1, the network's evidence and the log of the length, and then Burg's peak and density.
@@ -138,7 +139,7 @@ func gatherLooks(ctx context.Context, t trial) (arScene, error) {
 	if err != nil {
 		return scene, err
 	}
-	observe := func(e detect.Example) {
+	observe := func(e classify.Example) {
 		event := slices.IndexFunc(s.calls, func(c eval.Event) bool {
 			return math.Abs(c.FrequencyHz-e.FrequencyHz) < band.NarrowHz/2 && c.StartS < e.EndS && e.StartS < c.EndS()
 		})
@@ -146,7 +147,7 @@ func gatherLooks(ctx context.Context, t trial) (arScene, error) {
 			event = int(math.Round(e.FrequencyHz/band.NarrowHz))<<12 + int(e.EndS/noiseEventS)
 		}
 		if event >= 0 {
-			evidence := e.Offset + network.Network.Logit(e.Features.Inputs(nil))
+			evidence := e.Offset + network.Network.Logit(e.Inputs)
 			scene.looks = append(scene.looks, arLook{e, event, [5]float64{1, evidence, math.Log(e.EndS - e.StartS)}})
 		}
 	}
@@ -158,19 +159,23 @@ func gatherLooks(ctx context.Context, t trial) (arScene, error) {
 
 // addBurg replays a scene, and measures each look on narrowband IQ around its frequency.
 func addBurg(ctx context.Context, scene sim.Scene, looks []arLook) error {
-	const samples, carrierReach, channelReach, longestS = detect.MeterSamples, 0.06, 0.38, 3
+	const samples, carrierReach, channelReach, longestS = classify.MeterSamples, 0.06, 0.38, 3
+	// A channel is channelBins wide. The frames of the longest look are kept.
+	const channelBins = 16
+	bins, frames := dsp.Geometry(scene.RateHz)
+	historyFrames := int(2 * longestS * scene.RateHz / float64(bins))
 	source, err := sim.New(scene)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	burg, err := psd.New(psd.Burg, psd.Options{Samples: samples, Order: detect.MeterOrder, RateHz: 1})
+	burg, err := psd.New(psd.Burg, psd.Options{Samples: samples, Order: classify.MeterOrder, RateHz: 1})
 	if err != nil {
 		return err
 	}
-	slicer := dsp.NewSlicer(scene.RateHz, scene.Format)
+	slicer := dsp.NewSlicer(scene.RateHz, scene.Format, historyFrames)
 	// The simulator's noise is known, and the narrowband's gain is the transform's length.
-	noise := dsp.FromDB(scene.NoiseDBFS) * fft.TapBins * float64(slicer.Bins)
+	noise := dsp.FromDB(scene.NoiseDBFS) * channelBins * float64(slicer.Bins)
 	spectrum, mean := make([]float64, samples), make([]float64, samples)
 	measure := func(l *arLook, x []complex64) {
 		clear(mean)
@@ -187,36 +192,19 @@ func addBurg(ctx context.Context, scene sim.Scene, looks []arLook) error {
 			l.inputs[4] = (stat.Mean(within(mean, 0, channelReach), nil)/blocks/noise - 1) * math.Sqrt(blocks)
 		}
 	}
-	slices.SortStableFunc(looks, func(a, b arLook) int { return cmp.Compare(a.StartS, b.StartS) })
-	type tapped struct {
-		look *arLook
-		bin  int
-		*dsp.Narrowband
-	}
-	var active []tapped
-	sliceS := float64(slicer.Samples) / scene.RateHz
-	// retap finishes the looks that end by nowS, and starts those that begin then.
-	retap := func(nowS float64) {
-		active = slices.DeleteFunc(active, func(t tapped) bool {
-			over := t.look.EndS < nowS+sliceS/2
-			if over {
-				measure(t.look, t.IQ)
-			}
-			return over
-		})
-		for ; len(looks) > 0 && looks[0].StartS < nowS+sliceS/2; looks = looks[1:] {
-			bin := slicer.Bins/2 + int(math.Round((looks[0].FrequencyHz-scene.CenterHz)/slicer.BinHz))
-			t := tapped{&looks[0], bin, dsp.NewNarrowband(longestS * int(slicer.BinHz) * fft.TapBins)}
-			t.Reset(bin)
-			active = append(active, t)
+	slices.SortStableFunc(looks, func(a, b arLook) int { return cmp.Compare(a.EndS, b.EndS) })
+	sliceS, extractor := float64(slicer.Samples)/scene.RateHz, baseband.NewExtractor(channelBins)
+	var x []complex64
+	// finish measures the looks that end by nowS.
+	finish := func(nowS float64) {
+		for ; len(looks) > 0 && looks[0].EndS < nowS+sliceS/2; looks = looks[1:] {
+			l, recent := &looks[0], slicer.Recent
+			bin := bins/2 + int(math.Round((l.FrequencyHz-scene.CenterHz)/slicer.BinHz))
+			length := min(int(math.Round((l.EndS-l.StartS)/sliceS))*frames, recent.Held())
+			x = extractor.Extract(x[:0], recent, bin, recent.Next-int64(length), length, nil)
+			measure(l, x)
 		}
-		var bins []int
-		for _, t := range active {
-			bins = append(bins, t.bin)
-		}
-		slicer.SetTaps(bins)
 	}
-	retap(0)
 	for buf := make([]byte, blockBytes); ; {
 		var block iq.Block
 		if block, err = source.Read(ctx, buf); errors.Is(err, io.EOF) {
@@ -229,10 +217,7 @@ func addBurg(ctx context.Context, scene sim.Scene, looks []arLook) error {
 			if slice, rest, err = slicer.Feed(rest); err != nil {
 				return err
 			} else if slice != nil {
-				for i, t := range active {
-					t.Add(slice.Tap(i), slice.Frames)
-				}
-				retap(float64(slice.First)/scene.RateHz + sliceS)
+				finish(float64(slice.First)/scene.RateHz + sliceS)
 			}
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"sensed/detect"
+	"sensed/detect/classify"
 	"sensed/dsp/psd"
 	"sensed/internal/rows"
 )
@@ -15,7 +15,7 @@ func init() { register("estimator-cost", estimatorCost) }
 
 // estimatorCost times the estimators in turns, and keeps each one's best turn, which other work disturbed least.
 func estimatorCost(ctx context.Context, c Config) (Result, error) {
-	const blocks, samples = 16, detect.MeterSamples
+	const blocks, samples = 16, classify.MeterSamples
 	methods, turns := psd.Methods(), c.scaled(30)
 	x, spectrum := make([]complex64, blocks*samples), make([]float64, samples)
 	fillNoise(x, c.stream(0))
@@ -23,7 +23,7 @@ func estimatorCost(ctx context.Context, c Config) (Result, error) {
 	estimators, bestS := make([]psd.Estimator, len(methods)), make([][2]float64, len(methods))
 	for i, method := range methods {
 		var err error
-		if estimators[i], err = psd.New(method, psd.Options{Samples: samples, Order: detect.MeterOrder, RateHz: 1}); err != nil {
+		if estimators[i], err = psd.New(method, psd.Options{Samples: samples, Order: classify.MeterOrder, RateHz: 1}); err != nil {
 			return Result{}, err
 		}
 		bestS[i] = [2]float64{math.Inf(1), math.Inf(1)}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"sensed/detect"
+	"sensed/detect/classify"
 	"sensed/dsp"
 	"sensed/dsp/psd"
 	"sensed/internal/rows"
@@ -18,11 +18,11 @@ func estimatorFalseAlarms(ctx context.Context, c Config) (Result, error) {
 	// evidence holds -log10 of the chance that each decision's reading was given.
 	evidence := make([][]float64, len(methods))
 	err := inParallel(ctx, len(methods), func(ctx context.Context, i int) error {
-		meter, err := detect.NewMeter(methods[i])
+		meter, err := classify.NewMeter(methods[i])
 		if err != nil {
 			return err
 		}
-		rng, x := c.stream(0), make([]complex64, detect.MeterSamples)
+		rng, x := c.stream(0), make([]complex64, classify.MeterSamples)
 		for len(evidence[i]) < decisions && ctx.Err() == nil {
 			fillNoise(x, rng)
 			evidence[i] = append(evidence[i], -dsp.Log10Tail(meter.Sigmas(x)))

@@ -17,8 +17,8 @@ const (
 	seedLimit = 1_000_000
 	// narrowRateHz has the bins of 2.4 MS/s, in a quarter of the span.
 	narrowRateHz = 600e3
-	// usedShare of the span holds signals.
-	usedShare = 0.9
+	// usedShare of the span holds signals. It lies just inside the part that is watched at every rate.
+	usedShare = band.AliasFreeShare - 0.02
 
 	// After leadS, a scene runs in rounds. Each has a call on every third free
 	// channel, starting within jitterS, and the noise steps between rounds.
@@ -169,7 +169,6 @@ func (s *stage) addFaults() {
 	r.Humps = []sim.Hump{{CenterHz: s.channelHz(n), WidthHz: widthHz, LevelDB: s.between(3, 12), StartS: s.between(0, s.DurationS/2)}}
 	s.reserve(n, int(0.75*widthHz/band.NarrowHz))
 
-	// Spurs stay under the 55 dB-Hz from which a carrier counts as a call.
 	for range int(math.Ceil(s.RateHz / narrowRateHz)) {
 		for _, cn0DBHz := range []float64{s.between(16, 24), s.between(24, 36), s.between(40, 52)} {
 			n := s.anyFree()

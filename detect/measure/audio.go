@@ -1,0 +1,205 @@
+package measure
+
+import (
+	"math"
+	"math/cmplx"
+	sorting "slices"
+
+	"sensed/detect/spectrogram"
+	"sensed/dsp"
+)
+
+const (
+	// channelBins of the wide FFT hold a call and its sidebands.
+	channelBins = 16
+	// A segment is longPoints of narrowband IQ, about 27 ms, and the next begins half-way through it.
+	segmentFrames, hopFrames = 2 * longPoints / channelBins, longPoints / channelBins
+	// audioPoints of a segment's spectrum, on each side, are clear of the run's edges.
+	audioPoints = 104
+	// mostSegments fit in the recent frames.
+	mostSegments = (RecentFrames + 40) / hopFrames
+	// keyClickFrames after a key-up are left out, since the edge itself is modulation.
+	keyClickFrames = 6
+	// Below audibleHz, 28 dB-Hz, a segment's carrier is too noisy to measure sidebands against.
+	audibleHz = 630
+)
+
+// segment is the spectrum of 27 ms around a carrier, turned so that the carrier is real.
+//
+// AM then gives upper = conj(lower), and PM the opposite. So 2·Re(upper·lower)
+// is AM's power less PM's, and noise or a line on one side adds nothing to its mean.
+type segment struct {
+	carrier      float32
+	upper, lower [audioPoints]complex64
+	// whole says that few of its frames were cut out.
+	whole bool
+}
+
+type segments struct {
+	store [mostSegments]segment
+	count int
+}
+
+// Listen looks at the modulation of the signals that are due, the youngest key-ups first.
+// The work is bounded, so a crowd of new lines only delays its own verdicts.
+func (m *Meter) Listen() {
+	g := m.gram
+	m.due = m.due[:0]
+	for _, s := range m.Signals {
+		if s.Attention != Asleep && !s.Gone && g.Now >= s.listenAt {
+			m.due = append(m.due, s)
+		}
+	}
+	if most := 8 + g.Bins/512; len(m.due) > most {
+		rank := func(s *Signal) int64 {
+			if s.Found.Keyed && s.Modulation.Segments == 0 {
+				return math.MinInt32
+			}
+			return s.listenAt - g.Now
+		}
+		sorting.SortStableFunc(m.due, func(a, b *Signal) int { return int(rank(a) - rank(b)) })
+		m.due = m.due[:most]
+	}
+	for _, s := range m.due {
+		m.look(s)
+	}
+}
+
+// look measures the frames of a signal that have not been measured.
+func (m *Meter) look(s *Signal) {
+	// An occasional look takes a few segments, twice a second.
+	const closeSlices, occasionalS, occasionalSegments = 4, 0.45, 4
+	g, r := m.gram, m.Recent
+	first, last := max(s.listenedTo, r.Oldest), min(m.frameAt(s.EndAt)-2, r.Next-1)
+	s.listenAt = g.Now + closeSlices
+	if s.Attention == Occasional {
+		s.listenAt = g.Now + g.SlicesIn(occasionalS)
+		first = max(first, last-(occasionalSegments+1)*hopFrames)
+	}
+	if m.Guard(s.Hz) && !s.Found.Wide() {
+		m.lookForBeacon(s, last)
+	}
+	if !s.Line {
+		m.lookAtRegion(s)
+		return
+	}
+	if s.Dormant() {
+		// The recent frames may still hold a call that lay on top of it, whose speech is not its own.
+		first = max(first, m.frameAt(float64(m.search.CoveredTo(spectrogram.Around(s.middle, 3)))))
+	}
+	count := min(int(last-first)/hopFrames-1, mostSegments-1)
+	if count < 1 {
+		s.listenAt = g.Now + 1
+	}
+	if count < 1 || s.LevelHz < audibleHz {
+		return
+	}
+	own := &m.segments[0]
+	m.cut(own, s.Hz, first, count)
+	if other := m.strongest; other != nil && s.LevelHz < other.LevelHz/borrowingRatio {
+		m.cut(&m.segments[1], other.Hz, first, count)
+		own.subtract(&m.segments[1])
+	}
+	m.hear(s, own, first == s.listenedTo)
+	s.listenedTo = first + int64(count*hopFrames)
+}
+
+// extract puts the IQ of so many segments around a frequency in m.iq, from the middle of the frame first.
+// It returns the frames of their middle bin.
+func (m *Meter) extract(hz float64, first int64, count int) []complex64 {
+	g := m.gram
+	bin, frames := g.Nearest(hz), (count+1)*hopFrames+1
+	m.iq = m.extractor.Extract(m.iq[:0], m.Recent, bin, first, frames, nil)
+	turn, step := complex64(1), complex64(cmplx.Rect(1, -2*math.Pi*(g.Bin(hz)-float64(bin))/channelBins))
+	for i, x := range m.iq {
+		m.iq[i], turn = dsp.Times(x, turn), dsp.Times(turn, step)
+	}
+	column := m.columns[0][:frames]
+	m.Recent.Read(column, bin, first)
+	m.fillGaps(column)
+	return column
+}
+
+// cut fills out with so many segments around a frequency, from the middle of the frame first.
+func (m *Meter) cut(out *segments, hz float64, first int64, count int) {
+	column := m.extract(hz, first, count)
+	out.count = count
+	for i := range count {
+		seg := &out.store[i]
+		if seg.whole = missing(column[i*hopFrames:][:segmentFrames+1]) <= segmentFrames/4; !seg.whole {
+			continue
+		}
+		in, spectrum := m.long.In[:longPoints], m.long.Out[:longPoints]
+		for n, x := range m.iq[i*longPoints/2:][:longPoints] {
+			in[n] = dsp.Scaled(x, m.hann[n])
+		}
+		m.long.Forward()
+		seg.carrier = float32(math.Sqrt(float64(dsp.Power32(spectrum[0])))) + math.SmallestNonzeroFloat32
+		back := complex(real(spectrum[0])/seg.carrier, -imag(spectrum[0])/seg.carrier)
+		for k := 1; k < audioPoints; k++ {
+			seg.upper[k], seg.lower[k] = dsp.Times(spectrum[k], back), dsp.Times(spectrum[longPoints-k], back)
+		}
+	}
+}
+
+// missing counts the frames that were cut out for a spark, which read zero.
+func missing(column []complex64) (n int) {
+	for _, x := range column {
+		if x == 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// fillGaps puts the carrier back where frames were cut out, or each gap would be a click of AM.
+func (m *Meter) fillGaps(column []complex64) {
+	const hop, reach = channelBins / 2, 4
+	for f, x := range column {
+		if x != 0 {
+			continue
+		}
+		// The carrier is the mean of the IQ nearby, from the middles of frames that both survive.
+		var sum complex64
+		var samples float32
+		for near := max(f-reach, 0); near < min(f+reach, len(column)-1); near++ {
+			if column[near] != 0 && column[near+1] != 0 {
+				for _, v := range m.iq[near*hop:][:hop] {
+					sum, samples = sum+v, samples+1
+				}
+			}
+		}
+		for n := max((f-1)*hop, 0); n < min((f+1)*hop, len(m.iq)) && samples > 0; n++ {
+			m.iq[n] += dsp.Scaled(sum, m.hann[(n-(f-1)*hop)*longPoints/channelBins]/samples)
+		}
+	}
+}
+
+// borrowingRatio is how much weaker than the strongest signal a line must be for that to modulate it, 20 dB.
+// The carriers of one offset-carrier network, which do share their audio, are closer.
+const borrowingRatio = 100
+
+// subtract takes out whatever of the sidebands follows another signal's.
+// A receiver that compresses puts a strong call's speech on every line in the span.
+func (own *segments) subtract(other *segments) {
+	var cross complex64
+	var power float32
+	for i := range own.count {
+		a, b := &own.store[i], &other.store[i]
+		for k := lowestPoint; k < audioPoints && a.whole; k++ {
+			cross += dsp.Times(a.upper[k], dsp.Conj(b.upper[k])) + dsp.Times(a.lower[k], dsp.Conj(b.lower[k]))
+			power += dsp.Power32(b.upper[k]) + dsp.Power32(b.lower[k])
+		}
+	}
+	if power == 0 {
+		return
+	}
+	share := dsp.Scaled(cross, 1/power)
+	for i := range own.count {
+		a, b := &own.store[i], &other.store[i]
+		for k := 1; k < audioPoints && a.whole; k++ {
+			a.upper[k] -= dsp.Times(share, b.upper[k])
+			a.lower[k] -= dsp.Times(share, b.lower[k])
+		}
+	}
+}

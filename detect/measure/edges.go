@@ -1,0 +1,119 @@
+package measure
+
+import (
+	"math"
+	sorting "slices"
+
+	"sensed/detect/spectrogram"
+	"sensed/dsp"
+)
+
+// edgeSlices is how long to look on each side of an edge: the longer, the fainter the signal.
+func (m *Meter) edgeSlices(density float64) int64 {
+	const least, most, wantedSigmas = 2, 24, 5
+	ratio := wantedSigmas * m.gram.Spread(bins{}) / max(density, 1e-3)
+	return int64(max(least, min(ratio*ratio, most)))
+}
+
+// measureStart finds when a new signal began, and how.
+func (m *Meter) measureStart(s *Signal) {
+	g, f := m.gram, &s.Found
+	onset, level := f.Slices.Lo, max(f.Density, 1e-3)
+	at := func(slice int64) float64 { return m.excess(s, spectrogram.Around(slice, 0), f.Bins) }
+	s.StartAt = float64(onset)
+	// A strong signal starts part of the way through a slice, which the search may leave out.
+	if level > 10*g.Spread(f.Bins) {
+		if onset > f.Since && at(onset-1) > max(level/50, f.Flank) {
+			onset--
+		}
+		for slice := onset; slice <= min(onset+2, g.Now); slice++ {
+			level = max(level, at(slice))
+		}
+		s.StartAt = float64(onset) + 1 - min(1, max(0, at(onset))/level)
+	}
+	e, n := &s.Edges, m.edgeSlices(level)
+	before := slices{Lo: max(onset-n, g.Oldest()), Hi: onset - 1}
+	after := slices{Lo: min(onset+1, g.Now), Hi: min(onset+n, g.Now)}
+	e.Unseen = onset <= f.Since || g.TouchesAbsence(slices{Lo: onset - n/4, Hi: onset + n/4})
+	e.Rise = m.excess(s, after, f.Bins) / level
+	if before.Len() > 0 {
+		e.Lead = m.excess(s, before, f.Bins) / level
+		for d := 1; s.Line && d <= 6; d++ {
+			for _, bin := range [...]int{s.middle - d, s.middle + d} {
+				in := spectrogram.Around(bin, 0)
+				e.Moved = max(e.Moved, (g.Mean(before, in)-g.Mean(f.Slices, in))/level)
+			}
+		}
+	}
+	if c := s.carrier; c != nil && c.locked {
+		m.measureCoherentStart(s, c)
+	}
+}
+
+// measureCoherentStart looks for a carrier's key-up in its own filter, which a line beside it does not reach.
+func (m *Meter) measureCoherentStart(s *Signal, c *carrier) {
+	// The filter's output has settled this many readings from an edge.
+	const settled = 3
+	g := m.gram
+	var store [32]float64
+	levels, top := store[:0], 0
+	for first := m.Recent.Next - int64(min(m.Recent.Held()/g.Frames, RecentFrames/g.Frames+1)*g.Frames); first < m.Recent.Next; first += int64(g.Frames) {
+		m.mix(c, first)
+		for _, ago := range [...]int{g.Frames / 2, 0} {
+			if r, ok := m.read(c, ago); ok {
+				levels = append(levels, math.Sqrt(float64(dsp.Power32(r.level))))
+			}
+		}
+	}
+	c.restart()
+	if len(levels) == 0 {
+		return
+	}
+	// The key-up is the last rise to about the highest level.
+	highest := sorting.Max(levels)
+	for i, level := range levels {
+		if level > highest/1.5 {
+			top = i
+		}
+	}
+	// An older line in the filter is there on both sides of the edge.
+	under := math.Sqrt(m.underHz(s) * g.Floor.Density(s.middle))
+	peak := 0.0
+	for _, level := range levels[max(0, top-settled) : top+1] {
+		peak = max(peak, level)
+	}
+	half := (peak + min(under, peak)) / 2
+	edge := top
+	for edge >= 0 && (levels[edge] > half || edge > top-1) {
+		edge--
+	}
+	if edge < 0 {
+		s.Edges.CoherentLead = 1
+		return
+	}
+	lead := levels[max(0, edge-settled+1)]
+	s.Edges.CoherentLead = lead * lead / (peak * peak)
+	if s.Crowded() {
+		part := min(1, (half-levels[edge])/max(levels[edge+1]-levels[edge], 1e-30))
+		s.StartAt, s.Edges.Unseen = float64(g.Now)-(float64(len(levels)-1-edge)-part)/2, false
+	}
+}
+
+// measureEnd describes how a signal went.
+func (m *Meter) measureEnd(s *Signal) {
+	g, last := m.gram, int64(s.EndAt)
+	in := s.Bins
+	if s.Line {
+		in = spectrogram.Around(s.middle, 1)
+	}
+	level := s.CN0Hz() / g.BinHz / float64(in.Len())
+	n := m.edgeSlices(level)
+	s.Edges.Fall = 1
+	if before := (slices{Lo: max(last-n, g.Oldest(), int64(s.StartAt)+1), Hi: last - 1}); before.Len() > 0 {
+		s.Edges.Fall = m.excess(s, before, in) / level
+	}
+	if after := (slices{Lo: max(last+1, g.Oldest()), Hi: min(last+1+n, g.Now)}); after.Len() > 0 && s.Line {
+		wide := spectrogram.Around(s.middle, 3)
+		s.Edges.Tail = m.excess(s, after, wide) * float64(wide.Len()) / float64(in.Len()) / level
+	}
+}

@@ -1,0 +1,296 @@
+package measure
+
+import (
+	"cmp"
+	"math"
+	sorting "slices"
+
+	"sensed/detect/search"
+	"sensed/detect/spectrogram"
+	"sensed/dsp"
+)
+
+// RecentFrames is the look-back that a Meter needs, about 160 ms. It reaches
+// from before a key-up to the first look at its modulation.
+const RecentFrames = 184
+
+// Meter follows the signals of one tuning.
+type Meter struct {
+	// Signals are in order of frequency.
+	Signals []*Signal
+	// Recent and Bench must be set before any slice is followed.
+	Recent *dsp.Recent
+	*Bench
+	// Guard reports whether a frequency, from the centre, counts as the emergency channel.
+	Guard func(hz float64) bool
+	// WideOffsetHz returns how far a frequency, from the centre, is above the nearest 25 kHz channel's.
+	WideOffsetHz func(hz float64) float64
+
+	gram   *spectrogram.Spectrogram
+	search *search.Search
+	// strongest is the signal that can compress the receiver, if any.
+	strongest *Signal
+	lastID    uint64
+	churn     []churnCell
+	// due is scratch, and spare holds the carriers that no signal has.
+	due   []*Signal
+	spare []*carrier
+}
+
+// NewMeter returns a Meter with no signals.
+func NewMeter(gram *spectrogram.Spectrogram, s *search.Search) *Meter {
+	return &Meter{gram: gram, search: s, churn: make([]churnCell, gram.Bins/spectrogram.CellBins)}
+}
+
+// Full reports whether there is no room to follow a finding. The limit is twice the lines of the
+// worst public capture, which has 30 in 260 kHz, and a quarter more for those that were seen to key up.
+func (m *Meter) Full(f *search.Finding) bool {
+	most := 64 + m.gram.Bins/7
+	if f.Keyed {
+		most += most / 4
+	}
+	return len(m.Signals) >= most
+}
+
+// Near returns the signals within reachHz of a frequency.
+func (m *Meter) Near(hz, reachHz float64) []*Signal {
+	byHz := func(s *Signal, hz float64) int { return cmp.Compare(s.Hz, hz) }
+	from, _ := sorting.BinarySearchFunc(m.Signals, hz-reachHz, byHz)
+	to := from
+	for to < len(m.Signals) && m.Signals[to].Hz <= hz+reachHz {
+		to++
+	}
+	return m.Signals[from:to]
+}
+
+// Open starts to follow a finding, from its onset. A line's tone comes from Acquire.
+func (m *Meter) Open(f *search.Finding, tone Tone) *Signal {
+	g := m.gram
+	m.lastID++
+	s := &Signal{
+		ID: m.lastID, Found: *f, Line: f.Line, Hz: f.Hz, Bins: f.Bins, LevelHz: max(f.Power*g.BinHz, leastCN0Hz),
+		middle: f.Bins.Lo, foundBin: f.Bins.Lo, Churn: m.churnAround(f.Bins.Middle()),
+	}
+	s.FoundHz = s.LevelHz
+	m.takeBase(s)
+	if s.Line {
+		for i := range s.profile {
+			s.profile[i] = m.excess(s, f.Slices, spectrogram.Around(s.middle+i-2, 0))
+		}
+		s.carrier = m.newCarrier(s, tone)
+	}
+	m.measureStart(s)
+	m.takeBefore(s)
+	s.EndAt, s.StartS = s.StartAt, g.TimeS(s.StartAt)
+	s.EndS, s.Partial = s.StartS, g.TouchesAbsence(spectrogram.Around(int64(s.StartAt), 0))
+	// Too faint to show in any one slice, it is taken as present until the frames begin.
+	framedFrom := g.Now + 1 - int64(m.Recent.Held()/g.Frames)
+	for slice := min(int64(s.StartAt), g.Now); slice <= g.Now; slice++ {
+		if m.follow(s, slice, slice >= framedFrom); slice < framedFrom-1 && s.Missing && s.LevelHz < faintHz {
+			m.confirm(s, float64(slice+1))
+		}
+	}
+	s.listenedTo = m.frameAt(s.StartAt) + keyClickFrames
+	at := len(m.Signals) - len(m.Near(s.Hz+g.RateHz, g.RateHz))
+	m.Signals = sorting.Insert(m.Signals, at, s)
+	if f.Keyed || s.Gone {
+		m.Claim(s)
+		return s
+	}
+	// Nearly all that have always been there are interference, which must not hide the calls beside them.
+	if m.Attend(s, Probing); s.Line {
+		m.refresh(s)
+	}
+	return s
+}
+
+// takeBase notes the background under a signal. One that has always been there is itself that background.
+func (m *Meter) takeBase(s *Signal) {
+	for i := range s.base {
+		switch {
+		case !s.Found.Keyed:
+			s.base[i] = 1
+		case s.Line:
+			s.base[i] = float32(m.search.Base(spectrogram.Around(s.middle+i-2, 0)))
+		default:
+			s.base[i] = float32(m.search.Base(s.Bins))
+		}
+	}
+}
+
+// takeBefore notes what lay beside a line before it came, whether or not that is a known signal.
+func (m *Meter) takeBefore(s *Signal) {
+	const looks = 12
+	g := m.gram
+	over := slices{Lo: max(int64(s.StartAt)-looks, g.Oldest()), Hi: int64(s.StartAt) - 1}
+	for i := range s.before {
+		if k := s.foundBin + i - len(s.before)/2; s.Line && over.Len() > 0 && g.All().Has(k) {
+			s.before[i] = float32(g.Mean(over, spectrogram.Around(k, 0)) - 1)
+		}
+	}
+}
+
+// Drop stops following a signal.
+func (m *Meter) Drop(s *Signal) {
+	if s.Dormant() && s.Line && !s.Repeat && (s.LevelHz > faintHz || s.Found.Keyed) {
+		m.search.Vacate(m.reach(s))
+	}
+	m.noteChurn(s)
+	attention := s.Attention
+	m.Attend(s, Asleep)
+	s.Attention = attention
+	m.spend(s)
+	// What a strong signal has made in the receiver may be found only after it has gone.
+	if s.Missing, s.dropped = true, true; s.LevelHz < rememberedHz || s.Repeat {
+		m.Signals = sorting.DeleteFunc(m.Signals, func(other *Signal) bool { return other == s })
+	}
+	if m.strongest == s {
+		m.strongest = nil
+	}
+}
+
+// A signal from rememberedHz, 45 dB-Hz, stays among the Signals for rememberedS after it has gone.
+const rememberedHz, rememberedS = 30e3, 3
+
+// Forget drops the signals that are only remembered.
+func (m *Meter) Forget(all bool) {
+	m.Signals = sorting.DeleteFunc(m.Signals, func(s *Signal) bool {
+		return s.dropped && (all || (float64(m.gram.Now)-s.EndAt)*m.gram.SliceS > rememberedS)
+	})
+}
+
+// Strongest returns the signal on air that is strong enough to move the receiver's gain, if any.
+func (m *Meter) Strongest() *Signal { return m.strongest }
+
+// Attend sets how much work a signal gets.
+func (m *Meter) Attend(s *Signal, attention Attention) {
+	if s.dropped {
+		return
+	}
+	if s.Attention == Asleep {
+		s.listenedTo, s.listenAt = 0, 0
+	}
+	wasDormant := s.Dormant()
+	switch s.Attention = attention; {
+	case !s.Line || s.Dormant() == wasDormant:
+	case s.Dormant():
+		c := s.carrier
+		s.watch = watch{locked: c.locked, driftHzPerS: c.driftHzPerS, zoomedS: s.EndS, fresh: true}
+		m.spare, s.carrier = append(m.spare, c), nil
+		for i := range s.profile {
+			s.profile[i] = s.LevelHz / m.gram.BinHz / dsp.HannNoiseBins * math.Pow(dsp.HannResponse(m.gram.Bin(s.Hz)-float64(s.middle+i-2)), 2)
+		}
+	default:
+		m.search.Vacate(m.reach(s))
+		s.carrier = m.newCarrier(s, Tone{})
+	}
+}
+
+// Follow advances every signal by the latest slice, and tells the search what they account for.
+func (m *Meter) Follow() {
+	m.search.Release()
+	m.Forget(false)
+	m.strongest = nil
+	for _, s := range m.Signals {
+		if !s.Dormant() && !s.dropped {
+			m.follow(s, m.gram.Now, true)
+			m.Claim(s)
+		}
+		if s.Line && !s.Missing && s.LevelHz > compressingHz && (m.strongest == nil || s.LevelHz > m.strongest.LevelHz) {
+			m.strongest = s
+		}
+	}
+	for _, s := range m.Signals {
+		if s.Dormant() {
+			m.followAsleep(s)
+		}
+	}
+	// Signals seldom pass each other, so this is one comparison each.
+	for i := 1; i < len(m.Signals); i++ {
+		for j := i; j > 0 && m.Signals[j].Hz < m.Signals[j-1].Hz; j-- {
+			m.Signals[j], m.Signals[j-1] = m.Signals[j-1], m.Signals[j]
+		}
+	}
+}
+
+const (
+	// Below faintHz, 30 dB-Hz, one slice's power no longer shows whether a line is there.
+	faintHz = 1000
+	// From sidebandsShowHz, 32 dB-Hz, a call's sidebands could be taken for signals.
+	sidebandsShowHz = 1600
+	// From compressingHz, 68 dB-Hz, a signal outweighs a dongle's noise, and can move its gain.
+	compressingHz = 6e6
+)
+
+// reach returns the bins that a signal puts power in.
+func (m *Meter) reach(s *Signal) bins {
+	switch {
+	case !s.Line:
+		return s.Bins.Widen(3)
+	case s.LevelHz < sidebandsShowHz:
+		return spectrogram.Around(s.middle, 2)
+	}
+	return spectrogram.Around(s.middle, m.gram.BinsIn(search.SidebandHz))
+}
+
+// Claim keeps the search out of an awake signal's bins in the latest slice.
+func (m *Meter) Claim(s *Signal) {
+	// No sideband of AM has over a quarter of its carrier's power, and noise does not reach leastLevel.
+	const carrierShare, regionRatio, leastLevel = 0.7, 6, 4
+	if s.Gone || s.Missing && s.LevelHz > faintHz {
+		// A reply may come at once.
+		m.spend(s)
+		return
+	}
+	g := m.gram
+	level := regionRatio * g.At(g.Now, s.Bins)
+	if s.Line {
+		level = carrierShare * max(s.LevelHz/g.BinHz/dsp.HannNoiseBins, g.At(g.Now, s.Bins))
+		// Its own bins hold nothing new, however it grows.
+		m.search.Cover(spectrogram.Around(s.middle, 1), math.Inf(1), true)
+	}
+	if !m.search.Airband(s.Hz) {
+		// There, a signal may be made of many lines.
+		level = math.Inf(1)
+	}
+	m.search.Cover(m.reach(s), level+leastLevel, s.Line)
+}
+
+// spend keeps what has been heard of a signal, with its key click, from being found again.
+func (m *Meter) spend(s *Signal) {
+	const clickSlices = 0.6
+	m.search.Account(m.reach(s), int64(s.EndAt+clickSlices)+1)
+}
+
+// frameAt returns the frame whose middle is nearest to a time.
+func (m *Meter) frameAt(at float64) int64 {
+	return m.Recent.Next - 1 - int64(math.Round((float64(m.gram.Now+1)-at)*float64(m.gram.Frames)))
+}
+
+// excess returns a signal's mean excess in some bins over some slices.
+func (m *Meter) excess(s *Signal, over slices, in bins) float64 {
+	base := float64(s.base[0])
+	if s.Line {
+		base = 0
+		for k := in.Lo; k <= in.Hi; k++ {
+			if i := k - s.foundBin + 2; i >= 0 && i < len(s.base) {
+				base += float64(s.base[i])
+			} else {
+				base++
+			}
+		}
+		base /= float64(in.Len())
+	}
+	return m.gram.Mean(over, in) - base
+}
+
+// flank returns the level of the noise around a line in one slice: 1, unless something wide has raised it.
+func (m *Meter) flank(s *Signal, slice int64) float64 {
+	// Noise alone gives raised on both sides about once in a million slices.
+	const raised = 1.6
+	level := min(m.gram.At(slice, bins{Lo: s.middle - 10, Hi: s.middle - 7}), m.gram.At(slice, bins{Lo: s.middle + 7, Hi: s.middle + 10}))
+	if level < raised {
+		level = 1
+	}
+	return max(level, m.search.ShadeAt(s.middle))
+}

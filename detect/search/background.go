@@ -1,0 +1,131 @@
+package search
+
+import "sensed/detect/spectrogram"
+
+const (
+	// backgroundSlices is the background's memory, about 20 s.
+	backgroundSlices = 1024
+	// A background learned from fewer than shrinkSlices is mostly noise, and is shrunk towards the floor.
+	shrinkSlices = 256
+	// foldSlices is how many slices are learned at a time.
+	foldSlices = 32
+	// The background wavers, so a signal must add a share of it: more on a line
+	// than on noise, and most on the DC spike, whose flicker has heavy tails.
+	lineMargin, dcMargin, noiseMargin = 1.2, 2.5, 0.3
+	// mostLineMargin bounds the first of these: only a faint line can double unnoticed.
+	mostLineMargin = 1
+	// marginBins is how far a line's margin reaches: it may drift.
+	marginBins = 2
+	// seenSigmas is the evidence at which a bin's background counts as a line.
+	seenSigmas = 3.5
+)
+
+// background remembers what each bin holds between signals: spurs, the DC
+// skirt and the floor's small errors. By itself it learns only from slices that
+// have left the spectrogram with no signal found in them, so it never learns a call.
+type background struct {
+	// base is a bin's expected power over the floor, and limit adds the margin.
+	base, limit []float32
+	// mean is the raw average, and weight the slices in it.
+	mean, weight []float32
+	// line is the excess of the bins that surely hold more than noise.
+	line []float32
+	// quietSince is the first slice in which no signal accounts for the bin.
+	// learnFrom is the first that may be learned, where that is later.
+	quietSince, learnFrom []int64
+	looks                 float64
+	// stepAt is the slice that confirmed the latest step of noise or gain, and stepFactor its size.
+	stepAt     int64
+	stepFactor float64
+}
+
+func newBackground(g *spectrogram.Spectrogram) *background {
+	perBin := func() []float32 { return make([]float32, g.Bins) }
+	b := &background{
+		base: perBin(), limit: perBin(), mean: perBin(), weight: perBin(), line: perBin(),
+		quietSince: make([]int64, g.Bins), learnFrom: make([]int64, g.Bins), looks: g.UsualLooks,
+	}
+	for k := range b.mean {
+		b.mean[k] = 1
+	}
+	b.derive(b.all())
+	return b
+}
+
+func (b *background) all() bins { return bins{Hi: len(b.base) - 1} }
+
+// forget starts over after the noise has changed by the factor step. A line is given the most that it can now be.
+func (b *background) forget(step float64, now int64) {
+	for k, line := range b.line {
+		if line > 0 {
+			b.mean[k] = 1 + line*float32(max(1, 1/step))
+		} else {
+			b.mean[k], b.weight[k] = 1, 0
+		}
+	}
+	b.derive(b.all())
+	b.stepAt, b.stepFactor = now, max(step, 1/step)
+}
+
+// settle lowers whatever stands far above what its bin has lately held, since what was learned there has gone.
+func (b *background) settle(g *spectrogram.Spectrogram, over slices) {
+	// Noise and flicker do not take a line of leastLine down to goneShare.
+	const leastLine, goneShare = 1.5, 0.35
+	for k, line := range b.line {
+		if line < leastLine {
+			continue
+		}
+		if level := float32(g.Mean(over, spectrogram.Around(k, 0))); level-1 < goneShare*line {
+			b.mean[k] = max(level, 1)
+			b.derive(spectrogram.Around(k, marginBins))
+		}
+	}
+}
+
+// fold learns the sums of the slices that left the spectrogram, of which first is the oldest.
+func (b *background) fold(first int64, sums []float32) {
+	for k, sum := range sums {
+		if max(b.quietSince[k], b.learnFrom[k], b.stepAt) <= first {
+			b.weight[k] = min(b.weight[k]+foldSlices, backgroundSlices)
+			b.mean[k] += (sum - foldSlices*b.mean[k]) / b.weight[k]
+		}
+	}
+	clear(sums)
+	b.derive(b.all())
+}
+
+func (b *background) derive(in bins) {
+	in = in.Within(b.all())
+	seen := float32(seenSigmas * seenSigmas / b.looks)
+	for k := in.Lo; k <= in.Hi; k++ {
+		excess, weight := b.mean[k]-1, b.weight[k]
+		b.base[k], b.line[k] = 1+excess*weight/(weight+shrinkSlices), 0
+		if excess > 0 && excess*excess*weight > seen {
+			b.base[k], b.line[k] = b.mean[k], excess
+		}
+		b.limit[k] = b.base[k]
+	}
+	sources := in.Widen(marginBins).Within(b.all())
+	for k := sources.Lo; k <= sources.Hi; k++ {
+		line := b.line[k]
+		if line == 0 {
+			continue
+		}
+		// Only what stands above its surroundings is a line. The rest is noise, and wavers less.
+		beside := min(b.line[max(k-3, 0)], b.line[min(k+3, len(b.line)-1)], line)
+		margin := min((line-beside)*lineMargin, mostLineMargin)
+		if spectrogram.Around(len(b.base)/2, marginBins).Has(k) {
+			margin = line * dcMargin
+		}
+		near := spectrogram.Around(k, marginBins).Within(in)
+		for j := near.Lo; j <= near.Hi; j++ {
+			b.limit[j] = max(b.limit[j], b.base[j]+margin+noiseMargin*b.line[j])
+		}
+	}
+}
+
+// discount lowers the looks of a measurement at bin by the background's own uncertainty.
+func (b *background) discount(looks float64, bin int) float64 {
+	weight := float64(b.weight[bin])
+	return 1 / (1/looks + weight/((weight+shrinkSlices)*(weight+shrinkSlices)*b.looks))
+}

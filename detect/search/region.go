@@ -1,0 +1,111 @@
+package search
+
+import (
+	"math"
+
+	"sensed/detect/spectrogram"
+	"sensed/dsp"
+)
+
+// smoothed returns the excess averaged over five bins.
+func (s *Search) smoothed(bin int) float64 {
+	in := spectrogram.Around(bin, 2).Within(s.gram.All())
+	return s.view.Over(in) - s.Base(in)
+}
+
+// extent returns the bins around from that stay within 9 dB of an excess of level.
+func (s *Search) extent(from int, level float64) bins {
+	const longestDip = 6
+	spread := 1 / math.Sqrt(s.view.Looks*spectrogram.Independent(spectrogram.Around(0, 2)))
+	least := max(level/8, 2.5*spread)
+	reach := func(direction int) int {
+		last := from
+		for k := from + direction; s.gram.All().Has(k) && (k-last)*direction <= longestDip; k += direction {
+			// A region that is wider than any call goes on under one.
+			if s.known.byCarrier[k] && float64((k-from)*direction)*s.gram.BinHz < WideHz/2 {
+				break
+			}
+			if s.smoothed(k) > least {
+				last = k
+			}
+		}
+		return last
+	}
+	return bins{Lo: reach(-1), Hi: reach(1)}
+}
+
+// measureRegion measures the energy in some bins.
+func (s *Search) measureRegion(in bins, f *Finding) {
+	const probes = 8
+	g := s.gram
+	*f = Finding{Bins: in, Since: g.Oldest()}
+	// Calls may lie in it, and have no say in when it began.
+	for i := range probes + 1 {
+		if k := in.Lo + i*(in.Len()-1)/probes; !s.known.byCarrier[k] && (i%(probes/2) == 0 || in.Len() < 4*probes) {
+			f.Since = max(f.Since, min(s.background.quietSince[k], g.Now))
+		}
+	}
+	base := s.Base(in)
+	margin := max(s.quietLevel(in)-base, 0)
+	f.Slices = slices{Lo: g.Onset(f.Since, func(t int64) float64 { return min(g.At(t, in)-base, 2*s.Breadth(t, in)) - margin }), Hi: g.Now}
+	s.view.Show(f.Slices)
+	var moment, weight float64
+	for k := in.Lo; k <= in.Hi; k++ {
+		e := s.excess(k)
+		if s.known.byCarrier[k] {
+			e = min(e, f.Power/float64(k-in.Lo+1))
+		}
+		f.Power += e
+		if e > 1/math.Sqrt(s.view.Looks) {
+			f.WidthHz += s.gram.BinHz
+		}
+		moment, weight = moment+max(e, 0)*float64(k), weight+max(e, 0)
+	}
+	f.Density, f.Hz = f.Power/float64(in.Len()), s.gram.Hz(float64(in.Lo+in.Hi)/2)
+	if weight > 0 {
+		f.Hz = s.gram.Hz(moment / weight)
+	}
+	f.Flank = max(1, s.regionFlank(bins{Lo: in.Lo - 10, Hi: in.Lo - 3}), s.regionFlank(bins{Lo: in.Hi + 3, Hi: in.Hi + 10}))
+	// A steady line in it is no part of the noise that it is set against.
+	level, expected := 1+f.Density, f.Flank+min(spectrogram.Average(s.background.limit, in)-s.Base(in), f.Density/2)
+	f.Contrast, f.Sigmas = level/expected, spectrogram.Sigmas(level, expected, s.view.Looks, in)
+}
+
+// regionFlank returns the median level of some bins. It is 1 where a call or the span's edge hides it.
+func (s *Search) regionFlank(in bins) float64 {
+	var store [spectrogram.CellBins]float32
+	ratios := store[:0]
+	in = in.Within(s.gram.All())
+	for k := in.Lo; k <= in.Hi; k++ {
+		if !s.known.byCarrier[k] {
+			ratios = append(ratios, float32(1+s.excess(k)))
+		}
+	}
+	if len(ratios) < 3 {
+		return 1
+	}
+	return float64(dsp.Quantile(ratios, 0.4))
+}
+
+// pedestal returns the wide signal that a line is only a part of, as the tones of FSK are.
+func (s *Search) pedestal(line *Finding) (bins, bool) {
+	const leastFlank, leastShare = 3, 0.3
+	peak := line.Bins.Lo
+	if line.Flank < leastFlank || s.known.shade[peak] > 0 {
+		return bins{}, false
+	}
+	extent := s.extent(peak, line.Flank-1)
+	// Capping each bin keeps this line and any others out of the sum. Outside
+	// the airband, other lines on the same lasting pedestal are parts of one signal.
+	ceiling, leastHz := line.Flank, 3*WideHz
+	if !s.Airband(line.Hz) && s.gram.At(line.Slices.Middle(), spectrogram.Around(peak+10, 2)) > leastFlank {
+		ceiling, leastHz = line.Density, 4*SidebandHz
+	}
+	power := 0.0
+	for k := extent.Lo; k <= extent.Hi; k++ {
+		if !spectrogram.Around(peak, marginBins).Has(k) {
+			power += min(s.excess(k), ceiling)
+		}
+	}
+	return extent, float64(extent.Len())*s.gram.BinHz > leastHz && power > leastShare*line.Power
+}

@@ -1,0 +1,254 @@
+package spectrogram
+
+import (
+	"math"
+	"slices"
+
+	"sensed/dsp"
+)
+
+const (
+	// CellBins is the width of a cell, the unit in which the floor is estimated.
+	CellBins = 16
+	// shapeCells is the reach of the running median to each side, about 50 kHz.
+	shapeCells = 5
+	// shapeSlices is the memory of the passband's shape.
+	shapeSlices = 256
+	// widestHumpHz is the widest rise that is taken for interference, not for the passband.
+	widestHumpHz = 400e3
+	// StepRatio is the change of level that is a step of noise or gain, if it holds for stepSlices.
+	// Real noise wanders by up to 1.7 dB rms from one slice to the next.
+	StepRatio, stepSlices = 2.0, 3
+	// lowBias makes up for the emptiest quarter of a cell of noise reading low.
+	lowBias = 1.15
+	// silence is the density below which the samples hold no noise at all.
+	silence = 1e-28
+)
+
+// Floor estimates the noise across frequency, as a slow shape times a level
+// that is taken afresh from every slice. No signal, however long, can become
+// floor: each cell's value comes from its neighbours.
+type Floor struct {
+	// level times shape is the noise density.
+	level float64
+	// ratio is each cell's power over the floor in the latest slice.
+	ratio []float32
+	// low is the same for its emptiest quarter, which a line or two do not raise.
+	low []float32
+	// Step is the new level over the old in the slice that confirms a step of noise or gain, else 0.
+	Step float64
+
+	shape     []float32 // per cell
+	inverse   []float32 // per bin
+	mean      []float32 // per cell, before the median
+	eroded    []float32
+	humpCells int
+	meanShape float64
+	weight    float32
+	settled   float64
+	// away counts the slices in a row that were a step from settled, upwards if rose.
+	away    int
+	rose    bool
+	slices  int64
+	scratch []float32
+}
+
+func newFloor(bins int, binHz float64) *Floor {
+	cells := func() []float32 { return make([]float32, bins/CellBins) }
+	reach := min(int(widestHumpHz/2/binHz), bins/5) / CellBins
+	return &Floor{humpCells: reach, eroded: cells(), ratio: cells(), low: cells(), shape: cells(), mean: cells(), scratch: cells(), inverse: make([]float32, bins)}
+}
+
+// Density returns the noise density at bin.
+func (f *Floor) Density(bin int) float64 { return f.level / float64(f.inverse[bin]) }
+
+// MeanDensity returns the noise density over the whole span.
+func (f *Floor) MeanDensity() float64 { return f.level * f.meanShape }
+
+// Rise returns the latest slice's noise over that of the last second.
+func (f *Floor) Rise() float64 { return f.level / f.settled }
+
+// SignalRatio returns the latest slice's power over that of its noise.
+func (f *Floor) SignalRatio() float64 { return Average(f.ratio, Bins{0, len(f.ratio) - 1}) }
+
+// Strongest returns the greatest power in any cell of the latest slice, in units of one bin's noise.
+func (f *Floor) Strongest() float64 { return float64(slices.Max(f.ratio)) * CellBins }
+
+// measure finds the slice's level, and returns false if it is silent.
+func (f *Floor) measure(s *dsp.Slice) bool {
+	if f.slices == 0 && !f.start(s) {
+		return false
+	}
+	for c := range f.ratio {
+		sum, inverse := (*[CellBins]float32)(s.Sum[c*CellBins:]), (*[CellBins]float32)(f.inverse[c*CellBins:])
+		quarter := func(k int) float32 {
+			return sum[k]*inverse[k] + sum[k+1]*inverse[k+1] + (sum[k+2]*inverse[k+2] + sum[k+3]*inverse[k+3])
+		}
+		a, b, d, e := quarter(0), quarter(4), quarter(8), quarter(12)
+		f.ratio[c], f.low[c] = (a+b+d+e)/CellBins, lesser(lesser(a, b), lesser(d, e))*(lowBias*4/CellBins)
+	}
+	level := f.commonLevel(math.Sqrt(dsp.HannBinVariance / CellBins / s.Looks))
+	if !(float64(level)*s.Scale > silence) {
+		return false
+	}
+	for c := range f.ratio {
+		f.ratio[c], f.low[c] = f.ratio[c]/level, f.low[c]/level
+	}
+	f.level = float64(level) * s.Scale
+	f.findStep()
+	return true
+}
+
+// lesser is min for powers, which are never NaN or negative. The built-in one is slow for caring about those.
+func lesser(a, b float32) float32 {
+	return math.Float32frombits(min(math.Float32bits(a), math.Float32bits(b)))
+}
+
+// commonLevel is the mean of the cells that hold only noise. It starts from
+// the lower quartile, so signals may fill most of the span.
+func (f *Floor) commonLevel(spread float64) float32 {
+	const quartileSigmas, keptSigmas, mostSampled = 0.67, 3.2, 64
+	sample := f.scratch[:0]
+	for c := 0; c < len(f.ratio); c += max(1, len(f.ratio)/mostSampled) {
+		sample = append(sample, f.ratio[c])
+	}
+	quartile := dsp.Quantile(sample, 0.25)
+	center := quartile / float32(1-quartileSigmas*spread)
+	low, high := center*float32(1-keptSigmas*spread), center*float32(1+keptSigmas*spread)
+	sum, count := quartile, float32(1)
+	for _, r := range f.ratio {
+		if r > low && r < high {
+			sum, count = sum+r, count+1
+		}
+	}
+	return sum / count
+}
+
+// start takes a first shape from one slice.
+func (f *Floor) start(s *dsp.Slice) bool {
+	clear(f.mean)
+	for k, v := range s.Sum {
+		f.mean[k/CellBins] += v
+	}
+	typical := dsp.Quantile(append(f.scratch[:0], f.mean...), 0.5)
+	if !(float64(typical)*s.Scale > silence) {
+		return false
+	}
+	for c := range f.mean {
+		f.mean[c] /= typical
+	}
+	f.smooth()
+	copy(f.mean, f.shape)
+	return true
+}
+
+// findStep confirms a step in its third slice, before any candidate from it is examined.
+func (f *Floor) findStep() {
+	f.Step = 0
+	if f.settled == 0 {
+		f.settled = f.level
+	}
+	change := f.level / f.settled
+	if change > 1 != f.rose {
+		f.away, f.rose = 0, change > 1
+	}
+	if change < StepRatio && change > 1/StepRatio {
+		f.settled += (f.level - f.settled) / 64
+		f.away = 0
+	} else if f.away++; f.away == stepSlices {
+		// The passband may look different at the new level.
+		f.Step, f.settled, f.away, f.weight = change, f.level, 0, min(f.weight, 3)
+	}
+}
+
+// Learn moves the shape towards the latest slice, except in cells that signals hold.
+func (f *Floor) Learn(held []bool) {
+	const highestRatio, smoothEvery = 2, 32
+	f.slices++
+	f.weight = min(f.weight+1, shapeSlices)
+	gain := 1 / f.weight
+	for c, r := range f.ratio {
+		if !held[c] {
+			f.mean[c] += (min(r, highestRatio)*f.shape[c] - f.mean[c]) * gain
+		}
+	}
+	if f.weight < smoothEvery/2 || f.slices%smoothEvery == 0 {
+		f.smooth()
+	}
+}
+
+// smooth takes a running median, which follows a roll-off exactly, and interpolates it to bins.
+func (f *Floor) smooth() {
+	const lowestShape = 1e-12
+	last := len(f.mean) - 1
+	for c := range f.shape {
+		reach := min(shapeCells, c, last-c)
+		f.shape[c] = max(dsp.Quantile(append(f.scratch[:0], f.mean[c-reach:c+reach+1]...), 0.5), lowestShape)
+	}
+	f.flatten()
+	f.meanShape = Average(f.shape, Bins{0, last})
+	f.rescale()
+	for c := -1; c <= last; c++ {
+		from, to := f.shape[max(c, 0)], f.shape[min(c+1, last)]
+		first := c*CellBins + CellBins/2
+		for k := max(first, 0); k < min(first+CellBins, len(f.inverse)); k++ {
+			f.inverse[k] = 1 / (from + (to-from)*(float32(k-first)+0.5)/CellBins)
+		}
+	}
+}
+
+// rescale keeps the shape near 1. Only its product with the level is measured, so
+// the least bias would move the two apart without end, until the level looked like silence.
+func (f *Floor) rescale() {
+	const reach, step = 16, 1.01
+	if f.meanShape > 1.0/reach && f.meanShape < reach {
+		return
+	}
+	by := min(max(f.meanShape, 1/step), step)
+	for c := range f.shape {
+		f.shape[c] /= float32(by)
+		f.mean[c] /= float32(by)
+	}
+	f.meanShape, f.level, f.settled = f.meanShape/by, f.level*by, f.settled*by
+}
+
+// flatten takes humps out of the shape, so that interference which was there
+// from the start is still seen. It is a morphological opening.
+func (f *Floor) flatten() {
+	// The floors of public captures have humps of their own, of up to 3.5 dB.
+	const humpRatio, footRatio = 2.6, 1.25
+	near := func(values []float32, c int) []float32 {
+		return values[max(0, c-f.humpCells):min(len(values), c+f.humpCells+1)]
+	}
+	opened := f.scratch
+	for c := range f.shape {
+		f.eroded[c] = slices.Min(near(f.shape, c))
+	}
+	for c := range f.shape {
+		opened[c] = slices.Max(near(f.eroded, c))
+	}
+	for start := 0; start < len(f.shape); start++ {
+		end, high := start, false
+		for ; end < len(f.shape) && f.shape[end] > footRatio*opened[end]; end++ {
+			high = high || f.shape[end] > humpRatio*opened[end]
+		}
+		// A rise that reaches the edge of the span belongs to the passband.
+		if high && start > 0 && end < len(f.shape) {
+			copy(f.shape[start:end], opened[start:end])
+		}
+		start = end
+	}
+}
+
+// Lift returns how far the neighbourhood of a cell is raised, as under a wide hump.
+func (f *Floor) Lift(cell int) float32 {
+	const raised, reach = 1.25, 2
+	if f.low[cell] < raised {
+		return 1
+	}
+	around := append(f.scratch[:0], f.low[max(cell-reach, 0):min(cell+reach+1, len(f.low))]...)
+	if median := dsp.Quantile(around, 0.49); median > raised {
+		return median
+	}
+	return 1
+}

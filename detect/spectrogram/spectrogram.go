@@ -1,0 +1,186 @@
+package spectrogram
+
+import (
+	"math"
+
+	"sensed/dsp"
+)
+
+// Row is one slice.
+type Row struct {
+	// Power is each bin's power over the floor.
+	Power []float32
+	// First is the position of its first sample.
+	First int64
+	// Looks is the number of independent noise powers that each bin averages.
+	Looks float64
+	// AfterBreak says that samples are missing just before it, and AfterAbsence that the radio was tuned elsewhere then.
+	AfterBreak, AfterAbsence bool
+	// ClippedHz is the C/N0 of what overloaded the converter, or 0.
+	ClippedHz float64
+}
+
+// Spectrogram holds the latest slices of one tuning.
+type Spectrogram struct {
+	Bins                  int
+	RateHz, BinHz, SliceS float64
+	// Frames is the number of frames in a slice, and UsualLooks the Looks of a slice that lost none.
+	Frames     int
+	UsualLooks float64
+	// Now is the latest slice.
+	Now   int64
+	Floor *Floor
+	// Leaving sums each bin's power in the rows that have been overwritten. Its reader clears it.
+	Leaving []float32
+
+	// rows has a power of two for its length.
+	rows []Row
+	// store holds the rows' powers. While another tuning has it, last stands for them all.
+	store, last []float32
+}
+
+// New returns a Spectrogram that keeps so many slices, a power of two. It needs KeepIn before Add.
+func New(rateHz float64, slices int) *Spectrogram {
+	bins, frames := dsp.Geometry(rateHz)
+	binHz := rateHz / float64(bins)
+	return &Spectrogram{
+		Bins: bins, RateHz: rateHz, BinHz: binHz, SliceS: float64(frames) / 2 / binHz,
+		Frames: frames, UsualLooks: float64(frames) / dsp.HannFrameVariance,
+		Now: -1, Floor: newFloor(bins, binHz), Leaving: make([]float32, bins), rows: make([]Row, slices),
+	}
+}
+
+// StoreSize is the length of a store. The padding spreads a bin's column over the cache's sets.
+func (g *Spectrogram) StoreSize() int { return len(g.rows) * (g.Bins + CellBins) }
+
+// HasStore reports whether rows may be read.
+func (g *Spectrogram) HasStore() bool { return g.store != nil }
+
+// KeepIn gives the rows their memory, which tunings that take turns may share.
+func (g *Spectrogram) KeepIn(store []float32) {
+	g.store = store
+	for i := range g.rows {
+		g.rows[i].Power = store[i*len(store)/len(g.rows):][:g.Bins]
+		clear(g.rows[i].Power[copy(g.rows[i].Power, g.last):])
+	}
+}
+
+// GiveUp returns the store. No row may be read until KeepIn.
+func (g *Spectrogram) GiveUp() (store []float32) {
+	g.last = append(g.last[:0], g.Row(g.Now).Power...)
+	store, g.store = g.store, nil
+	return store
+}
+
+// Add measures the floor of a slice and appends its row. It returns nil if the slice holds no noise at all.
+func (g *Spectrogram) Add(slice *dsp.Slice) *Row {
+	if !g.Floor.measure(slice) {
+		return nil
+	}
+	g.Now++
+	r := g.Row(g.Now)
+	*r = Row{Power: r.Power, First: slice.First, Looks: slice.Looks}
+	scale := float32(slice.Scale / g.Floor.level)
+	sum, inverse, leaving := slice.Sum[:len(r.Power)], g.Floor.inverse[:len(r.Power)], g.Leaving[:len(r.Power)]
+	for k, old := range r.Power {
+		leaving[k] += old
+		r.Power[k] = sum[k] * inverse[k] * scale
+	}
+	return r
+}
+
+// Row returns a slice from Oldest to Now.
+func (g *Spectrogram) Row(slice int64) *Row { return &g.rows[slice&int64(len(g.rows)-1)] }
+
+// Kept is the number of slices that fit.
+func (g *Spectrogram) Kept() int64 { return int64(len(g.rows)) }
+
+// Oldest is the earliest slice that is still held.
+func (g *Spectrogram) Oldest() int64 { return max(0, g.Now-g.Kept()+1) }
+
+// All returns every bin.
+func (g *Spectrogram) All() Bins { return Bins{0, g.Bins - 1} }
+
+// Latest returns the last so many slices, or all that there are.
+func (g *Spectrogram) Latest(slices int64) Slices {
+	return Slices{max(g.Oldest(), g.Now-slices+1), g.Now}
+}
+
+// Hz returns how far above the centre a bin lies.
+func (g *Spectrogram) Hz(bin float64) float64 { return (bin - float64(g.Bins/2)) * g.BinHz }
+
+// Bin is the inverse of Hz.
+func (g *Spectrogram) Bin(hz float64) float64 { return hz/g.BinHz + float64(g.Bins/2) }
+
+// Nearest returns the bin that holds a frequency.
+func (g *Spectrogram) Nearest(hz float64) int { return int(math.Round(g.Bin(hz))) }
+
+// BinsIn rounds a width to bins.
+func (g *Spectrogram) BinsIn(widthHz float64) int { return int(math.Round(widthHz / g.BinHz)) }
+
+// SlicesIn rounds a time to slices.
+func (g *Spectrogram) SlicesIn(seconds float64) int64 { return int64(math.Round(seconds / g.SliceS)) }
+
+// TimeS returns the stream's time at a point that is given in slices, and is still held.
+func (g *Spectrogram) TimeS(at float64) float64 {
+	slice := max(g.Oldest(), min(int64(at), g.Now))
+	return float64(g.Row(slice).First)/g.RateHz + (at-float64(slice))*g.SliceS
+}
+
+// Spread returns the deviation of one slice's mean noise power over bins.
+func (g *Spectrogram) Spread(bins Bins) float64 { return 1 / math.Sqrt(g.UsualLooks*Independent(bins)) }
+
+// At averages some bins of one slice.
+func (g *Spectrogram) At(slice int64, bins Bins) float64 { return Average(g.Row(slice).Power, bins) }
+
+// Mean averages some bins over some slices.
+func (g *Spectrogram) Mean(slices Slices, bins Bins) float64 {
+	sum := 0.0
+	for t := slices.Lo; t <= slices.Hi; t++ {
+		sum += g.At(t, bins)
+	}
+	return sum / float64(slices.Len())
+}
+
+// Looks counts the independent noise powers in one bin's mean over some slices.
+func (g *Spectrogram) Looks(slices Slices) float64 {
+	variance := 0.0
+	for t := slices.Lo; t <= slices.Hi; t++ {
+		variance += 1 / g.Row(t).Looks
+	}
+	return float64(slices.Len()*slices.Len()) / variance
+}
+
+// TouchesAbsence reports whether the radio was tuned elsewhere just before any of slices.
+func (g *Spectrogram) TouchesAbsence(slices Slices) bool {
+	for t := max(slices.Lo, g.Oldest()); t <= min(slices.Hi, g.Now); t++ {
+		if g.Row(t).AfterAbsence {
+			return true
+		}
+	}
+	return false
+}
+
+// Onset returns the slice, from earliest on, since which an excess has been most
+// significant: the likeliest start of a signal that is still on.
+func (g *Spectrogram) Onset(earliest int64, excess func(slice int64) float64) int64 {
+	// Older events in the same bins must not draw the onset back: a strong
+	// signal is cut off at a silence, and a weak one outweighs a click.
+	const strong, silentShare, silentSlices, clickCap, youngSlices = 2, 0.1, 2, 6, 5
+	start, best, mean, sum, silent := g.Now, 0.0, 0.0, 0.0, 0
+	for t := g.Now; t >= earliest && silent < silentSlices; t-- {
+		x, age := excess(t), float64(g.Now-t+1)
+		switch {
+		case mean > strong && x < silentShare*mean:
+			silent++
+		case mean <= strong && age > youngSlices:
+			x, silent = min(x, clickCap), 0
+		default:
+			silent = 0
+		}
+		if sum += x; sum > 0 && sum*sum > best*age {
+			start, best, mean = t, sum*sum/age, sum/age
+		}
+	}
+	return start
+}

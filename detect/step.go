@@ -1,0 +1,188 @@
+package detect
+
+import (
+	"math"
+
+	"sensed/detect/classify"
+	"sensed/detect/event"
+	"sensed/detect/explain"
+	"sensed/detect/front"
+	"sensed/detect/measure"
+	"sensed/detect/search"
+	"sensed/detect/spectrogram"
+	"sensed/detect/track"
+	"sensed/dsp"
+)
+
+// step takes one slice through the stages.
+func (s *Sensor) step(slice *dsp.Slice) {
+	var row *spectrogram.Row
+	if !front.Dead(slice.Samples, s.tuning.Format) {
+		s.clean(slice)
+		row = s.gram.Add(slice)
+	}
+	if s.status.Dead = row == nil; s.status.Dead {
+		// The frames before it must not be read as if they led up to the next.
+		s.scratch.slicer.Recent.Oldest = s.scratch.slicer.Recent.Next
+		s.stop()
+		return
+	}
+	row.AfterBreak, row.AfterAbsence = s.broken, s.away
+	s.heard, s.broken, s.away = true, false, false
+	s.tuning.recalibrate()
+	s.describe(slice, row)
+
+	s.search.Step()
+	s.meter.Follow()
+	s.find(false)
+	s.meter.Listen()
+	s.judge(false)
+	s.tracker.Step(s.status.Overloaded)
+	s.hint()
+	s.gram.Floor.Learn(s.search.Held())
+}
+
+// clean runs the front end, which spares and cancels by the signals that are known.
+func (s *Sensor) clean(slice *dsp.Slice) {
+	// An image is at least 19 dB down, so only a signal from imagedHz, 46 dB-Hz, has one that could be found.
+	const imagedHz, onCenterHz = 40e3, 3
+	g, recent, nearby := s.gram, s.scratch.slicer.Recent, front.Nothing
+	for _, signal := range s.meter.Near(0, 2*g.BinHz) {
+		switch {
+		case !signal.Line || signal.Gone || signal.Dormant() && math.Abs(signal.Hz) < onCenterHz:
+		case math.Abs(signal.Hz) < onCenterHz && signal.Locked():
+			nearby = front.OnCenter
+		case signal.Locked() || !signal.Dormant():
+			nearby = max(nearby, front.Beside)
+		}
+	}
+	if g.Floor.Step != 0 && nearby == front.Nothing {
+		s.dc.Reset()
+	}
+	s.dc.Remove(slice, recent, nearby)
+	for _, signal := range s.meter.Signals {
+		if bin := signal.Bins.Middle(); signal.LevelHz > imagedHz && !signal.Dormant() && !signal.Missing {
+			s.images.Cancel(slice, recent, bin, g.Floor.Density(bin)/slice.Scale)
+		}
+	}
+}
+
+// describe notes the radio's status in the latest slice.
+func (s *Sensor) describe(slice *dsp.Slice, row *spectrogram.Row) {
+	// Speech clips only on its peaks, so an overload lasts overloadHoldS beyond the last of them.
+	const overloadHoldS = 0.3
+	g := s.gram
+	clipped, overloaded := front.Clipping(slice, s.tuning.Format, g.Floor.SignalRatio())
+	if overloaded {
+		row.ClippedHz, s.overloadedTo = g.Floor.Strongest()*g.BinHz, g.Now+g.SlicesIn(overloadHoldS)
+		s.tracker.Everywhere(event.Overload, 1)
+	}
+	if slice.Impulses > 0 {
+		s.tracker.Everywhere(event.Impulse, slice.Impulses)
+	}
+	s.status.NoiseDBFS, s.status.ImageDB = dsp.DB(g.Floor.MeanDensity()*g.RateHz), s.images.DB
+	s.status.Clipped, s.status.Overloaded, s.status.Nonlinear = clipped, g.Now <= s.overloadedTo, g.Now <= s.nonlinearTo
+}
+
+// find makes a signal of each new thing that is not noise. With final, no more slices will follow these.
+func (s *Sensor) find(final bool) {
+	f := &s.finding
+	for _, nominee := range s.search.Nominate() {
+		if !s.search.Measure(nominee, f) {
+			s.search.Rest(nominee)
+		} else if final || f.Slices.Len() >= search.SettleSlices {
+			s.admit(f)
+			s.search.Rest(nominee)
+		}
+	}
+	s.meter.Scan(func(tone measure.Tone) {
+		s.search.Beside(tone.Hz, tone.CN0Hz, s.gram.Latest(search.SettleSlices), f)
+		s.open(f, tone, classify.LineRate(f.Sigmas, s.gram.BinHz))
+	})
+}
+
+// admit opens a finding, unless it is noise, a flash or a part of a known signal.
+func (s *Sensor) admit(f *search.Finding) {
+	d, observe := &s.detector, s.tuning.Options.Observe
+	if observe == nil && !d.worthAsking(f) {
+		return
+	}
+	var tone measure.Tone
+	if f.Line {
+		tone = s.meter.Acquire(f)
+	}
+	owner := s.meter.Owner(f, tone)
+	if observe != nil && owner == nil && f.Keyed {
+		d.show(observe, f, tone, s.tuning, s.gram)
+	}
+	log10Rate := d.noise.Rate(f, tone)
+	if log10Rate > d.log10Budget {
+		return
+	}
+	if flash := s.meter.Flash(f); flash != measure.NoFlash {
+		s.tracker.Everywhere([...]event.Reason{measure.Spark: event.Impulse, measure.Sweeper: event.Sweep}[flash], 1)
+		s.search.Dismiss(f.Bins.Widen(s.gram.BinsIn(search.SidebandHz)))
+	} else if !f.Line && s.meter.Absorb(f) != nil {
+		s.search.Dismiss(f.Bins)
+	} else if owner != nil {
+		s.meter.Stir(owner, f)
+	} else if !f.Doubtful {
+		s.open(f, tone, log10Rate)
+	}
+}
+
+func (s *Sensor) open(f *search.Finding, tone measure.Tone, log10Rate float64) {
+	if !s.meter.Full(f) {
+		s.tracker.Add(s.meter.Open(f, tone), log10Rate)
+	}
+}
+
+// judge gives each track that is due an explanation or a verdict.
+func (s *Sensor) judge(all bool) {
+	// The status remembers a product for nonlinearS.
+	const nonlinearS = 10
+	for _, t := range s.tracker.Due(all) {
+		var why explain.Explanation
+		var verdict classify.Verdict
+		if t.Gone {
+			s.meter.Finish(t.Signal)
+		}
+		if t.State != track.Call {
+			why = explain.Explain(t.Signal, &s.scene)
+		}
+		c := &s.current
+		if *c = (classify.Case{}); why.Reason == "" {
+			s.prepare(c, t)
+			verdict = s.detector.judge.Judge(c)
+		}
+		if why.Reason == event.Intermodulation {
+			s.nonlinearTo = s.gram.Now + s.gram.SlicesIn(nonlinearS)
+		}
+		s.tracker.Apply(t, why, verdict, c.Neighbours)
+	}
+}
+
+// prepare gathers what a verdict on a track is given on.
+func (s *Sensor) prepare(c *classify.Case, t *track.Track) {
+	*c = classify.Case{
+		Signal: t.Signal, Neighbours: s.meter.Neighbours(t.Signal), OffsetHz: s.tuning.offsetHz(t.Hz), FrequencyHz: s.tuning.FrequencyHz(t.Hz),
+		Verified: s.tuning.verified, Airband: s.tuning.airband(t.Hz), HeardS: (t.EndAt - t.StartAt) * s.gram.SliceS,
+	}
+	if c.Neighbours.Network {
+		c.OffsetHz = s.tuning.wideOffsetHz(c.Neighbours.NetworkHz)
+	}
+}
+
+// hint passes on the faint peaks that were not declared, if anyone wants them.
+func (s *Sensor) hint() {
+	t := s.tuning
+	if t.Options.Hint == nil {
+		return
+	}
+	for _, hint := range s.search.Hints() {
+		hz := hint.FrequencyHz
+		if hint.FrequencyHz = t.AirHz(hz); t.owns(hint.FrequencyHz) && t.watched(hz) && !t.ignored(hz) {
+			t.Options.Hint(hint)
+		}
+	}
+}

@@ -1,0 +1,225 @@
+package track
+
+import (
+	"math"
+	"slices"
+
+	"sensed/detect/event"
+	"sensed/detect/search"
+	"sensed/detect/spectrogram"
+	"sensed/dsp"
+)
+
+const (
+	// artefactGapS without a repeat ends an artefact.
+	// A pager or a sensor sends less often, and is given foreignGapS.
+	artefactGapS, foreignGapS = 2, 10
+	// What is wide and over within splatterS is a key click.
+	splatterS = 0.3
+	// An artefact that goes on is listed after provenS. Before that it may yet prove to be a call.
+	provenS = 1
+	// mostArtefacts bounds the list. Past it, the faintest gives way.
+	mostArtefacts = 512
+)
+
+// listing is an ongoing artefact.
+type listing struct {
+	event.Artefact
+	bins   spectrogram.Bins
+	lastAt int64
+	// first is the track that gives it its frequency and level.
+	first *Track
+	// ended says that it has left the list.
+	ended bool
+}
+
+type artefactLog struct {
+	listings []*listing
+	lastID   uint64
+}
+
+// Artefacts appends the ongoing artefacts to dst.
+func (k *Tracker) Artefacts(dst []event.Artefact) []event.Artefact {
+	for _, l := range k.log.listings {
+		dst = append(dst, l.Artefact)
+	}
+	return dst
+}
+
+// Everywhere lists something that has covered the whole span in the latest slice, so many times.
+func (k *Tracker) Everywhere(reason event.Reason, count int) {
+	g := k.gram
+	if reason == event.Impulse && slices.ContainsFunc(k.log.listings, func(l *listing) bool { return l.Reason == event.Sweep }) {
+		// A sweep flashes through every part of the span.
+		reason = event.Sweep
+	}
+	a := event.Artefact{Reason: reason, StartS: g.TimeS(float64(g.Now)), DurationS: g.SliceS, Count: count}
+	if i := slices.IndexFunc(k.log.listings, func(l *listing) bool { return l.Reason == reason }); i >= 0 {
+		l := k.log.listings[i]
+		l.Count += count
+		k.extend(l, a.StartS+a.DurationS)
+	} else {
+		k.open(&listing{Artefact: a})
+	}
+}
+
+// list brings a track's artefact up to date, and begins one or joins one if it has none.
+func (k *Tracker) list(t *Track) {
+	// Clipping makes hundreds of products, and is listed once as a whole.
+	if t.State != Artefact || t.reason == "" || t.Repeat || t.reason == event.Overload || !t.Gone && t.DurationS() < provenS {
+		return
+	}
+	if k.partOfCall(t) {
+		k.unlist(t)
+		return
+	}
+	if t.Gone && t.reason == event.Interference && t.DurationS() < splatterS {
+		t.reason = event.Splatter
+	}
+	place := k.placeOf(k.site, t.Hz)
+	if l := t.listing; l == nil || l.ended {
+		if !k.channels[place].Owned {
+			return
+		}
+		if t.listing = k.sibling(t); t.listing != nil {
+			t.listing.join(t)
+		}
+	}
+	l := t.listing
+	if l == nil {
+		l = &listing{Artefact: event.Artefact{Reason: t.reason, StartS: t.StartS, Count: 1}, bins: t.Bins, first: t}
+		defer k.open(l)
+		t.listing = l
+	}
+	if l.first.Gone && !t.Gone && !isCall(l.Reason) && t.Bins.Len() >= l.first.Bins.Len() {
+		l.first = t
+	}
+	if l.first == t {
+		// A track follows its drift, and measures it better as time goes on.
+		l.FrequencyHz, l.CN0DBHz, l.Surveyed = k.site.FrequencyHz(t.Hz), dsp.DB(t.CN0Hz()), t.Line && k.site.Surveyed(t.Hz)
+		l.Channel, l.WidthHz = k.site.Plan().Channels[k.channels[place].Index], max(l.WidthHz, t.Found.WidthHz)
+	}
+	if l.Reason == event.Comb || l.Reason == event.ForeignModulation || l.Reason == event.Interference {
+		if l.bins = l.bins.Join(t.Bins); l.Count > 1 {
+			l.WidthHz = float64(l.bins.Len()) * k.gram.BinHz
+		}
+	} else {
+		l.bins = t.Bins
+	}
+	k.extend(l, t.EndS)
+}
+
+// partOfCall reports whether a track is only a sideband of a call, found in the moment before that call was.
+func (k *Tracker) partOfCall(t *Track) bool {
+	return t.Line && t.reason == event.Splatter && slices.ContainsFunc(k.calls, func(c *call) bool {
+		return c.lead.Line && math.Abs(c.lead.Hz-t.Hz) < search.SidebandHz && c.lead.LevelHz > t.LevelHz
+	})
+}
+
+// isCall reports whether what is rejected for a reason may be a call, which has sidebands.
+func isCall(reason event.Reason) bool { return reason == event.Ignored || reason == event.Alias }
+
+// breadth orders the reasons that the parts of one foreign signal may be given. It is 0 for the rest.
+func breadth(reason event.Reason) int {
+	return 1 + slices.Index([]event.Reason{event.Splatter, event.SteadyNoise, event.ForeignModulation, event.Interference}, reason)
+}
+
+// join counts a track as a repeat. One that overlaps a rejected call is a part of it, and the stronger stands for both.
+func (l *listing) join(t *Track) {
+	if !isCall(l.Reason) || t.StartS >= l.StartS+l.DurationS {
+		l.Count++
+	}
+	if earlierS := l.StartS - t.StartS; earlierS > 0 {
+		l.StartS, l.DurationS = t.StartS, l.DurationS+earlierS
+	}
+	if isCall(l.Reason) && t.CN0Hz() > l.first.CN0Hz() {
+		l.first = t
+	}
+	if breadth(l.Reason) > 0 && breadth(t.reason) > breadth(l.Reason) {
+		l.Reason, l.first = t.reason, t
+	}
+}
+
+// sibling returns the artefact that a track is a repeat or a part of, if any.
+func (k *Tracker) sibling(t *Track) (broadest *listing) {
+	// The teeth of a comb come up within togetherS. The tones of a pager lie 9 kHz apart.
+	const togetherS, foreignHz, repeatHz = 0.5, 12e3, 1000
+	for _, l := range k.log.listings {
+		wide := l.Reason == event.Interference || l.Reason == event.ForeignModulation
+		switch {
+		case l.first == nil, t.reason == event.Interference && breadth(l.Reason) == 0:
+		case isCall(l.Reason) && t.reason == l.Reason && l.bins.Widen(k.gram.BinsIn(search.SidebandHz)).Overlaps(t.Bins),
+			l.Reason == event.Comb && t.Found.Keyed && (!t.explained || t.reason == event.Alias) && t.Line && math.Abs(l.StartS-t.StartS) < togetherS,
+			breadth(l.Reason) > 0 && breadth(t.reason) > 0 && l.bins.Widen(k.gram.BinsIn(foreignHz)).Overlaps(t.Bins),
+			wide && (t.StartS > l.StartS+togetherS/10 || t.reason != event.SteadyCarrier) && l.bins.Widen(k.gram.BinsIn(foreignHz)).Overlaps(t.Bins),
+			l.Reason == t.reason && l.bins.Widen(k.gram.BinsIn(repeatHz)).Overlaps(t.Bins) && (l.first.Gone || l.Reason != event.SteadyCarrier):
+			if broadest == nil || breadth(l.Reason) > breadth(broadest.Reason) {
+				broadest = l
+			}
+		}
+	}
+	return broadest
+}
+
+func (k *Tracker) extend(l *listing, endS float64) {
+	l.DurationS, l.lastAt = max(l.DurationS, endS-l.StartS), k.gram.Now
+}
+
+func (k *Tracker) open(l *listing) {
+	log := &k.log
+	if l.lastAt = k.gram.Now; len(log.listings) == mostArtefacts {
+		var faintest *listing
+		for _, other := range log.listings {
+			if other.first != nil && (faintest == nil || other.CN0DBHz < faintest.CN0DBHz) {
+				faintest = other
+			}
+		}
+		// The margin keeps two of one strength from taking turns.
+		const marginDB = 3
+		if l.first != nil && l.CN0DBHz < faintest.CN0DBHz+marginDB {
+			l.ended = true
+			return
+		}
+		k.close(func(other *listing) bool { return other == faintest })
+	}
+	log.lastID++
+	l.ID, log.listings = log.lastID, append(log.listings, l)
+	k.observer.Noticed(l.Artefact)
+}
+
+// close ends the artefacts that are over.
+func (k *Tracker) close(over func(*listing) bool) {
+	k.log.listings = slices.DeleteFunc(k.log.listings, func(l *listing) bool {
+		if l.ended = over(l); l.ended {
+			k.observer.Rejected(l.Artefact)
+		}
+		return l.ended
+	})
+}
+
+// unlist ends the artefact of a track that has proved to be a call.
+func (k *Tracker) unlist(t *Track) {
+	if own := t.listing; own != nil && own.first == t && own.Count == 1 {
+		k.close(func(l *listing) bool { return l == own })
+	}
+	t.listing, t.reason = nil, ""
+}
+
+// reviewArtefacts brings the list up to date. With final, it ends them all.
+func (k *Tracker) reviewArtefacts(final bool) {
+	// Regions come first, so that the lines within them join them. Explained lines come last, so that they can join a comb.
+	for pass := range 3 {
+		for _, t := range k.Tracks {
+			if pass == 0 && !t.Line || pass == 1 && t.Line && !t.explained || pass == 2 && t.Line && t.explained {
+				k.list(t)
+			}
+		}
+	}
+	k.close(func(l *listing) bool {
+		gapS := float64(artefactGapS)
+		if l.Reason == event.ForeignModulation {
+			gapS = foreignGapS
+		}
+		return final || k.gram.Now-l.lastAt > k.gram.SlicesIn(gapS)
+	})
+}

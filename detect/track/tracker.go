@@ -1,0 +1,301 @@
+package track
+
+import (
+	"math"
+	"slices"
+
+	"sensed/detect/classify"
+	"sensed/detect/event"
+	"sensed/detect/explain"
+	"sensed/detect/measure"
+	"sensed/detect/spectrogram"
+	"sensed/radio/band"
+)
+
+// State is a Track's place in the state machine.
+type State uint8
+
+// The states.
+const (
+	Candidate State = iota
+	Provisional
+	Call
+	Artefact
+)
+
+// Chances of a call at which a track moves on. Between them it waits.
+const (
+	// From startChance a start is reported, and under withdrawChance it is taken back.
+	startChance, withdrawChance = 0.9, 0.03
+	// From sureChance, a bare carrier on a channel that is known to be in use is a call.
+	sureChance = 0.98
+	// A start from promptHz, 48 dB-Hz, is due within 150 ms, so after promptS it is reported from promptChance.
+	promptHz, promptS, promptChance = 63e3, 0.085, 0.25
+	// Under rejectChance, a candidate is an artefact.
+	rejectChance = 0.01
+)
+
+// Times of listening, in seconds.
+const (
+	// No verdict but an explanation is final before leastS, which is a syllable or two.
+	leastS = 0.2
+	// A line that has always been there is listened to for probeS at a time.
+	probeS = 0.5
+	// A bare carrier on a known channel is confirmed after bareS.
+	bareS = 1
+	// After patienceS, the likelier of call and artefact wins.
+	patienceS = 2.5
+	// A bare carrier that lasts longestBareS on any other channel is no call. Calls average 3 to 4 s.
+	longestBareS = 20
+	// A call's start is never put more than backdateS into the past.
+	backdateS = 30
+)
+
+// Track is a signal, and what has been decided about it.
+type Track struct {
+	*measure.Signal
+	State State
+	// Log10Rate is how often noise gives the evidence on which it was found, per hour and 2.4 MHz.
+	Log10Rate float64
+
+	verdict classify.Verdict
+	// spoke says that it has been proved to carry speech.
+	spoke bool
+	// network is set once it has been seen in an offset-carrier network, centred on networkHz.
+	network   bool
+	networkHz float64
+	// dueAt is the slice of its next verdict, and awakeAt that in which the present listening began.
+	dueAt, awakeAt int64
+	// An artefact is listened to again from mayWakeAt if it stirs, and from mustWakeAt in any case.
+	mayWakeAt, mustWakeAt int64
+	// explained says that reason came from physics, not from a verdict. cause is the signal that makes it, if any.
+	cause     *measure.Signal
+	explained bool
+	reason    event.Reason
+	call      *call
+	listing   *listing
+}
+
+// Site is what a Tracker must know of the tuning. Frequencies named hz count from the centre.
+type Site interface {
+	// FrequencyHz returns where the radio hears hz, and AirHz where it really is.
+	FrequencyHz(hz float64) float64
+	AirHz(hz float64) float64
+	Plan() *band.Plan
+	// Verified reports whether the receiver's frequency error is known.
+	Verified() bool
+	// Surveyed reports whether the antenna-off survey found a line at hz.
+	Surveyed(hz float64) bool
+	// Spoken reports whether a channel has carried speech, and Speaks notes that one has.
+	Spoken(channel band.Channel) bool
+	Speaks(channel band.Channel)
+	// Heard takes the carrier of a call, from which the frequency error is learned.
+	Heard(hz, timeS float64, continuous bool)
+}
+
+// Tracker holds the tracks of one tuning.
+type Tracker struct {
+	Tracks []*Track
+	*Ledger
+
+	site     Site
+	observer event.Observer
+	gram     *spectrogram.Spectrogram
+	meter    *measure.Meter
+	calls    []*call
+	log      artefactLog
+	lastID   uint64
+	due      []*Track
+}
+
+// New returns a Tracker that reports to observer.
+func New(site Site, ledger *Ledger, meter *measure.Meter, observer event.Observer) *Tracker {
+	return &Tracker{Ledger: ledger, site: site, observer: observer, gram: ledger.gram, meter: meter}
+}
+
+// Add takes a new signal as a candidate.
+func (k *Tracker) Add(s *measure.Signal, log10Rate float64) {
+	k.Tracks = append(k.Tracks, &Track{Signal: s, Log10Rate: log10Rate, awakeAt: int64(s.StartAt), verdict: classify.Verdict{Kind: event.KindUnknown}})
+}
+
+// Due lists the tracks that need a verdict now. With all, that is every one that is being listened to.
+func (k *Tracker) Due(all bool) []*Track {
+	k.due = k.due[:0]
+	for _, t := range k.Tracks {
+		if t.State == Artefact && !t.Gone {
+			k.wake(t)
+		}
+		switch {
+		case t.State == Artefact && t.Gone, t.Repeat:
+			// A carrier that was on from the start shows what it was only by going.
+			if !t.explained && !t.Repeat && t.DurationS() < longestBareS {
+				k.due = append(k.due, t)
+			}
+		case t.Gone, t.Attention != measure.Asleep && (all || k.gram.Now >= t.dueAt):
+			k.due = append(k.due, t)
+		}
+	}
+	// What began first takes its channel first.
+	slices.SortStableFunc(k.due, func(a, b *Track) int { return int(math.Ceil(a.StartAt)) - int(math.Ceil(b.StartAt)) })
+	return k.due
+}
+
+// wake listens again to a line that may be a broadcast in a pause. The waits grow with its age, so an old spur costs almost nothing.
+func (k *Tracker) wake(t *Track) {
+	// Speech shows in half a second from leastHz, 33 dB-Hz.
+	const leastHz = 2000
+	if t.cause != nil && !t.Missing && explain.Lapsed(t.Signal, explain.Explanation{Reason: t.reason, Cause: t.cause}) {
+		t.explained, t.cause, t.mustWakeAt = false, nil, 0
+	}
+	if now := k.gram.Now; t.Attention == measure.Asleep && !t.explained && !t.Missing && t.LevelHz > leastHz && (t.Line && t.Locked() || k.meter.Guard(t.Hz)) &&
+		(now >= t.mustWakeAt || t.Stirred && now >= t.mayWakeAt) {
+		t.awakeAt, t.dueAt = now, now+k.gram.SlicesIn(leastS)
+		k.meter.Attend(t.Signal, measure.Probing)
+	}
+}
+
+// Apply moves a track on by an explanation or, if there is none, by a verdict.
+func (k *Tracker) Apply(t *Track, why explain.Explanation, v classify.Verdict, n measure.Neighbours) {
+	g := k.gram
+	awake := g.Now + 1 - t.awakeAt
+	awakeS := float64(awake) * g.SliceS
+	// Verdicts come less often as a signal ages, down to one a second.
+	t.dueAt = g.Now + max(2, min(awake/4, g.SlicesIn(1)))
+	if n.Network && !t.network {
+		t.network, t.networkHz = true, n.NetworkHz
+	}
+	if why.Reason == "" && k.isBroadcast(t) {
+		v.Call, v.Proved = 1, true
+	}
+	// Speech does not become a bare carrier in a pause, and no kind is forgotten.
+	if spoke := t.spoke && v.Kind == event.KindCarrier; v.Kind == "" || v.Kind == event.KindUnknown && t.State == Call || spoke {
+		v.Kind = t.verdict.Kind
+	}
+	t.verdict, t.spoke = v, t.spoke || v.Proved && v.Kind == event.KindVoice
+	if n.Teeth > 0 && n.Companions > 1 && !t.network {
+		v.Reason = event.Comb
+	}
+	switch {
+	case t.State == Call:
+	case why.Reason != "":
+		k.reject(t, why.Reason, true)
+		t.cause = why.Cause
+	case t.State == Provisional:
+		k.applyProvisional(t, v, awakeS)
+	// What has not been seen to key up is a call only by what it carries, or by how it goes.
+	case v.Call > startChance && (v.Proved || t.Gone),
+		t.State == Candidate && t.Found.Keyed && (v.Call > startChance || v.Call > 0.5 && (t.Gone || awakeS > patienceS) ||
+			v.Call > promptChance && awakeS > promptS && !t.Missing && t.CN0Hz() > promptHz):
+		if k.start(t) {
+			k.applyProvisional(t, v, awakeS)
+		}
+	case t.Gone, awakeS > patienceS, v.Call < rejectChance && awakeS > k.leastListeningS(t):
+		k.reject(t, v.Reason, false)
+	}
+	k.review(t)
+}
+
+func (k *Tracker) leastListeningS(t *Track) float64 {
+	switch {
+	case k.meter.Guard(t.Hz):
+		// A beacon takes this long to sweep a few times.
+		return patienceS
+	case t.Dormant():
+		return probeS
+	}
+	return leastS
+}
+
+func (k *Tracker) applyProvisional(t *Track, v classify.Verdict, awakeS float64) {
+	channel := t.call.Channel
+	inUse := channel.Listed || band.NearGuard(channel.FrequencyHz) || k.site.Spoken(channel)
+	switch {
+	case t.Gone && v.Call < 0.5, v.Call < withdrawChance && awakeS > k.leastListeningS(t),
+		!t.Found.Keyed && !v.Proved && !t.Gone && t.DurationS() > patienceS && v.Call < startChance:
+		k.reject(t, v.Reason, false)
+	case t.Gone, (v.Proved || t.spoke && v.Call > startChance) && (awakeS > leastS || k.away), inUse && v.Call > sureChance && (awakeS > bareS || k.away):
+		k.confirm(t)
+	case t.DurationS() > longestBareS && inUse && v.Call > 0.5:
+		k.confirm(t)
+	case t.DurationS() > longestBareS:
+		k.reject(t, event.LongCarrier, false)
+	}
+}
+
+// isBroadcast reports whether a line lies on a channel that the user has listed as never falling silent.
+func (k *Tracker) isBroadcast(t *Track) bool {
+	// A ground station may be 20 ppm off. A line under leastHz, 27 dB-Hz, is as likely a spur.
+	const reachHz, leastHz = 2700, 500
+	hz := k.site.AirHz(t.Hz)
+	channel := &k.site.Plan().Channels[k.site.Plan().Covering(hz)]
+	return t.Line && channel.Continuous && math.Abs(hz-channel.FrequencyHz) < reachHz && t.Locked() && t.CN0Hz() > leastHz &&
+		t.DurationS() > bareS && !k.site.Surveyed(t.Hz)
+}
+
+// reject makes a track an artefact, and withdraws its start if it has had one.
+func (k *Tracker) reject(t *Track, reason event.Reason, explained bool) {
+	const leastWaitS, longestWaitS, longestSleepS = 0.3, 8, 300
+	if t.State == Provisional {
+		k.leave(t)
+	}
+	if t.State != Artefact || explained {
+		t.reason = reason
+	}
+	t.State, t.explained, t.Stirred = Artefact, explained, false
+	g, ageS := k.gram, t.DurationS()
+	t.mayWakeAt = g.Now + g.SlicesIn(max(leastWaitS, min(ageS/16, longestWaitS)))
+	t.mustWakeAt = g.Now + g.SlicesIn(max(1, min(ageS, longestSleepS)))
+	t.dueAt = g.Now + g.SlicesIn(leastS)
+	k.meter.Attend(t.Signal, measure.Asleep)
+}
+
+// Step ends the latest slice. Every track that has gone must have had its last verdict.
+func (k *Tracker) Step(overloaded bool) {
+	const reviewSlices = 16
+	k.Sweep()
+	for _, c := range k.calls {
+		k.credit(c)
+	}
+	k.observe(overloaded)
+	if k.gram.Now%reviewSlices == 0 {
+		k.survey(k.Tracks, k.site)
+		k.reviewArtefacts(false)
+		k.renameCalls()
+	}
+}
+
+// Sweep ends and forgets the tracks that have gone.
+func (k *Tracker) Sweep() {
+	k.Tracks = slices.DeleteFunc(k.Tracks, func(t *Track) bool {
+		if t.Gone {
+			k.leave(t)
+			k.list(t)
+			k.meter.Drop(t.Signal)
+		}
+		return t.Gone
+	})
+}
+
+// Stop ends every track and artefact, since listening stops. Those that are being listened to must have had a verdict.
+func (k *Tracker) Stop() {
+	for _, t := range k.Tracks {
+		if t.call != nil {
+			t.call.Cut = t.call.Cut || !t.Missing
+		}
+		// The verdict so far must do.
+		if t.State == Candidate && t.Found.Keyed && t.verdict.Call > 0.5 && k.start(t) {
+			t.call.Cut = !t.Missing
+		}
+		if t.State == Provisional && t.verdict.Call > 0.5 {
+			k.confirm(t)
+		} else if t.State == Provisional || t.State == Candidate && (t.verdict.Call <= 0.5 || !t.Found.Keyed) {
+			k.reject(t, t.verdict.Reason, false)
+		}
+	}
+	for _, t := range k.Tracks {
+		t.Gone = true
+	}
+	k.Sweep()
+	k.reviewArtefacts(true)
+	k.listening, k.away = false, false
+}

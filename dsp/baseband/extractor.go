@@ -1,0 +1,84 @@
+// Package baseband gives one signal's narrowband IQ.
+//
+// A run of bins from each frame of the wide FFT is transformed back, and the
+// short frames are overlapped and added. Hann windows at half overlap sum to 1,
+// so what lies within the run comes out whole, at the run's width in samples a
+// second. The cost depends on that width alone, whatever the radio's rate.
+//
+// An Extractor reads the frames that detection has already made. A DownConverter
+// serves those who have only samples: it makes its own frames for Extractors.
+package baseband
+
+import (
+	"sensed/dsp"
+	"sensed/dsp/fft"
+)
+
+// stretchFrames are read together, so that their cache misses overlap.
+const stretchFrames = 32
+
+// Extractor takes runs of one width. It serves one goroutine at a time.
+type Extractor struct {
+	plan *fft.Plan
+	// runs is read from the ring, and in and out are the transforms' frames.
+	runs, in, out []complex64
+}
+
+// NewExtractor returns an Extractor for runs of an even number of bins.
+func NewExtractor(bins int) *Extractor {
+	frames := func() []complex64 { return make([]complex64, stretchFrames*bins) }
+	return &Extractor{plan: fft.New(bins), runs: frames(), in: frames(), out: frames()}
+}
+
+// Samples returns how many samples so many frames give.
+func (e *Extractor) Samples(frames int) int { return max(frames-1, 0) * len(e.plan.In) / 2 }
+
+// Extract appends to dst the IQ around bin, from the middle of frame first to
+// the middle of the last of so many. Stretches that share a frame join up.
+//
+// A tone comes out at recent.Bins times its amplitude. Gains, if given, weigh
+// the bins from the lowest up, and so filter the signal.
+func (e *Extractor) Extract(dst []complex64, recent *dsp.Recent, bin int, first int64, frames int, gains []float32) []complex64 {
+	size := len(e.plan.In)
+	for ; frames > 1; first, frames = first+stretchFrames-1, frames-stretchFrames+1 {
+		runs := e.runs[:min(frames, stretchFrames)*size]
+		recent.ReadRuns(runs, bin-size/2, size, first)
+		dst = e.join(dst, runs, bin, first, gains)
+	}
+	return dst
+}
+
+// join is Extract for at most stretchFrames runs that lie end to end.
+func (e *Extractor) join(dst, runs []complex64, bin int, first int64, gains []float32) []complex64 {
+	size, hop := len(e.plan.In), len(e.plan.In)/2
+	for at := 0; at < len(runs); at += size {
+		// An odd bin turns half a cycle from one frame to the next.
+		sign := float32(1 - 2*(int64(bin)&(first+int64(at/size))&1))
+		// Filling the bins backwards makes the forward transform the inverse.
+		in, place := e.in[at:][:size], hop
+		for i, x := range runs[at:][:size] {
+			gain := sign
+			if gains != nil {
+				gain *= gains[i]
+			}
+			in[place] = dsp.Scaled(x, gain)
+			if place--; place < 0 {
+				place = size - 1
+			}
+		}
+	}
+	e.plan.ForwardEach(e.out, e.in[:len(runs)])
+	for at := 0; at < len(runs); at += size {
+		out := e.out[at:][:size]
+		if at > 0 {
+			tail := dst[len(dst)-hop:]
+			for i, x := range out[:hop] {
+				tail[i] += x
+			}
+		}
+		if at+size < len(runs) {
+			dst = append(dst, out[hop:]...)
+		}
+	}
+	return dst
+}

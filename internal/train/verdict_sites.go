@@ -1,0 +1,119 @@
+package train
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"sensed/radio/band"
+	"sensed/radio/sim"
+)
+
+// siteS is long enough for a bare carrier to outlast any call.
+const siteS = 30
+
+// siteRatesHz are mostly narrow, since a site costs by its samples and teaches by its signals. Their bins differ in width.
+var siteRatesHz = []float64{300e3, 250e3, 300e3, 600e3, 256e3, 400e3, 225e3, 300e3, 1.024e6, 350e3}
+
+// trainingSite draws the ith site of a seed. It adds to sim.Site what that leaves
+// out for being unfair to score: faint calls, crystals that are far off, and crowds.
+func trainingSite(seed uint64, i int) sim.Scene {
+	a := newAuthor(seed, 2, i)
+	o := sim.SiteOptions{RateHz: siteRatesHz[i%len(siteRatesHz)], DurationS: siteS, CallsPerS: a.spread(0.5, 2.5), Clutter: a.spread(0.4, 3)}
+	switch p := a.Float64(); {
+	case p < 0.2:
+		o.LeastCN0DBHz, o.MostCN0DBHz, o.Clutter = 20, 36, a.spread(0.03, 1)
+	case p < 0.4:
+		o.LeastCN0DBHz, o.MostCN0DBHz = 28, 60
+	case p < 0.55:
+		o.LeastCN0DBHz, o.MostCN0DBHz = 34, 88
+	}
+	a.scene = sim.Site(a.scene.Seed, o)
+	if a.chance(0.15) {
+		a.scene.Receiver.PPM = a.between(-60, 60)
+	}
+	for i := range a.scene.Signals {
+		// Transmitters differ in their depth, and in how soon the data follows key-up.
+		if s := &a.scene.Signals[i]; s.Kind == sim.ACARS && a.chance(0.6) {
+			s.Depth, s.Frame.BareS = a.between(0.18, 0.9), s.DurationS*a.between(0, 0.12)
+		}
+	}
+	if a.chance(0.3) {
+		a.addCrowd(cmp.Or(o.LeastCN0DBHz, 34), min(cmp.Or(o.MostCN0DBHz, 66), 66))
+	}
+	for range a.IntN(3) {
+		// Listening often begins during a call.
+		s := a.voice()
+		s.FrequencyHz, s.DurationS, s.CN0DBHz = a.freeChannel(), a.spread(0.4, 8), a.between(32, 62)
+		if a.chance(0.2) {
+			s.Kind = []sim.Kind{sim.Carrier, sim.ELT, sim.ACARS, sim.VDL2}[a.IntN(4)]
+		}
+		if s.Kind == sim.VDL2 {
+			s.DurationS, s.CN0DBHz = a.between(0.06, 0.5), a.between(50, 66)
+		}
+		a.join(s)
+	}
+	for range a.IntN(3) {
+		a.join(a.broadcast())
+	}
+	if a.chance(0.4) {
+		a.addLinesUnderCalls()
+	}
+	return a.scene
+}
+
+// addLinesUnderCalls puts steady lines close to some carriers. They spoil every measurement there, and a call is still a call.
+func (a *author) addLinesUnderCalls() {
+	for _, s := range a.scene.Signals {
+		if a.chance(0.12) && s.Kind != sim.VDL2 {
+			apartHz := math.Copysign(a.spread(100, 2500), a.NormFloat64())
+			a.scene.Interferers = append(a.scene.Interferers, sim.Interferer{
+				Kind: sim.SteadyLine, FrequencyHz: s.FrequencyHz + s.OffsetHz + apartHz, CN0DBHz: max(20, min(s.CN0DBHz+a.between(-15, 12), 58)),
+			})
+		}
+	}
+}
+
+// broadcast is speech that never drops its carrier. It must be told from the lines of hum and video, which are far commoner.
+func (a *author) broadcast() sim.Signal {
+	s := a.voice()
+	s.FrequencyHz, s.OffsetHz, s.DriftHzPerS, s.DurationS, s.CN0DBHz = a.freeChannel(), 100*a.NormFloat64(), 0, siteS, a.between(37, 62)
+	s.TiltDB, s.Talker = a.between(-6, 4), sim.Talker{PitchHz: a.spread(85, 260), Pace: a.between(0.6, 1.4), DriveDB: a.between(-20, 6)}
+	for atS := a.between(-3, 6); atS < siteS; atS += a.between(6, 16) {
+		s.Pauses = append(s.Pauses, sim.Pause{AtS: max(atS, 0), LengthS: a.between(0.5, 5.5)})
+	}
+	return s
+}
+
+func (a *author) freeChannel() float64 {
+	return a.onGrid(a.scene.CenterHz + a.scene.RateHz*a.between(-0.38, 0.38))
+}
+
+// addCrowd keys many channels at about one time, as a whole busy band often is by chance.
+// Without it, a network takes whatever has company for the teeth of a comb.
+func (a *author) addCrowd(leastDBHz, mostDBHz float64) {
+	startS, scatterS, apartHz := a.between(1, siteS-8), a.spread(0.001, 1), band.NarrowHz*float64(2+a.IntN(5))
+	bare, errorHz, levelDBHz := a.chance(0.25), a.spread(20, 400), a.between(leastDBHz, mostDBHz)
+	for hz := a.onGrid(a.scene.CenterHz - 0.38*a.scene.RateHz); hz < a.scene.CenterHz+0.38*a.scene.RateHz; hz += apartHz {
+		s := a.voice()
+		s.FrequencyHz, s.OffsetHz, s.DriftHzPerS = a.onGrid(hz), errorHz*a.NormFloat64(), 8*a.NormFloat64()
+		s.StartS, s.DurationS, s.CN0DBHz = startS+scatterS*a.Float64(), a.between(0.6, 5), max(leastDBHz, levelDBHz+a.between(-8, 4))
+		if bare && scatterS > 0.1 {
+			s.Kind = sim.Carrier
+		}
+		if a.chance(0.2) {
+			s.Fading = sim.Fading{DopplerHz: a.spread(0.3, 30), RicianK: a.between(0, 10)}
+		}
+		a.join(s)
+	}
+}
+
+// join adds a call, unless it would overlap another.
+func (a *author) join(s sim.Signal) {
+	const apartS, apartHz = 0.5, 16e3
+	if band.InAirband(s.FrequencyHz) && !slices.ContainsFunc(a.scene.Signals, func(o sim.Signal) bool {
+		return math.Abs(o.FrequencyHz-s.FrequencyHz) < apartHz && s.StartS < o.StartS+o.DurationS+apartS && o.StartS < s.StartS+s.DurationS+apartS
+	}) {
+		a.scene.Signals = append(a.scene.Signals, s)
+	}
+}

@@ -228,8 +228,8 @@ func (b *Board) onAirRows() []Transmission {
 	return orEmpty(slices.SortedFunc(maps.Values(b.onAir), func(x, y Transmission) int { return cmp.Compare(x.ID, y.ID) }))
 }
 
-func milli(v float64) float64 { return round(v, 1e3) }
-func micro(v float64) float64 { return round(v, 1e6) }
+func milli(v float64) float64 { return Round(v, 1e3) }
+func micro(v float64) float64 { return Round(v, 1e6) }
 
 // orEmpty makes an empty list read [] in JSON, not null.
 func orEmpty[T any](list []T) []T {

@@ -14,7 +14,7 @@ func Level(db float64) *float64 {
 	if !IsLevel(db) {
 		return nil
 	}
-	return new(round(db, 10))
+	return new(Round(db, 10))
 }
 
 // LevelOrZero is Level for a field in which 0 stands for none.
@@ -22,8 +22,8 @@ func LevelOrZero(db float64) float64 {
 	if !IsLevel(db) {
 		return 0
 	}
-	return round(db, 10)
+	return Round(db, 10)
 }
 
-// round keeps steps of 1/scale. Adding zero turns -0 into 0.
-func round(v, scale float64) float64 { return math.Round(v*scale)/scale + 0 }
+// Round keeps steps of 1/scale. Adding zero turns -0 into 0.
+func Round(v, scale float64) float64 { return math.Round(v*scale)/scale + 0 }

@@ -42,16 +42,16 @@ type Transmission struct {
 func NewTransmission(t event.Transmission) Transmission {
 	out := Transmission{
 		Channel: t.Channel.Name, Label: t.Channel.Label, FrequencyHz: t.Channel.FrequencyHz,
-		DurationS: round(max(0, t.DurationS), 1e4), PowerDBFS: Level(t.PowerDBFS), OffsetHz: round(t.OffsetHz, 1),
-		Kind: string(t.Kind), Blocked: t.Blocked, Confidence: round(t.Confidence, 1e4), Evidence: Evidence(t.Evidence),
+		DurationS: Round(max(0, t.DurationS), 1e4), PowerDBFS: Level(t.PowerDBFS), OffsetHz: Round(t.OffsetHz, 1),
+		Kind: string(t.Kind), Blocked: t.Blocked, Confidence: Round(t.Confidence, 1e4), Evidence: Evidence(t.Evidence),
 		Verified: t.Verified, Clear: t.Clear, Partial: t.Partial, Cut: t.Cut, Provisional: t.Provisional, Withdrawn: t.Withdrawn,
 		CN0DBHz: LevelOrZero(t.CN0DBHz),
 	}
 	if t.BandwidthHz > 0 {
-		out.BandwidthHz = new(round(t.BandwidthHz, 1))
+		out.BandwidthHz = new(Round(t.BandwidthHz, 1))
 	}
 	if t.HasDepth {
-		out.Depth = new(round(t.Depth, 100))
+		out.Depth = new(Round(t.Depth, 100))
 	}
 	return out
 }

@@ -145,9 +145,9 @@ func trainingStage[T any](name string, work func(train.Progress) (T, error)) (T,
 	return work(func(done, total int) { _ = bar.Set64(100 * int64(done) / int64(total)) })
 }
 
-func (c *trainCmd) options(progress train.Progress) optimise.Options {
+func (c *trainCmd) options(seed uint64, progress train.Progress) optimise.Options {
 	return optimise.Options{
-		Seed: c.Seed, Evaluations: c.Evaluations,
+		Seed: seed, Evaluations: c.Evaluations,
 		Progress: func(p optimise.Point) { progress(p.Evaluations, c.Evaluations) },
 	}
 }

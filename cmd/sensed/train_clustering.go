@@ -17,7 +17,7 @@ func (c *trainCmd) trainClustering(ctx context.Context) error {
 		return errors.New("--clustering trains by PSWO on simulated networks: leave out recordings and --optimiser")
 	}
 	file, err := trainingStage("fitting by pswo", func(progress train.Progress) (*model.ANFISFile, error) {
-		return netsim.Train(ctx, c.options(progress))
+		return netsim.Train(ctx, c.options(c.Seed, progress))
 	})
 	if err != nil {
 		return err

@@ -65,9 +65,7 @@ func (c *trainCmd) fitNoise(ctx context.Context, m wantedModel, data *train.Data
 	var best *train.Fitted
 	for _, name := range m.optimisers {
 		fitted, err := trainingStage("fitting by "+name, func(progress train.Progress) (*train.Fitted, error) {
-			options := c.options(progress)
-			options.Seed = m.seed
-			return train.Fit(ctx, data, name, options)
+			return train.Fit(ctx, data, name, c.options(m.seed, progress))
 		})
 		if err != nil {
 			return nil, err
@@ -91,9 +89,7 @@ func (c *trainCmd) fitVerdict(ctx context.Context, m wantedModel, cases *train.V
 	const stepsPerEvaluation = 4
 	name := file.Provenance.Optimiser
 	fitted, err := trainingStage("fitting the verdict by "+name, func(progress train.Progress) (*train.FittedVerdict, error) {
-		options := c.options(progress)
-		options.Seed = m.seed
-		return train.FitVerdict(ctx, cases, name, stepsPerEvaluation*c.Evaluations, options)
+		return train.FitVerdict(ctx, cases, name, stepsPerEvaluation*c.Evaluations, c.options(m.seed, progress))
 	})
 	if err != nil {
 		return err

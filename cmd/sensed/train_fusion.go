@@ -25,7 +25,7 @@ func (c *trainCmd) trainFusion(ctx context.Context) error {
 			return err
 		}
 		file, err := trainingStage("fitting by "+name, func(progress train.Progress) (*model.File, error) {
-			return fusion.TrainNetwork(ctx, optimiser, c.options(progress))
+			return fusion.TrainNetwork(ctx, optimiser, c.options(c.Seed, progress))
 		})
 		if errors.Is(err, context.Canceled) {
 			return err

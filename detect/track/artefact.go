@@ -146,13 +146,14 @@ func (k *Tracker) sibling(t *Track) (broadest *listing) {
 	const togetherS, foreignHz, repeatHz = 0.5, 12e3, 1000
 	for _, l := range k.log.listings {
 		wide := l.Reason == event.Interference || l.Reason == event.ForeignModulation
+		within := func(hz float64) bool { return l.bins.Widen(k.gram.BinsIn(hz)).Overlaps(t.Bins) }
 		switch {
 		case l.first == nil, t.reason == event.Interference && breadth(l.Reason) == 0:
-		case isCall(l.Reason) && t.reason == l.Reason && l.bins.Widen(k.gram.BinsIn(search.SidebandHz)).Overlaps(t.Bins),
+		case isCall(l.Reason) && t.reason == l.Reason && within(search.SidebandHz),
 			l.Reason == event.Comb && t.Found.Keyed && (!t.explained || t.reason == event.Alias) && t.Line && math.Abs(l.StartS-t.StartS) < togetherS,
-			breadth(l.Reason) > 0 && breadth(t.reason) > 0 && l.bins.Widen(k.gram.BinsIn(foreignHz)).Overlaps(t.Bins),
-			wide && (t.StartS > l.StartS+togetherS/10 || t.reason != event.SteadyCarrier) && l.bins.Widen(k.gram.BinsIn(foreignHz)).Overlaps(t.Bins),
-			l.Reason == t.reason && l.bins.Widen(k.gram.BinsIn(repeatHz)).Overlaps(t.Bins) && (l.first.Gone || l.Reason != event.SteadyCarrier):
+			breadth(l.Reason) > 0 && breadth(t.reason) > 0 && within(foreignHz),
+			wide && (t.StartS > l.StartS+togetherS/10 || t.reason != event.SteadyCarrier) && within(foreignHz),
+			l.Reason == t.reason && within(repeatHz) && (l.first.Gone || l.Reason != event.SteadyCarrier):
 			if broadest == nil || breadth(l.Reason) > breadth(broadest.Reason) {
 				broadest = l
 			}
@@ -205,12 +206,24 @@ func (k *Tracker) unlist(t *Track) {
 	t.listing, t.reason = nil, ""
 }
 
+const listingPasses = 3
+
+// listingPass puts regions first, so that the lines within them join them. Explained lines come last, so that they can join a comb.
+func (t *Track) listingPass() int {
+	switch {
+	case !t.Line:
+		return 0
+	case !t.explained:
+		return 1
+	}
+	return 2
+}
+
 // reviewArtefacts brings the list up to date. With final, it ends them all.
 func (k *Tracker) reviewArtefacts(final bool) {
-	// Regions come first, so that the lines within them join them. Explained lines come last, so that they can join a comb.
-	for pass := range 3 {
+	for pass := range listingPasses {
 		for _, t := range k.Tracks {
-			if pass == 0 && !t.Line || pass == 1 && t.Line && !t.explained || pass == 2 && t.Line && t.explained {
+			if t.listingPass() == pass {
 				k.list(t)
 			}
 		}

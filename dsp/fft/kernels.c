@@ -121,7 +121,7 @@ KERNEL int beyond_full_scale(const any_float *src, int count) {
 }
 
 #if X86_GLIBC
-// The vectoriser spends twice as long on parting I from Q, and three times as long on interleaving the rows.
+// The vectoriser spends twice as long on parting I from Q.
 __attribute__((target("avx2"))) static uint32_t add_power_avx2(float *sum, any_uint32 *packed, const float *x, int n) {
 	__v8su logs = {0};
 	for (int k = 0; k < n; k += 8) {

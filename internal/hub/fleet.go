@@ -97,13 +97,13 @@ func (h *Hub) survey(streamS float64) {
 	radio.RevisitS = h.revisitS
 	if h.originS != 0 {
 		radio.State, radio.Reason, radio.LastSample = api.RadioDown, "no station is reporting", timeOf(h.stampS)
-		fleet.DelayS = round(max(0, unixS(time.Now())-h.nowS), 1e3)
+		fleet.DelayS = api.Round(max(0, unixS(time.Now())-h.nowS), 1e3)
 	}
 	for _, s := range h.combiner.Stations() {
 		m := h.members[s.Name]
 		row := api.Station{
 			Name: s.Name, Online: streamS-m.SeenS < onlineS, Health: string(s.Health), Reason: s.Reason, Simulated: m.simulated,
-			ClockOffsetS: round(m.AheadS+s.ClockOffsetS, 1e3), Group: s.Group, Redundant: s.RedundantWith != "", Cluster: h.heads[s.Name],
+			ClockOffsetS: api.Round(m.AheadS+s.ClockOffsetS, 1e3), Group: s.Group, Redundant: s.RedundantWith != "", Cluster: h.heads[s.Name],
 			LastSeen: timeOf(m.SeenS), Messages: m.messages, Bytes: m.bytes, Missed: m.missed, Calls: m.calls,
 		}
 		if row.Redundant && row.Reason == "" {

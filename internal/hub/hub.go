@@ -164,5 +164,3 @@ func (h *Hub) advance(ctx context.Context, toS float64) {
 func unixS(t time.Time) float64 { return float64(t.UnixMicro()) / 1e6 }
 
 func timeOf(unixS float64) time.Time { return time.UnixMilli(int64(math.Round(unixS * 1e3))).UTC() }
-
-func round(v, scale float64) float64 { return math.Round(v*scale)/scale + 0 }

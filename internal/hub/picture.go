@@ -94,7 +94,7 @@ func (h *Hub) show(ctx context.Context, events []fusion.Event, ledger []event.Ta
 	pulse := api.Pulse{Radio: radioName, LowHz: h.lowHz, HighHz: h.highHz, AbsenceS: h.revisitS, NowS: h.nowS - h.originS, Now: timeOf(h.nowS)}
 	for _, id := range slices.Sorted(maps.Keys(h.onAir)) {
 		t := h.onAir[id].Transmission
-		t.DurationS = round(t.DurationS+h.nowS-h.onAir[id].shownS, 1e3)
+		t.DurationS = api.Round(t.DurationS+h.nowS-h.onAir[id].shownS, 1e3)
 		pulse.OnAir = append(pulse.OnAir, t)
 	}
 	board.Pulse(pulse)
@@ -121,7 +121,7 @@ func (h *Hub) cut() {
 
 func (h *Hub) wire(id uint64, e fusion.Event) api.Transmission {
 	t := api.NewTransmission(e.Transmission)
-	t.ID, t.StartS, t.Start, t.DurationS, t.HeardBy = id, round(e.StartS-h.originS, 1e3), timeOf(e.StartS), round(t.DurationS, 1e3), e.HeardBy
+	t.ID, t.StartS, t.Start, t.DurationS, t.HeardBy = id, api.Round(e.StartS-h.originS, 1e3), timeOf(e.StartS), api.Round(t.DurationS, 1e3), e.HeardBy
 	t.Simulated = slices.ContainsFunc(e.HeardBy, func(name string) bool { return h.members[name].simulated })
 	return t
 }

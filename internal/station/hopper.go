@@ -256,6 +256,6 @@ func (h *hopper) describe(retunes uint64) (_ api.Hopping, revisitS float64) {
 	return api.Hopping{
 		Spans: h.spans, Hops: len(h.hops), Retunes: retunes,
 		Scheduler: cmp.Or(h.schedule.Scheduler, scan.Schedulers()[0]), DwellS: cmp.Or(h.schedule.DwellS, scan.DefaultDwellS),
-		SettleS: round(h.settleS(), 1e3),
-	}, round(h.scheduler.RevisitS(h.costS()), 1e3)
+		SettleS: api.Round(h.settleS(), 1e3),
+	}, api.Round(h.scheduler.RevisitS(h.costS()), 1e3)
 }

@@ -279,7 +279,7 @@ func joined(before, after api.Transmission) api.Transmission {
 		t = after
 	}
 	t.StartS, t.Start, t.Evidence = before.StartS, before.Start, before.Evidence
-	t.DurationS = max(before.DurationS, round(after.StartS+after.DurationS-before.StartS, 1e4))
+	t.DurationS = max(before.DurationS, api.Round(after.StartS+after.DurationS-before.StartS, 1e4))
 	t.Confidence = max(before.Confidence, after.Confidence)
 	t.Clear, t.Blocked = before.Clear || after.Clear, before.Blocked || after.Blocked
 	t.Partial, t.Cut = true, after.Cut

@@ -10,7 +10,6 @@ package station
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -287,13 +286,10 @@ func (p *pipeline) wire(c *call, t event.Transmission) api.Transmission {
 		t.StartS, t.DurationS, t.Partial = t.StartS+earlyS, max(0, t.DurationS-earlyS), true
 	}
 	out := api.NewTransmission(t)
-	out.ID, out.StartS, out.Start = c.id, round(p.stationS(c.origin, t.StartS), 1e4), p.utc(c.origin, t.StartS)
+	out.ID, out.StartS, out.Start = c.id, api.Round(p.stationS(c.origin, t.StartS), 1e4), p.utc(c.origin, t.StartS)
 	out.Provisional, out.Simulated = c.provisional, p.info.Simulated
 	return out
 }
-
-// round keeps steps of 1/scale. Adding zero turns -0 into 0.
-func round(v, scale float64) float64 { return math.Round(v*scale)/scale + 0 }
 
 func duration(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 

@@ -124,7 +124,7 @@ func (h *Hearing) add(ledger []event.Tally, events []api.Event, calibrator *dete
 	h.Observed = h.Observed || observed(ledger, events)
 	for _, e := range events {
 		if e.Completes() && len(h.Transmissions) < maxFindings {
-			e.OffsetHz -= round(calibrator.CorrectHz(e.FrequencyHz)-e.FrequencyHz, 1)
+			e.OffsetHz -= api.Round(calibrator.CorrectHz(e.FrequencyHz)-e.FrequencyHz, 1)
 			h.Transmissions = append(h.Transmissions, e.Transmission)
 		}
 	}

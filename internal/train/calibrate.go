@@ -39,24 +39,26 @@ func GatherNoise(ctx context.Context, seed uint64, scenes int, progress Progress
 // without it. These need not be the same ones, since the network has evidence of its own.
 // Only the strongest count, since the gate shapes the others.
 func (n *Noise) Calibration(network *model.Network) float64 {
-	plain, corrected := make([]float64, len(n.events)), make([]float64, len(n.events))
-	for i, e := range n.events {
-		plain[i], corrected[i] = math.Inf(-1), math.Inf(-1)
+	var plain, corrected []float64
+	for _, e := range n.events {
+		peak, correctedPeak := math.Inf(-1), math.Inf(-1)
 		for _, look := range e.looks {
 			// Every detector drops what is as brief as a blip, and the network favours what is not.
-			if look.EndS-look.StartS < classify.ShortestCallS {
-				continue
+			if look.EndS-look.StartS >= classify.ShortestCallS {
+				peak, correctedPeak = max(peak, look.Offset), max(correctedPeak, look.Offset+network.Logit(look.Inputs))
 			}
-			plain[i], corrected[i] = max(plain[i], look.Offset), max(corrected[i], look.Offset+network.Logit(look.Inputs))
+		}
+		if !math.IsInf(peak, -1) {
+			plain, corrected = append(plain, peak), append(corrected, correctedPeak)
 		}
 	}
-	strongest := func(peaks []float64) float64 {
-		peaks = slices.DeleteFunc(peaks, func(p float64) bool { return math.IsInf(p, -1) })
-		slices.Sort(peaks)
-		return stat.Mean(peaks[max(0, len(peaks)-max(len(peaks)/20, leastPeaks)):], nil)
-	}
-	if slices.Max(plain) == math.Inf(-1) {
+	if len(plain) == 0 {
 		return 0
 	}
-	return strongest(corrected) - strongest(plain)
+	return meanOfStrongest(corrected) - meanOfStrongest(plain)
+}
+
+func meanOfStrongest(peaks []float64) float64 {
+	slices.Sort(peaks)
+	return stat.Mean(peaks[max(0, len(peaks)-max(len(peaks)/20, leastPeaks)):], nil)
 }

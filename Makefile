@@ -31,7 +31,7 @@ CAN_CROSS := $(and $(filter x86_64,$(shell uname -m)),$(wildcard /usr/bin/aarch6
 CONCURRENT := ./api ./radio ./radio/rtltcp ./radio/soapy $(addprefix ./internal/,alert clip crew history hub link report station uplink)
 
 # These have files that only a build without cgo compiles.
-WITHOUT_CGO := ./dsp/fft ./radio/sim ./radio/soapy
+WITHOUT_CGO := ./dsp/fft ./radio/soapy
 
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 

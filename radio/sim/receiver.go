@@ -112,3 +112,26 @@ func (t *tuner) frame() []complex64 {
 	t.next += int64(len(frame))
 	return frame
 }
+
+// analogue is the memoryless part of a receiver.
+type analogue struct {
+	gain, cubic float32
+	// peak is the power at which the cubic curve turns over.
+	peak      float32
+	image, dc complex64
+}
+
+func (a analogue) apply(x []complex64) {
+	for i, v := range x {
+		re, im := real(v)*a.gain, imag(v)*a.gain
+		if a.cubic != 0 {
+			power := re*re + im*im
+			g := 1 - a.cubic*power
+			if power > a.peak {
+				g = (1 - a.cubic*a.peak) * float32(math.Sqrt(float64(a.peak/power)))
+			}
+			re, im = g*re, g*im
+		}
+		x[i] = complex(re+real(a.image)*re+imag(a.image)*im, im+imag(a.image)*re-real(a.image)*im) + a.dc
+	}
+}

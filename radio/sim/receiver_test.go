@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"sensed/dsp/fft"
-	"sensed/dsp/iq"
 )
 
 // heard renders carriers of the given offsets, each at -20 dBFS, through a receiver.
@@ -138,38 +137,20 @@ func TestLoss(t *testing.T) {
 	near(t, "position of 0.5 s", float64(source.Position(0.5)), 79900, 0)
 }
 
-func TestKernelsMatchPlainGo(t *testing.T) {
-	for _, n := range []int{1, 7, 8, 9, 40099} {
-		scale := slices.Repeat([]float32{0.7}, n)
-		// The extra element is a sentinel.
-		got, want := make([]complex64, n+1), make([]complex64, n+1)
-		same := func(kernel string) {
-			for i := range got {
-				// Near a radius of 0, the rounding of the uniform value shows.
-				if norm(complex128(got[i]-want[i])) > 1e-9 {
-					t.Fatalf("%s, %d of %d: got %v, want %v", kernel, i, n, got[i], want[i])
-				}
-			}
-			copy(got, want)
-		}
-		gaussian(got[:n], scale, 5)
-		gaussianPlain(want[:n], scale, 5)
-		same("gaussian")
-		for format := iq.CU8; format <= iq.CF32; format++ {
-			a, b := make([]byte, n*format.Size()+1), make([]byte, n*format.Size()+1)
-			encode(format, a, want[:n])
-			format.Encode(b, want[:n])
-			if !bytes.Equal(a, b) {
-				t.Errorf("%d samples of %v differ", n, format)
+func TestNoiseHasAGaussianTail(t *testing.T) {
+	const count = 1 << 21
+	x, source := make([]complex64, count), noise(5)
+	source.fill(x, slices.Repeat([]float32{1}, count))
+	// The last of these lies beyond the tables.
+	for _, power := range []float32{0.5, 2, 5, 10} {
+		over := 0.0
+		for _, v := range x {
+			if real(v)*real(v)+imag(v)*imag(v) > power {
+				over++
 			}
 		}
-		third := n / 3
-		overlap(got, got[third:], got[2*third:], rise(third, 0.5))
-		overlapPlain(want, want[third:], want[2*third:], rise(third, 0.5))
-		same("overlap")
-		a := analogue{gain: 1.5, cubic: 0.2, peak: 1 / 0.6, image: 0.01 - 0.02i, dc: 0.1i}
-		a.apply(got[:n])
-		a.applyPlain(want[:n])
-		same("analogue")
+		if want := count * math.Exp(-float64(power)); math.Abs(over-want) > 4*math.Sqrt(want)+want/50 {
+			t.Errorf("%.0f values are over %g times the mean power, want %.0f", over, power, want)
+		}
 	}
 }

@@ -92,7 +92,7 @@ func (s *Source) Read(ctx context.Context, buf []byte) (iq.Block, error) {
 			if len(rest) == len(block.Data) && ctx.Err() != nil {
 				return iq.Block{}, ctx.Err()
 			}
-			encode(s.scene.Format, s.frame, s.tuner.frame())
+			s.scene.Format.Encode(s.frame, s.tuner.frame())
 		}
 		n := copy(rest, s.frame[int64(len(s.frame))-(s.tuner.next-s.position)*size:])
 		rest = rest[n:]

@@ -259,3 +259,16 @@ func ease(x float64) float64 {
 	}
 	return 0.5 - 0.5*math.Cos(math.Pi*x)
 }
+
+// overlap fades head in over the tail of the last frame, and keeps next,
+// faded out, as the new tail.
+func overlap(head, tail, next []complex64, rise []float32) {
+	head, tail, next = head[:len(rise)], tail[:len(rise)], next[:len(rise)]
+	for i, in := range rise {
+		out := rise[len(rise)-1-i]
+		head[i] = scaled(head[i], in) + tail[i]
+		tail[i] = scaled(next[i], out)
+	}
+}
+
+func scaled(v complex64, by float32) complex64 { return complex(real(v)*by, imag(v)*by) }

@@ -421,6 +421,18 @@ func TestCloseTurnsAreSeparateCalls(t *testing.T) {
 			}
 			check(s)
 		},
+		"a stronger reply to a faint call": func(s *siteTrial) {
+			for i, gapS := range []float64{s.between(0.15, 0.3), s.between(0.35, 0.65)} {
+				first := *s.call(channelHz(9*i-6), 1, 1.5, s.between(37, 41))
+				s.call(first.FrequencyHz, 2.5+gapS, 1.5, s.between(52, 62)).OffsetHz = first.OffsetHz + s.between(-120, 120)
+			}
+			check(s)
+		},
+		"faint turns": func(s *siteTrial) {
+			first := *s.call(channelHz(6), 1, 1.5, s.between(36, 39))
+			s.call(first.FrequencyHz, 2.5+s.between(0.4, 0.65), 1.5, first.CN0DBHz).OffsetHz = first.OffsetHz
+			check(s)
+		},
 		"clicks": func(s *siteTrial) {
 			for i, cn0DBHz := range []float64{44, s.between(46, 68)} {
 				offsetHz, onS := s.between(-300, 300), s.between(0.13, 0.2)
@@ -620,6 +632,17 @@ func TestACallDoesNotLingerOnALineUnderIt(t *testing.T) {
 	})
 }
 
+func TestAKeyClickIsNoSignalOfItsOwn(t *testing.T) {
+	eachSite(t, 6, func(s *siteTrial) {
+		s.NoiseDBFS = -38
+		for i := range 6 {
+			c := s.call(channelHz(6), 1+0.7*float64(i), s.between(0.15, 0.4), s.between(60, 78))
+			c.Kind, c.RampS = sim.Carrier, s.about(0.3e-3, 2e-3)
+		}
+		s.run().plainCalls(s, edgeS)
+	})
+}
+
 func TestAFaintSignalGivesWayToAStrongCallOnTopOfIt(t *testing.T) {
 	eachSite(t, 7, func(s *siteTrial) {
 		faint := *s.call(channelHz(5), 1, 2, s.between(27, 31))
@@ -773,8 +796,8 @@ func TestOutsideTheAirbandAnySignalIsATransmission(t *testing.T) {
 func TestNothingOnTheEmergencyChannelPassesInSilence(t *testing.T) {
 	only := func(s *siteTrial, kind event.Kind) {
 		o := s.run()
-		if len(o.calls) != 1 || o.calls[0].Kind != kind || math.Abs(o.calls[0].Channel.FrequencyHz-emergencyHz) > 12.5e3 {
-			s.Errorf("want one %s by 121.5, got %+v", kind, o.calls)
+		if len(o.calls) != 1 || o.calls[0].Kind != kind || o.calls[0].Channel.FrequencyHz != emergencyHz {
+			s.Errorf("want one %s on 121.5, got %+v", kind, o.calls)
 		}
 	}
 	eachSiteCase(t, 6, map[string]func(*siteTrial){

@@ -107,6 +107,7 @@ func (s *Sensor) admit(f *search.Finding) {
 	if observe == nil && !d.worthAsking(f) {
 		return
 	}
+	s.search.Describe(f)
 	var tone measure.Tone
 	if f.Line {
 		tone = s.meter.Acquire(f)
@@ -165,7 +166,8 @@ func (s *Sensor) judge(all bool) {
 // prepare gathers what a verdict on a track is given on.
 func (s *Sensor) prepare(c *classify.Case, t *track.Track) {
 	*c = classify.Case{
-		Signal: t.Signal, Neighbours: s.meter.Neighbours(t.Signal), OffsetHz: s.tuning.offsetHz(t.Hz), FrequencyHz: s.tuning.FrequencyHz(t.Hz),
+		Signal: t.Signal, Neighbours: s.meter.Neighbours(t.Signal), Precedent: t.Precedent,
+		InUse: s.tracker.InUse(t), Nonlinear: s.gram.Now <= s.nonlinearTo, OffsetHz: s.tuning.offsetHz(t.Hz), FrequencyHz: s.tuning.FrequencyHz(t.Hz),
 		Verified: s.tuning.verified, Airband: s.tuning.airband(t.Hz), HeardS: (t.EndAt - t.StartAt) * s.gram.SliceS,
 	}
 	if c.Neighbours.Network {

@@ -31,7 +31,8 @@ func TestCallsAcrossVisits(t *testing.T) {
 	rng := random(1)
 	scene := sim.Scene{Seed: 1, DurationS: 30, Receiver: sim.Receiver{Spurs: []sim.Spur{{FrequencyHz: channelHz(20), CN0DBHz: 48}}}}
 	scene.Signals = []sim.Signal{
-		voice(rng, -9, 0, 0, 46), voice(rng, 5, 3, 6, 45), voice(rng, 5, 13, 2, 45), voice(rng, 9, 20.05, 0.05, 55), voice(rng, 12, 0, 1, 47),
+		voice(rng, -9, 0, 0, 46), voice(rng, 5, 3, 6, 45), voice(rng, 5, 13, 2, 45), voice(rng, 12, 0, 1, 47),
+		{Kind: sim.VDL2, FrequencyHz: channelHz(9), StartS: 20.04, DurationS: 0.05, CN0DBHz: 62},
 	}
 	o := visit(t, scene, 0.17, 2)
 	want := map[[2]float64]bool{{channelHz(-9), 0}: true, {channelHz(5), 4}: true, {channelHz(5), 14}: true, {channelHz(9), 20}: false, {channelHz(12), 0}: true}

@@ -86,7 +86,7 @@ func (c *trainCmd) fitNoise(ctx context.Context, m wantedModel, data *train.Data
 // fitVerdict adds the network that says what a signal is, by the optimiser that fitted the other best.
 func (c *trainCmd) fitVerdict(ctx context.Context, m wantedModel, cases *train.VerdictData, file *model.File) error {
 	// Backpropagation sees only a minibatch in each step, and needs a few passes over millions of cases.
-	const stepsPerEvaluation = 4
+	const stepsPerEvaluation = 5
 	name := file.Provenance.Optimiser
 	fitted, err := trainingStage("fitting the verdict by "+name, func(progress train.Progress) (*train.FittedVerdict, error) {
 		return train.FitVerdict(ctx, cases, name, stepsPerEvaluation*c.Evaluations, c.options(m.seed, progress))

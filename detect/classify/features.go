@@ -12,6 +12,7 @@ import (
 type Case struct {
 	*measure.Signal
 	Neighbours measure.Neighbours
+	Precedent  Precedent
 	// OffsetHz is its distance above the nearest channel's centre, or above its place in an offset-carrier network.
 	OffsetHz float64
 	// FrequencyHz is where the radio hears it, with no correction.
@@ -19,8 +20,18 @@ type Case struct {
 	// Verified says that the receiver's frequency error is known.
 	Verified bool
 	Airband  bool
+	// InUse says that its channel is listed, or has carried speech. Nonlinear says that the receiver has lately made products.
+	InUse, Nonlinear bool
 	// HeardS is how long it has been listened to.
 	HeardS float64
+}
+
+// Precedent is the interference that was at a signal's frequency when it began, or had been lately.
+type Precedent struct {
+	// Line counts the artefacts on its very frequency, and Emitter those near it. Both are of about its strength.
+	Line, Emitter float64
+	// Stronger is the power of the strongest in its channel, over its own.
+	Stronger float64
 }
 
 // feature is one input of the verdict network. Each is squeezed into a few units, and stops
@@ -81,6 +92,10 @@ var features = [...]feature{
 	{"ended", func(c *Case) float64 { return flag(c.Gone) }},
 	{"fall", func(c *Case) float64 { return c.ended(c.Edges.Fall) }},
 	{"tail", func(c *Case) float64 { return c.ended(c.Edges.Tail) }},
+	{"gathered_near", func(c *Case) float64 { return logOf(c.Edges.Gathered.Near, 0.1, 2) }},
+	{"gathered_far", func(c *Case) float64 { return logOf(c.Edges.Gathered.Far, 0.1, 2) }},
+	{"spread_near", func(c *Case) float64 { return logOf(c.Edges.Spread.Near, 0.1, 2) }},
+	{"spread_far", func(c *Case) float64 { return logOf(c.Edges.Spread.Far, 0.1, 2) }},
 	{"partial", func(c *Case) float64 { return flag(c.Partial) }},
 
 	// How it holds its frequency and its level.
@@ -91,6 +106,7 @@ var features = [...]feature{
 	{"early_drift", func(c *Case) float64 {
 		return logOf(c.Steadiness.EarlyDrift*math.Copysign(1, c.Steadiness.Drift), 3, 300)
 	}},
+	{"fastest_drift", func(c *Case) float64 { return logOf(c.Steadiness.FastestHzPerS, 5, 300) }},
 	{"jitter_hz", func(c *Case) float64 { return logOf(c.Steadiness.JitterHz(), 1, 50) }},
 	{"wander_hz", func(c *Case) float64 { return logOf(c.Steadiness.WanderHz()/max(1, c.HeardS/4), 5, 3000) }},
 	{"settling_hz", func(c *Case) float64 { return logOf(c.Steadiness.SettlingHz(), 5, 1000) }},
@@ -120,6 +136,8 @@ var features = [...]feature{
 	{"treble_syllables", func(c *Case) float64 { _, treble := c.Modulation.Syllables(); return logOf(treble, 0.2, 5) }},
 	{"tone_share", func(c *Case) float64 { return c.Modulation.Tone() }},
 	{"fixed_lines", func(c *Case) float64 { return within(c.Modulation.Fixed(), -1, 1) }},
+	{"lasting_lines", func(c *Case) float64 { return within(c.Modulation.Lasting(), -1, 1) }},
+	{"phrasing", func(c *Case) float64 { return logOf(c.Modulation.Phrasing(), 0.2, 5) }},
 	{"sweeping", func(c *Case) float64 { _, oneWay, _ := c.Modulation.Sweeps().Shares(); return oneWay }},
 	{"gliding", func(c *Case) float64 { sweeping, _, _ := c.Modulation.Sweeps().Shares(); return sweeping }},
 	{"still_pitch", func(c *Case) float64 { _, _, still := c.Modulation.Sweeps().Shares(); return still }},
@@ -141,19 +159,31 @@ var features = [...]feature{
 	{"strongest_near_db", func(c *Case) float64 { return logOf(c.Neighbours.Near, 0.1, 1e6) / 3 }},
 	{"strongest_db", func(c *Case) float64 { return logOf(c.Neighbours.Anywhere, 100, 1e7) / 3 }},
 	{"trigger_db", func(c *Case) float64 { return logOf(c.Neighbours.Trigger, 1, 1e7) / 3 }},
+	{"release_db", func(c *Case) float64 { return logOf(c.Neighbours.Release, 1, 1e7) / 3 }},
+	{"mirror_db", func(c *Case) float64 { return logOf(float64(c.Found.Evidence[event.MirrorDB]), 10, 60) }},
+	{"nonlinear", func(c *Case) float64 { return flag(c.Nonlinear) }},
 	{"twin_share", func(c *Case) float64 { return logOf(c.Neighbours.Twin, 0.2, 5) }},
 	{"shade_share", func(c *Case) float64 { return logOf((c.Neighbours.Shade-1)/c.Found.Density, 0.01, 3) }},
 	{"host_db", func(c *Case) float64 { return logOf(c.Neighbours.Host, 0.3, 1000) }},
+	{"surround", func(c *Case) float64 { return logOf(c.Neighbours.Surround, 1, 100) }},
 	{"line_under", func(c *Case) float64 { return logOf(c.UnderHz/c.CN0Hz(), 0.03, 2) }},
 	{"companions", func(c *Case) float64 { return logOf(float64(c.Neighbours.Companions), 1, 12) }},
 	{"cluster", func(c *Case) float64 { return logOf(float64(c.Neighbours.Cluster), 1, 6) }},
 	{"teeth", func(c *Case) float64 { return logOf(float64(c.Neighbours.Teeth), 1, 6) }},
 	{"teeth_on_raster", func(c *Case) float64 { return flag(c.Neighbours.OnRaster) }},
+	{"old_teeth", func(c *Case) float64 { return logOf(float64(c.Neighbours.OldTeeth), 1, 6) }},
 	{"companions_astray", func(c *Case) float64 { return c.Neighbours.Astray }},
 	{"companions_alike", func(c *Case) float64 { return c.Neighbours.Alike }},
+	{"companions_bare", func(c *Case) float64 { return c.Neighbours.Bare }},
 	{"churn_near", func(c *Case) float64 { return logOf(c.Churn.Near, 0.5, 30) }},
 	{"churn_around", func(c *Case) float64 { return logOf(c.Churn.Around, 0.5, 100) }},
 	{"network", func(c *Case) float64 { return flag(c.Neighbours.Network) }},
+
+	// What has been there before.
+	{"line_before", func(c *Case) float64 { return logOf(c.Precedent.Line, 0.5, 4) }},
+	{"emitter_before", func(c *Case) float64 { return logOf(c.Precedent.Emitter, 0.5, 8) }},
+	{"stronger_before", func(c *Case) float64 { return logOf(c.Precedent.Stronger, 0.3, 300) / 2 }},
+	{"in_use", func(c *Case) float64 { return flag(c.InUse) }},
 }
 
 // Inputs holds a value for each of VerdictFeatures.

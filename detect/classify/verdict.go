@@ -76,7 +76,10 @@ func (p *Chances) Verdict(c *Case) (v Verdict) {
 		audibleDBHz, leastSegments = 38, 5
 		// A beacon must have been heard to sweep, and to sweep again. Few whole sweeps fit in a
 		// hopping radio's visits, so there one will do in visitedSegments, two visits' worth.
-		leastSweeps, visitedSegments = 2, 30
+		// A voice may glide twice, but does not do so one way for leastShare of the time.
+		leastSweeps, visitedSegments, leastShare = 2, 30, 0.45
+		// A sweep may be that of a neighbour which is this much stronger.
+		lenderRatio = 10
 	)
 	kind, reason := Voice, Calls
 	for class := range classCount {
@@ -100,9 +103,13 @@ func (p *Chances) Verdict(c *Case) (v Verdict) {
 		share += p[Carrier]
 	}
 	sweeps := c.Modulation.Sweeps().Runs
+	if _, oneWay, _ := c.Modulation.Sweeps().Shares(); sweeps == leastSweeps && oneWay < leastShare {
+		sweeps--
+	}
 	switch {
 	case float64(share) < namedShare*v.Call,
 		kind == Carrier && (dsp.DB(c.CN0Hz()) < audibleDBHz || c.Modulation.Segments < leastSegments),
+		kind == ELT && c.Neighbours.Near > lenderRatio,
 		kind == ELT && sweeps < leastSweeps && !(c.Partial && sweeps > 0 && c.Modulation.Segments >= visitedSegments):
 		v.Kind = event.KindUnknown
 	}

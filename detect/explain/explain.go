@@ -2,6 +2,7 @@ package explain
 
 import (
 	"math"
+	"slices"
 
 	"sensed/detect/event"
 	"sensed/detect/front"
@@ -42,7 +43,6 @@ var table = [...]struct {
 	{event.Intermodulation, borrowedSweep},
 	{event.Sideband, sideband},
 	{event.Splatter, splatter},
-	{event.Splatter, shadow},
 	{event.Interference, collapsed},
 	{event.Alias, alias},
 	{event.DC, dc},
@@ -89,9 +89,13 @@ func ignored(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
 // that are predictable are left to intermodulation, and the rest lie 25 dB and more down.
 func clipped(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
 	const lineShare, regionShare = 0.003, 0.2
+	// A peak of the strong signal's speech holds a real carrier down for a moment, by up to peakRatio.
+	const peakS, peakRatio = 0.15, 4
 	share := lineShare
 	if !s.Line {
 		share = regionShare
+	} else if s.DurationS() < peakS && !s.Missing {
+		share /= peakRatio
 	}
 	// One that was heard before the clipping began is real.
 	return scene.Strongest(), s.CN0Hz() < share*clippedHz(s, scene) && (float64(scene.Gram.Oldest()) > s.StartAt-2 || scene.Gram.Row(int64(s.StartAt)+1).ClippedHz > 0 || faint(s))
@@ -110,7 +114,9 @@ func clippedHz(s *measure.Signal, scene *Scene) (most float64) {
 // image: unequal I and Q paths mirror every signal across the centre, to the hertz and at least 19 dB down.
 func image(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
 	for _, parent := range scene.Near(-s.Hz, regionSlackHz) {
-		if parent.LevelHz > front.LeastImageRatio*s.CN0Hz() && math.Abs(parent.Hz+s.Hz) < slackHz(s, parent, 1) && follows(s, parent, scene) {
+		// It is no wider than what it mirrors.
+		fits := !parent.Line || s.Found.WidthHz < 2*search.SidebandHz+regionSlackHz/2
+		if fits && parent.LevelHz > front.LeastImageRatio*s.CN0Hz() && math.Abs(parent.Hz+s.Hz) < slackHz(s, parent, 1) && follows(s, parent, scene) {
 			return parent, true
 		}
 	}
@@ -118,14 +124,15 @@ func image(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
 }
 
 // borrowedSweep: a beacon puts its sweep on every product that it has a part in, and two beacons at once are very rare.
+// Only another on the emergency channel can account for one there.
 func borrowedSweep(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
 	// Speech glides one way for less than leastShare of the time.
 	const leastRatio, leastShare = 100, 0.3
-	if _, oneWay, _ := s.Modulation.Sweeps().Shares(); s.Modulation.Sweeps().Runs == 0 || oneWay < leastShare || scene.Guard(s.Hz) {
+	if _, oneWay, _ := s.Modulation.Sweeps().Shares(); s.Modulation.Sweeps().Runs == 0 || oneWay < leastShare {
 		return nil, false
 	}
 	for _, parent := range scene.Signals {
-		if parent.LevelHz > leastRatio*s.CN0Hz() && parent.Modulation.Sweeps().Beacon() && !outlasts(s, parent) {
+		if parent.LevelHz > leastRatio*s.CN0Hz() && parent.Modulation.Sweeps().Beacon() && !outlasts(s, parent) && (!scene.Guard(s.Hz) || scene.Guard(parent.Hz)) {
 			return parent, true
 		}
 	}
@@ -134,70 +141,65 @@ func borrowedSweep(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
 
 // sideband: whatever modulates a carrier, in the transmitter or in the receiver, makes lines in pairs, one on each side of it.
 func sideband(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
-	// A call in the next channel may be 20 dB down and have a twin by chance. Spurious sidebands are further down.
-	const reachHz, leastRatio, leastTwin = 200e3, 300, 0.3
-	// No sideband of AM has over a quarter of its carrier's power. It is found only if that carrier is not being followed.
-	const amRatio = 4
+	const reachHz = 200e3
 	for _, parent := range scene.Near(s.Hz, reachHz) {
-		if s.Line && parent.Line && !parent.Missing && math.Abs(parent.Hz-s.Hz) < search.SidebandHz && parent.LevelHz > amRatio*s.CN0Hz() &&
-			parent.Dormant() && math.Abs(math.Log(scene.TwinShare(s, parent))) < math.Ln2 {
-			return parent, true
-		}
-		if parent.LevelHz < leastRatio*s.CN0Hz() || !follows(s, parent, scene) {
-			continue
-		}
-		// Where both lines are known finely, the match must be as fine. Faint calls on the raster pair up by chance.
-		twinHz := 2*parent.Hz - s.Hz
-		twinned := scene.TwinShare(s, parent) > leastTwin &&
-			(!s.Locked() || !faint(s) || scene.CameWith(s, parent) && math.Abs(scene.OffsetHz(s.Hz)) > usualOffsetHz)
-		for _, twin := range scene.Near(twinHz, 1.5*scene.Gram.BinHz) {
-			if twinned = math.Abs(twin.Hz-twinHz) < max(slackHz(s, parent, 2), slackHz(twin, parent, 2)) &&
-				twin.CN0Hz() > leastTwin*s.CN0Hz() && follows(twin, parent, scene); twinned {
-				break
-			}
-		}
-		if twinned {
+		if ownSideband(s, parent, scene) || follows(s, parent, scene) && spuriousSideband(s, parent, scene) {
 			return parent, true
 		}
 	}
 	return nil, false
 }
 
+// ownSideband reports whether a line is a part of the AM of a carrier that is not being followed.
+func ownSideband(s, parent *measure.Signal, scene *Scene) bool {
+	// No sideband of AM has over a quarter of its carrier's power.
+	const amRatio = 4
+	// Wandering spurs pair up by chance, so what has keyed up on a channel is left to the verdict.
+	return s.Line && parent.Line && !parent.Missing && parent.Dormant() && math.Abs(parent.Hz-s.Hz) < search.SidebandHz && parent.LevelHz > amRatio*s.CN0Hz() &&
+		!(s.Found.Keyed && s.Locked() && math.Abs(scene.OffsetHz(s.Hz)) < usualOffsetHz) && math.Abs(math.Log(scene.TwinShare(s, parent))) < math.Ln2
+}
+
+// spuriousSideband reports whether a signal is one of a pair that lies beyond a stronger one's own channel.
+// The looser the match, the further down it must be, since calls on the raster pair up by chance.
+func spuriousSideband(s, parent *measure.Signal, scene *Scene) bool {
+	// The pilot tone of stereo FM makes lines 15 dB down, a call in the next channel may be 20 dB down, and a tuner's sidebands are 50.
+	const pilotRatio, neighbourRatio, tunerRatio, leastTwin = 10, 300, 1e5, 0.3
+	ratio := parent.LevelHz / s.CN0Hz()
+	exact := s.Found.Keyed && s.Locked() && parent.Locked() && scene.CameWith(s, parent) &&
+		math.Abs(parent.Hz-s.Hz) > 2*band.NarrowHz && math.Abs(scene.OffsetHz(s.Hz)) > usualOffsetHz
+	switch {
+	case ratio < pilotRatio, ratio < neighbourRatio && !exact:
+		return false
+	case ratio > tunerRatio && s.Line && !s.Locked() && !faint(s) && !scene.Guard(s.Hz) && s.DurationS() > lockingS:
+		// It wanders too much for its twin to be found, and so too much for a transmitter.
+		return true
+	}
+	twinHz := 2*parent.Hz - s.Hz
+	near := scene.Near(twinHz, 1.5*scene.Gram.BinHz)
+	if len(near) > 0 || ratio < neighbourRatio {
+		return slices.ContainsFunc(near, func(twin *measure.Signal) bool {
+			return math.Abs(twin.Hz-twinHz) < max(slackHz(s, parent, 2), slackHz(twin, parent, 2)) && twin.CN0Hz() > leastTwin*s.CN0Hz() && follows(twin, parent, scene)
+		})
+	}
+	return scene.TwinShare(s, parent) > leastTwin && (!s.Locked() || !faint(s) || scene.CameWith(s, parent) && math.Abs(scene.OffsetHz(s.Hz)) > usualOffsetHz)
+}
+
 // splatter: keying and distortion spread a strong signal into skirts, which come and go with it.
-// A carrier in the airband is never one, since it is always a signal in its own right.
+// In the airband, a carrier is never one, and nor is a channel's width of energy that stands clear of both its flanks.
 func splatter(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
-	const reachHz, farRatio, joinedRatio, besideRatio, clearContrast = 400e3, 1000, 5, 2, 6
-	if s.Line && scene.Airband(s.Hz) {
+	const reachHz, farRatio, joinedRatio, besideRatio, clearContrast = 400e3, 1000, 5, 2, 3
+	if scene.Airband(s.Hz) && (s.Line || s.Found.Contrast > clearContrast && s.Found.WidthHz > band.NarrowHz) {
 		return nil, false
 	}
 	for _, parent := range scene.Near(s.Hz, reachHz) {
 		together := scene.CameWith(s, parent) || math.Abs(s.StartAt-parent.EndAt) < 2 && parent.Missing
 		if parent == s || parent.Dormant() && !parent.Found.Keyed || !together && scene.Airband(s.Hz) || s.Line && parent.Line && s.Locked() ||
-			s.Found.Contrast > clearContrast && (!together || s.Found.Flank < 1.6 && !parent.Found.Wide() && s.DurationS() > 2*scene.Gram.SliceS) {
+			s.Found.Contrast > 2*clearContrast && (!together || s.Found.Flank < 1.6 && !parent.Found.Wide() && s.DurationS() > 2*scene.Gram.SliceS) {
 			continue
 		}
 		ratio := density(parent) / density(s)
 		if ratio > farRatio && (together || math.Abs(parent.Hz-s.Hz) < 2*search.WideHz+s.Found.WidthHz) || ratio > joinedRatio && joined(s, parent, scene) ||
 			ratio > besideRatio && together && parent.Found.Wide() && parent.Bins.Widen(2*parent.Bins.Len()).Overlaps(s.Bins) {
-			return parent, true
-		}
-	}
-	return nil, false
-}
-
-// shadow: a receiver makes more products of a strong signal than can be listed. One that
-// has come and gone with it, far below it and on no channel, is such a product.
-func shadow(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
-	const leastRatio, edgeSlices, faintEdgeSlices = 3000, 3, 15
-	if !s.Gone || !s.Line || !scene.Airband(s.Hz) || math.Abs(scene.OffsetHz(s.Hz)) < usualOffsetHz {
-		return nil, false
-	}
-	slack := float64(edgeSlices)
-	if faint(s) {
-		slack = faintEdgeSlices
-	}
-	for _, parent := range scene.Signals {
-		if parent.CN0Hz() > leastRatio*s.CN0Hz() && parent.Missing && math.Abs(parent.StartAt-s.StartAt) < slack && math.Abs(parent.EndAt-s.EndAt) < slack {
 			return parent, true
 		}
 	}
@@ -280,6 +282,8 @@ const (
 	faintHz = 2000
 	// strongHz, 55 dB-Hz, is more than flicker noise reaches.
 	strongHz = 3e5
+	// A carrier that is not faint has been locked within lockingS.
+	lockingS = 0.15
 )
 
 // slackHz is the error of setting a signal's frequency beside so many times another's.

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"sensed/detect/measure"
+	"sensed/detect/search"
 	"sensed/dsp"
 )
 
@@ -13,8 +14,9 @@ const (
 	strongParentHz, mostParents = 4e6, 6
 	// A soft nonlinearity shows up to softOrder, and clipping up to clippedOrder.
 	softOrder, clippedOrder = 5, 11
-	// mostCubic bounds a in y = x − a·x·|x|²: a receiver that bad saturates 14 dB below full scale.
-	mostCubic = 8
+	// In y = x − x·|x|²/P, the worst receiver has a power P of worstFullScale. An amplifier
+	// ahead of it may saturate sooner, but no sooner than at worstHz, 85 dB-Hz.
+	worstFullScale, worstHz = 1.0 / 8, 3e8
 )
 
 // mixture is a product of signals: Σ times·frequency.
@@ -121,12 +123,18 @@ func (m mixture) accountsFor(s *measure.Signal, scene *Scene, clipping bool) boo
 			slack = max(slack, slackHz(s, parent, order/2))
 		}
 	}
+	// Speech clips most on its peaks, so a harmonic's sidebands come and go, and may outweigh its carrier.
+	harmonic := clipping && m.parents[1] == nil
+	if harmonic {
+		slack += search.SidebandHz
+	}
 	if math.Abs(dsp.Wrap(hz, scene.Gram.RateHz)) > slack {
 		return false
 	}
 	// limited is what a hard limiter would give, and soft what the worst soft amplifier would.
 	first, latest := m.parents[0], m.parents[0]
-	limited, soft := first.LevelHz, math.Pow(mostCubic, order-1)
+	saturationHz := min(worstHz, worstFullScale*s.CN0Hz()/dsp.FromDB(s.PowerDBFS()))
+	limited, soft, spread := first.LevelHz, saturationHz, false
 	for i, parent := range m.parents {
 		if parent == nil {
 			continue
@@ -136,12 +144,21 @@ func (m mixture) accountsFor(s *measure.Signal, scene *Scene, clipping bool) boo
 		}
 		times := math.Abs(float64(m.times[i]))
 		limited *= math.Pow(parent.LevelHz/first.LevelHz, times)
-		soft *= math.Pow(dsp.FromDB(parent.PowerDBFS()), times)
+		soft *= math.Pow(parent.CN0Hz()/saturationHz, times)
+		spread = spread || !parent.Line || !parent.Locked()
 		if parent.StartAt > latest.StartAt {
 			latest = parent
 		}
 	}
+	if m.parents[1] == nil {
+		// The nth power of a cosine holds its nth harmonic with an amplitude of 2^(1−n).
+		soft *= math.Pow(4, 1-order)
+	}
 	// Three different signals mix in twice as many ways, and a parent may have been stronger a moment ago.
 	const margin = 4
-	return s.CN0Hz() < margin*limited && (clipping || dsp.FromDB(s.PowerDBFS()) < margin*soft) && follows(s, latest, scene)
+	// Even a hard limiter leaves the products of equal signals 9.5 dB under them.
+	const mostShare = 0.25
+	// Carriers alone make a carrier, which is found before its sidebands are.
+	return (s.Line || spread || clipping) && s.CN0Hz() < min(margin*limited, mostShare*first.LevelHz) && (clipping || s.CN0Hz() < margin*soft) &&
+		(harmonic || follows(s, latest, scene))
 }

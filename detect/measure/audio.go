@@ -18,8 +18,8 @@ const (
 	audioPoints = 104
 	// mostSegments fit in the recent frames.
 	mostSegments = (RecentFrames + 40) / hopFrames
-	// keyClickFrames after a key-up are left out, since the edge itself is modulation.
-	keyClickFrames = 6
+	// keyClickFrames after a key-up and before a key-down are left out, since an edge is itself modulation.
+	keyClickFrames = 10
 	// Below audibleHz, 28 dB-Hz, a segment's carrier is too noisy to measure sidebands against.
 	audibleHz = 630
 )
@@ -70,7 +70,11 @@ func (m *Meter) look(s *Signal) {
 	// An occasional look takes a few segments, twice a second.
 	const closeSlices, occasionalS, occasionalSegments = 4, 0.45, 4
 	g, r := m.gram, m.Recent
-	first, last := max(s.listenedTo, r.Oldest), min(m.frameAt(s.EndAt)-2, r.Next-1)
+	endAt := s.EndAt
+	if s.presence.low > 0 && s.carrier != nil && s.carrier.locked {
+		endAt = min(endAt, s.presence.fellAt)
+	}
+	first, last := max(s.listenedTo, r.Oldest), min(m.frameAt(endAt)-keyClickFrames, r.Next-1)
 	s.listenAt = g.Now + closeSlices
 	if s.Attention == Occasional {
 		s.listenAt = g.Now + g.SlicesIn(occasionalS)

@@ -43,6 +43,8 @@ type Steadiness struct {
 	DriftHzPerS, Drift float64
 	// EarlyDrift is the same for the stretch before that.
 	EarlyDrift float64
+	// FastestHzPerS is the most that it has ever drifted one way through both stretches. A clock that has warmed up drifts no more.
+	FastestHzPerS float64
 	// course holds its latest frequencies, a slice apart.
 	course [64]float32
 	// Slips counts the times that it left the filter while it was on.
@@ -95,7 +97,9 @@ func (s *Steadiness) note(hz, sliceS float64, locked bool) {
 	s.course[s.slices%kept] = float32(hz - s.firstHz)
 	if n := min((s.slices-2)/2, longestSlices); n > 0 {
 		s.Drift, s.EarlyDrift = (ago(0)-ago(n))/(float64(n)*sliceS), (ago(n)-ago(2*n))/(float64(n)*sliceS)
-		s.DriftHzPerS = math.Abs(s.Drift)
+		if s.DriftHzPerS = math.Abs(s.Drift); n >= settleSlices && s.Drift*s.EarlyDrift > 0 {
+			s.FastestHzPerS = max(s.FastestHzPerS, min(s.DriftHzPerS, math.Abs(s.EarlyDrift)))
+		}
 	}
 	if s.slices <= settleSlices {
 		s.settledHz, s.lowHz, s.highHz = hz, hz, hz

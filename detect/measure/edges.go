@@ -45,6 +45,9 @@ func (m *Meter) measureStart(s *Signal) {
 			}
 		}
 	}
+	if s.Line && f.Keyed {
+		e.Gathered = m.trade(s, after, slices{Lo: onset - tradeSlices, Hi: onset - 2})
+	}
 	if c := s.carrier; c != nil && c.locked {
 		m.measureCoherentStart(s, c)
 	}
@@ -99,21 +102,58 @@ func (m *Meter) measureCoherentStart(s *Signal, c *carrier) {
 	}
 }
 
+// footprint returns the bins that hold a signal's power, and its mean excess in them.
+func (m *Meter) footprint(s *Signal) (in bins, level float64) {
+	if in = s.Bins; s.Line {
+		in = spectrogram.Around(s.middle, 1)
+	}
+	return in, s.CN0Hz() / m.gram.BinHz / float64(in.Len())
+}
+
+// fall returns a signal's level just before it was last heard, as a share of its mean.
+func (m *Meter) fall(s *Signal) float64 {
+	in, level := m.footprint(s)
+	last := int64(s.EndAt)
+	before := slices{Lo: max(last-m.edgeSlices(level), m.gram.Oldest(), int64(s.StartAt)+1), Hi: last - 1}
+	if before.Len() < 1 {
+		return 1
+	}
+	return m.excess(s, before, in) / level
+}
+
 // measureEnd describes how a signal went.
 func (m *Meter) measureEnd(s *Signal) {
 	g, last := m.gram, int64(s.EndAt)
-	in := s.Bins
-	if s.Line {
-		in = spectrogram.Around(s.middle, 1)
-	}
-	level := s.CN0Hz() / g.BinHz / float64(in.Len())
-	n := m.edgeSlices(level)
-	s.Edges.Fall = 1
-	if before := (slices{Lo: max(last-n, g.Oldest(), int64(s.StartAt)+1), Hi: last - 1}); before.Len() > 0 {
-		s.Edges.Fall = m.excess(s, before, in) / level
-	}
-	if after := (slices{Lo: max(last+1, g.Oldest()), Hi: min(last+1+n, g.Now)}); after.Len() > 0 && s.Line {
+	in, level := m.footprint(s)
+	s.Edges.Fall = m.fall(s)
+	if after := (slices{Lo: max(last+1, g.Oldest()), Hi: min(last+1+m.edgeSlices(level), g.Now)}); after.Len() > 0 && s.Line {
 		wide := spectrogram.Around(s.middle, 3)
 		s.Edges.Tail = m.excess(s, after, wide) * float64(wide.Len()) / float64(in.Len()) / level
+		s.Edges.Spread = m.trade(s, slices{Lo: last - 4, Hi: last - 1}, slices{Lo: last + 2, Hi: last + tradeSlices})
 	}
+}
+
+// tradeSlices, a third of a second, is how long the surroundings of an edge are averaged for.
+const tradeSlices = 16
+
+// trade returns how much more broad energy lay around a line while it was off than while it was on.
+func (m *Meter) trade(s *Signal, on, off slices) (t Trade) {
+	// Narrow FM and FSK reach nearHz, and broadcast FM farHz. The noise in so many bins hides a line under leastHz, 33 dB-Hz.
+	const nearHz, farHz, leastHz = 7e3, 50e3, 2000
+	g := m.gram
+	on, off = on.Within(g.Latest(g.Kept())), off.Within(g.Latest(g.Kept()))
+	if on.Len() < 1 || off.Len() < 1 || s.CN0Hz() < leastHz || g.TouchesAbsence(on.Join(off)) {
+		return t
+	}
+	share := func(reachHz float64) float64 {
+		in := spectrogram.Around(s.middle, g.BinsIn(reachHz)).Within(g.All())
+		mean := func(over slices) (sum float64) {
+			for slice := over.Lo; slice <= over.Hi; slice++ {
+				sum += m.search.Breadth(slice, in)
+			}
+			return sum / float64(over.Len())
+		}
+		return (mean(off) - mean(on)) * float64(in.Len()) * g.BinHz / s.CN0Hz()
+	}
+	return Trade{share(nearHz), share(farHz)}
 }

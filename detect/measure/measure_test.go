@@ -2,6 +2,7 @@ package measure_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"sensed/detect/internal/stagetest"
@@ -98,6 +99,33 @@ func TestSpeechIsToldFromAFixedTone(t *testing.T) {
 	wavering, _ := speech.Syllables()
 	if even, _ := fixed.Syllables(); wavering < 0.5 || even > 0.2 {
 		t.Errorf("speech wavers by %.2f, and a tone by %.2f", wavering, even)
+	}
+}
+
+func TestOnlyFixedLinesLast(t *testing.T) {
+	speech, hum := &measured(t, signal(sim.Voice, 60)).Modulation, &measured(t, tone(720, 0.5)).Modulation
+	if speech.Lasting() > 0.4 || hum.Lasting() < 0.9 || speech.Phrasing() < 0.3 || hum.Phrasing() > 0.1 {
+		t.Errorf("lasting lines %.2f and phrasing %.2f in speech, and %.2f and %.2f in a tone", speech.Lasting(), speech.Phrasing(), hum.Lasting(), hum.Phrasing())
+	}
+}
+
+func TestPowerThatGathersInALineIsMeasured(t *testing.T) {
+	const handOverS, cn0DBHz = 4, 52
+	for name, c := range map[string]struct {
+		widthHz   float64
+		near, far float64
+	}{"from nowhere": {}, "from a channel": {8e3, 1, 1}, "from a broadcast's width": {80e3, 14.0 / 80, 1}} {
+		scene := stagetest.Scene(handOverS+1, stagetest.Signal(sim.Carrier, hz, handOverS, 0, cn0DBHz))
+		if c.widthHz > 0 {
+			scene.Interferers = []sim.Interferer{{Kind: sim.DigitalBlock, FrequencyHz: stagetest.CenterHz + hz, StartS: handOverS - 0.6, DurationS: 0.6, WidthHz: c.widthHz, CN0DBHz: cn0DBHz}}
+		}
+		r := stagetest.New(t, scene).Play(nil)
+		i := slices.IndexFunc(r.Signals, func(s *measure.Signal) bool { return s.Line && s.Locked() && math.Abs(s.Hz-hz) < 10 })
+		if i < 0 {
+			t.Fatalf("%s: the carrier was not found", name)
+		}
+		stagetest.Near(t, name+", the share from nearby", r.Signals[i].Edges.Gathered.Near, c.near, 0.3)
+		stagetest.Near(t, name+", the share from all around", r.Signals[i].Edges.Gathered.Far, c.far, 0.3)
 	}
 }
 

@@ -90,7 +90,9 @@ func (m *Meter) Open(f *search.Finding, tone Tone) *Signal {
 			m.confirm(s, float64(slice+1))
 		}
 	}
-	s.listenedTo = m.frameAt(s.StartAt) + keyClickFrames
+	if s.Line {
+		s.listenedTo = m.frameAt(s.StartAt) + keyClickFrames
+	}
 	at := len(m.Signals) - len(m.Near(s.Hz+g.RateHz, g.RateHz))
 	m.Signals = sorting.Insert(m.Signals, at, s)
 	if f.Keyed || s.Gone {
@@ -177,6 +179,7 @@ func (m *Meter) Attend(s *Signal, attention Attention) {
 		c := s.carrier
 		s.watch = watch{locked: c.locked, driftHzPerS: c.driftHzPerS, zoomedS: s.EndS, fresh: true}
 		m.spare, s.carrier = append(m.spare, c), nil
+		s.presence.forgetReadings()
 		for i := range s.profile {
 			s.profile[i] = s.LevelHz / m.gram.BinHz / dsp.HannNoiseBins * math.Pow(dsp.HannResponse(m.gram.Bin(s.Hz)-float64(s.middle+i-2)), 2)
 		}
@@ -259,7 +262,7 @@ func (m *Meter) Claim(s *Signal) {
 // spend keeps what has been heard of a signal, with its key click, from being found again.
 func (m *Meter) spend(s *Signal) {
 	const clickSlices = 0.6
-	m.search.Account(m.reach(s), int64(s.EndAt+clickSlices)+1)
+	m.search.Ended(m.reach(s), int64(s.EndAt+clickSlices)+1)
 }
 
 // frameAt returns the frame whose middle is nearest to a time.
@@ -284,12 +287,21 @@ func (m *Meter) excess(s *Signal, over slices, in bins) float64 {
 	return m.gram.Mean(over, in) - base
 }
 
+// underCarrier reports whether a bin is reached by a carrier that is being followed.
+func (m *Meter) underCarrier(bin int) bool {
+	return sorting.ContainsFunc(m.Near(m.gram.Hz(float64(bin)), search.SidebandHz), func(s *Signal) bool {
+		return s.Line && !s.Missing && !s.Dormant() && m.reach(s).Has(bin)
+	})
+}
+
 // flank returns the level of the noise around a line in one slice: 1, unless something wide has raised it.
 func (m *Meter) flank(s *Signal, slice int64) float64 {
 	// Noise alone gives raised on both sides about once in a million slices.
 	const raised = 1.6
-	level := min(m.gram.At(slice, bins{Lo: s.middle - 10, Hi: s.middle - 7}), m.gram.At(slice, bins{Lo: s.middle + 7, Hi: s.middle + 10}))
-	if level < raised {
+	below, above := bins{Lo: s.middle - 10, Hi: s.middle - 7}, bins{Lo: s.middle + 7, Hi: s.middle + 10}
+	level := min(m.gram.At(slice, below), m.gram.At(slice, above))
+	// Between two carriers, as in an offset-carrier network, both sides hold those and not noise.
+	if level < raised || m.underCarrier(below.Middle()) && m.underCarrier(above.Middle()) {
 		level = 1
 	}
 	return max(level, m.search.ShadeAt(s.middle))

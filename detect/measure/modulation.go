@@ -40,6 +40,11 @@ type Modulation struct {
 	// detail is the last look's spectrum less its envelope. alike sums its likeness to the one before, over so many pairs.
 	detail       [audioPoints]float32
 	alike, pairs float64
+	// lasting sums each look's likeness to the mean of all before, over the power of its own detail.
+	lasting, details float64
+	// syllables follows the AM from look to look.
+	syllables moments
+	looks     int
 	// rivalHz is where the last look showed a second carrier.
 	rivalHz float64
 }
@@ -101,6 +106,12 @@ func (a *Modulation) Tone() float64 { return a.tone / max(a.toneWeights, 1e-12) 
 
 // Fixed returns how alike the lines of one look are to those of the next, from 0 for speech to 1 for hum.
 func (a *Modulation) Fixed() float64 { return a.alike / max(a.pairs, 1e-30) }
+
+// Lasting returns the share of a look's lines that stay in place for the whole signal. A voice moves its pitch.
+func (a *Modulation) Lasting() float64 { return a.lasting / max(a.details, 1e-30) }
+
+// Phrasing returns how much the loudness wavers over times as long as a syllable, which noise spoils less.
+func (a *Modulation) Phrasing() float64 { return a.syllables.waver(a.looks) }
 
 // WidthHz returns the width that holds 99% of the power, carrier included.
 func (a *Modulation) WidthHz() float64 {
@@ -246,6 +257,8 @@ func (l *look) weigh(both, inPhase *[audioPoints]float32, from, to int) (e Evide
 	const variance = 0.5
 	// A point that is crowded times the noise both in phase and in quadrature holds something else, and adds crowdedVariance.
 	const crowded, crowdedVariance = 4, 25
+	// However strong a carrier, points under strayShare of it, a depth of about 3%, are only what the receiver puts on it.
+	const strayShare = 2e-5
 	var lesser, points, crowds float32
 	for k := from; k < to; k++ {
 		if l.open[k] {
@@ -260,7 +273,7 @@ func (l *look) weigh(both, inPhase *[audioPoints]float32, from, to int) (e Evide
 		return e
 	}
 	// The lesser of two noise powers averages half of one.
-	scale := 1 / max(l.noise, 1.6*lesser/points)
+	scale := 1 / max(l.noise, 1.6*lesser/points, strayShare)
 	var sum float32
 	for k := from; k < to; k++ {
 		if x := both[k] * scale; x > least {
@@ -310,19 +323,30 @@ func (m *Meter) peakDepth(l *look, seg *segment) float64 {
 	return min(float64(peak/seg.carrier/2)-noiseSigmas*math.Sqrt(float64(noise)), 1)
 }
 
-// compare sets a look's lines beside those of the look before.
+// compare sets a look's lines beside those of the looks before, and adds it to them.
 func (a *Modulation) compare(l *look) {
 	const reach = 3
-	var cross, own, earlier float32
-	for k := lowestPoint; k <= l.high && l.count > 0; k++ {
-		a.am[k] += l.am[k]
-		detail := (l.am[k] - (l.am[max(k-reach, lowestPoint)]+l.am[min(k+reach, l.high)])/2) / float32(l.count)
+	if l.count == 0 {
+		return
+	}
+	detailAt := func(am *[audioPoints]float32, k int) float32 {
+		return am[k] - (am[max(k-reach, lowestPoint)]+am[min(k+reach, l.high)])/2
+	}
+	var cross, own, earlier, lasting, loud float32
+	for k := lowestPoint; k <= l.high; k++ {
+		detail := detailAt(&l.am, k) / float32(l.count)
 		cross, own, earlier = cross+detail*a.detail[k], own+detail*detail, earlier+a.detail[k]*a.detail[k]
-		a.detail[k] = detail
+		a.detail[k], lasting, loud = detail, lasting+detail*detailAt(&a.am, k), loud+l.am[k]
+	}
+	for k := lowestPoint; k <= l.high; k++ {
+		a.am[k] += l.am[k]
 	}
 	if earlier > 0 {
 		a.alike, a.pairs = a.alike+float64(cross), a.pairs+float64(own+earlier)/2
+		a.lasting, a.details = a.lasting+float64(lasting), a.details+float64(own)*float64(a.Segments-l.count)
 	}
+	a.syllables.add(float64(loud) / float64(l.count))
+	a.looks++
 }
 
 // Faintly reports whether there is AM at all, on a line that is known to be a call.

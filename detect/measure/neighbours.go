@@ -12,37 +12,65 @@ import (
 type Neighbours struct {
 	// Near and Anywhere are the strongest other signal's power over its own: within two channels, and in the span.
 	Near, Anywhere float64
-	// Trigger is that of the strongest which came up with it.
-	Trigger float64
+	// Trigger is that of the strongest which came up with it, and Release that of the strongest which went with it.
+	Trigger, Release float64
 	// Twin is the power across the strongest near carrier from it, over its own.
 	Twin float64
 	// Shade is the level of wide interference over it, and Host the power of the region that it lies in over its own.
 	Shade, Host float64
+	// Surround is the new power in a channel's width around it, over its own. A tone of FSK holds a small part of that.
+	Surround float64
 	// Clutter is the number of dormant signals in each 250 kHz of the span.
 	Clutter float64
-	// Companions counts the lines that came up with it, and Cluster those of them within two channels.
-	Companions, Cluster int
-	// Teeth is the most companions that lie at one spacing from it. OnRaster says that this is a spacing of channels.
-	Teeth    int
-	OnRaster bool
-	// Astray is the share of its companions that are far from any channel's centre, and Alike the share that drift as it does.
-	Astray, Alike float64
+	Company
+	// OldTeeth is the most dormant lines of about its strength that lie at one spacing from it, whenever they came.
+	OldTeeth int
 	// Network is set if it is one of an offset-carrier network, whose channel is centred on NetworkHz.
 	Network   bool
 	NetworkHz float64
 }
 
+// Company describes the lines that came up with a signal, as they were when the most of them were known.
+type Company struct {
+	// Companions counts them, and Cluster those within two channels.
+	Companions, Cluster int
+	// Teeth is the most that lie at one spacing from it. OnRaster says that this is a spacing of channels.
+	Teeth    int
+	OnRaster bool
+	// Astray is the share that are far from any channel's centre, Alike the share that drift as it does, and Bare the share without AM.
+	Astray, Alike, Bare float64
+}
+
 // CameWith reports whether two signals began together, as far as their strengths let that be told.
 func (m *Meter) CameWith(a, b *Signal) bool {
-	slack := 1.2 + float64(m.edgeSlices(min(a.Found.Density, b.Found.Density))-2)/2
-	return math.Abs(a.StartAt-b.StartAt) <= slack
+	return math.Abs(a.StartAt-b.StartAt) <= m.edgeSlack(a, b)
+}
+
+// edgeSlack is the error, in slices, of setting an edge of one signal beside another's.
+func (m *Meter) edgeSlack(a, b *Signal) float64 {
+	return 1.2 + float64(m.edgeSlices(min(a.Found.Density, b.Found.Density))-2)/2
+}
+
+// nearest collects the lines that are nearest to one frequency, from lines that come in order of frequency.
+type nearest struct {
+	lines [24]*Signal
+	count int
+}
+
+func (n *nearest) add(other *Signal, hz float64) {
+	if n.count < len(n.lines) {
+		n.lines[n.count] = other
+		n.count++
+	} else if hz-n.lines[0].Hz > other.Hz-hz {
+		n.lines[copy(n.lines[:], n.lines[1:])] = other
+	}
 }
 
 // Neighbours measures a signal's neighbours now.
 func (m *Meter) Neighbours(s *Signal) (n Neighbours) {
-	const nearHz, astrayHz, mostCompanions = 2.2 * band.NarrowHz, 900, 24
-	var store [mostCompanions]*Signal
-	companions := store[:0]
+	// The teeth of one comb differ by up to toothRange. A line under plainHz, 30 dB-Hz, is not placed finely enough.
+	const nearHz, astrayHz, toothRange, plainHz = 2.2 * band.NarrowHz, 900, 10, 1000
+	var companions, dormant nearest
 	var near *Signal
 	level := s.CN0Hz()
 	for _, other := range m.Signals {
@@ -59,6 +87,12 @@ func (m *Meter) Neighbours(s *Signal) (n Neighbours) {
 		if !other.Line && other.Bins.Widen(other.Bins.Len()/4).Overlaps(s.Bins) {
 			n.Host = max(n.Host, ratio)
 		}
+		if s.Missing && other.Missing && math.Abs(other.EndAt-s.EndAt) <= 2*m.edgeSlack(s, other) {
+			n.Release = max(n.Release, ratio)
+		}
+		if other.Line && other.Dormant() && !close && other.LevelHz > plainHz && max(ratio, 1/ratio) < toothRange && other.Locked() {
+			dormant.add(other, s.Hz)
+		}
 		if !s.Found.Keyed || !other.Found.Keyed || !m.CameWith(s, other) {
 			continue
 		}
@@ -74,23 +108,42 @@ func (m *Meter) Neighbours(s *Signal) (n Neighbours) {
 		if a, b := s.Steadiness.Drift, other.Steadiness.Drift; math.Abs(a-b) < 0.2*math.Abs(a)-1 {
 			n.Alike++
 		}
-		// Signals are in order of frequency, so this keeps the nearest.
-		if len(companions) < mostCompanions {
-			companions = append(companions, other)
-		} else if s.Hz-companions[0].Hz > other.Hz-s.Hz {
-			companions = append(companions[:copy(companions, companions[1:])], other)
+		if !other.Modulation.Faintly() {
+			n.Bare++
 		}
+		companions.add(other, s.Hz)
 	}
-	n.Astray, n.Alike = n.Astray/float64(max(n.Companions, 1)), n.Alike/float64(max(n.Companions, 1))
+	count := float64(max(n.Companions, 1))
+	n.Astray, n.Alike, n.Bare = n.Astray/count, n.Alike/count, n.Bare/count
 	if near != nil && near.Line && n.Near > 1 {
 		n.Twin = m.TwinShare(s, near)
 	}
-	n.Shade = m.search.ShadeAt(s.Bins.Middle())
+	n.Shade, n.Surround = m.search.ShadeAt(s.Bins.Middle()), m.surround(s)
 	if s.Line {
-		n.Teeth, n.OnRaster = teeth(s, companions)
+		n.Teeth, n.OnRaster = teeth(s, companions.lines[:companions.count])
+		if s.Locked() && level > plainHz {
+			n.OldTeeth, _ = teeth(s, dormant.lines[:dormant.count])
+		}
 		n.NetworkHz, n.Network = m.network(s)
 	}
+	// A tooth is still a tooth once the rest of its comb has faded.
+	if n.Companions >= s.company.Companions {
+		s.company = n.Company
+	}
+	n.Company = s.company
 	return n
+}
+
+func (m *Meter) surround(s *Signal) float64 {
+	// A pager's tones lie within reachHz of each other.
+	const reachHz, latestSlices = 5500, 8
+	g := m.gram
+	over := slices{Lo: max(int64(s.StartAt), g.Oldest(), int64(s.EndAt)-latestSlices), Hi: min(int64(s.EndAt), g.Now)}
+	in := spectrogram.Around(g.Nearest(s.Hz), g.BinsIn(reachHz)).Within(g.All())
+	if over.Len() < 1 || in.Len() < 1 {
+		return 0
+	}
+	return (g.Mean(over, in) - m.search.Base(in)) * float64(in.Len()) * g.BinHz / s.CN0Hz()
 }
 
 // TwinShare returns the new power across a carrier from a signal, over the signal's own. Sidebands come in pairs.

@@ -31,8 +31,8 @@ const sureOdds = 10
 // intruderRatio times a dormant line's power in its bins is another signal's doing.
 const intruderRatio = 1.7
 
-// From unfadingHz, 46 dB-Hz, a fade of 20 dB no longer hides a carrier.
-const unfadingHz = 40e3
+// cutOffShare of its mean strength is more than a signal has just before a slow fade hides it.
+const cutOffShare = 0.6
 
 // fadeRange is the deepest fade that is told from an end, 25 dB.
 const fadeRange = 300
@@ -42,16 +42,21 @@ type presence struct {
 	// gone and back are CUSUM tests for its end and for its return.
 	gone, back float64
 	// readings are a carrier's latest powers over the noise in its filters, half a slice apart.
-	readings [32]float32
-	count    int64
+	// narrow is the same for the level filter alone, which has half the noise.
+	readings, narrow [32]float32
+	count            int64
 	// low counts the readings since it fell abruptly, which was at fellAt.
 	low    int64
 	fellAt float64
+	// rising counts the readings that have shown it since it was missing.
+	rising int
 	// fellDensity is the noise density before that.
 	fellDensity float64
-	// It was last missing at the reading leftCount, having been heard up to leftAt.
-	leftCount int64
-	leftAt    float64
+	// It was last missing in the slice missedAt, having been heard up to leftAt.
+	missedAt int64
+	leftAt   float64
+	// cutOff says that it was at its full strength just before it went missing.
+	cutOff bool
 	// returnAt is when it was last heard again after a break.
 	returnAt float64
 	// usualHz is its strength before the latest slice, and overrun says that this slice held far more.
@@ -65,7 +70,7 @@ func (p *presence) ago(n int64) float64 {
 	return float64(p.readings[max(p.count-1-n, 0)%int64(len(p.readings))])
 }
 
-func (p *presence) forgetReadings() { p.count, p.low, p.leftCount = 0, 0, 0 }
+func (p *presence) forgetReadings() { p.count, p.low = 0, 0 }
 
 // weigh adds the log-odds of one measurement, and reports whether the signal is present.
 func (p *presence) weigh(odds float64) bool {
@@ -88,9 +93,7 @@ func (m *Meter) follow(s *Signal, slice int64, framed bool) {
 		c.locked, c.acquireAt, s.presence.returnAt = false, slice+2, float64(slice)
 		s.Steadiness.rejoining = rejoinSlices
 	}
-	if s.Gone = s.Line && m.overrun(s, slice); s.Gone {
-		s.Missing = true
-		m.endAt(s, min(s.EndAt, float64(slice-1)))
+	if s.Line && m.overrun(s, slice) {
 		return
 	}
 	m.sum(s, slice)
@@ -108,19 +111,37 @@ func (m *Meter) follow(s *Signal, slice int64, framed bool) {
 	m.checkEnd(s, slice)
 }
 
-// overrun reports whether a far stronger carrier has come up in a line's own bins, which it must then give up.
+// overrun ends a line if a far stronger carrier has come up in its own bins, and reports whether the slice must be left out.
 func (m *Meter) overrun(s *Signal, slice int64) bool {
-	// Up to RivalRange the two are heard together. The level of a line that is younger than settledSlices is not yet known.
-	const settledSlices, sharpRatio = 6, 10
+	const (
+		// The level of a line that is younger than settledSlices is not yet known.
+		settledSlices, sharpRatio = search.SettleSlices, 10
+		// Two rays add to no more than twice their mean power, so what follows a gap at replyRatio is another station.
+		replyRatio, riseSlices = 6, 3
+	)
 	p := &s.presence
-	if float64(slice) < s.StartAt+settledSlices || p.usualHz == 0 || m.wholeHz(s, slice) < RivalRange*p.usualHz+sharpRatio*m.flank(s, slice)*m.gram.BinHz {
+	if s.Missing && float64(slice) > s.EndAt+2 {
+		p.missedAt, p.leftAt = slice, s.EndAt
+	}
+	// With no gap, the two are heard together up to RivalRange.
+	ratio, endAt := float64(RivalRange), min(s.EndAt, float64(slice-1))
+	if p.missedAt > 0 && slice < p.missedAt+riseSlices {
+		ratio, endAt = replyRatio, p.leftAt
+	}
+	if float64(slice) < s.StartAt+settledSlices || p.usualHz == 0 || m.wholeHz(s, slice) < ratio*p.usualHz+sharpRatio*m.flank(s, slice)*m.gram.BinHz+m.baseHz(s) {
 		p.usualHz, p.overrun = max(s.LevelHz, s.CN0Hz(), s.FoundHz), false
 		return false
 	}
 	// One slice may be a spark or a sweep.
-	again := p.overrun
-	p.overrun = true
-	return again
+	if !p.overrun {
+		p.overrun = true
+		return p.missedAt == slice
+	}
+	s.Missing, s.Gone = true, true
+	m.endAt(s, endAt)
+	// What follows its end is the other carrier, so there is no tail to measure.
+	s.Edges.Fall = m.fall(s)
+	return true
 }
 
 // wholeHz returns the strength in all of a signal's bins in one slice.
@@ -132,10 +153,16 @@ func (m *Meter) wholeHz(s *Signal, slice int64) float64 {
 	return m.excess(s, spectrogram.Around(slice, 0), in) * float64(in.Len()) * m.gram.BinHz
 }
 
+// staleZoomS is twice the longest time between a sleeping line's zooms.
+const staleZoomS = 1
+
 // strengthHz is wholeHz, unless only a line's filter parts it from what else is in its bins.
 func (m *Meter) strengthHz(s *Signal, slice int64) float64 {
 	if c := s.carrier; c != nil && c.locked && (s.Crowded() || max(s.base[0], s.base[4]) > 2 || m.search.ShadeAt(s.middle) > 2) {
 		return c.levelHz
+	}
+	if w := &s.watch; s.carrier == nil && w.locked && w.toneHz > 0 && s.EndS < w.zoomedS+staleZoomS {
+		return w.toneHz
 	}
 	return m.wholeHz(s, slice)
 }
@@ -346,9 +373,8 @@ func (m *Meter) weighReading(s *Signal, at, levelHz, slopeHz, noiseHz float64) {
 		// A line on a busy background cannot be followed into a fade of more than this, 11 dB.
 		crowdedRange = 12
 		// What lay in its bins before may have drifted into the filter, with up to baseRatio times the power that showed.
-		baseRatio                = 2.5
-		levelReadings            = 24
-		replyRatio, riseReadings = 12, 4
+		baseRatio     = 2.5
+		levelReadings = 24
 	)
 	c, p := s.carrier, &s.presence
 	own := c.levelHz / noiseHz
@@ -358,29 +384,27 @@ func (m *Meter) weighReading(s *Signal, at, levelHz, slopeHz, noiseHz float64) {
 		x += slopeHz/noiseHz - 1
 	}
 	p.fellDensity = cmp.Or(p.fellDensity, m.gram.Floor.Density(s.middle))
-	p.readings[p.count%int64(len(p.readings))] = float32(x)
+	latest := p.count % int64(len(p.readings))
+	p.readings[latest], p.narrow[latest] = float32(x), float32(levelHz/noiseHz-1)
 	p.count++
 	threshold := max(min(own/2.5, max(clearRatio, own/fadeRange)), 1)
 	if s.Crowded() {
 		threshold = max(threshold, own/crowdedRange)
 	}
 	threshold = max(threshold, min(1.6*under+3*math.Sqrt(under), 0.8*own))
-	// No fade ends so far above where it began, so this is a stronger station's reply.
-	if s.Missing && at > s.EndAt+1.5 {
-		p.leftAt, p.leftCount = s.EndAt, p.count
-	}
-	if s.Gone = p.leftCount > 0 && p.count <= p.leftCount+riseReadings && x > replyRatio*max(own, s.CN0Hz()/noiseHz, wideRatio); s.Gone {
-		m.endAt(s, p.leftAt)
-		return
-	}
-	if m.checkGap(s, at, own, under); s.Gone {
+	if m.checkGap(s, at, own, under, s.UnderHz/noiseHz); s.Gone {
 		return
 	}
 	if !p.weigh(worth * (x - threshold)) {
 		if !s.Missing && p.low > 0 {
 			m.endAt(s, p.fellAt)
 		}
-		s.Missing = true
+		s.Missing, p.rising = true, 0
+		return
+	}
+	// What rises out of a gap may be the next key-up, which takes risingReadings to pass through the filter.
+	const risingReadings = 3
+	if p.rising++; s.Missing && p.low > 0 && p.rising < risingReadings {
 		return
 	}
 	if m.confirm(s, at); p.low >= int64(len(p.readings)) {
@@ -409,8 +433,9 @@ func (m *Meter) stayLow(s *Signal, levelHz float64) {
 }
 
 // checkGap looks for a key-down that is followed by nothing at all. That ends a
-// call even if another comes at once, where a fade or a shadow does not.
-func (m *Meter) checkGap(s *Signal, at, own, under float64) {
+// call even if another comes at once, where a fade or a shadow does not. The powers are
+// over the noise: its own, and what may lie and what is known to lie in its filter.
+func (m *Meter) checkGap(s *Signal, at, own, under, surelyUnder float64) {
 	const (
 		// A reading is low from 11 dB under the level.
 		lowRange = 12
@@ -426,7 +451,7 @@ func (m *Meter) checkGap(s *Signal, at, own, under float64) {
 	p := &s.presence
 	// An older line that is under faintShare of the carrier is what an empty gap holds.
 	const faintShare = 0.01
-	left := min(under, faintShare*own)
+	left := min(surelyUnder, faintShare*own)
 	left = 2*left + 3*math.Sqrt(left)
 	if x := p.ago(0); x < own/lowRange+2*under {
 		if p.low > 0 {
@@ -453,7 +478,7 @@ func (m *Meter) checkGap(s *Signal, at, own, under float64) {
 	least, sum, inner := math.Inf(1), 0.0, float64(gap-2*edgeReadings)
 	for n := int64(1); n <= gap; n++ {
 		if least = min(least, p.ago(n)); n > edgeReadings && n <= gap-edgeReadings {
-			sum += p.ago(n)
+			sum += float64(p.narrow[(p.count-1-n)%int64(len(p.narrow))])
 		}
 	}
 	if limit := own / fadeRange; inner < shortestGap && least < max(emptyRatio, limit)+left || inner >= shortestGap && sum/inner < max(2+emptyRatio/inner, limit)+left {
@@ -465,8 +490,10 @@ func (m *Meter) checkGap(s *Signal, at, own, under float64) {
 // checkSlip unlocks a line whose power has stayed in its bins and left its filter.
 func (m *Meter) checkSlip(s *Signal, slice int64) {
 	const keptShare, clearSigmas, slipSlices = 0.25, 4, 2
+	// A carrier that has held its frequency for heldSlices, 0.8 s, does not jump. What is left in its bins is another.
+	const heldSlices, heldJitterHz = 40, 10
 	g, c, p := m.gram, s.carrier, &s.presence
-	if !s.Missing || s.Crowded() {
+	if held := &s.Steadiness; !s.Missing || s.Crowded() || held.Slips == 0 && held.slices > heldSlices && held.JitterHz() < heldJitterHz {
 		c.lost = 0
 		return
 	}
@@ -496,6 +523,9 @@ func (m *Meter) checkEnd(s *Signal, slice int64) {
 		s.Missing, s.Gone = true, true
 	}
 	if s.Missing && !s.Gone {
+		if float64(slice) < s.EndAt+4 {
+			p.cutOff = s.Line && !s.Dormant() && m.fall(s) > cutOffShare
+		}
 		// Clipping may only have drowned it, for as long as a strong call usually lasts.
 		const longestDrownedS = 5
 		drowned := s.LevelHz < g.Row(slice).ClippedHz*drownedShare && (float64(slice+1)-s.EndAt)*g.SliceS < longestDrownedS
@@ -521,7 +551,10 @@ func (m *Meter) hangoverS(s *Signal, slice int64) float64 {
 		return visitHangoverS
 	case !s.Line && !s.Dormant():
 		return burstHangoverS
-	case s.presence.low > 0 || !s.Locked() || s.Dormant() || s.LevelHz > unfadingHz:
+	case !s.Locked() && !s.Dormant():
+		// Only its power says that what comes back is the same, so no gap is bridged that is longer than it has lasted.
+		return max(burstHangoverS, min(s.DurationS(), dropHangoverS))
+	case s.presence.low > 0 || s.presence.cutOff || s.Dormant():
 		return dropHangoverS
 	}
 	return fadeHangoverS

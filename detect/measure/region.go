@@ -3,6 +3,7 @@ package measure
 import (
 	"math"
 	"math/cmplx"
+	sorting "slices"
 
 	"sensed/detect/search"
 	"sensed/detect/spectrogram"
@@ -85,13 +86,14 @@ func (m *Meter) lookAtEnvelope(s *Signal, first int64, frames int) {
 
 // lookAtRegion adds a region's new frames to its texture.
 func (m *Meter) lookAtRegion(s *Signal) {
-	const mostFrames = 512
+	// A burst of data rises and falls within edgeFrames.
+	const mostFrames, edgeFrames = 512, 2
 	g, r, t := m.gram, m.Recent, &s.Texture
-	first, last := max(s.listenedTo-keyClickFrames/2, r.Oldest), min(m.frameAt(s.EndAt)-2, r.Next-1)
+	first, last := max(s.listenedTo, r.Oldest, m.frameAt(s.StartAt)+edgeFrames), min(m.frameAt(s.EndAt)-edgeFrames, r.Next-1)
 	if t.Frames > mostFrames || last-first < 4 {
 		return
 	}
-	s.listenedTo = last + keyClickFrames/2
+	s.listenedTo = last
 	if !s.Found.Wide() {
 		m.lookAtEnvelope(s, first, int(last-first))
 	}
@@ -157,20 +159,40 @@ func (m *Meter) Absorb(f *search.Finding) *Signal {
 		if s.Line || s.Gone || !s.Bins.Widen(3+s.Bins.Len()/3).Overlaps(f.Bins) {
 			continue
 		}
-		if !f.Wide() && s.Dormant() && f.Density > apartRatio*(m.search.ShadeAt(f.Bins.Middle())-1) && (f.Density > apartRatio*s.Found.Density || s.Found.Wide()) {
+		overShade := f.Density > apartRatio*(m.search.ShadeAt(f.Bins.Middle())-1)
+		if !f.Wide() && s.Dormant() && (overShade && f.Density > apartRatio*s.Found.Density || s.Found.Wide() && (overShade || f.Keyed && f.Contrast > apartRatio*apartRatio)) {
 			continue
 		}
 		if s.Missing && (!s.Dormant() || !s.Found.Wide()) {
 			continue
 		}
 		// A faint skirt is a part of it, but no part of its width.
-		if f.Density > max(s.Found.Density/8, search.LeastContrast) && (f.Wide() || s.Dormant()) {
+		if (f.Wide() || s.Dormant()) && m.densityBeyond(f, s.Bins) > max(s.Found.Density/8, search.LeastContrast) {
 			s.Bins = s.Bins.Join(f.Bins)
 			s.Hz, s.Found.WidthHz = g.Hz(float64(s.Bins.Lo+s.Bins.Hi)/2), float64(s.Bins.Len())*g.BinHz
+			m.swallow(s)
 		}
 		return s
 	}
 	return nil
+}
+
+// swallow ends the dormant regions that one which has grown now takes in.
+func (m *Meter) swallow(s *Signal) {
+	for _, other := range m.Near(s.Hz, s.Found.WidthHz/2) {
+		if other != s && !other.Line && other.Dormant() && !other.Gone && other.Bins.Len() <= s.Bins.Len() {
+			other.Repeat, other.Gone = true, true
+		}
+	}
+}
+
+// densityBeyond returns a finding's mean excess outside some bins.
+func (m *Meter) densityBeyond(f *search.Finding, known bins) float64 {
+	shared := f.Bins.Within(known)
+	if shared.Len() < 1 || shared == f.Bins {
+		return f.Density
+	}
+	return (f.Power - (m.gram.Mean(f.Slices, shared)-m.search.Base(shared))*float64(shared.Len())) / float64(f.Bins.Len()-shared.Len())
 }
 
 // Flash says how a finding too brief for any transmission came about.
@@ -220,10 +242,16 @@ func (m *Meter) Flash(f *search.Finding) Flash {
 	switch {
 	case lowS+highS > 2*shortestS, lowS+highS > 2*foreignS && !m.search.Airband(f.Hz):
 		return NoFlash
-	case f.Wide() && max(lowPeak-highPeak, highPeak-lowPeak) > 2:
+	case f.Wide() && max(lowPeak-highPeak, highPeak-lowPeak) > 2 && !m.besideWide(f):
 		return Sweeper
 	}
 	return Spark
+}
+
+// besideWide reports whether a finding lies where the swings of known broadcast FM could reach.
+func (m *Meter) besideWide(f *search.Finding) bool {
+	const deviationHz = 75e3
+	return sorting.ContainsFunc(m.Near(f.Hz, deviationHz), func(s *Signal) bool { return s.Found.Wide() && s.DurationS() > pauseHangoverS/4 })
 }
 
 // lastsS returns for how long the frames from first on hold power around a bin at its own level, and the strongest of them.

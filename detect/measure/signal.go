@@ -66,6 +66,7 @@ type Signal struct {
 	// dropped says that it is only remembered.
 	dropped  bool
 	presence presence
+	company  Company
 	// carrier is nil for a region, and while it sleeps.
 	carrier *carrier
 	watch   watch
@@ -165,4 +166,10 @@ type Edges struct {
 	CoherentLead float64
 	// Fall is its level just before it went, and Tail that in and beside its bins just after.
 	Fall, Tail float64
+	// Gathered is the broad energy that vanished as it began, and Spread that which appeared as it went.
+	Gathered, Spread Trade
 }
+
+// Trade is the power that passes between a line and its surroundings, within a channel and within a broadcast's width.
+// FM and FSK have a constant power, which gathers in one line whenever their modulation pauses.
+type Trade struct{ Near, Far float64 }

@@ -15,6 +15,8 @@ type watch struct {
 	zoomedS, driftHzPerS float64
 	// stirredAt is the latest slice in which the search found more of it.
 	stirredAt int64
+	// toneHz is its strength by the zoom, if another line is near enough to put power in its bins. Otherwise it is 0.
+	toneHz float64
 	// misses counts the zooms in a row that have not shown it.
 	misses int
 	// fresh says that it has only just fallen asleep.
@@ -92,6 +94,12 @@ func (m *Meter) repeats(s *Signal) bool {
 			(!s.Locked() || !other.Locked() || math.Abs(other.Hz-s.Hz) < m.filterHz) {
 			// The older one may have changed its level.
 			other.LevelHz = max(min(m.wholeHz(other, m.gram.Now), s.LevelHz), other.LevelHz)
+			if s.Locked() && !other.Locked() {
+				// It had lost its line, and the newer one has found it.
+				w := &other.watch
+				other.Hz, w.locked, w.zoomedS, w.toneHz, w.misses = s.Hz, true, s.watch.zoomedS, 0, 0
+				m.center(other)
+			}
 			return true
 		}
 	}
@@ -185,10 +193,24 @@ func (m *Meter) Scan(found func(Tone)) {
 	}
 }
 
+// accompanied reports whether another line puts much power in a line's bins.
+func (m *Meter) accompanied(s *Signal) bool {
+	// A line's main lobe reaches two bins, and the strength is summed over one to each side.
+	const reachBins, leastShare = 3, 0.2
+	for _, other := range m.Near(s.Hz, reachBins*m.gram.BinHz) {
+		if other != s && other.Line && !other.Missing && other.LevelHz > leastShare*s.LevelHz {
+			return true
+		}
+	}
+	return false
+}
+
 func (m *Meter) scan(s *Signal) (beside Tone) {
 	const (
 		// A line is pure if a zoom gathers this share of its power.
 		pureShare = 0.4
+		// One that has company shares its bins, so less will do.
+		sharedShare = 0.1
 		// A new carrier stands this far above what was usual, and above the line's own sideband across from it.
 		overUsual, overTwin = 4, 4
 		// It is at least 30 dB-Hz, and within 18 dB of the line.
@@ -205,18 +227,25 @@ func (m *Meter) scan(s *Signal) (beside Tone) {
 	}
 	z, _ := m.zoom(s.middle, first, m.Recent.Next)
 	flank, reachHz := m.flank(s, g.Now), m.slackHz(s)+z.lobeHz
+	leastOwnHz, accompanied := pureShare*s.LevelHz, m.accompanied(s)
+	if accompanied {
+		leastOwnHz = sharedShare * s.LevelHz
+	}
+	m.maskKnown(z, s)
 	own := z.strongest(s.Hz-reachHz, s.Hz+reachHz, flank)
 	if own.CN0Hz > 2*intruderRatio*s.LevelHz {
 		// A stronger carrier has come up on it, and the search will find that.
 		return Tone{}
 	}
-	if !own.sure() || own.CN0Hz < pureShare*s.LevelHz {
+	if !own.sure() || own.CN0Hz < leastOwnHz {
 		// A spark or a burst on top of it spoils a zoom or two.
 		w.misses++
 		w.locked = w.locked && w.misses < mostMisses
 		return Tone{}
 	}
-	w.locked, w.misses = true, 0
+	if w.locked, w.misses, w.toneHz = true, 0, 0; accompanied {
+		w.toneHz = own.CN0Hz
+	}
 	s.Hz, w.zoomedS = own.Hz, g.TimeS(float64(g.Now))
 	if math.Abs(g.Bin(s.Hz)-float64(s.middle)) > 0.6 {
 		m.center(s)
@@ -232,7 +261,7 @@ func (m *Meter) scan(s *Signal) (beside Tone) {
 		*w.usual, w.usualBin = z.power, s.middle
 		return Tone{}
 	}
-	m.maskKnown(z, nil)
+	z.mask(s.Hz, s.LevelHz, m.slackHz(s))
 	for j := 1; j < zoomPoints-1; j++ {
 		z.leak[j] += overUsual * max(w.usual[j-1], w.usual[j], w.usual[j+1])
 	}

@@ -164,7 +164,8 @@ func (m *Meter) Acquire(f *search.Finding) Tone {
 // carrierOf returns the line whose sidebands a region is, if any.
 func (m *Meter) carrierOf(f *search.Finding) *Signal {
 	for _, s := range m.Near(f.Hz, search.SidebandHz+f.WidthHz/2) {
-		if s.Line && !s.Missing && (!f.Wide() || !m.search.Airband(s.Hz)) && s.LevelHz > f.Power*m.gram.BinHz {
+		within := !f.Wide() && math.Abs(s.Hz-f.Hz) < search.SidebandHz+f.WidthHz/8
+		if s.Line && !s.Missing && (within || !m.search.Airband(s.Hz)) && s.LevelHz > f.Power*m.gram.BinHz {
 			return s
 		}
 	}

@@ -42,7 +42,7 @@ func (s *Search) arrival(f *Finding) (a Arrival) {
 		sum += s.gram.Mean(before, f.Bins) * float64(before.Len())
 		weight += float64(before.Len())
 	}
-	if weight == 0 {
+	if weight == 0 || f.Slices.Lo == 0 {
 		return a
 	}
 	prior := sum / weight

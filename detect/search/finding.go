@@ -20,6 +20,8 @@ const (
 	LeastContrast = 2
 	// sharpRatio is how far a carrier stands above the bins near it. A band of data or FM has peaks of about half as much.
 	sharpRatio = 3
+	// What is skirtRatio below the top of the region that it lies in is only that region's skirt.
+	skirtRatio = 4
 )
 
 // Finding is something new in the spectrogram. Its levels are ratios to the floor.
@@ -66,6 +68,12 @@ func (s *Search) Measure(n Nominee, f *Finding) bool {
 	if !s.measureLine(peak, f) {
 		s.view.Show(over)
 		extent := s.extent(peak, s.smoothed(peak))
+		if top := s.summit(extent); s.smoothed(top) > skirtRatio*s.smoothed(peak) {
+			// What is no wider than a call has a carrier, and is found as a line.
+			if around := s.extent(top, s.smoothed(top)); around.Len() > s.gram.BinsIn(2*SidebandHz) {
+				peak, extent = top, around
+			}
+		}
 		if extent.Len() < n.bins.Len() && s.smoothed(peak) < LeastContrast-1 {
 			extent = n.bins
 		}
@@ -81,13 +89,14 @@ func (s *Search) Measure(n Nominee, f *Finding) bool {
 	}
 	over, expected := s.ChannelWindow(f, 0)
 	f.ChannelSigmas = spectrogram.Sigmas(s.gram.Mean(over, f.Channel), expected, s.view.Looks, f.Channel)
+	return s.Watched.Has(s.gram.Nearest(f.Hz)) && f.Power > 0
+}
+
+// Describe adds a finding's Arrival and Evidence, which most findings are too faint to need.
+func (s *Search) Describe(f *Finding) {
 	s.view.Show(f.Slices)
-	if !s.Watched.Has(s.gram.Nearest(f.Hz)) || f.Power <= 0 {
-		return false
-	}
 	f.Arrival = s.arrival(f)
 	f.Evidence = s.evidence(f)
-	return true
 }
 
 // standsAlone reports whether a nominated bin is well above those beside it in the latest slice.
@@ -121,7 +130,7 @@ func (s *Search) window(in bins) (over slices, since int64) {
 	level := s.quietLevel(in)
 	if cover := float64(s.known.cover[in.Lo]); cover > 0 && in.Len() == 1 {
 		// A line that outgrows the signal over it has its own onset.
-		since, level = max(g.Oldest(), g.Now-coveredSlices), cover/2
+		since, level = max(g.Oldest(), g.Now-coveredSlices, s.known.endedTo[in.Lo]), cover/2
 	}
 	since = min(since, g.Now)
 	over = slices{Lo: s.onset(in, level, since), Hi: g.Now}

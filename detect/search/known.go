@@ -14,6 +14,8 @@ type known struct {
 	byCarrier []bool
 	// coveredTo is the slice after the last in which a bin was covered.
 	coveredTo []int64
+	// endedTo is the slice after the last in which a signal that is no longer heard was in a bin.
+	endedTo []int64
 	// shade is the level of wide interference in each bin, or 0, and unrest its mean deviation.
 	shade, unrest []float32
 	// held marks the cells in which the floor must not be learned.
@@ -23,7 +25,7 @@ type known struct {
 
 func newKnown(n int) known {
 	return known{
-		cover: make([]float32, n), byCarrier: make([]bool, n), coveredTo: make([]int64, n),
+		cover: make([]float32, n), byCarrier: make([]bool, n), coveredTo: make([]int64, n), endedTo: make([]int64, n),
 		shade: make([]float32, n), unrest: make([]float32, n), held: make([]bool, n/spectrogram.CellBins),
 	}
 }
@@ -102,7 +104,7 @@ func (s *Search) Shade(in bins, since int64) {
 
 func (s *Search) hold(in bins) bins {
 	in = in.Within(s.gram.All())
-	s.Account(in, s.gram.Now+1)
+	s.account(in, s.gram.Now+1)
 	for cell := in.Lo / spectrogram.CellBins; cell <= in.Hi/spectrogram.CellBins; cell++ {
 		s.known.held[cell] = true
 	}

@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	sorting "slices"
 
 	"sensed/detect/spectrogram"
 	"sensed/dsp"
@@ -34,17 +35,34 @@ func (s *Search) extent(from int, level float64) bins {
 	return bins{Lo: reach(-1), Hi: reach(1)}
 }
 
+// summit returns the highest place in some bins that no signal accounts for, or the lowest bin if there is none.
+func (s *Search) summit(in bins) int {
+	top, highest := in.Lo, math.Inf(-1)
+	for k := in.Lo; k <= in.Hi; k++ {
+		// The lesser of two bins that are so far apart leaves out a carrier.
+		const apart = 2
+		if !s.gram.All().Widen(-apart).Has(k) || s.known.cover[k] > 0 {
+			continue
+		}
+		if level := min(s.excess(k-apart), s.excess(k+apart)); level > highest {
+			top, highest = k, level
+		}
+	}
+	return top
+}
+
 // measureRegion measures the energy in some bins.
 func (s *Search) measureRegion(in bins, f *Finding) {
 	const probes = 8
 	g := s.gram
 	*f = Finding{Bins: in, Since: g.Oldest()}
-	// Calls may lie in it, and have no say in when it began.
+	// Calls that are on may lie in it, and have no say in when it began. One that has ended there does.
 	for i := range probes + 1 {
 		if k := in.Lo + i*(in.Len()-1)/probes; !s.known.byCarrier[k] && (i%(probes/2) == 0 || in.Len() < 4*probes) {
 			f.Since = max(f.Since, min(s.background.quietSince[k], g.Now))
 		}
 	}
+	f.Since = max(f.Since, min(sorting.Max(s.known.endedTo[in.Lo:in.Hi+1]), g.Now))
 	base := s.Base(in)
 	margin := max(s.quietLevel(in)-base, 0)
 	f.Slices = slices{Lo: g.Onset(f.Since, func(t int64) float64 { return min(g.At(t, in)-base, 2*s.Breadth(t, in)) - margin }), Hi: g.Now}

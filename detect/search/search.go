@@ -88,9 +88,18 @@ func (s *Search) Spend(in bins, since int64) {
 	}
 }
 
-// Account says that a signal was in some bins up to a slice. That is neither evidence nor background.
-func (s *Search) Account(in bins, to int64) {
+// Ended says that a signal was in some bins up to a slice, and is no longer heard.
+// No finding reaches back into that time, not even one that spreads beyond those bins, as a key click does.
+func (s *Search) Ended(in bins, to int64) {
 	in = in.Within(s.gram.All())
+	s.account(in, to)
+	for k := in.Lo; k <= in.Hi; k++ {
+		s.known.endedTo[k] = max(s.known.endedTo[k], to)
+	}
+}
+
+// account makes what some bins held up to a slice neither evidence nor background.
+func (s *Search) account(in bins, to int64) {
 	s.Spend(in, to)
 	for k := in.Lo; k <= in.Hi; k++ {
 		s.known.coveredTo[k] = max(s.known.coveredTo[k], to)

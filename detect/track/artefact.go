@@ -8,6 +8,7 @@ import (
 	"sensed/detect/search"
 	"sensed/detect/spectrogram"
 	"sensed/dsp"
+	"sensed/radio/band"
 )
 
 const (
@@ -69,12 +70,22 @@ func (k *Tracker) list(t *Track) {
 	if t.State != Artefact || t.reason == "" || t.Repeat || t.reason == event.Overload || !t.Gone && t.DurationS() < provenS {
 		return
 	}
-	if k.partOfCall(t) {
+	if k.partOfCall(t) || t.reason == event.Sideband && t.cause != nil && math.Abs(t.cause.Hz-t.Hz) < search.SidebandHz {
 		k.unlist(t)
 		return
 	}
+	if l := t.listing; t.Found.Wide() && breadth(t.reason) > 0 && band.InAirband(k.site.FrequencyHz(t.Hz)) {
+		// It may have grown since its verdict.
+		if t.reason = event.Interference; l != nil && l.first == t {
+			l.Reason = t.reason
+		}
+	}
 	if t.Gone && t.reason == event.Interference && t.DurationS() < splatterS {
 		t.reason = event.Splatter
+	}
+	if t.Gone && t.reason == event.ModulatedLine && t.Found.Keyed && t.listing == nil {
+		// Hum and video do not come in bursts.
+		t.reason = event.ForeignModulation
 	}
 	place := k.placeOf(k.site, t.Hz)
 	if l := t.listing; l == nil || l.ended {

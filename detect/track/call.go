@@ -25,6 +25,8 @@ type call struct {
 	endAt, endS, creditedAt float64
 	// pending is the busy time, in slices, that waits for the verdict.
 	pending float64
+	// shared says that a second carrier has joined it.
+	shared bool
 	// calibrated says that the frequency calibration has had its carrier.
 	calibrated bool
 }
@@ -37,14 +39,87 @@ func (t *Track) channelHz() float64 {
 	return t.Hz
 }
 
+// Most transmitters lie within onChannelHz of their channel's centre.
+const onChannelHz = 600
+
+// offsetHz returns how far a track lies from the centre of the nearest channel.
+func (k *Tracker) offsetHz(t *Track) float64 {
+	hz, plan := k.site.AirHz(t.Hz), k.site.Plan()
+	return math.Abs(hz - plan.Channels[plan.Covering(hz)].FrequencyHz)
+}
+
+// placeFor returns the place of the channel that a track would be a call on.
+// A beacon may be 6 kHz off, so 121.5 takes all around it that is not plainly a neighbour's call.
+func (k *Tracker) placeFor(t *Track) int {
+	hz := t.channelHz()
+	if airHz := k.site.AirHz(hz); band.NearGuard(airHz) && !t.network && (t.verdict.Kind == event.KindELT || k.offsetHz(t) > 3*onChannelHz) {
+		hz += band.GuardHz - airHz
+	}
+	return k.placeOf(k.site, hz)
+}
+
+// reseat moves a call that has proved to be a beacon, to be in a network, or to be in none after all.
+func (k *Tracker) reseat(t *Track) {
+	c := t.call
+	if c == nil {
+		return
+	}
+	if other := k.channels[k.placeFor(t)].call; t.network && c.Provisional && !c.shared && other != nil && other != c && math.Abs(other.StartS-c.StartS) < longestLeadS {
+		// It started before the pattern was whole, and now joins the others.
+		k.leave(t)
+		t.State = Candidate
+		return
+	}
+	// Interference that comes up at the same time can pass for a partner, but does not stay in the call.
+	alone := t.network && !c.shared && k.offsetHz(t) < onChannelHz && (t.Gone || t.DurationS() > 2*longestLeadS)
+	if t.network = t.network && !alone; alone || t.network && c.shared || t.verdict.Kind == event.KindELT && band.NearGuard(c.Channel.FrequencyHz) {
+		k.move(c, k.placeFor(t))
+	}
+}
+
+// move puts a call on another channel, if that is free. One whose time has long
+// been counted ends and begins again there, so that its row and its channel agree.
+func (k *Tracker) move(c *call, place int) {
+	// A network or a beacon is known for one within youngS.
+	const youngS = 3
+	switch to := &k.channels[place]; {
+	case to.call != nil:
+	case !c.Provisional && c.endS-c.StartS > youngS:
+		k.end(c)
+		c.StartS = c.endS
+		k.announce(c, place)
+	case to.Owned == k.channels[c.place].Owned:
+		k.unseat(c)
+		c.pending = min(c.pending, max(0, c.endAt-to.busyUntilAt))
+		k.seat(c, place)
+	}
+}
+
+// makeRoom returns the place for a new call. Of two that would share 121.5, the one that lies nearer to another channel goes there.
+func (k *Tracker) makeRoom(t *Track) int {
+	place := k.placeFor(t)
+	c := k.channels[place].call
+	// What is far weaker may be one of the other's sidebands.
+	if c == nil || math.Abs(c.lead.Hz-t.Hz) < measure.RivalReachHz || t.CN0Hz()*measure.RivalRange < c.lead.CN0Hz() {
+		return place
+	}
+	if own := k.placeOf(k.site, t.channelHz()); own != place {
+		return own
+	}
+	if c.lead.verdict.Kind != event.KindELT && band.NearGuard(c.Channel.FrequencyHz) {
+		k.move(c, k.placeOf(k.site, c.lead.channelHz()))
+	}
+	return place
+}
+
 // start gives a track a transmission, and reports whether it could.
 func (k *Tracker) start(t *Track) bool {
 	// What is left of a second carrier after the first has gone must last this long to be a call of its own.
 	const leastRestS = 0.25
-	place := k.placeOf(k.site, t.channelHz())
+	place := k.makeRoom(t)
 	if c := k.networkCall(t, place); c != nil {
 		k.rouse(t)
-		t.State, t.call, c.members = c.members[0].State, c, append(c.members, t)
+		t.State, t.call, c.members, c.shared = c.members[0].State, c, append(c.members, t), true
 		return true
 	}
 	if c := k.channels[place].call; c != nil && !k.displace(c, t) {
@@ -107,19 +182,22 @@ func (k *Tracker) unseat(c *call) {
 	}
 }
 
+// longestLeadS is the most by which the sites of an offset-carrier network differ in keying up.
+const longestLeadS = 0.5
+
 // networkCall returns the call of the offset-carrier network that a track belongs to, if it has begun.
 // Its first carrier may have come up alone, and been put down to the next channel.
 func (k *Tracker) networkCall(t *Track, place int) *call {
-	const longestLeadS, reachHz = 0.5, 8500
+	const reachHz = 8500
 	for _, c := range k.calls {
+		if seated := k.channels[place].call; seated != nil && seated != c {
+			continue
+		}
 		if !t.network || !c.lead.Line || math.Abs(c.lead.Hz-t.networkHz) > reachHz || math.Abs(c.StartS-t.StartS) > longestLeadS && !(c.lead.network && c.place == place) {
 			continue
 		}
 		c.lead.network, c.lead.networkHz = true, t.networkHz
-		if to := &k.channels[place]; to.call == nil && to.Owned == k.channels[c.place].Owned {
-			k.unseat(c)
-			k.seat(c, place)
-		}
+		k.move(c, place)
 		return c
 	}
 	return nil
@@ -135,14 +213,15 @@ func (k *Tracker) displace(c *call, t *Track) bool {
 		// This is the reply, so the pause was an end.
 		for _, m := range slices.Clone(c.members) {
 			k.meter.End(m.Signal)
-			if m.State == Provisional && m.verdict.Call > 0.5 {
+			if m.State == Provisional && m.verdict.Call > finalChance {
 				k.confirm(m)
 			}
 			k.leave(m)
 			m.State, m.reason, m.explained = Artefact, "", true
 		}
-	case c.Provisional && !first.verdict.Proved && t.verdict.Proved && t.StartS > first.StartS+overlapS && !first.Modulation.Faintly():
-		// A call outranks a bare carrier, which waits for the channel again.
+	case c.Provisional && !first.verdict.Proved && t.StartS > first.StartS+overlapS &&
+		(t.verdict.Proved && !first.Modulation.Faintly() || t.verdict.Call > startChance && first.verdict.Call < finalChance):
+		// A call outranks a bare or doubtful carrier, which waits for the channel again.
 		for _, m := range slices.Clone(c.members) {
 			k.leave(m)
 			m.State = Candidate
@@ -150,7 +229,7 @@ func (k *Tracker) displace(c *call, t *Track) bool {
 	default:
 		ratio := t.CN0Hz() / first.CN0Hz()
 		c.Blocked = c.Blocked || t.Line && first.Line && t.Locked() && !first.Missing && t.DurationS() > overlapS && !first.network &&
-			math.Abs(t.Hz-first.Hz) < measure.RivalReachHz && max(ratio, 1/ratio) < measure.RivalRange
+			(math.Abs(t.Hz-first.Hz) < measure.RivalReachHz || first.verdict.Kind == event.KindELT) && max(ratio, 1/ratio) < measure.RivalRange
 		return false
 	}
 	return true
@@ -212,7 +291,7 @@ func (k *Tracker) leave(t *Track) {
 		}
 		return stranger
 	})
-	if len(c.members) > 0 {
+	if c.shared = c.shared && (t.Gone || len(c.members) > 1); len(c.members) > 0 {
 		if !c.lead.Gone && c.lead.call == nil {
 			// A carrier that was rejected says nothing more of the call.
 			c.lead = c.members[0]
@@ -262,14 +341,10 @@ func (k *Tracker) renameCalls() {
 	const longS, beyondEdge = 8, 0.6
 	for _, c := range k.calls {
 		t := c.lead
-		hz, place := k.site.AirHz(t.channelHz()), k.placeOf(k.site, t.channelHz())
-		if c.endS-c.StartS < longS || c.Verified || c.Provisional || !t.Line || k.channels[place].call != nil ||
-			math.Abs(hz-c.Channel.FrequencyHz) < beyondEdge*k.site.Plan().WidthHz(hz) {
-			continue
+		if hz := k.site.AirHz(t.channelHz()); c.endS-c.StartS > longS && !c.Verified && !c.Provisional && t.Line &&
+			math.Abs(hz-c.Channel.FrequencyHz) > beyondEdge*k.site.Plan().WidthHz(hz) {
+			k.move(c, k.placeFor(t))
 		}
-		k.end(c)
-		c.StartS = c.endS
-		k.announce(c, place)
 	}
 }
 

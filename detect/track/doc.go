@@ -14,6 +14,9 @@
 // carrier drops, through any pause. An Artefact becomes part of the background,
 // and is listened to again now and then, since a silent broadcast looks like a spur.
 //
+// Artefacts that have gone are remembered for a while, since interference comes
+// back to the same place at the same strength.
+//
 // A channel carries one transmission at a time. The carriers of an
 // offset-carrier network share one, and any other second carrier marks it blocked.
 package track

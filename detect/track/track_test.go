@@ -19,6 +19,7 @@ const hz, startS, edgeS = 2 * band.NarrowHz, 0.5, 0.04
 var (
 	unsure   = classify.Verdict{Call: 0.2, Kind: event.KindUnknown, Reason: event.SteadyCarrier}
 	bare     = classify.Verdict{Call: 0.95, Kind: event.KindCarrier, Reason: event.SteadyCarrier}
+	even     = classify.Verdict{Call: 0.6, Kind: event.KindCarrier, Reason: event.SteadyCarrier}
 	speech   = classify.Verdict{Call: 1, Proved: true, Kind: event.KindVoice}
 	drifting = classify.Verdict{Kind: event.KindUnknown, Reason: event.DriftingCarrier}
 )
@@ -96,6 +97,14 @@ func TestAProvisionalCallIsCountedOnlyOnceConfirmed(t *testing.T) {
 	stagetest.Near(t, "the observed time", observedS, startS+3, edgeS)
 }
 
+func TestWhatPassedForDataDoesNotHoldItsChannel(t *testing.T) {
+	r, l := carrier(t, 8, turning(classify.Verdict{Call: 1, Proved: true, Kind: event.KindACARS}, 1, drifting))
+	r.Play(nil)
+	if l.want(t, asACall+", drifting_carrier"); l.call.Kind != event.KindACARS || l.call.DurationS > 4 {
+		t.Errorf("it ended as %+v", l.call)
+	}
+}
+
 func TestVerdictsMoveATrack(t *testing.T) {
 	image := func(t *track.Track) (why explain.Explanation, v classify.Verdict) {
 		if t.DurationS() > 0.5 {
@@ -112,6 +121,7 @@ func TestVerdictsMoveATrack(t *testing.T) {
 		"an explained start is withdrawn": {image, "started provisional, ended withdrawn, image", 0},
 		"an artefact never starts":        {turning(unsure, 0.5, drifting), "drifting_carrier", 0},
 		"a doubt that lasts is no call":   {turning(unsure, 0, unsure), "steady_carrier", 0},
+		"an even chance is no call":       {turning(bare, 0.5, even), "started provisional, ended withdrawn, steady_carrier", 0},
 		"a late verdict is backdated":     {turning(unsure, 1, speech), asACall, 2},
 		"a bare carrier ends as a call":   {turning(bare, 0, bare), asACall, 2},
 		"a call stays one":                {turning(speech, 1, drifting), asACall, 2},
@@ -143,6 +153,34 @@ func TestALongBareCarrierIsACallOnlyOnAListedChannel(t *testing.T) {
 	r, l = carrier(t, durationS, turning(bare, 0, bare), listed)
 	stagetest.Near(t, "a listed channel's busy time", r.Play(nil).Tally(hz).BusyS, durationS, edgeS)
 	l.want(t, asACall)
+}
+
+func TestOnlyArtefactsThatWereAlikeAreAPrecedent(t *testing.T) {
+	for name, c := range map[string]struct {
+		first            classify.Verdict
+		apartHz, aboveDB float64
+		want             classify.Precedent
+	}{
+		"the same line":       {drifting, 0, 0, classify.Precedent{Line: 1, Emitter: 1, Stronger: 1}},
+		"one that wanders":    {drifting, 400, 0, classify.Precedent{Emitter: 1, Stronger: 1}},
+		"a far stronger one":  {drifting, 0, 10, classify.Precedent{Stronger: 10}},
+		"on another channel":  {drifting, -12e3, 0, classify.Precedent{}},
+		"one that was a call": {speech, 0, 0, classify.Precedent{}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			scene := stagetest.Scene(3, stagetest.Signal(sim.Carrier, hz+c.apartHz, 0.5, 0.6, 50+c.aboveDB), stagetest.Signal(sim.Carrier, hz, 2, 0.6, 50))
+			var got classify.Precedent
+			stagetest.New(t, scene).Track(func(t *track.Track) (explain.Explanation, classify.Verdict) {
+				if t.StartS > 1.9 {
+					got = t.Precedent
+				}
+				return explain.Explanation{}, c.first
+			}, &log{}).Play(nil)
+			stagetest.Near(t, "lines", got.Line, c.want.Line, 0.1)
+			stagetest.Near(t, "emitters", got.Emitter, c.want.Emitter, 0.1)
+			stagetest.Near(t, "the stronger", got.Stronger, c.want.Stronger, 0.3*c.want.Stronger)
+		})
+	}
 }
 
 func TestStoppingCutsACallShort(t *testing.T) {

@@ -27,6 +27,9 @@ const (
 const (
 	// From startChance a start is reported, and under withdrawChance it is taken back.
 	startChance, withdrawChance = 0.9, 0.03
+	// finalChance is needed where no more can be learned. It lies well above a half, since
+	// a site has hundreds of doubtful artefacts for each doubtful call that a user would miss.
+	finalChance = 0.85
 	// From sureChance, a bare carrier on a channel that is known to be in use is a call.
 	sureChance = 0.98
 	// A start from promptHz, 48 dB-Hz, is due within 150 ms, so after promptS it is reported from promptChance.
@@ -43,7 +46,7 @@ const (
 	probeS = 0.5
 	// A bare carrier on a known channel is confirmed after bareS.
 	bareS = 1
-	// After patienceS, the likelier of call and artefact wins.
+	// After patienceS, a candidate is one thing or the other.
 	patienceS = 2.5
 	// A bare carrier that lasts longestBareS on any other channel is no call. Calls average 3 to 4 s.
 	longestBareS = 20
@@ -57,6 +60,7 @@ type Track struct {
 	State State
 	// Log10Rate is how often noise gives the evidence on which it was found, per hour and 2.4 MHz.
 	Log10Rate float64
+	Precedent classify.Precedent
 
 	verdict classify.Verdict
 	// spoke says that it has been proved to carry speech.
@@ -104,18 +108,27 @@ type Tracker struct {
 	meter    *measure.Meter
 	calls    []*call
 	log      artefactLog
+	past     past
 	lastID   uint64
 	due      []*Track
 }
 
 // New returns a Tracker that reports to observer.
 func New(site Site, ledger *Ledger, meter *measure.Meter, observer event.Observer) *Tracker {
-	return &Tracker{Ledger: ledger, site: site, observer: observer, gram: ledger.gram, meter: meter}
+	return &Tracker{Ledger: ledger, site: site, observer: observer, gram: ledger.gram, meter: meter, past: newPast(ledger.gram)}
 }
 
 // Add takes a new signal as a candidate.
 func (k *Tracker) Add(s *measure.Signal, log10Rate float64) {
-	k.Tracks = append(k.Tracks, &Track{Signal: s, Log10Rate: log10Rate, awakeAt: int64(s.StartAt), verdict: classify.Verdict{Kind: event.KindUnknown}})
+	k.Tracks = append(k.Tracks, &Track{
+		Signal: s, Log10Rate: log10Rate, Precedent: k.past.precedent(s, k.Tracks), awakeAt: int64(s.StartAt), verdict: classify.Verdict{Kind: event.KindUnknown},
+	})
+}
+
+// InUse reports whether a track is on a channel that calls are expected on.
+func (k *Tracker) InUse(t *Track) bool {
+	channel := k.site.Plan().Channels[k.channels[k.placeFor(t)].Index]
+	return channel.Listed || band.NearGuard(channel.FrequencyHz) || k.site.Spoken(channel)
 }
 
 // Due lists the tracks that need a verdict now. With all, that is every one that is being listened to.
@@ -168,14 +181,19 @@ func (k *Tracker) Apply(t *Track, why explain.Explanation, v classify.Verdict, n
 		v.Call, v.Proved = 1, true
 	}
 	// Speech does not become a bare carrier in a pause, and no kind is forgotten.
-	if spoke := t.spoke && v.Kind == event.KindCarrier; v.Kind == "" || v.Kind == event.KindUnknown && t.State == Call || spoke {
+	// Nor is one taken from a verdict that it is no call.
+	if spoke := t.spoke && v.Kind == event.KindCarrier; v.Kind == "" || t.State == Call && (v.Kind == event.KindUnknown || v.Call < withdrawChance) || spoke {
 		v.Kind = t.verdict.Kind
 	}
-	t.verdict, t.spoke = v, t.spoke || v.Proved && v.Kind == event.KindVoice
+	t.verdict, t.spoke = v, t.spoke || v.Proved && v.Kind == event.KindVoice && (awakeS > leastS || k.away)
 	if n.Teeth > 0 && n.Companions > 1 && !t.network {
 		v.Reason = event.Comb
 	}
+	k.reseat(t)
 	switch {
+	case t.State == Call && (v.Kind == event.KindACARS || v.Kind == event.KindVDL2) && !t.spoke && v.Call < rejectChance && awakeS > patienceS && !t.Gone:
+		// No burst of data lasts so long. What passed for one must not hold its channel for good.
+		k.reject(t, v.Reason, false)
 	case t.State == Call:
 	case why.Reason != "":
 		k.reject(t, why.Reason, true)
@@ -184,7 +202,7 @@ func (k *Tracker) Apply(t *Track, why explain.Explanation, v classify.Verdict, n
 		k.applyProvisional(t, v, awakeS)
 	// What has not been seen to key up is a call only by what it carries, or by how it goes.
 	case v.Call > startChance && (v.Proved || t.Gone),
-		t.State == Candidate && t.Found.Keyed && (v.Call > startChance || v.Call > 0.5 && (t.Gone || awakeS > patienceS) ||
+		t.State == Candidate && t.Found.Keyed && (v.Call > startChance || v.Call > finalChance && (t.Gone || awakeS > patienceS) ||
 			v.Call > promptChance && awakeS > promptS && !t.Missing && t.CN0Hz() > promptHz):
 		if k.start(t) {
 			k.applyProvisional(t, v, awakeS)
@@ -207,15 +225,14 @@ func (k *Tracker) leastListeningS(t *Track) float64 {
 }
 
 func (k *Tracker) applyProvisional(t *Track, v classify.Verdict, awakeS float64) {
-	channel := t.call.Channel
-	inUse := channel.Listed || band.NearGuard(channel.FrequencyHz) || k.site.Spoken(channel)
+	inUse := k.InUse(t)
 	switch {
-	case t.Gone && v.Call < 0.5, v.Call < withdrawChance && awakeS > k.leastListeningS(t),
+	case t.Gone && v.Call < finalChance, v.Call < withdrawChance && awakeS > k.leastListeningS(t),
 		!t.Found.Keyed && !v.Proved && !t.Gone && t.DurationS() > patienceS && v.Call < startChance:
 		k.reject(t, v.Reason, false)
 	case t.Gone, (v.Proved || t.spoke && v.Call > startChance) && (awakeS > leastS || k.away), inUse && v.Call > sureChance && (awakeS > bareS || k.away):
 		k.confirm(t)
-	case t.DurationS() > longestBareS && inUse && v.Call > 0.5:
+	case t.DurationS() > longestBareS && inUse && v.Call > finalChance:
 		k.confirm(t)
 	case t.DurationS() > longestBareS:
 		k.reject(t, event.LongCarrier, false)
@@ -232,12 +249,10 @@ func (k *Tracker) isBroadcast(t *Track) bool {
 		t.DurationS() > bareS && !k.site.Surveyed(t.Hz)
 }
 
-// reject makes a track an artefact, and withdraws its start if it has had one.
+// reject makes a track an artefact, and takes it out of its transmission if it has one.
 func (k *Tracker) reject(t *Track, reason event.Reason, explained bool) {
 	const leastWaitS, longestWaitS, longestSleepS = 0.3, 8, 300
-	if t.State == Provisional {
-		k.leave(t)
-	}
+	k.leave(t)
 	if t.State != Artefact || explained {
 		t.reason = reason
 	}
@@ -270,6 +285,7 @@ func (k *Tracker) Sweep() {
 		if t.Gone {
 			k.leave(t)
 			k.list(t)
+			k.past.note(t)
 			k.meter.Drop(t.Signal)
 		}
 		return t.Gone
@@ -283,12 +299,12 @@ func (k *Tracker) Stop() {
 			t.call.Cut = t.call.Cut || !t.Missing
 		}
 		// The verdict so far must do.
-		if t.State == Candidate && t.Found.Keyed && t.verdict.Call > 0.5 && k.start(t) {
+		if t.State == Candidate && t.Found.Keyed && t.verdict.Call > finalChance && k.start(t) {
 			t.call.Cut = !t.Missing
 		}
-		if t.State == Provisional && t.verdict.Call > 0.5 {
+		if t.State == Provisional && t.verdict.Call > finalChance {
 			k.confirm(t)
-		} else if t.State == Provisional || t.State == Candidate && (t.verdict.Call <= 0.5 || !t.Found.Keyed) {
+		} else if t.State == Provisional || t.State == Candidate && (t.verdict.Call <= finalChance || !t.Found.Keyed) {
 			k.reject(t, t.verdict.Reason, false)
 		}
 	}

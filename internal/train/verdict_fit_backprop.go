@@ -24,7 +24,7 @@ const (
 )
 
 // verdictHiddenUnits holds the width of each hidden layer.
-var verdictHiddenUnits = []int{64, 32}
+var verdictHiddenUnits = []int{128, 48}
 
 // backpropagateVerdict trains every weight, in options.Evaluations minibatches.
 func backpropagateVerdict(ctx context.Context, data *VerdictData, random *rand.Rand, options optimise.Options) (*model.Classifier, error) {
@@ -41,6 +41,7 @@ func backpropagateVerdict(ctx context.Context, data *VerdictData, random *rand.R
 		for i := range classes {
 			e := stream.next()
 			scaling.apply(matrixRow(network.inputs, i), e.Inputs)
+			blur(matrixRow(network.inputs, i), random)
 			classes[i] = e.Class
 		}
 		loss := network.backpropagate(classes, data.Calls)
@@ -60,6 +61,20 @@ func backpropagateVerdict(ctx context.Context, data *VerdictData, random *rand.R
 	}
 	scaling.foldInto(&c.Layers[0])
 	return c, nil
+}
+
+// blur adds noise to standardised inputs, and hides a few. A site gives many looks at
+// each of a few emitters, and a network would otherwise learn those emitters by heart.
+func blur(inputs []float32, random *rand.Rand) {
+	// These gave the least held-out loss. The noise is uniform, with a deviation of a quarter.
+	const noiseReach, hiddenShare = 0.43, 0.05
+	for k := range inputs {
+		bits := random.Uint64()
+		if float64(uint32(bits)) < hiddenShare*math.MaxUint32 {
+			inputs[k] = 0
+		}
+		inputs[k] += noiseReach / math.MaxInt32 * float32(int32(bits>>32))
+	}
 }
 
 // exampleStream deals examples in shuffled epochs, each example as often as its weight asks.

@@ -56,10 +56,26 @@ func trainingSite(seed uint64, i int) sim.Scene {
 	for range a.IntN(3) {
 		a.join(a.broadcast())
 	}
+	if a.chance(0.6) {
+		a.join(a.tones())
+	}
+	if a.onGrid(a.scene.CenterHz) == a.scene.CenterHz {
+		a.addCallsOnCenter()
+	}
 	if a.chance(0.4) {
 		a.addLinesUnderCalls()
 	}
 	return a.scene
+}
+
+// addCallsOnCenter puts speech within the receiver's own flicker noise, which spoils a carrier's steadiness and skirts.
+func (a *author) addCallsOnCenter() {
+	for range a.IntN(4) {
+		s := a.voice()
+		s.FrequencyHz, s.OffsetHz, s.DriftHzPerS = a.scene.CenterHz, a.scene.CenterHz*a.scene.Receiver.PPM*1e-6+a.spread(0.1, 40)*a.NormFloat64(), 0
+		s.StartS, s.DurationS, s.CN0DBHz = a.between(1, siteS-5), a.spread(0.8, 4), a.between(42, 66)
+		a.join(s)
+	}
 }
 
 // addLinesUnderCalls puts steady lines close to some carriers. They spoil every measurement there, and a call is still a call.
@@ -85,6 +101,23 @@ func (a *author) broadcast() sim.Signal {
 	return s
 }
 
+// tones is a call of steady tones, as selective calling and a technician's test are. They lie above the rates of hum and video.
+func (a *author) tones() sim.Signal {
+	const rateHz = 8000
+	s := a.voice()
+	s.FrequencyHz, s.StartS, s.DurationS, s.CN0DBHz = a.freeChannel(), a.between(1, siteS-5), a.spread(0.5, 4), a.between(42, 75)
+	s.AudioRateHz, s.Audio = rateHz, make([]float32, 2*rateHz)
+	for second := range slices.Chunk(s.Audio, rateHz) {
+		for range 1 + a.IntN(2) {
+			turns := a.spread(450, 2500) / rateHz
+			for i := range second {
+				second[i] += float32(math.Sin(2 * math.Pi * turns * float64(i)))
+			}
+		}
+	}
+	return s
+}
+
 func (a *author) freeChannel() float64 {
 	return a.onGrid(a.scene.CenterHz + a.scene.RateHz*a.between(-0.38, 0.38))
 }
@@ -94,9 +127,16 @@ func (a *author) freeChannel() float64 {
 func (a *author) addCrowd(leastDBHz, mostDBHz float64) {
 	startS, scatterS, apartHz := a.between(1, siteS-8), a.spread(0.001, 1), band.NarrowHz*float64(2+a.IntN(5))
 	bare, errorHz, levelDBHz := a.chance(0.25), a.spread(20, 400), a.between(leastDBHz, mostDBHz)
+	if !bare && a.chance(0.3) {
+		// Ground stations that are locked to one reference lie as evenly as the teeth of a comb.
+		errorHz = a.spread(0.1, 20)
+	}
+	if !bare && a.chance(0.2) {
+		startS, scatterS = 0, 0
+	}
 	for hz := a.onGrid(a.scene.CenterHz - 0.38*a.scene.RateHz); hz < a.scene.CenterHz+0.38*a.scene.RateHz; hz += apartHz {
 		s := a.voice()
-		s.FrequencyHz, s.OffsetHz, s.DriftHzPerS = a.onGrid(hz), errorHz*a.NormFloat64(), 8*a.NormFloat64()
+		s.FrequencyHz, s.OffsetHz, s.DriftHzPerS = a.onGrid(hz), errorHz*a.NormFloat64(), min(8, errorHz/4)*a.NormFloat64()
 		s.StartS, s.DurationS, s.CN0DBHz = startS+scatterS*a.Float64(), a.between(0.6, 5), max(leastDBHz, levelDBHz+a.between(-8, 4))
 		if bare && scatterS > 0.1 {
 			s.Kind = sim.Carrier

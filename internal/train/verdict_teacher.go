@@ -27,6 +27,9 @@ type pupil struct {
 	doubtS float64
 	// asleep says that it is put to sleep meanwhile, and not followed as a call is.
 	asleep bool
+	// misjudged says that its verdict is the wrong one, unless it is proved. What the
+	// tracker remembers of earlier signals must be as fallible here as it is in use.
+	misjudged bool
 	// weight is that of its examples. Most lines that have always been there are left out, with a weight of 0.
 	weight float64
 }
@@ -41,7 +44,7 @@ func newTeacher(scene *sim.Scene) *teacher {
 // Judge implements classify.Judge.
 func (t *teacher) Judge(c *classify.Case) classify.Verdict {
 	const (
-		asleepShare, keptShare = 0.15, 0.4
+		asleepShare, keptShare, misjudgedShare = 0.15, 0.4, 0.08
 		// No later verdict can mend the last. One on a call that is no longer in doubt only names its kind.
 		lastWeight, kindWeight = 3, 0.15
 		// Calls under faintDBHz are far commoner in these sites than on the air.
@@ -51,6 +54,7 @@ func (t *teacher) Judge(c *classify.Case) classify.Verdict {
 	p := t.pupils[c.ID]
 	if p == nil {
 		p = &pupil{doubtS: leastDoubtS / math.Pow(1-t.rand.Float64(), 2), asleep: t.rand.Float64() < asleepShare || !c.Found.Keyed, weight: 1}
+		p.misjudged = c.Found.Keyed && t.rand.Float64() < misjudgedShare
 		if !c.Found.Keyed && class == classify.Steady {
 			if p.weight = 0; t.rand.Float64() < keptShare {
 				p.weight = 1 / keptShare
@@ -77,6 +81,9 @@ func (t *teacher) Judge(c *classify.Case) classify.Verdict {
 	var chances classify.Chances
 	chances[class] = 1
 	switch v := chances.Verdict(c); {
+	case c.Gone && p.misjudged && !v.Proved:
+		v.Call = 1 - v.Call
+		return v
 	case !doubted || c.Gone:
 		return v
 	case p.asleep:
@@ -102,17 +109,20 @@ func (t *teacher) truth(c *classify.Case) classify.Class {
 	// Noise gives evidence as strong as mostNoiseSigmas about once in a hundred hours.
 	// Nor does it last: mostNoiseHz for one second is nine deviations.
 	const mostNoiseSigmas, mostNoiseHz, besideHz = 6.8, 250, 14e3
-	beside := false
+	// From drivingDBHz, a call makes faint products all over the span, which are far commoner than such noise.
+	const drivingDBHz, faintDBHz = 62, 27
+	beside, driven := false, false
 	for i := range t.scene.Signals {
 		s := &t.scene.Signals[i]
 		if t.is(c, s) {
 			return classOfKind[s.Kind]
 		}
-		beside = beside || math.Abs(t.scene.ReceivedHz(s.FrequencyHz, 0)-c.FrequencyHz) < besideHz && s.CN0DBHz > dsp.DB(c.CN0Hz()) &&
-			c.StartS > s.StartS-0.1 && c.StartS < s.StartS+s.DurationS+0.1
+		during := c.StartS > s.StartS-0.1 && c.StartS < s.StartS+s.DurationS+0.1
+		beside = beside || during && math.Abs(t.scene.ReceivedHz(s.FrequencyHz, 0)-c.FrequencyHz) < besideHz && s.CN0DBHz > dsp.DB(c.CN0Hz())
+		driven = driven || during && s.CN0DBHz > drivingDBHz
 	}
 	toleranceHz := 30.0
-	if !c.Locked() {
+	if !c.Locked() || dsp.DB(c.CN0Hz()) < faintDBHz {
 		toleranceHz = 400 + c.Found.WidthHz/2
 	}
 	if v, found := t.scene.InterfererNear(c.FrequencyHz, toleranceHz, max(c.StartS, c.EndS-1)-0.05, c.EndS+0.05); found {
@@ -133,7 +143,7 @@ func (t *teacher) truth(c *classify.Case) classify.Class {
 		return classify.Splatter
 	case !c.Found.Keyed:
 		return classify.Steady
-	case c.Found.Sigmas < mostNoiseSigmas && c.CN0Hz()*math.Sqrt(c.HeardS) < mostNoiseHz:
+	case !driven && c.Found.Sigmas < mostNoiseSigmas && c.CN0Hz()*math.Sqrt(c.HeardS) < mostNoiseHz:
 		return classify.JustNoise
 	}
 	return classify.Splatter

@@ -135,6 +135,7 @@ func (r *Rig) find(found func(*search.Finding)) int {
 		if !r.Search.Measure(nominee, &f) {
 			r.Search.Rest(nominee)
 		} else if f.Slices.Len() >= search.SettleSlices {
+			r.Search.Describe(&f)
 			found(&f)
 			r.Search.Rest(nominee)
 		}

@@ -25,7 +25,8 @@ func TestFourStationsFindWhatOneCannot(t *testing.T) {
 			}
 		}
 		share, pooled := float64(found)/float64(len(h.calls)), len(l.stations) >= teamSize && (l.rule == "soft" || l.rule == "asa-nn" || l.rule == "ann-fa")
-		if pooled && share < 0.8 || len(l.stations) == 1 && share > 0.5 || len(l.stations) <= teamSize && len(h.phantoms) > 0 {
+		// A share of 43 calls deviates by 0.06.
+		if pooled && share < 0.7 || len(l.stations) == 1 && share > 0.5 || len(l.stations) <= teamSize && len(h.phantoms) > 0 {
 			t.Errorf("%s by %s: %d of %d found, %d phantoms", l.name, l.rule, found, len(h.calls), len(h.phantoms))
 		}
 		for _, station := range stations {

@@ -6,11 +6,12 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"os"
 	"regexp"
 	"strings"
+
+	"sensed/internal/fleet/link"
 
 	"github.com/prometheus/exporter-toolkit/web"
 	"go.yaml.in/yaml/v2"
@@ -95,7 +96,7 @@ func (a Access) admit(w http.ResponseWriter, r *http.Request) bool {
 	case a.authenticates && !a.stillAuthenticates(r):
 		http.Error(w, "the web configuration no longer checks who you are: mend it, or restart sensed", http.StatusServiceUnavailable)
 	// A web page can reach loopback by pointing its own name at it, but then has no credentials.
-	case !a.authenticates && !a.Public && !isLoopback(r.Host):
+	case !a.authenticates && !a.Public && !link.IsLoopback((&url.URL{Host: r.Host}).Hostname()):
 		http.Error(w, "this host name is not served: use localhost, or start sensed with --web-config or --public", http.StatusForbidden)
 	default:
 		return mayWrite(w, r, a.Public)
@@ -108,12 +109,6 @@ func (a Access) stillAuthenticates(r *http.Request) bool {
 	c, err := readWebConfig(a.webConfig)
 	user, _, given := r.BasicAuth()
 	return err == nil && (given && c.Users[user] != "" || verifiesClients(c) && r.TLS != nil && len(r.TLS.VerifiedChains) > 0)
-}
-
-func isLoopback(hostPort string) bool {
-	host := (&url.URL{Host: hostPort}).Hostname()
-	addr, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && addr.IsLoopback()
 }
 
 // serverLog passes on the server's complaints, less what they quote of the web configuration.

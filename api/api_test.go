@@ -18,6 +18,9 @@ import (
 	"go.uber.org/goleak"
 
 	"sensed/detect/event"
+	"sensed/fusion/advice"
+	"sensed/internal/board"
+	"sensed/internal/spectrum"
 	"sensed/radio/band"
 )
 
@@ -28,12 +31,24 @@ var noon = time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)
 // fixture is a served board for the airband, with 121.500 listed.
 type fixture struct {
 	*testing.T
-	board  *Board
+	*server
 	plan   *band.Plan
 	ledger []event.Tally
 	addr   string
 	stop   func()
 	calls  uint64
+}
+
+// newTestServer has an adviser that is told nothing.
+func newTestServer(t *testing.T) *server {
+	b := board.New(board.Settings{}, true)
+	adviser := advice.Start(b, 300, false)
+	t.Cleanup(adviser.Close)
+	return newServer(Sources{Board: b, Advice: adviser, Spectra: spectrum.NewLive()})
+}
+
+func (f *fixture) update(calls ...event.Call) {
+	f.Board.Observe(&event.Update{Plan: f.plan, Ledger: f.ledger, Calls: calls})
 }
 
 func serve(t *testing.T, public bool) *fixture { return serveWith(t, Access{Public: public}) }
@@ -48,11 +63,11 @@ func serveWith(t *testing.T, access Access) *fixture {
 	if err != nil {
 		t.Fatal(err)
 	}
-	f := &fixture{T: t, board: NewBoard(Settings{}, true), plan: plan, ledger: make([]event.Tally, len(plan.Channels)), addr: listener.Addr().String()}
-	f.board.Update(plan, f.ledger, nil)
+	f := &fixture{T: t, server: newTestServer(t), plan: plan, ledger: make([]event.Tally, len(plan.Channels)), addr: listener.Addr().String()}
+	f.update()
 	ctx, stop := context.WithCancel(context.Background())
 	served := make(chan error)
-	go func() { served <- Serve(ctx, listener, f.board, access) }()
+	go func() { served <- f.serve(ctx, listener, access) }()
 	f.stop = stop
 	t.Cleanup(func() {
 		stop()
@@ -64,11 +79,11 @@ func serveWith(t *testing.T, access Access) *fixture {
 }
 
 // call reports a whole transmission on channel i. Call n starts n seconds after noon.
-func (f *fixture) call(i int, tx Transmission) {
+func (f *fixture) call(i int, tx event.Transmission) {
 	f.calls++
 	tx.ID, tx.Start = f.calls, noon.Add(time.Duration(f.calls)*time.Second)
-	tx.Channel, tx.FrequencyHz = f.plan.Channels[i].Name, f.plan.Channels[i].FrequencyHz
-	f.board.Update(f.plan, f.ledger, []Event{{tx, false}, {tx, true}})
+	tx.Channel = f.plan.Channels[i]
+	f.update(event.Call{Transmission: tx}, event.Call{Transmission: tx, Ended: true})
 }
 
 func (f *fixture) get(path, host string) (int, string) {
@@ -124,9 +139,9 @@ func (f *fixture) read(conn *websocket.Conn) (h header) {
 
 func TestFiltersAndPages(t *testing.T) {
 	f := serve(t, false)
-	f.call(0, Transmission{Kind: "voice", CN0DBHz: 40})
-	f.call(1, Transmission{Kind: "acars", CN0DBHz: 50})
-	f.call(0, Transmission{Kind: "voice", CN0DBHz: 60})
+	f.call(0, event.Transmission{Kind: "voice", CN0DBHz: 40})
+	f.call(1, event.Transmission{Kind: "acars", CN0DBHz: 50})
+	f.call(0, event.Transmission{Kind: "voice", CN0DBHz: 60})
 	for query, want := range map[string][]uint64{
 		"":                                  {3, 2, 1},
 		"channel=118.000":                   {3, 1},
@@ -142,7 +157,7 @@ func TestFiltersAndPages(t *testing.T) {
 		}
 	}
 	_, next := f.page("limit=2")
-	f.call(0, Transmission{})
+	f.call(0, event.Transmission{})
 	if got, last := f.page(fmt.Sprint("limit=2&cursor=", next)); !slices.Equal(got, []uint64{1}) || last != 0 {
 		t.Errorf("the second page is %v, then %d", got, last)
 	}
@@ -153,27 +168,16 @@ func TestFiltersAndPages(t *testing.T) {
 	}
 }
 
-func TestRecentIsBounded(t *testing.T) {
-	var r recent
-	for id := range uint64(maxRecent + 5) {
-		r.add(Transmission{ID: id})
-	}
-	page, _ := r.page(TransmissionFilter{Cursor: 0, Limit: 2 * maxRecent})
-	if len(page) != maxRecent || page[0].ID != maxRecent+4 || page[maxRecent-1].ID != 5 || r.forgotten() != 5 {
-		t.Errorf("kept %d, from %d to %d", len(page), page[0].ID, page[len(page)-1].ID)
-	}
-}
-
 func TestSeriesAreEarnedAndCapped(t *testing.T) {
 	f := serve(t, false)
-	f.call(2000, Transmission{})
+	f.call(2000, event.Transmission{})
 	f.ledger[0].State = event.Busy
-	for i := range maxSeries {
-		f.call(i, Transmission{Clear: true})
+	for i := range board.MaxSeries {
+		f.call(i, event.Transmission{Clear: true})
 	}
-	f.call(1, Transmission{})
-	f.call(1000, Transmission{Clear: true})
-	f.board.SetRadio(Radio{Name: "a \"radio\"\n", GainDB: new(20.0), NoiseDBFS: new(-30.0), LastSample: noon})
+	f.call(1, event.Transmission{})
+	f.call(1000, event.Transmission{Clear: true})
+	f.Board.Observe(event.Radio{Name: "a \"radio\"\n", GainDB: new(20.0), NoiseDBFS: -30, LastSample: noon})
 	_, scrape := f.get("/metrics", "")
 	for i, want := range map[int]bool{f.plan.Nearest(121.5e6): true, 2000: false, 0: true, 1: true, 2: false, 1000: true} {
 		name := f.plan.Channels[i].Name
@@ -181,7 +185,7 @@ func TestSeriesAreEarnedAndCapped(t *testing.T) {
 			t.Errorf("series of %s present: %v", name, got)
 		}
 	}
-	if n := strings.Count(scrape, "\nsensed_channel_observed_seconds_total{"); n != maxSeries+1 {
+	if n := strings.Count(scrape, "\nsensed_channel_observed_seconds_total{"); n != board.MaxSeries+1 {
 		t.Errorf("%d channels have series", n)
 	}
 	if problems, err := promlint.New(strings.NewReader(scrape)).Lint(); err != nil || len(problems) > 0 {
@@ -191,13 +195,13 @@ func TestSeriesAreEarnedAndCapped(t *testing.T) {
 
 func TestStreamIsGapFreeToTheEnd(t *testing.T) {
 	f := serve(t, false)
-	f.call(0, Transmission{})
+	f.call(0, event.Transmission{})
 	conn, _ := f.dial("")
 	got := []header{f.read(conn)}
-	f.board.SetRadio(Radio{State: RadioUp})
-	f.board.SetRadio(Radio{State: RadioUp, Samples: 9})
+	f.Board.Observe(event.Radio{State: event.RadioUp})
+	f.Board.Observe(event.Radio{State: event.RadioUp, Samples: 9})
 	f.ledger[5].State = event.Idle
-	f.call(5, Transmission{})
+	f.call(5, event.Transmission{})
 	f.stop()
 	for range 4 {
 		got = append(got, f.read(conn))
@@ -217,11 +221,11 @@ func TestFrozenClientIsDroppedAlone(t *testing.T) {
 	f.read(frozen)
 	seq := f.read(healthy).Seq
 	// Long messages fill the socket's buffers sooner.
-	long := Radio{Name: strings.Repeat("x", 1000)}
-	for f.board.figures().dropped == 0 {
+	long := event.Radio{Name: strings.Repeat("x", 1000)}
+	for dropped := uint64(0); dropped == 0; _, dropped, _ = f.stream.counts() {
 		for range 200 {
 			long.CenterHz++
-			f.board.SetRadio(long)
+			f.Board.Observe(long)
 		}
 		for range 200 {
 			seq++
@@ -231,7 +235,7 @@ func TestFrozenClientIsDroppedAlone(t *testing.T) {
 			}
 		}
 	}
-	if n := f.board.figures().clients; n != 1 {
+	if n, _, _ := f.stream.counts(); n != 1 {
 		t.Errorf("%d clients remain", n)
 	}
 }
@@ -242,10 +246,11 @@ func TestStreamLimits(t *testing.T) {
 	f.read(talker)
 	for range maxClients - 1 {
 		c := &client{}
-		f.board.subscribe(c, &greeting{})
-		defer f.board.unsubscribe(c, false)
+		f.stream.subscribe(c)
+		defer f.stream.unsubscribe(c, false)
 	}
-	if _, status := f.dial(""); status != http.StatusServiceUnavailable || f.board.figures().refused != 1 {
+	_, status := f.dial("")
+	if _, _, refused := f.stream.counts(); status != http.StatusServiceUnavailable || refused != 1 {
 		t.Errorf("a client past the cap got %d", status)
 	}
 	if err := talker.WriteMessage(websocket.TextMessage, make([]byte, maxClientBytes+1)); err != nil {
@@ -282,8 +287,8 @@ func TestRepliesAreLabelledAndReadyFollowsTheRadio(t *testing.T) {
 	if _, body := f.get("/api/v1/openapi.json", ""); !strings.Contains(body, "min_cn0_dbhz") {
 		t.Errorf("OpenAPI: %.200s", body)
 	}
-	for state, want := range map[RadioState]int{RadioUp: http.StatusOK, RadioDown: http.StatusServiceUnavailable} {
-		f.board.SetRadio(Radio{State: state})
+	for state, want := range map[event.RadioState]int{event.RadioUp: http.StatusOK, event.RadioDown: http.StatusServiceUnavailable} {
+		f.Board.Observe(event.Radio{State: state})
 		if status, _ := f.get("/readyz", ""); status != want {
 			t.Errorf("radio %s: status %d", state, status)
 		}

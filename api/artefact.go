@@ -12,10 +12,6 @@ import (
 	"sensed/detect/event"
 )
 
-// maxArtefacts bounds the ended artefacts of each reason that are kept in
-// memory, so that a common kind cannot push out a rare one.
-const maxArtefacts = 200
-
 // Artefact is something that was heard and rejected.
 type Artefact struct {
 	ID          uint64    `json:"id" doc:"Unique among the artefacts of a run"`
@@ -33,53 +29,9 @@ type Artefact struct {
 	Simulated   bool      `json:"simulated"`
 }
 
-// IsBareLine reports whether it is one carrier with no modulation.
-func (a *Artefact) IsBareLine() bool {
-	reason := event.Reason(a.Reason)
-	return reason == event.SteadyCarrier || reason == event.DriftingCarrier || reason == event.LongCarrier
-}
-
-type artefactMessage struct {
-	header
-	Artefact
-}
-
-// artefacts holds what is being rejected, and what was lately.
-type artefacts struct {
-	ongoing []Artefact
-	// ended is by reason, oldest first.
-	ended     map[string][]Artefact
-	begun     map[string]uint64
-	forgotten uint64
-}
-
-func newArtefacts() artefacts {
-	a := artefacts{ended: map[string][]Artefact{}, begun: map[string]uint64{}}
-	for _, reason := range event.Reasons() {
-		a.begun[string(reason)] = 0
-	}
-	return a
-}
-
-// UpdateArtefacts records those that began or ended, and all that go on.
-func (b *Board) UpdateArtefacts(changed, ongoing []Artefact) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	all := &b.artefacts
-	all.ongoing = append(all.ongoing[:0], ongoing...)
-	for _, a := range changed {
-		b.stream.publish(artefactMessage{b.stream.next("artefact"), a})
-		if a.Ongoing {
-			all.begun[a.Reason]++
-			continue
-		}
-		ended := all.ended[a.Reason]
-		if len(ended) == maxArtefacts {
-			ended = ended[1:]
-			all.forgotten++
-		}
-		all.ended[a.Reason] = append(ended, a)
-	}
+// NewArtefact returns an artefact as users see it.
+func NewArtefact(a event.Artefact) Artefact {
+	return Artefact{a.ID, string(a.Reason), a.Channel.Name, a.FrequencyHz, a.WidthHz, a.StartS, a.Start, a.DurationS, a.CN0DBHz, a.Count, a.Surveyed, a.Ongoing, a.Simulated}
 }
 
 type artefactQuery struct {
@@ -92,22 +44,16 @@ type artefactList struct {
 	Artefacts []Artefact `json:"artefacts" nullable:"false"`
 }
 
-func (b *Board) listArtefacts(_ context.Context, q *artefactQuery) (*reply[artefactList], error) {
+func (s *server) listArtefacts(_ context.Context, q *artefactQuery) (*reply[artefactList], error) {
 	if q.Reason != "" && !slices.Contains(event.Reasons(), event.Reason(q.Reason)) {
 		return nil, huma.Error422UnprocessableEntity(fmt.Sprintf("there is no reason %.40q: give one of %v", q.Reason, event.Reasons()))
 	}
-	b.mu.Lock()
-	ongoing := slices.Clone(b.artefacts.ongoing)
-	var ended []Artefact
-	for _, list := range b.artefacts.ended {
-		ended = append(ended, list...)
-	}
-	b.mu.Unlock()
-	pick := func(list []Artefact) []Artefact {
-		list = slices.DeleteFunc(list, func(a Artefact) bool { return q.Reason != "" && a.Reason != q.Reason })
-		slices.SortFunc(list, func(x, y Artefact) int { return cmp.Compare(y.ID, x.ID) })
+	pick := func(list []event.Artefact) []event.Artefact {
+		list = slices.DeleteFunc(list, func(a event.Artefact) bool { return q.Reason != "" && string(a.Reason) != q.Reason })
+		slices.SortFunc(list, func(x, y event.Artefact) int { return cmp.Compare(y.ID, x.ID) })
 		return list
 	}
+	ongoing, ended := s.Board.Artefacts()
 	ended = pick(ended)
-	return &reply[artefactList]{artefactList{b.simulated, orEmpty(append(pick(ongoing), ended[:min(q.Limit, len(ended))]...))}}, nil
+	return &reply[artefactList]{artefactList{s.simulated, each(append(pick(ongoing), ended[:min(q.Limit, len(ended))]...), NewArtefact)}}, nil
 }

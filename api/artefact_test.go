@@ -9,24 +9,28 @@ import (
 	"testing"
 
 	"sensed/detect/event"
+	"sensed/internal/board"
 )
 
 func TestArtefactsAreBoundedByReason(t *testing.T) {
-	b := NewBoard(Settings{}, false)
+	f := serve(t, false)
+	update := func(changed, ongoing []event.Artefact) {
+		f.Board.Observe(&event.Update{Plan: f.plan, Ledger: f.ledger, Artefacts: changed, Ongoing: ongoing})
+	}
 	get := func(path string) *httptest.ResponseRecorder {
 		w := httptest.NewRecorder()
-		handler(b, Access{Public: true}).ServeHTTP(w, httptest.NewRequest(http.MethodGet, path, nil))
+		f.handler(Access{Public: true}).ServeHTTP(w, httptest.NewRequest(http.MethodGet, path, nil))
 		return w
 	}
-	spur := Artefact{ID: 1, Reason: "steady_carrier", Ongoing: true}
-	b.UpdateArtefacts([]Artefact{spur, {ID: 2, Reason: "image", Ongoing: true}, {ID: 2, Reason: "image"}}, []Artefact{spur})
-	for id := range uint64(maxArtefacts + 5) {
-		b.UpdateArtefacts([]Artefact{{ID: 3 + id, Reason: "blip", Ongoing: true}, {ID: 3 + id, Reason: "blip"}}, []Artefact{spur})
+	spur := event.Artefact{ID: 1, Reason: "steady_carrier", Ongoing: true}
+	update([]event.Artefact{spur, {ID: 2, Reason: "image", Ongoing: true}, {ID: 2, Reason: "image"}}, []event.Artefact{spur})
+	for id := range uint64(board.MaxArtefacts + 5) {
+		update([]event.Artefact{{ID: 3 + id, Reason: "blip", Ongoing: true}, {ID: 3 + id, Reason: "blip"}}, []event.Artefact{spur})
 	}
 	for query, want := range map[string]struct {
 		n           int
 		first, last uint64
-	}{"limit=5000": {maxArtefacts + 2, 1, 2}, "limit=1": {2, 1, maxArtefacts + 7}, "reason=image": {1, 2, 2}} {
+	}{"limit=5000": {board.MaxArtefacts + 2, 1, 2}, "limit=1": {2, 1, board.MaxArtefacts + 7}, "reason=image": {1, 2, 2}} {
 		var reply artefactList
 		err := json.Unmarshal(get("/api/v1/artefacts?"+query).Body.Bytes(), &reply)
 		if got := reply.Artefacts; err != nil || len(got) != want.n || got[0].ID != want.first || got[len(got)-1].ID != want.last {
@@ -38,8 +42,8 @@ func TestArtefactsAreBoundedByReason(t *testing.T) {
 	}
 	metrics := get("/metrics").Body.String()
 	for _, want := range []string{
-		`sensed_artefacts_total{reason="blip"} 205`, `sensed_artefacts_total{reason="dc"} 0`,
-		`sensed_artefacts_ongoing{reason="steady_carrier"} 1`, "sensed_artefacts_forgotten_total 5",
+		`sensed_artefacts_total{reason="blip",simulated="true"} 205`, `sensed_artefacts_total{reason="dc",simulated="true"} 0`,
+		`sensed_artefacts_ongoing{reason="steady_carrier",simulated="true"} 1`, `sensed_artefacts_forgotten_total{simulated="true"} 5`,
 	} {
 		if !strings.Contains(metrics, want+"\n") {
 			t.Errorf("the metrics lack %s", want)

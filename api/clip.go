@@ -3,44 +3,16 @@ package api
 import (
 	"context"
 	"net/http"
-	"os"
 	"path"
 	"strings"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
-	"github.com/prometheus/client_golang/prometheus"
-)
-
-// The endings of a clip's files.
-const (
-	ClipAudioExt = ".wav"
-	ClipSigMFExt = ".sigmf"
+	"sensed/internal/store/clip"
 )
 
 const clipsPath = "/api/v1/clips/"
 
-var (
-	clipTypes = map[string]string{ClipAudioExt: "audio/wav", ClipSigMFExt: "application/x-tar"}
-
-	clipsBytes         = describe("clips_bytes", "Disk space that the clips take.")
-	clipsSaved         = describe("clips_total", "Clips saved.")
-	clipsEvicted       = describe("clips_evicted_total", "Clips deleted to keep within the quota.")
-	clipsDropped       = describe("clips_dropped_total", "Calls not recorded because too many were on air, or the disk was slow or full.")
-	clipsDroppedBlocks = describe("clips_dropped_blocks_total", "Blocks of samples that clips lack for want of CPU.")
-)
-
-// ClipStore holds the clips. It is safe for concurrent use.
-type ClipStore interface {
-	// Clips returns a list of the caller's own, newest first.
-	Clips() []Clip
-	// Open opens a file of a listed clip, and no other.
-	Open(id, ext string) (*os.File, error)
-	Counts() ClipCounts
-}
-
-// ClipCounts are a ClipStore's metrics.
-type ClipCounts struct{ Bytes, Saved, Evicted, Dropped, DroppedBlocks int64 }
+var clipTypes = map[string]string{clip.AudioExt: "audio/wav", clip.SigMFExt: "application/x-tar"}
 
 type clipQuery struct {
 	Channel string `query:"channel" doc:"A channel's name or frequency"`
@@ -48,36 +20,21 @@ type clipQuery struct {
 }
 
 type clipList struct {
-	Simulated bool   `json:"simulated"`
-	Enabled   bool   `json:"enabled" doc:"Whether --clips is set"`
-	Clips     []Clip `json:"clips" nullable:"false"`
+	Simulated bool        `json:"simulated"`
+	Enabled   bool        `json:"enabled" doc:"Whether --clips is set"`
+	Clips     []clip.Clip `json:"clips" nullable:"false"`
 }
 
-// SetClips turns the serving of clips on, before anything else uses the board.
-func (b *Board) SetClips(store ClipStore) { b.clips = store }
-
-func (b *Board) addClips(mux *http.ServeMux, rest huma.API, op huma.Operation) {
-	huma.Register(rest, op, b.listClips)
-	mux.HandleFunc("GET "+clipsPath+"{file}", b.serveClip)
-}
-
-func (b *Board) listClips(_ context.Context, q *clipQuery) (*reply[clipList], error) {
-	var frequencyHz float64
-	if q.Channel != "" {
-		b.mu.Lock()
-		if c := b.find(q.Channel); c != nil {
-			frequencyHz = c.FrequencyHz
-		}
-		b.mu.Unlock()
-		if frequencyHz == 0 {
-			return nil, huma.Error422UnprocessableEntity(notInPlan(q.Channel).Error())
-		}
+func (s *server) listClips(_ context.Context, q *clipQuery) (*reply[clipList], error) {
+	channel, _, err := s.plannedIfGiven(q.Channel)
+	if err != nil {
+		return nil, err
 	}
-	list := clipList{b.simulated, b.clips != nil, []Clip{}}
+	list := clipList{s.simulated, s.Clips != nil, []clip.Clip{}}
 	if list.Enabled {
-		for _, c := range b.clips.Clips() {
-			if len(list.Clips) < q.Limit && (frequencyHz == 0 || c.FrequencyHz == frequencyHz) {
-				c.AudioURL, c.SigMFURL = clipsPath+c.ID+ClipAudioExt, clipsPath+c.ID+ClipSigMFExt
+		for _, c := range s.Clips.Clips() {
+			if len(list.Clips) < q.Limit && (q.Channel == "" || c.FrequencyHz == channel.FrequencyHz) {
+				c.AudioURL, c.SigMFURL = clipsPath+c.ID+clip.AudioExt, clipsPath+c.ID+clip.SigMFExt
 				list.Clips = append(list.Clips, c)
 			}
 		}
@@ -85,15 +42,15 @@ func (b *Board) listClips(_ context.Context, q *clipQuery) (*reply[clipList], er
 	return &reply[clipList]{list}, nil
 }
 
-func (b *Board) serveClip(w http.ResponseWriter, r *http.Request) {
+func (s *server) serveClip(w http.ResponseWriter, r *http.Request) {
 	const missing = "no such clip: it may have been evicted; /api/v1/clips lists the rest"
 	name := r.PathValue("file")
 	ext := path.Ext(name)
-	if b.clips == nil || clipTypes[ext] == "" {
+	if s.Clips == nil || clipTypes[ext] == "" {
 		http.Error(w, missing, http.StatusNotFound)
 		return
 	}
-	file, err := b.clips.Open(strings.TrimSuffix(name, ext), ext)
+	file, err := s.Clips.Open(strings.TrimSuffix(name, ext), ext)
 	if err != nil {
 		http.Error(w, missing, http.StatusNotFound)
 		return
@@ -101,15 +58,4 @@ func (b *Board) serveClip(w http.ResponseWriter, r *http.Request) {
 	defer file.Close()
 	w.Header().Set("Content-Type", clipTypes[ext])
 	http.ServeContent(w, r, name, time.Time{}, file)
-}
-
-func (b *Board) collectClips(out chan<- prometheus.Metric) {
-	if b.clips == nil {
-		return
-	}
-	n := b.clips.Counts()
-	out <- prometheus.MustNewConstMetric(clipsBytes, prometheus.GaugeValue, float64(n.Bytes))
-	for d, v := range map[*prometheus.Desc]int64{clipsSaved: n.Saved, clipsEvicted: n.Evicted, clipsDropped: n.Dropped, clipsDroppedBlocks: n.DroppedBlocks} {
-		out <- prometheus.MustNewConstMetric(d, prometheus.CounterValue, float64(v))
-	}
 }

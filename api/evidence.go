@@ -18,7 +18,7 @@ type Evidence event.Evidence
 // Values returns the features in order, with NaN for one that is not finite or is the level of silence.
 func (e Evidence) Values() Evidence {
 	for i, name := range event.EvidenceNames() {
-		if v := float64(e[i]); math.IsInf(v, 0) || strings.HasSuffix(name, "_db") && !IsLevel(v) {
+		if v := float64(e[i]); math.IsInf(v, 0) || strings.HasSuffix(name, "_db") && !event.IsLevel(v) {
 			e[i] = float32(math.NaN())
 		}
 	}

@@ -1,15 +1,14 @@
 package api
 
 import (
-	"maps"
 	"net/http"
-	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"sensed/detect/event"
+	"sensed/internal/board"
 )
 
 func describe(name, help string, labels ...string) *prometheus.Desc {
@@ -60,6 +59,10 @@ var (
 	radioPPMUncertainty = describe("radio_ppm_uncertainty", "Standard deviation of that estimate.", "radio")
 	radioPPMVerified    = describe("radio_ppm_verified", "1 while enough carriers agree on the frequency error.", "radio")
 
+	alertActive      = describe("alert_active", "1 while an alert is active; absent otherwise.", "kind", "channel", "radio")
+	alertsRaised     = describe("alerts_total", "Alerts raised.", "kind")
+	alertsSuppressed = describe("alerts_suppressed_total", "Calls that raised no alert, because too many of the kind were active.")
+
 	streamClients = describe("stream_clients", "WebSocket clients connected.")
 	streamDropped = describe("stream_dropped_clients_total", "WebSocket clients dropped for reading too slowly.")
 	streamRefused = describe("stream_refused_clients_total", "WebSocket clients refused at the cap.")
@@ -68,79 +71,102 @@ var (
 	spectrumRefused = describe("spectrum_refused_clients_total", "Spectrum clients refused at the cap.")
 )
 
-func metricsHandler(b *Board) http.Handler {
+func (s *server) metrics() http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	labels := prometheus.Labels{}
-	if b.simulated {
+	if s.simulated {
 		// This keeps simulated series apart from real ones at the same address.
 		labels["simulated"] = "true"
 	}
-	prometheus.WrapRegistererWith(labels, registry).MustRegister(collector{b})
-	if b.history.History != nil {
-		prometheus.WrapRegistererWith(labels, registry).MustRegister(historyCollector{b.history.History})
-	}
+	prometheus.WrapRegistererWith(labels, registry).MustRegister(s)
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 8})
 }
 
-// collector reads the board at each scrape.
-type collector struct{ board *Board }
+// sample adds one value to a scrape.
+type sample func(d *prometheus.Desc, v float64, labels ...string)
 
-// Describe describes nothing, as series come and go.
-func (collector) Describe(chan<- *prometheus.Desc) {}
+// Describe implements prometheus.Collector. It describes nothing, as series come and go.
+func (*server) Describe(chan<- *prometheus.Desc) {}
 
-func (c collector) Collect(out chan<- prometheus.Metric) {
+// Collect implements prometheus.Collector.
+func (s *server) Collect(out chan<- prometheus.Metric) {
 	counter := func(d *prometheus.Desc, v float64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(d, prometheus.CounterValue, v, labels...)
 	}
 	gauge := func(d *prometheus.Desc, v float64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, v, labels...)
 	}
-	c.board.collectAlerts(out)
-	c.board.collectClips(out)
-	c.board.collectNetwork(counter, gauge)
-	f := c.board.figures()
-	for _, ch := range f.channels {
+	now := s.Board.Snapshot()
+	collectChannels(now.Channels, counter, gauge)
+	collectRadios(now.Radios, counter, gauge)
+	s.collectStores(counter, gauge)
+	s.collectFleet(counter, gauge)
+	n := &now.Counts
+	counter(seriesEvicted, float64(n.SeriesEvicted))
+	counter(bandTransmissions, float64(n.Calls))
+	counter(recentForgotten, float64(n.CallsForgotten))
+	for _, reason := range event.Reasons() {
+		counter(artefactsBegun, float64(n.ArtefactsBegun[reason]), string(reason))
+		gauge(artefactsOngoing, float64(n.ArtefactsOngoing[reason]), string(reason))
+	}
+	counter(artefactsForgotten, float64(n.ArtefactsForgotten))
+	for _, a := range now.Alerts {
+		gauge(alertActive, 1, a.Kind, a.Channel, a.Radio)
+	}
+	for _, kind := range event.AlertKinds() {
+		counter(alertsRaised, float64(n.AlertsRaised[kind]), kind)
+	}
+	counter(alertsSuppressed, float64(n.AlertsSuppressed))
+	gauge(isSimulated, bit(s.simulated))
+	clients, dropped, refused := s.stream.counts()
+	gauge(streamClients, float64(clients))
+	counter(streamDropped, float64(dropped))
+	counter(streamRefused, float64(refused))
+	clients, refused = s.Spectra.Counts()
+	gauge(spectrumClients, float64(clients))
+	counter(spectrumRefused, float64(refused))
+}
+
+func collectChannels(channels []board.Channel, counter, gauge sample) {
+	var inState [event.Busy + 1]float64
+	var unknownFor [event.Jammed + 1]float64
+	var busyS, observedS float64
+	for i := range channels {
+		ch := &channels[i]
+		inState[ch.State]++
+		unknownFor[ch.Reason] += bit(ch.State == event.Unknown)
+		if busyS, observedS = busyS+ch.BusyS, observedS+ch.ObservedS; !ch.HasSeries {
+			continue
+		}
 		counter(channelBusy, ch.BusyS, ch.Name)
 		counter(channelObserved, ch.ObservedS, ch.Name)
-		counter(channelTransmissions, float64(ch.transmissions), ch.Name)
+		counter(channelTransmissions, float64(ch.Transmissions), ch.Name)
 		gauge(channelFrequency, ch.FrequencyHz, ch.Name)
 		gauge(channelInfo, 1, ch.Name, ch.Label)
 		for state := range event.Busy + 1 {
 			gauge(channelState, bit(ch.State == state), ch.Name, state.String())
 		}
 		for reason := range event.Jammed + 1 {
-			gauge(channelUnknown, bit(ch.State == event.Unknown && ch.reason == reason), ch.Name, reason.String())
+			gauge(channelUnknown, bit(ch.State == event.Unknown && ch.Reason == reason), ch.Name, reason.String())
 		}
-		if ch.sensitivityDBHz != nil {
-			gauge(channelSensitivity, *ch.sensitivityDBHz, ch.Name)
+		if dbHz := levelUnlessZero(float64(ch.SensitivityDBHz)); dbHz != nil {
+			gauge(channelSensitivity, *dbHz, ch.Name)
 		}
 	}
-	for reason, n := range f.unknownFor {
-		gauge(bandUnknown, float64(n), event.UnknownReason(reason).String())
+	for reason, n := range unknownFor {
+		gauge(bandUnknown, n, event.UnknownReason(reason).String())
 	}
-	for state, n := range f.inState {
-		gauge(bandChannels, float64(n), event.State(state).String())
+	for state, n := range inState {
+		gauge(bandChannels, n, event.State(state).String())
 	}
-	counter(seriesEvicted, float64(f.evicted))
-	counter(bandBusy, f.busyS)
-	counter(bandObserved, f.observedS)
-	counter(bandTransmissions, float64(f.transmissions))
-	counter(recentForgotten, float64(f.forgotten))
-	for reason, n := range f.artefactsBegun {
-		counter(artefactsBegun, float64(n), reason)
-		gauge(artefactsOngoing, float64(f.artefactsOngoing[reason]), reason)
-	}
-	counter(artefactsForgotten, float64(f.artefactsForgotten))
-	gauge(isSimulated, bit(c.board.simulated))
-	gauge(streamClients, float64(f.clients))
-	counter(streamDropped, float64(f.dropped))
-	counter(streamRefused, float64(f.refused))
-	viewers, refused := c.board.spectra.counts()
-	gauge(spectrumClients, float64(viewers))
-	counter(spectrumRefused, float64(refused))
-	for _, r := range f.radios {
-		gauge(radioUp, bit(r.State == RadioUp), r.Name)
+	counter(bandBusy, busyS)
+	counter(bandObserved, observedS)
+}
+
+func collectRadios(radios event.Radios, counter, gauge sample) {
+	for _, r := range radios {
+		gauge(radioUp, bit(r.State == event.RadioUp), r.Name)
 		counter(radioSamples, float64(r.Samples), r.Name)
 		counter(radioDropped, float64(r.DroppedSamples), r.Name)
 		counter(radioGaps, float64(r.Gaps), r.Name)
@@ -168,58 +194,10 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 		if r.GainDB != nil {
 			gauge(radioGain, *r.GainDB, r.Name)
 		}
-		if r.NoiseDBFS != nil {
-			gauge(radioNoise, *r.NoiseDBFS, r.Name)
+		if r.NoiseDBFS != 0 {
+			gauge(radioNoise, r.NoiseDBFS, r.Name)
 		}
 	}
-}
-
-// figures is a copy of what a scrape needs, taken at one instant.
-type figures struct {
-	channels         []channelFigures
-	radios           []Radio
-	inState          [event.Busy + 1]int
-	unknownFor       [event.Jammed + 1]int
-	busyS, observedS float64
-	clients          int
-
-	transmissions, forgotten, evicted, dropped, refused uint64
-
-	artefactsBegun, artefactsOngoing map[string]uint64
-	artefactsForgotten               uint64
-}
-
-type channelFigures struct {
-	channel
-	reason          event.UnknownReason
-	sensitivityDBHz *float64
-}
-
-func (b *Board) figures() figures {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	f := figures{
-		radios:        slices.Clone(b.radios),
-		transmissions: b.transmissions, forgotten: b.recent.forgotten(), evicted: b.series.evicted,
-		clients: len(b.stream.clients), dropped: b.stream.dropped, refused: b.stream.refused,
-		artefactsBegun: maps.Clone(b.artefacts.begun), artefactsOngoing: map[string]uint64{}, artefactsForgotten: b.artefacts.forgotten,
-	}
-	for _, a := range b.artefacts.ongoing {
-		f.artefactsOngoing[a.Reason]++
-	}
-	for _, c := range b.channels {
-		f.inState[c.State]++
-		f.busyS += c.BusyS
-		f.observedS += c.ObservedS
-		reason, sensitivityDBHz := b.condition(c)
-		if c.State == event.Unknown {
-			f.unknownFor[reason]++
-		}
-		if b.series.has(c) {
-			f.channels = append(f.channels, channelFigures{*c, reason, sensitivityDBHz})
-		}
-	}
-	return f
 }
 
 func bit(on bool) float64 {

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"math"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"sensed/detect/event"
+	"sensed/internal/fleet"
 	"sensed/radio/band"
 )
 
@@ -37,7 +38,7 @@ type transmissionPage struct {
 	NextCursor    uint64         `json:"next_cursor,omitempty" doc:"Absent on the last page"`
 }
 
-func addREST(mux *http.ServeMux, b *Board) {
+func (s *server) addREST(mux *http.ServeMux) {
 	config := huma.DefaultConfig("sensed", "1")
 	config.OpenAPIPath = "/api/v1/openapi"
 	// The docs page loads from a CDN, and the hooks add schema links to replies.
@@ -49,59 +50,70 @@ func addREST(mux *http.ServeMux, b *Board) {
 		return huma.Operation{OperationID: name, Method: http.MethodGet, Path: "/api/v1/" + name, Summary: summary}
 	}
 	huma.Register(rest, get("status", "Radios, coverage and settings"), func(context.Context, *struct{}) (*reply[Status], error) {
-		return &reply[Status]{b.Status()}, nil
+		return &reply[Status]{NewStatus(s.Board.Status())}, nil
 	})
 	huma.Register(rest, get("channels", "Every channel of the plan"), func(context.Context, *struct{}) (*reply[channelList], error) {
-		return &reply[channelList]{channelList{b.simulated, b.Channels()}}, nil
+		return &reply[channelList]{channelList{s.simulated, each(s.Board.Snapshot().Channels, newChannel)}}, nil
 	})
-	huma.Register(rest, get("transmissions", "Ended transmissions, newest first"), b.listTransmissions)
-	huma.Register(rest, get("occupancy", "Channel, resource and band occupancy, from history"), b.reportOccupancy)
-	huma.Register(rest, get("artefacts", "What was rejected: ongoing, then ended, newest first"), b.listArtefacts)
-	b.addAlerts(rest, get("alerts", "Alerts: active, then cleared, newest first"))
-	b.addClips(mux, rest, get("clips", "Recordings of transmissions, newest first"))
-	b.addStations(rest, get("stations", "A hub's stations and clusters; empty on a station"))
-	b.addAdvice(rest, get("advice", "The best free channel, its backups, and why"))
-	b.addSpectrum(rest, get("spectrum", "The spectrum of the span or of a channel, from the samples that come next"))
+	huma.Register(rest, get("transmissions", "Ended transmissions, newest first"), s.listTransmissions)
+	huma.Register(rest, get("occupancy", "Channel, resource and band occupancy, from history"), s.reportOccupancy)
+	huma.Register(rest, get("artefacts", "What was rejected: ongoing, then ended, newest first"), s.listArtefacts)
+	huma.Register(rest, get("alerts", "Alerts: active, then cleared, newest first"), s.listAlerts)
+	huma.Register(rest, get("clips", "Recordings of transmissions, newest first"), s.listClips)
+	mux.HandleFunc("GET "+clipsPath+"{file}", s.serveClip)
+	huma.Register(rest, get("stations", "A hub's stations and clusters; empty on a station"), s.listStations)
+	huma.Register(rest, get("advice", "The best free channel, its backups, and why"), s.getAdvice)
+	s.addUsers(rest)
+	s.addSpectrum(rest, get("spectrum", "The spectrum of the span or of a channel, from the samples that come next"))
 }
 
-func (b *Board) listTransmissions(ctx context.Context, q *transmissionQuery) (*reply[transmissionPage], error) {
+func (s *server) listTransmissions(ctx context.Context, q *transmissionQuery) (*reply[transmissionPage], error) {
 	if math.IsNaN(q.MinCN0DBHz) {
 		return nil, huma.Error422UnprocessableEntity("min_cn0_dbhz is not a number: give a level such as 45")
 	}
 	if !q.Until.IsZero() && q.Until.Before(q.Since) {
 		return nil, huma.Error422UnprocessableEntity("until is before since: swap them")
 	}
-	f := TransmissionFilter{Kind: q.Kind, Since: q.Since, Until: q.Until, MinCN0DBHz: q.MinCN0DBHz, Cursor: q.Cursor, Limit: q.Limit}
-	if b.history.History != nil {
-		return b.pastTransmissions(ctx, q.Channel, f)
-	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if q.Channel != "" {
-		c := b.find(q.Channel)
-		if c == nil {
-			return nil, huma.Error422UnprocessableEntity(notInPlan(q.Channel).Error())
+	f := event.Filter{Kind: q.Kind, Since: q.Since, Until: q.Until, MinCN0DBHz: q.MinCN0DBHz, Cursor: q.Cursor, Limit: q.Limit}
+	var page []event.Transmission
+	var next uint64
+	var err error
+	if s.History == nil {
+		c, _, err := s.plannedIfGiven(q.Channel)
+		if f.FrequencyHz = c.FrequencyHz; err != nil {
+			return nil, err
 		}
-		f.FrequencyHz = c.FrequencyHz
+		page, next = s.Board.Transmissions(f)
+	} else if f.FrequencyHz, err = pastChannel(q.Channel); err != nil {
+		return nil, err
+	} else if page, next, err = s.History.Transmissions(ctx, f); err != nil {
+		return nil, huma.Error503ServiceUnavailable(err.Error())
 	}
-	page, next := b.recent.page(f)
-	return &reply[transmissionPage]{transmissionPage{b.simulated, page, next}}, nil
+	return &reply[transmissionPage]{transmissionPage{s.simulated, each(page, NewTransmission), next}}, nil
 }
 
-// find returns the channel with a name or a frequency, or nil.
-func (b *Board) find(text string) *channel {
-	if named, err := band.ParseChannel(text); err == nil {
-		return b.byHz[named.FrequencyHz]
+func (s *server) listStations(context.Context, *struct{}) (*reply[fleet.Fleet], error) {
+	f := fleet.Fleet{Refused: map[string]uint64{}}
+	if s.Fleet != nil {
+		f = s.Fleet()
 	}
-	// Outside the airband, a name is a frequency in MHz.
-	for _, spelling := range []string{text, strings.TrimSpace(text) + "M"} {
-		if hz, err := band.ParseHz(spelling); err == nil && b.byHz[float64(hz)] != nil {
-			return b.byHz[float64(hz)]
-		}
-	}
-	return nil
+	f.Simulated, f.Stations, f.Clusters = s.simulated, orEmpty(f.Stations), orEmpty(f.Clusters)
+	return &reply[fleet.Fleet]{f}, nil
 }
 
-func notInPlan(text string) error {
-	return fmt.Errorf("channel %.40q is not in the plan: give a name from /api/v1/channels", text)
+// planned returns the channel that text names and the width of its step in the plan, or an HTTP error.
+func (s *server) planned(text string) (_ band.Channel, widthHz float64, err error) {
+	c, widthHz, found := s.Board.Find(text)
+	if !found {
+		err = huma.Error422UnprocessableEntity(fmt.Sprintf("channel %.40q is not in the plan: give a name from /api/v1/channels", text))
+	}
+	return c, widthHz, err
+}
+
+// plannedIfGiven is planned for a text that may be empty.
+func (s *server) plannedIfGiven(text string) (_ band.Channel, widthHz float64, err error) {
+	if text == "" {
+		return band.Channel{}, 0, nil
+	}
+	return s.planned(text)
 }

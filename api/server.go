@@ -7,8 +7,14 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"slices"
 	"time"
+
+	"sensed/fusion/advice"
+	"sensed/internal/board"
+	"sensed/internal/fleet"
+	"sensed/internal/spectrum"
+	"sensed/internal/store/clip"
+	"sensed/internal/store/report"
 
 	"github.com/prometheus/exporter-toolkit/web"
 )
@@ -16,11 +22,40 @@ import (
 // closeTimeout is how long clients get to take their last messages.
 const closeTimeout = 500 * time.Millisecond
 
-// Serve answers requests about b until ctx is done, then sends stream clients
-// what is queued for them and closes listener.
-func Serve(ctx context.Context, listener net.Listener, b *Board, access Access) error {
+// Sources are what is served. The first three are always there.
+type Sources struct {
+	Board   *board.Board
+	Advice  *advice.Service
+	Spectra *spectrum.Live
+	History *report.Service
+	Clips   *clip.Recorder
+	// Fleet is a hub's view of its stations, and Uplink a station's of its link to a hub.
+	Fleet  func() fleet.Fleet
+	Uplink func() fleet.Uplink
+}
+
+// server answers requests from its sources.
+type server struct {
+	Sources
+	simulated bool
+	stream    *stream
+}
+
+func newServer(sources Sources) *server {
+	s := &server{Sources: sources, simulated: sources.Board.Status().Simulated}
+	s.stream = &stream{simulated: s.simulated, clients: map[*client]struct{}{}}
+	s.Board.SetAudience(s.stream)
+	return s
+}
+
+// Serve answers requests until ctx is done, then sends stream clients what is queued for them and closes listener.
+func Serve(ctx context.Context, listener net.Listener, sources Sources, access Access) error {
+	return newServer(sources).serve(ctx, listener, access)
+}
+
+func (s *server) serve(ctx context.Context, listener net.Listener, access Access) error {
 	server := &http.Server{
-		Handler:        handler(b, access),
+		Handler:        s.handler(access),
 		ReadTimeout:    10 * time.Second,
 		WriteTimeout:   30 * time.Second,
 		IdleTimeout:    2 * time.Minute,
@@ -43,24 +78,24 @@ func Serve(ctx context.Context, listener net.Listener, b *Board, access Access) 
 	}
 	grace, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
-	b.spectra.stop()
-	b.closeStream(grace)
-	b.spectra.serving.Wait()
+	awaitViewers := s.Spectra.Stop()
+	s.stream.close(grace)
+	awaitViewers()
 	if server.Shutdown(grace) != nil {
 		server.Close()
 	}
 	return err
 }
 
-func handler(b *Board, access Access) http.Handler {
+func (s *server) handler(access Access) http.Handler {
 	mux := http.NewServeMux()
-	addREST(mux, b)
-	mux.HandleFunc("GET /api/v1/stream", b.serveStream)
-	mux.Handle("GET /metrics", metricsHandler(b))
+	s.addREST(mux)
+	mux.HandleFunc("GET /api/v1/stream", s.serveStream)
+	mux.Handle("GET /metrics", s.metrics())
 	addPage(mux)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if !slices.ContainsFunc(b.Status().Radios, func(r Radio) bool { return r.State == RadioUp }) {
+		if !s.Board.Status().Radios.AnyUp() {
 			http.Error(w, "no samples are flowing", http.StatusServiceUnavailable)
 			return
 		}
@@ -69,7 +104,7 @@ func handler(b *Board, access Access) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
-		if b.simulated {
+		if s.simulated {
 			w.Header().Set("Sensed-Simulated", "true")
 		}
 		if access.admit(w, r) {

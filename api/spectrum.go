@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"math"
 	"net/http"
 	"time"
 
@@ -11,11 +12,45 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"github.com/gorilla/websocket"
 
-	"sensed/dsp/psd"
+	"sensed/internal/spectrum"
+	"sensed/radio/band"
 )
 
 // spectrumPatience is how long a request waits beyond the time that it averages.
 const spectrumPatience = 5 * time.Second
+
+// Spectrum is the density over one range of frequencies, from one tuning.
+type Spectrum struct {
+	Radio     string     `json:"radio"`
+	Method    string     `json:"method"`
+	Channel   string     `json:"channel,omitempty" doc:"Absent for the span"`
+	StartS    float64    `json:"start_s" doc:"Seconds from the first sample"`
+	DurationS float64    `json:"duration_s" doc:"The length that was averaged"`
+	LowHz     float64    `json:"low_hz" doc:"The lower edge of the first point"`
+	HighHz    float64    `json:"high_hz" doc:"The upper edge of the last point"`
+	StepHz    float64    `json:"step_hz" doc:"Point k is centred on low_hz + (k + 0.5) * step_hz"`
+	PSDDBFSHz []*float64 `json:"psd_dbfs_hz" nullable:"false" doc:"Null where there is no power at all"`
+}
+
+type spectrumQuery struct {
+	Channel  string  `query:"channel" doc:"A channel's name or frequency. Without it, the span"`
+	Method   string  `query:"method" default:"welch" doc:"The span has only welch"`
+	NFFT     int     `query:"nfft" enum:"16,32,64,128,256,512,1024,2048,4096" doc:"A channel's bins, and the samples in a block: 256 by default"`
+	Order    int     `query:"order" minimum:"0" maximum:"64" doc:"Of an AR method. By default it is chosen for each block"`
+	WidthHz  string  `query:"width_hz" doc:"Around a channel: one step of the plan by default"`
+	LowHz    string  `query:"low_hz" doc:"Leave out what is lower"`
+	HighHz   string  `query:"high_hz" doc:"Leave out what is higher"`
+	Points   int     `query:"points" default:"4096" minimum:"1" maximum:"16384" doc:"Merge bins until there are at most this many"`
+	Reduce   string  `query:"reduce" default:"mean" enum:"mean,peak" doc:"How bins are merged"`
+	AverageS float64 `query:"average_s" default:"0.2" minimum:"0.04" maximum:"5" doc:"The length to average"`
+}
+
+func newSpectrum(v *spectrum.View, r spectrum.Result) Spectrum {
+	return Spectrum{
+		r.Radio, v.Method, v.Channel.Name, milli(r.StartS), milli(r.DurationS),
+		milli(r.Hz(0) - r.StepHz/2), milli(r.Hz(len(r.Density)) - r.StepHz/2), r.StepHz, each(r.DB(), level),
+	}
+}
 
 type spectrumList struct {
 	Simulated bool       `json:"simulated"`
@@ -29,54 +64,65 @@ type viewMessage struct {
 	*Spectrum
 }
 
-func (b *Board) addSpectrum(rest huma.API, get huma.Operation) {
-	huma.Register(rest, get, b.getSpectrum)
-	huma.Register(rest, huma.Operation{OperationID: "spectrum-stream", Method: http.MethodGet, Path: get.Path + "/stream", Hidden: true}, b.streamSpectra)
+func (s *server) addSpectrum(rest huma.API, get huma.Operation) {
+	huma.Register(rest, get, s.getSpectrum)
+	huma.Register(rest, huma.Operation{OperationID: "spectrum-stream", Method: http.MethodGet, Path: get.Path + "/stream", Hidden: true}, s.streamSpectra)
 }
 
-// openView returns a view that has joined the spectra, or an HTTP error.
-func (b *Board) openView(q *spectrumQuery) (*view, error) {
-	v, err := b.newView(*q)
-	if err != nil {
-		return nil, huma.Error422UnprocessableEntity(err.Error())
+// openView returns a view, which must be closed, or an HTTP error.
+func (s *server) openView(q *spectrumQuery) (v *spectrum.View, err error) {
+	r := spectrum.Request{
+		Method: q.Method, NFFT: q.NFFT, Order: q.Order, LowHz: math.Inf(-1), HighHz: math.Inf(1), AverageS: q.AverageS, Points: q.Points, Peak: q.Reduce == "peak",
 	}
-	if !b.spectra.join(&v.capture) {
-		return nil, huma.Error503ServiceUnavailable("too many spectrum clients: close one and try again")
+	for _, p := range []struct {
+		name, text string
+		hz         *float64
+	}{{"low_hz", q.LowHz, &r.LowHz}, {"high_hz", q.HighHz, &r.HighHz}, {"width_hz", q.WidthHz, &r.WidthHz}} {
+		if p.text != "" {
+			hz, err := band.ParseHz(p.text)
+			if *p.hz = float64(hz); err != nil {
+				return nil, huma.Error422UnprocessableEntity(p.name + ": " + err.Error())
+			}
+		}
+	}
+	if r.Channel, r.StepHz, err = s.plannedIfGiven(q.Channel); err != nil {
+		return nil, err
+	}
+	if v, err = s.Spectra.Open(r); errors.Is(err, spectrum.ErrFull) {
+		return nil, huma.Error503ServiceUnavailable(err.Error())
+	} else if err != nil {
+		return nil, huma.Error422UnprocessableEntity(err.Error())
 	}
 	return v, nil
 }
 
-func (b *Board) getSpectrum(ctx context.Context, q *spectrumQuery) (*reply[spectrumList], error) {
-	v, err := b.openView(q)
+func (s *server) getSpectrum(ctx context.Context, q *spectrumQuery) (*reply[spectrumList], error) {
+	v, err := s.openView(q)
 	if err != nil {
 		return nil, err
 	}
-	defer b.spectra.leave(&v.capture)
-	var revisitS float64
-	for _, r := range b.Status().Radios {
-		revisitS = max(revisitS, r.RevisitS)
-	}
-	ctx, cancel := context.WithTimeout(ctx, time.Duration((q.AverageS+revisitS)*float64(time.Second))+spectrumPatience)
+	defer v.Close()
+	ctx, cancel := context.WithTimeout(ctx, time.Duration((q.AverageS+s.Board.Status().Radios.RevisitS())*float64(time.Second))+spectrumPatience)
 	defer cancel()
-	s, err := v.next(ctx)
+	result, err := v.Next(ctx)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, huma.Error503ServiceUnavailable("no samples came for these frequencies: see the radios and their coverage in /api/v1/status")
-	case errors.Is(err, psd.ErrTooShort):
+	case errors.Is(err, spectrum.ErrTooShort):
 		return nil, huma.Error422UnprocessableEntity(err.Error() + ": raise average_s, or lower the order")
 	case err != nil:
 		return nil, huma.Error503ServiceUnavailable(err.Error())
 	}
-	return &reply[spectrumList]{spectrumList{b.simulated, []Spectrum{s}}}, nil
+	return &reply[spectrumList]{spectrumList{s.simulated, []Spectrum{newSpectrum(v, result)}}}, nil
 }
 
-func (b *Board) streamSpectra(_ context.Context, q *spectrumQuery) (*huma.StreamResponse, error) {
-	v, err := b.openView(q)
+func (s *server) streamSpectra(_ context.Context, q *spectrumQuery) (*huma.StreamResponse, error) {
+	v, err := s.openView(q)
 	if err != nil {
 		return nil, err
 	}
 	return &huma.StreamResponse{Body: func(request huma.Context) {
-		defer b.spectra.leave(&v.capture)
+		defer v.Close()
 		r, w := humago.Unwrap(request)
 		// The default upgrader refuses a page from another origin.
 		conn, err := new(websocket.Upgrader).Upgrade(w, r, nil)
@@ -88,18 +134,18 @@ func (b *Board) streamSpectra(_ context.Context, q *spectrumQuery) (*huma.Stream
 		go func() {
 			// A client that is slow to take its last spectrum must not hold up the exit.
 			select {
-			case <-v.spectra.stopping:
+			case <-s.Spectra.Stopping():
 				time.AfterFunc(closeTimeout, drop)
 			case <-ctx.Done():
 			}
 		}()
 		// However the connection ends, there is nobody left to tell.
-		_ = relay(ctx, conn, v.feed(b.simulated))
+		_ = relay(ctx, conn, spectrumFeed(v, s.simulated))
 	}}, nil
 }
 
-// feed sends spectra as fast as the client takes them.
-func (v *view) feed(simulated bool) feed {
+// spectrumFeed sends spectra as fast as the client takes them.
+func spectrumFeed(v *spectrum.View, simulated bool) feed {
 	return func(ctx context.Context, send func([]byte) error) error {
 		message := viewMessage{header: header{Type: "subscribed"}, Simulated: simulated}
 		for seq := uint64(1); ; seq++ {
@@ -110,13 +156,13 @@ func (v *view) feed(simulated bool) feed {
 			if err := send(text); err != nil {
 				return err
 			}
-			switch s, err := v.next(ctx); {
-			case ctx.Err() != nil || errors.Is(err, errStopping):
+			switch result, err := v.Next(ctx); {
+			case ctx.Err() != nil || errors.Is(err, spectrum.ErrStopping):
 				return ctx.Err()
 			case err != nil:
 				message = viewMessage{header{"error", seq}, simulated, err.Error(), nil}
 			default:
-				message = viewMessage{header{"spectrum", seq}, simulated, "", &s}
+				message = viewMessage{header{"spectrum", seq}, simulated, "", new(newSpectrum(v, result))}
 			}
 		}
 	}

@@ -1,11 +1,13 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"math"
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -13,22 +15,21 @@ import (
 
 	"sensed/dsp"
 	"sensed/dsp/iq"
+	"sensed/internal/spectrum"
 	"sensed/radio"
 )
 
-// awaitCaptures returns once n captures wait for offers.
-func (f *fixture) awaitCaptures(n int) {
-	f.Helper()
-	s := f.board.Spectra()
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
-		s.mu.Lock()
-		waiting := len(s.waiting)
-		s.mu.Unlock()
-		if waiting == n {
-			return
+// keepOffering calls offer again and again, as a radio would, until stop is called.
+func keepOffering(offer func(i int64)) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var offering sync.WaitGroup
+	offering.Go(func() {
+		for i := int64(0); ctx.Err() == nil; i++ {
+			offer(i)
+			time.Sleep(time.Millisecond)
 		}
-	}
-	f.Fatalf("%d captures never waited", n)
+	})
+	return func() { cancel(); offering.Wait() }
 }
 
 func (f *fixture) watch(query string) *websocket.Conn {
@@ -55,35 +56,36 @@ func (f *fixture) nextView(conn *websocket.Conn, messageType string) viewMessage
 
 func TestSpanSpectraKeepTuningsApart(t *testing.T) {
 	f := serve(t, false)
-	conn := f.watch("average_s=1&points=4&low_hz=126M")
-	f.awaitCaptures(1)
-	for i, centerHz := range []float64{120e6, 127e6, 127e6, 129e6} {
-		slice := &dsp.Slice{First: int64(i) * 20e3, Sum: []float32{1, 1, 1, 1, 10, 10, 100, 100}, Scale: 1e-9}
-		f.board.Spectra().OfferSlice(radio.Info{CenterHz: centerHz, RateHz: 1e6}, slice, 20e3)
-	}
+	conn := f.watch("average_s=1&points=4&low_hz=126M&high_hz=128M")
+	defer keepOffering(func(i int64) {
+		slice := &dsp.Slice{First: i * 20e3, Sum: []float32{1, 1, 1, 1, 10, 10, 100, 100}, Scale: 1e-9}
+		f.Spectra.OfferSlice(radio.Info{CenterHz: []float64{120e6, 127e6, 127e6, 129e6}[i%4], RateHz: 1e6}, slice, 20e3)
+	})()
+	// A view that begins in the middle of a visit has only its second half.
 	s := f.nextView(conn, "spectrum").Spectrum
-	if s.StartS != 0.02 || s.DurationS != 0.04 || s.LowHz != 126437500 || s.HighHz != 127437500 || !slices.EqualFunc(s.PSDDBFSHz, []float64{-90, -90, -80, -70}, func(got *float64, want float64) bool { return *got == want }) {
+	for s.DurationS == 0.02 {
+		s = f.nextView(conn, "spectrum").Spectrum
+	}
+	if math.Round(s.StartS/0.02) != 4*math.Floor(s.StartS/0.08)+1 || s.DurationS != 0.04 || s.LowHz != 126437500 || s.HighHz != 127437500 ||
+		!slices.EqualFunc(s.PSDDBFSHz, []float64{-90, -90, -80, -70}, func(got *float64, want float64) bool { return *got == want }) {
 		t.Errorf("got %+v", s)
 	}
-	conn.Close()
-	f.awaitCaptures(0)
 }
 
 func TestChannelSpectraOfSilenceAndNaN(t *testing.T) {
-	f := serve(t, false)
-	conn, info := f.watch("channel=127.000&method=rvnn&average_s=0.1"), radio.Info{CenterHz: 127e6, RateHz: 100e3, Format: iq.CF32}
-	offer := func(value float64) {
-		f.awaitCaptures(1)
+	view := func(value float64, messageType string) viewMessage {
+		f := serve(t, false)
+		conn := f.watch("channel=127.000&method=rvnn&average_s=0.1")
 		block := iq.Block{Format: iq.CF32, Data: make([]byte, 8*10e3)}
 		iq.CF32.Encode(block.Data, slices.Repeat([]complex64{complex(float32(value), 0)}, block.Len()))
-		f.board.Spectra().OfferBlock(info, block)
+		defer keepOffering(func(int64) { f.Spectra.OfferBlock(radio.Info{CenterHz: 127e6, RateHz: 100e3, Format: iq.CF32}, block) })()
+		f.nextView(conn, messageType)
+		return f.nextView(conn, messageType)
 	}
-	offer(math.NaN())
-	if m := f.nextView(conn, "error"); !strings.Contains(m.Error, "NaN") {
+	if m := view(math.NaN(), "error"); m.Seq != 2 || !strings.Contains(m.Error, "NaN") {
 		t.Errorf("got %q", m.Error)
 	}
-	offer(0)
-	if m := f.nextView(conn, "spectrum"); m.Seq != 2 || len(m.PSDDBFSHz) == 0 || slices.ContainsFunc(m.PSDDBFSHz, func(db *float64) bool { return db != nil }) {
+	if m := view(0, "spectrum"); len(m.PSDDBFSHz) == 0 || slices.ContainsFunc(m.PSDDBFSHz, func(db *float64) bool { return db != nil }) {
 		t.Errorf("got %+v", m.Spectrum)
 	}
 }
@@ -104,11 +106,11 @@ func TestSpectrumRefusals(t *testing.T) {
 			t.Errorf("past the limit: %d %s", status, body)
 		}
 	}
-	for range maxChannelViewers {
+	for range spectrum.MaxChannelViewers {
 		f.watch("channel=127")
 	}
 	full("channel=127")
-	for range maxViewers - maxChannelViewers {
+	for range spectrum.MaxViewers - spectrum.MaxChannelViewers {
 		f.watch("")
 	}
 	full("")

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"sensed/detect/event"
+
 	"github.com/gorilla/websocket"
 )
 
@@ -19,54 +21,17 @@ const (
 	greetingLasts = 100 * time.Millisecond
 )
 
-// header begins every message. A snapshot has the seq of the last message that
-// it includes, and each later message has one more.
-type header struct {
-	Type string `json:"type"`
-	Seq  uint64 `json:"seq"`
-}
-
-type snapshotMessage struct {
-	header
-	Status
-	Channels []Channel      `json:"channels"`
-	OnAir    []Transmission `json:"on_air"`
-	Advice   Advice         `json:"advice"`
-	Alerts   []Alert        `json:"alerts"`
-}
-
-type startMessage struct {
-	header
-	Transmission
-}
-
-// endMessage gives withdrawn even where it is false.
-type endMessage struct {
-	header
-	Transmission
-	Withdrawn bool `json:"withdrawn"`
-}
-
-type coverageMessage struct {
-	header
-	Simulated bool   `json:"simulated"`
-	Coverage  []Span `json:"coverage"`
-}
-
-type radioMessage struct {
-	header
-	Simulated bool `json:"simulated"`
-	Radio
-}
-
-// stream fans messages out to clients. The board's lock guards it.
+// stream is the board's audience, and fans its changes out to clients. Its lock is taken after the board's.
 type stream struct {
+	simulated bool
+	serving   sync.WaitGroup
+	greeting  greeting
+
+	mu               sync.Mutex
 	seq              uint64
 	clients          map[*client]struct{}
 	closed           bool
 	dropped, refused uint64
-	serving          sync.WaitGroup
-	greeting         greeting
 }
 
 // greeting is the latest snapshot. Clients that come together share it: one takes a
@@ -83,14 +48,15 @@ func (g *greeting) forget() {
 	g.text = nil
 }
 
-func (s *stream) next(messageType string) header {
-	s.seq++
-	return header{messageType, s.seq}
-}
-
-// publish queues a message for every client, and drops those with no room.
-func (s *stream) publish(message any) {
-	if len(s.clients) == 0 || s.closed {
+// Observe queues a message for every client, and drops those with no room.
+func (s *stream) Observe(e event.Event) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	message := newMessage(e, s.seq+1, s.simulated)
+	if message == nil {
+		return
+	}
+	if s.seq++; len(s.clients) == 0 || s.closed {
 		return
 	}
 	text, err := json.Marshal(message)
@@ -107,58 +73,67 @@ func (s *stream) publish(message any) {
 	}
 }
 
-// subscribe adds a client, unless there is no room. It returns a snapshot, unless
-// no message has been published since known.
-func (b *Board) subscribe(c *client, known *greeting) (snapshot *snapshotMessage, added bool) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.stream.closed || len(b.stream.clients) >= maxClients {
-		b.stream.refused++
-		return nil, false
+// subscribe adds a client, unless there is no room, and returns the seq of the last message that it does not get.
+func (s *stream) subscribe(c *client) (seq uint64, added bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed || len(s.clients) >= maxClients {
+		s.refused++
+		return 0, false
 	}
-	b.stream.clients[c] = struct{}{}
-	b.stream.serving.Add(1)
-	if known.text != nil && known.seq == b.stream.seq {
-		return nil, true
-	}
-	return &snapshotMessage{header{"snapshot", b.stream.seq}, b.status(), b.channelRows(), b.onAirRows(), b.advice(), b.activeAlerts()}, true
+	s.clients[c] = struct{}{}
+	s.serving.Add(1)
+	return s.seq, true
 }
 
-func (b *Board) unsubscribe(c *client, slow bool) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if _, present := b.stream.clients[c]; present && slow {
-		b.stream.dropped++
+func (s *stream) unsubscribe(c *client, slow bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, present := s.clients[c]; present && slow {
+		s.dropped++
 	}
-	delete(b.stream.clients, c)
-	b.stream.serving.Done()
+	delete(s.clients, c)
+	s.serving.Done()
 }
 
-// closeStream lets clients take what is queued until ctx is done, then cuts
-// them off.
-func (b *Board) closeStream(ctx context.Context) {
-	b.mu.Lock()
-	b.stream.closed = true
-	for c := range b.stream.clients {
+func (s *stream) counts() (clients int, dropped, refused uint64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.clients), s.dropped, s.refused
+}
+
+// close lets clients take what is queued until ctx is done, then cuts them off.
+func (s *stream) close(ctx context.Context) {
+	s.mu.Lock()
+	s.closed = true
+	for c := range s.clients {
 		close(c.due)
 		defer context.AfterFunc(ctx, c.drop)()
 	}
-	b.mu.Unlock()
-	b.stream.serving.Wait()
+	s.mu.Unlock()
+	s.serving.Wait()
 }
 
 // greet subscribes a client with a snapshot first in its queue, unless there is no room.
-func (b *Board) greet(c *client) (subscribed bool, err error) {
-	g := &b.stream.greeting
+func (s *server) greet(c *client) (subscribed bool, err error) {
+	g := &s.stream.greeting
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	snapshot, subscribed := b.subscribe(c, g)
+	var seq uint64
+	now := s.Board.SnapshotIf(func() bool {
+		seq, subscribed = s.stream.subscribe(c)
+		return subscribed && (g.text == nil || g.seq != seq)
+	})
 	if !subscribed {
 		return false, nil
 	}
-	if snapshot != nil {
-		g.seq = snapshot.Seq
-		g.text, err = json.Marshal(snapshot)
+	if now != nil {
+		// Advice that has changed since then also follows as a message.
+		g.seq = seq
+		g.text, err = json.Marshal(snapshotMessage{
+			header{"snapshot", seq}, NewStatus(now.Status), each(now.Channels, newChannel), each(now.OnAir, NewTransmission),
+			newAdvice(s.Advice.Advice(), s.simulated), orEmpty(now.Alerts),
+		})
 		time.AfterFunc(greetingLasts, g.forget)
 	}
 	c.mu.Lock()
@@ -167,11 +142,11 @@ func (b *Board) greet(c *client) (subscribed bool, err error) {
 	return true, err
 }
 
-func (b *Board) serveStream(w http.ResponseWriter, r *http.Request) {
+func (s *server) serveStream(w http.ResponseWriter, r *http.Request) {
 	ctx, drop := context.WithCancel(context.Background())
 	defer drop()
 	c := &client{due: make(chan struct{}, 1), drop: drop}
-	subscribed, err := b.greet(c)
+	subscribed, err := s.greet(c)
 	if !subscribed {
 		http.Error(w, "too many stream clients: close one and try again", http.StatusServiceUnavailable)
 		return
@@ -185,5 +160,5 @@ func (b *Board) serveStream(w http.ResponseWriter, r *http.Request) {
 		err = relay(ctx, conn, c.feed)
 	}
 	var timeout interface{ Timeout() bool }
-	b.unsubscribe(c, errors.As(err, &timeout) && timeout.Timeout())
+	s.stream.unsubscribe(c, errors.As(err, &timeout) && timeout.Timeout())
 }

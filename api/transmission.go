@@ -1,12 +1,9 @@
 package api
 
 import (
-	"math"
 	"time"
 
 	"sensed/detect/event"
-	"sensed/fusion"
-	"sensed/radio/band"
 )
 
 // Transmission is one key-up on one channel, as users see it.
@@ -37,54 +34,19 @@ type Transmission struct {
 	Withdrawn   bool      `json:"withdrawn,omitempty" doc:"Only in the stream's end message: it proved to be no call"`
 }
 
-// NewTransmission rounds a transmission's figures for users. The caller fills in
-// what depends on the run: ID, StartS, Start, Simulated and HeardBy.
+// NewTransmission returns a transmission as users see it.
 func NewTransmission(t event.Transmission) Transmission {
 	out := Transmission{
-		Channel: t.Channel.Name, Label: t.Channel.Label, FrequencyHz: t.Channel.FrequencyHz,
-		DurationS: Round(max(0, t.DurationS), 1e4), PowerDBFS: Level(t.PowerDBFS), OffsetHz: Round(t.OffsetHz, 1),
-		Kind: string(t.Kind), Blocked: t.Blocked, Confidence: Round(t.Confidence, 1e4), Evidence: Evidence(t.Evidence),
-		Verified: t.Verified, Clear: t.Clear, Partial: t.Partial, Cut: t.Cut, Provisional: t.Provisional, Withdrawn: t.Withdrawn,
-		CN0DBHz: LevelOrZero(t.CN0DBHz),
+		ID: t.ID, Channel: t.Name, Label: t.Label, FrequencyHz: t.FrequencyHz, StartS: t.StartS, Start: t.Start, DurationS: t.DurationS,
+		CN0DBHz: t.CN0DBHz, PowerDBFS: level(t.PowerDBFS), OffsetHz: t.OffsetHz, Kind: string(t.Kind), Blocked: t.Blocked,
+		Confidence: t.Confidence, Evidence: Evidence(t.Evidence), Verified: t.Verified, Clear: t.Clear, Partial: t.Partial, Cut: t.Cut,
+		Simulated: t.Simulated, HeardBy: t.HeardBy, Provisional: t.Provisional, Withdrawn: t.Withdrawn,
 	}
 	if t.BandwidthHz > 0 {
-		out.BandwidthHz = new(Round(t.BandwidthHz, 1))
+		out.BandwidthHz = &t.BandwidthHz
 	}
 	if t.HasDepth {
-		out.Depth = new(Round(t.Depth, 100))
+		out.Depth = &t.Depth
 	}
 	return out
-}
-
-// Event is the start or the end of a transmission. A start that is Provisional
-// is followed either by the same start without that flag, or by an end that is Withdrawn.
-type Event struct {
-	Transmission
-	Ended bool
-}
-
-// Begins reports whether a call counts from this event on. Every call has one such, and what is withdrawn has none.
-func (e *Event) Begins() bool { return !e.Ended && !e.Provisional }
-
-// Completes reports whether this is the end of a call that counts.
-func (e *Event) Completes() bool { return e.Ended && !e.Withdrawn }
-
-// Call returns the event as a station reports it for fusion.
-func (e Event) Call() fusion.Call {
-	t := event.Transmission{
-		ID: e.ID, Channel: band.Channel{FrequencyHz: e.FrequencyHz}, StartS: e.StartS, DurationS: e.DurationS,
-		CN0DBHz: e.CN0DBHz, PowerDBFS: math.Inf(-1), OffsetHz: e.OffsetHz, Kind: event.Kind(e.Kind), Blocked: e.Blocked,
-		Confidence: e.Confidence, Evidence: event.Evidence(e.Evidence), Verified: e.Verified, Clear: e.Clear, Partial: e.Partial, Cut: e.Cut,
-		Provisional: e.Provisional, Withdrawn: e.Withdrawn,
-	}
-	if e.PowerDBFS != nil {
-		t.PowerDBFS = *e.PowerDBFS
-	}
-	if e.BandwidthHz != nil {
-		t.BandwidthHz = *e.BandwidthHz
-	}
-	if e.Depth != nil {
-		t.Depth, t.HasDepth = *e.Depth, true
-	}
-	return fusion.Call{Ended: e.Ended, Transmission: t}
 }

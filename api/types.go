@@ -1,11 +1,15 @@
-// Package api serves what a station finds, over REST, WebSocket and Prometheus,
-// and owns the types on the wire.
+// Package api serves a station or a hub over REST, WebSocket and Prometheus, and holds the live page.
 //
-// The station writes to a Board, and Serve reads from it. Its lock
-// is never held across network I/O, so no client can make the station wait.
+// In go the Sources that it reads. Out go the wire types, which are made here
+// and nowhere else. It keeps no state but that of its clients, and no client can make a radio wait.
 package api
 
-import "time"
+import (
+	"time"
+
+	"sensed/detect/event"
+	"sensed/internal/board"
+)
 
 // Channel is a channel's state and its totals since the daemon started.
 type Channel struct {
@@ -34,44 +38,30 @@ type Span struct {
 	HighHz float64 `json:"high_hz"`
 }
 
-// RadioState says whether samples are flowing.
-type RadioState string
-
-// A radio is down from a stall until samples return. Only a recording or a
-// scene can end.
-const (
-	RadioStarting RadioState = "starting"
-	RadioUp       RadioState = "up"
-	RadioDown     RadioState = "down"
-	RadioEnded    RadioState = "ended"
-)
-
 // Radio is a source's tuning and health.
 type Radio struct {
-	Name           string      `json:"name"`
-	State          RadioState  `json:"state" enum:"starting,up,down,ended"`
-	Reason         string      `json:"reason,omitempty" doc:"Why the radio is down"`
-	CenterHz       float64     `json:"center_hz"`
-	Hopping        Hopping     `json:"hopping,omitzero" required:"false" doc:"Absent while it is parked"`
-	RateHz         float64     `json:"rate_hz"`
-	RevisitS       float64     `json:"revisit_s,omitempty" doc:"The longest that a hopping radio leaves a channel; absent when parked"`
-	Format         string      `json:"format"`
-	GainDB         *float64    `json:"gain_db,omitempty" doc:"Absent where the source has no gain"`
-	AutoGain       bool        `json:"auto_gain" doc:"sensed chooses the gain"`
-	NoiseDBFS      *float64    `json:"noise_dbfs,omitempty" doc:"Noise over the whole span, while up"`
-	Clipped        float64     `json:"clipped" doc:"Share of values at the converter's limits"`
-	Overloaded     bool        `json:"overloaded" doc:"Clipping makes the quiet channels unknown"`
-	Nonlinear      bool        `json:"nonlinear" doc:"Strong signals have lately made intermodulation products"`
-	ImageDB        float64     `json:"image_db,omitempty" doc:"How far below a signal its IQ image lay before it was cancelled; absent if none was found"`
-	Calibration    Calibration `json:"calibration"`
-	SurveyedLines  int         `json:"surveyed_lines" doc:"Lines that the antenna-off survey marked at this tuning"`
-	Samples        uint64      `json:"samples"`
-	DroppedSamples uint64      `json:"dropped_samples"`
-	Gaps           uint64      `json:"gaps" doc:"Breaks in the samples, whether or not their length is known"`
-	Reopens        uint64      `json:"reopens"`
-	LastSample     time.Time   `json:"last_sample,omitzero" required:"false"`
-	// Parked bounds the channels that it is to watch, unless it hops.
-	Parked Span `json:"-"`
+	Name           string           `json:"name"`
+	State          event.RadioState `json:"state" enum:"starting,up,down,ended"`
+	Reason         string           `json:"reason,omitempty" doc:"Why the radio is down"`
+	CenterHz       float64          `json:"center_hz"`
+	Hopping        Hopping          `json:"hopping,omitzero" required:"false" doc:"Absent while it is parked"`
+	RateHz         float64          `json:"rate_hz"`
+	RevisitS       float64          `json:"revisit_s,omitempty" doc:"The longest that a hopping radio leaves a channel; absent when parked"`
+	Format         string           `json:"format"`
+	GainDB         *float64         `json:"gain_db,omitempty" doc:"Absent where the source has no gain"`
+	AutoGain       bool             `json:"auto_gain" doc:"sensed chooses the gain"`
+	NoiseDBFS      *float64         `json:"noise_dbfs,omitempty" doc:"Noise over the whole span, while up"`
+	Clipped        float64          `json:"clipped" doc:"Share of values at the converter's limits"`
+	Overloaded     bool             `json:"overloaded" doc:"Clipping makes the quiet channels unknown"`
+	Nonlinear      bool             `json:"nonlinear" doc:"Strong signals have lately made intermodulation products"`
+	ImageDB        float64          `json:"image_db,omitempty" doc:"How far below a signal its IQ image lay before it was cancelled; absent if none was found"`
+	Calibration    Calibration      `json:"calibration"`
+	SurveyedLines  int              `json:"surveyed_lines" doc:"Lines that the antenna-off survey marked at this tuning"`
+	Samples        uint64           `json:"samples"`
+	DroppedSamples uint64           `json:"dropped_samples"`
+	Gaps           uint64           `json:"gaps" doc:"Breaks in the samples, whether or not their length is known"`
+	Reopens        uint64           `json:"reopens"`
+	LastSample     time.Time        `json:"last_sample,omitzero" required:"false"`
 }
 
 // Hopping is how a radio goes round its part of the band.
@@ -109,4 +99,42 @@ type Status struct {
 	Radios    []Radio  `json:"radios" nullable:"false"`
 	Coverage  []Span   `json:"coverage" nullable:"false"`
 	Settings  Settings `json:"settings"`
+}
+
+// NewStatus returns a board's status as users see it.
+func NewStatus(s board.Status) Status {
+	return Status{s.Simulated, milli(s.Uptime.Seconds()), each(s.Radios, newRadio), spans(s.Coverage), NewSettings(s.Settings)}
+}
+
+// NewSettings returns settings as users see them.
+func NewSettings(s board.Settings) Settings {
+	return Settings{s.Detector, s.Model, s.FalseAlarmsPerHour, s.SpacingHz, orEmpty(s.Listed), spans(s.Ignore)}
+}
+
+func newRadio(r event.Radio) Radio {
+	out := Radio{
+		Name: r.Name, State: r.State, Reason: r.Reason, CenterHz: r.CenterHz, RateHz: r.RateHz, RevisitS: r.RevisitS, Format: r.Format,
+		GainDB: r.GainDB, AutoGain: r.AutoGain, NoiseDBFS: levelUnlessZero(r.NoiseDBFS), Clipped: r.Clipped, Overloaded: r.Overloaded, Nonlinear: r.Nonlinear,
+		ImageDB: r.ImageDB, Calibration: Calibration(r.Calibration), SurveyedLines: r.SurveyedLines,
+		Samples: r.Samples, DroppedSamples: r.DroppedSamples, Gaps: r.Gaps, Reopens: r.Reopens, LastSample: r.LastSample,
+	}
+	if h := r.Hopping; len(h.Spans) > 0 {
+		out.Hopping = Hopping{spans(h.Spans), h.Hops, h.Scheduler, h.DwellS, h.SettleS, h.Retunes}
+	}
+	return out
+}
+
+func newChannel(c board.Channel) Channel {
+	out := Channel{
+		Channel: c.Name, FrequencyHz: c.FrequencyHz, State: c.State.String(), SensitivityDBHz: levelUnlessZero(float64(c.SensitivityDBHz)),
+		BusyS: milli(c.BusyS), ObservedS: milli(c.ObservedS), Coverage: micro(c.Coverage), Transmissions: c.Transmissions,
+		Listed: c.Listed, Label: c.Label, WidthHz: c.WidthHz, Priority: c.Priority, Continuous: c.Continuous,
+	}
+	if c.State == event.Unknown {
+		out.Reason = c.Reason.String()
+	}
+	if c.ObservedS > 0 {
+		out.Occupancy, out.OccupancyLow, out.OccupancyHigh = new(micro(c.Occupancy)), new(micro(c.Low)), new(micro(c.High))
+	}
+	return out
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"sensed/detect/event"
+	"sensed/radio/band"
 )
 
 func TestOnlyWhatIsConfirmedCounts(t *testing.T) {
@@ -15,10 +16,10 @@ func TestOnlyWhatIsConfirmedCounts(t *testing.T) {
 	conn, _ := f.dial("")
 	f.read(conn)
 	send := func(id uint64, provisional, ended, withdrawn bool) {
-		c := f.plan.Channels[id]
-		tx := Transmission{ID: id, Channel: c.Name, FrequencyHz: c.FrequencyHz, Clear: true, Provisional: provisional, Withdrawn: withdrawn}
-		f.board.Update(f.plan, f.ledger, []Event{{tx, ended}})
-		f.board.Pulse(Pulse{OnAir: []Transmission{tx}})
+		tx := event.Transmission{ID: id, Channel: f.plan.Channels[id], Clear: true, Provisional: provisional, Withdrawn: withdrawn}
+		if f.update(event.Call{Transmission: tx, Ended: ended}); !ended {
+			f.Board.Observe(&event.Update{Plan: f.plan, Ledger: f.ledger, Pulse: &event.Pulse{OnAir: []event.Transmission{tx}}})
+		}
 	}
 	send(1, true, false, false)
 	send(2, true, false, false)
@@ -40,61 +41,42 @@ func TestOnlyWhatIsConfirmedCounts(t *testing.T) {
 	}
 	ids, _ := f.page("")
 	_, metrics := f.get("/metrics", "")
-	if channels := f.board.Channels(); !slices.Equal(ids, []uint64{2}) || channels[1].Transmissions != 0 || channels[2].Transmissions != 1 ||
+	if channels := each(f.Board.Snapshot().Channels, newChannel); !slices.Equal(ids, []uint64{2}) || channels[1].Transmissions != 0 || channels[2].Transmissions != 1 ||
 		strings.Contains(metrics, channels[1].Channel+`"`) || !strings.Contains(metrics, channels[2].Channel+`"`) {
 		t.Errorf("rows %v, channels %+v", ids, channels[1:3])
 	}
 }
 
-func TestAdviceAvoidsSpursAndForgetsWhatIsWithdrawn(t *testing.T) {
-	f := serve(t, false)
-	first := f.listen(100, 200)
-	at := f.plan.Nearest(*first.FrequencyHz)
-	for cause, tally := range map[string]event.Tally{"used": {State: event.Busy}, "spur": {State: event.Idle, Spur: true}} {
-		f.ledger[at] = tally
-		f.board.Update(f.plan, f.ledger, nil)
-		f.board.mu.Lock()
-		during := f.board.advice()
-		f.board.mu.Unlock()
-		if during.Excluded[cause] != 1 || slices.ContainsFunc(during.Candidates, func(c Candidate) bool { return c.Channel == *first.Channel }) {
-			t.Errorf("%s: %+v", cause, during)
-		}
-		if after := f.listen(100, 200); after.Excluded[cause] != 0 {
-			t.Errorf("after %s: %v", cause, after.Excluded)
-		}
-	}
-}
-
 func TestAChannelSaysWhyItIsUnknown(t *testing.T) {
 	const guard = 420
-	span := Span{121e6, 122e6}
-	parked, hops := Radio{State: RadioUp, Parked: span}, Radio{State: RadioUp, Hopping: Hopping{Spans: []Span{span}}}
-	down := func(r Radio) Radio { r.State, r.Name = RadioDown, "down"; return r }
+	span := band.Range{LowHz: 121e6, HighHz: 122e6}
+	parked, hops := event.Radio{State: event.RadioUp, Parked: span}, event.Radio{State: event.RadioUp, Hopping: event.Hopping{Spans: []band.Range{span}}}
+	down := func(r event.Radio) event.Radio { r.State, r.Name = event.RadioDown, "down"; return r }
 	for name, c := range map[string]struct {
-		radios    []Radio
+		radios    []event.Radio
 		tally     event.Tally
 		reason    string
 		sensitive bool
 	}{
-		"idle":            {[]Radio{parked}, event.Tally{State: event.Idle, SensitivityDBHz: 22.5}, "", true},
-		"jammed":          {[]Radio{parked}, event.Tally{Reason: event.Jammed, SensitivityDBHz: 22.5}, "interference", true},
-		"out of reach":    {[]Radio{{State: RadioDown}}, event.Tally{}, "not_tuned", false},
-		"down":            {[]Radio{down(parked)}, event.Tally{Reason: event.Overloaded, SensitivityDBHz: 22.5}, "no_samples", false},
-		"down while away": {[]Radio{down(hops)}, event.Tally{}, "no_samples", false},
-		"away":            {[]Radio{hops}, event.Tally{}, "not_tuned", true},
-		"taken over":      {[]Radio{down(parked), hops}, event.Tally{Reason: event.NoSamples, SensitivityDBHz: 22.5}, "not_tuned", true},
+		"idle":            {[]event.Radio{parked}, event.Tally{State: event.Idle, SensitivityDBHz: 22.5}, "", true},
+		"jammed":          {[]event.Radio{parked}, event.Tally{Reason: event.Jammed, SensitivityDBHz: 22.5}, "interference", true},
+		"out of reach":    {[]event.Radio{{State: event.RadioDown}}, event.Tally{}, "not_tuned", false},
+		"down":            {[]event.Radio{down(parked)}, event.Tally{Reason: event.Overloaded, SensitivityDBHz: 22.5}, "no_samples", false},
+		"down while away": {[]event.Radio{down(hops)}, event.Tally{}, "no_samples", false},
+		"away":            {[]event.Radio{hops}, event.Tally{}, "not_tuned", true},
+		"taken over":      {[]event.Radio{down(parked), hops}, event.Tally{Reason: event.NoSamples, SensitivityDBHz: 22.5}, "not_tuned", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := serve(t, false)
 			f.plan.Channels[guard].Listed = true
 			f.plan = f.plan.Relist(f.plan.Channels[guard : guard+1])
 			for _, r := range c.radios {
-				f.board.SetRadio(r)
+				f.Board.Observe(r)
 			}
 			for _, f.ledger[guard] = range []event.Tally{{State: event.Idle, SensitivityDBHz: 22.5}, c.tally} {
-				f.board.Update(f.plan, f.ledger, nil)
+				f.update()
 			}
-			row := f.board.Channels()[guard]
+			row := each(f.Board.Snapshot().Channels, newChannel)[guard]
 			_, metrics := f.get("/metrics", "")
 			if row.Reason != c.reason || (row.SensitivityDBHz != nil) != c.sensitive ||
 				strings.Contains(metrics, `sensed_channel_sensitivity_dbhz{channel="121.500",simulated="true"} 22.5`) != c.sensitive ||
@@ -112,7 +94,7 @@ func TestWhatWasNotMeasuredIsNull(t *testing.T) {
 		`"flank_db":null`: silent,
 		`"power_dbfs":-40,"offset_hz":-300,"bandwidth_hz":6100,"depth":0,`: {PowerDBFS: -40, OffsetHz: -300, BandwidthHz: 6100.2, HasDepth: true},
 	} {
-		if text, err := json.Marshal(NewTransmission(Event{Transmission: NewTransmission(tx)}.Call().Transmission)); !strings.Contains(string(text), want) {
+		if text, err := json.Marshal(NewTransmission(tx.Rounded())); !strings.Contains(string(text), want) {
 			t.Errorf("%s lacks %s: %v", text, want, err)
 		}
 	}

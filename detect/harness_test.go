@@ -13,7 +13,7 @@ import (
 	"sensed/detect"
 	"sensed/detect/event"
 	"sensed/dsp/iq"
-	"sensed/internal/eval"
+	"sensed/internal/lab/eval"
 	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/sim"
@@ -43,21 +43,29 @@ type outcome struct {
 	startedS   map[uint64]float64
 	readS      float64
 	overloaded bool
+	hints      []event.Hint
 	truth      []eval.Event
 }
 
-func (o *outcome) Started(t event.Transmission) { o.startedS[t.ID] = o.readS }
-func (o *outcome) Ended(t event.Transmission) {
-	if t.Withdrawn {
-		o.withdrawn = append(o.withdrawn, t)
-	} else {
-		o.calls = append(o.calls, t)
+func (o *outcome) Observe(e event.Event) {
+	switch e := e.(type) {
+	case event.Call:
+		switch {
+		case e.Completes():
+			o.calls = append(o.calls, e.Transmission)
+		case e.Ended:
+			o.withdrawn = append(o.withdrawn, e.Transmission)
+		case e.Provisional:
+			o.startedS[e.ID] = o.readS
+		}
+	case event.Artefact:
+		if !e.Ongoing {
+			o.artefacts = append(o.artefacts, e)
+		}
+	case event.Hint:
+		o.hints = append(o.hints, e)
 	}
 }
-
-func (o *outcome) Confirmed(event.Transmission) {}
-func (o *outcome) Noticed(event.Artefact)       {}
-func (o *outcome) Rejected(a event.Artefact)    { o.artefacts = append(o.artefacts, a) }
 
 func newOutcome(t testing.TB, info radio.Info, options detect.Options) *outcome {
 	t.Helper()

@@ -2,6 +2,7 @@ package detect_test
 
 import (
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -16,9 +17,9 @@ func TestHintsShowAFaintCallAndNotASpur(t *testing.T) {
 		scene.Signals = append(scene.Signals, sim.Signal{FrequencyHz: channelHz(int(startS)/5 + 1), StartS: startS, DurationS: 2, CN0DBHz: 20})
 	}
 	scene.Receiver.Spurs = []sim.Spur{{FrequencyHz: channelHz(-4), CN0DBHz: 20}}
-	var hints []event.Hint
-	hinted := play(t, scene, detect.Options{Hint: func(h event.Hint) { hints = append(hints, h) }})
-	if plain := play(t, scene, detect.Options{}); !slices.Equal(hinted.calls, plain.calls) {
+	hinted := play(t, scene, detect.Options{Hints: true})
+	hints := hinted.hints
+	if plain := play(t, scene, detect.Options{}); !reflect.DeepEqual(hinted.calls, plain.calls) {
 		t.Errorf("hints change the calls: %v, not %v", hinted.calls, plain.calls)
 	}
 	near := func(hz, fromS, toS float64) bool {

@@ -14,12 +14,6 @@ import (
 	"sensed/radio/band"
 )
 
-// The range of Options.FalseAlarmsPerHour.
-const (
-	leastFalseAlarmsPerHour = 1e-9
-	mostFalseAlarmsPerHour  = 3600
-)
-
 // Options are a user's choices. The zero value gives the defaults.
 type Options struct {
 	// Detector is one of Detectors.
@@ -39,8 +33,8 @@ type Options struct {
 	Observe func(classify.Example)
 	// Judge, if set, gives the verdicts in place of the detector. Training uses it to teach from the truth.
 	Judge classify.Judge
-	// Hint, if set, receives the faint peaks that were not declared.
-	Hint func(event.Hint)
+	// Hints asks for the faint peaks that were not declared.
+	Hints bool
 }
 
 var networks = []string{"asa-nn", "ann-fa"}
@@ -57,9 +51,8 @@ func (o Options) Validate() error {
 	if !slices.Contains(Detectors(), o.Detector) {
 		return fmt.Errorf("there is no detector %q: set --detector to one of %s", o.Detector, strings.Join(Detectors(), ", "))
 	}
-	if !(o.FalseAlarmsPerHour >= leastFalseAlarmsPerHour && o.FalseAlarmsPerHour <= mostFalseAlarmsPerHour) {
-		return fmt.Errorf("%g false alarms an hour is out of range: set --false-alarms between %g and %g",
-			o.FalseAlarmsPerHour, leastFalseAlarmsPerHour, float64(mostFalseAlarmsPerHour))
+	if err := event.CheckFalseAlarms(o.FalseAlarmsPerHour); err != nil {
+		return err
 	}
 	switch {
 	case o.Model == nil:

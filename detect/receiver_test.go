@@ -8,7 +8,7 @@ import (
 	"sensed/detect"
 	"sensed/detect/event"
 	"sensed/dsp/iq"
-	"sensed/internal/eval"
+	"sensed/internal/lab/eval"
 	"sensed/radio/sim"
 )
 

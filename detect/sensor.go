@@ -33,8 +33,8 @@ type Config struct {
 	// OwnLowHz and OwnHighHz, if set, bound the channels that are reported, so
 	// that tunings may overlap and count nothing twice. The upper is excluded.
 	OwnLowHz, OwnHighHz float64
-	// Crew, if set, shares the transforms among cores. The results are the same.
-	Crew dsp.Crew
+	// Pool, if set, shares the transforms among cores. The results are the same.
+	Pool dsp.Pool
 	// Hopping says that listening starts with a visit, not with the station.
 	Hopping bool
 	// Workspace, if set, is shared with the radio's other tunings.
@@ -43,7 +43,8 @@ type Config struct {
 
 // Sensor watches one tuning, by running the stages in turn. It serves one goroutine at a time.
 type Sensor struct {
-	tuning *tuning
+	tuning   *tuning
+	observer event.Observer
 	// scratch is nil while it is lent to another tuning.
 	scratch *scratch
 
@@ -72,7 +73,7 @@ type Sensor struct {
 	broken, away bool
 }
 
-// New returns a Sensor that reports to observer.
+// New returns a Sensor that tells observer of each event.Call, event.Artefact and event.Hint.
 func New(config Config, observer event.Observer) (*Sensor, error) {
 	if err := config.Options.Validate(); err != nil {
 		return nil, err
@@ -92,7 +93,7 @@ func New(config Config, observer event.Observer) (*Sensor, error) {
 	if len(channels) == 0 {
 		return nil, fmt.Errorf("no channel lies between %v and %v: set a smaller --spacing", band.Hz(t.lowHz), band.Hz(t.highHz))
 	}
-	s := &Sensor{tuning: t, gram: g, away: config.Hopping, overloadedTo: -1, nonlinearTo: -1}
+	s := &Sensor{tuning: t, observer: observer, gram: g, away: config.Hopping, overloadedTo: -1, nonlinearTo: -1}
 	s.status.LowHz, s.status.HighHz = t.inner()
 	searched := search.Config{Watched: t.searched, LeastEnergy: config.Options.leastEnergy(), Airband: t.airband, OffsetHz: t.offsetHz}
 	for _, c := range channels {

@@ -20,7 +20,7 @@ import (
 	"sensed/detect"
 	"sensed/detect/event"
 	"sensed/dsp/iq"
-	"sensed/internal/eval"
+	"sensed/internal/lab/eval"
 	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/sim"

@@ -178,13 +178,13 @@ func (s *Sensor) prepare(c *classify.Case, t *track.Track) {
 // hint passes on the faint peaks that were not declared, if anyone wants them.
 func (s *Sensor) hint() {
 	t := s.tuning
-	if t.Options.Hint == nil {
+	if !t.Options.Hints {
 		return
 	}
 	for _, hint := range s.search.Hints() {
 		hz := hint.FrequencyHz
 		if hint.FrequencyHz = t.AirHz(hz); t.owns(hint.FrequencyHz) && t.watched(hz) && !t.ignored(hz) {
-			t.Options.Hint(hint)
+			s.observer.Observe(hint)
 		}
 	}
 }

@@ -32,8 +32,8 @@ func newScratch(config *Config) *scratch {
 		frames = max(frames, classify.EstimatorFrames(config.RateHz))
 	}
 	slicer := dsp.NewSlicer(config.RateHz, config.Format, frames)
-	if config.Crew != nil {
-		slicer.Share(config.Crew)
+	if config.Pool != nil {
+		slicer.Share(config.Pool)
 	}
 	return &scratch{config.RateHz, config.Format, slicer, measure.NewBench(config.RateHz)}
 }

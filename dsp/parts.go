@@ -5,21 +5,21 @@ import "sensed/dsp/fft"
 // MostParts is the most workers that one slice can keep busy.
 const MostParts = 8
 
-// Crew runs tasks side by side. Workers are numbered from 0, and each does one task at a time.
-type Crew interface {
+// Pool runs tasks side by side. Workers are numbered from 0, and each does one task at a time.
+type Pool interface {
 	Size() int
 	Run(tasks int, do func(worker, task int))
 }
 
 // parts splits a job's frames into runs that are summed apart and then
-// together. The split never depends on the crew, so neither does any result.
+// together. The split never depends on the pool, so neither does any result.
 type parts struct {
 	job     *fft.Job
 	batches []fft.Batch
 	count   int
 	// sums holds a spectrum for each part.
 	sums []float32
-	crew Crew
+	pool Pool
 	do   func(worker, part int)
 }
 
@@ -35,17 +35,17 @@ func newParts(batch fft.Batch, job *fft.Job) *parts {
 	return p
 }
 
-// Share lets a crew transform the Slicer's frames. Results stay the same, bit for bit.
-func (s *Slicer) Share(crew Crew) {
+// Share lets a pool transform the Slicer's frames. Results stay the same, bit for bit.
+func (s *Slicer) Share(pool Pool) {
 	p := s.parts
-	for p.crew = crew; len(p.batches) < crew.Size(); {
+	for p.pool = pool; len(p.batches) < pool.Size(); {
 		p.batches = append(p.batches, p.batches[0].Clone())
 	}
 }
 
 func (p *parts) run() {
-	if p.crew != nil {
-		p.crew.Run(p.count, p.do)
+	if p.pool != nil {
+		p.pool.Run(p.count, p.do)
 	} else {
 		for part := range p.count {
 			p.do(0, part)

@@ -44,6 +44,15 @@ func Log10Tail(sigmas float64) float64 {
 	return math.Log10(math.Erfc(sigmas/math.Sqrt2) / 2)
 }
 
+// Wilson returns the 95% score interval of a share that was found in so many independent trials.
+func Wilson(share, trials float64) (low, high float64) {
+	// This leaves 2.5% in each tail of a normal law.
+	const z = 1.959963984540054
+	k := z * z / trials
+	middle, half := (share+k/2)/(1+k), math.Sqrt(k*share*(1-share)+k*k/4)/(1+k)
+	return max(0, middle-half), min(1, middle+half)
+}
+
 // DB converts a ratio of powers to decibels, and stays finite at zero.
 func DB(ratio float64) float64 { return 10 * math.Log10(max(ratio, 1e-30)) }
 

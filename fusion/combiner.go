@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"sensed/detect"
 	"sensed/detect/event"
 	"sensed/model"
 	"sensed/radio/band"
@@ -38,13 +37,6 @@ type Config struct {
 	Transmitters       []Transmitter
 	// Recorded says that when a report arrives tells nothing of its station's clock.
 	Recorded bool
-}
-
-// Event is the start or the end of a fused transmission. Its StartS is in Unix seconds.
-type Event struct {
-	Call
-	// HeardBy names the stations whose evidence it rests on, sorted.
-	HeardBy []string
 }
 
 // Combiner fuses the reports of many stations. It serves one goroutine at a time.
@@ -127,7 +119,7 @@ func NewCombiner(config Config) (*Combiner, error) {
 	case config.K < 0 || config.K > 0 && config.Rule != "k-of-n":
 		return nil, fmt.Errorf("--k %d does not fit the rule %s: give 1 or more with --rule k-of-n, or leave it out", config.K, config.Rule)
 	}
-	if err := (detect.Options{FalseAlarmsPerHour: config.FalseAlarmsPerHour}).Validate(); err != nil {
+	if err := event.CheckFalseAlarms(config.FalseAlarmsPerHour); err != nil {
 		return nil, err
 	}
 	count := len(config.Plan.Channels)
@@ -276,7 +268,7 @@ func (c *Combiner) listened(s *station, channel int, fromS, toS float64) bool {
 // Advance decides what can be decided at nowS, in Unix seconds. It returns the
 // starts and ends, and a ledger of states and of the seconds accrued since the
 // last call, which is indexed as the plan and valid until the next.
-func (c *Combiner) Advance(nowS float64) ([]Event, []event.Tally) {
+func (c *Combiner) Advance(nowS float64) ([]Call, []event.Tally) {
 	c.heardToS = nowS
 	for _, s := range c.stations {
 		// Reports may come before the first Advance.
@@ -332,7 +324,7 @@ func (c *Combiner) markProvisional() {
 }
 
 // Flush is Advance for when no more reports will come. It ends every transmission.
-func (c *Combiner) Flush() ([]Event, []event.Tally) {
+func (c *Combiner) Flush() ([]Call, []event.Tally) {
 	c.flushing = true
 	defer func() { c.flushing = false }()
 	return c.Advance(c.nowS + 2*lostS + c.config.WaitS)

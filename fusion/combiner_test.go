@@ -34,7 +34,7 @@ type site struct {
 }
 
 type outcome struct {
-	ends     []Event
+	ends     []Call
 	totals   []event.Tally
 	stations []Station
 }
@@ -86,7 +86,7 @@ func combine(t testing.TB, config Config, seconds float64, sites ...site) (o out
 	}
 	o.totals = make([]event.Tally, len(config.Plan.Channels))
 	onAir, held := map[uint64]bool{}, make([][]Report, len(sites))
-	keep := func(events []Event, ledger []event.Tally) {
+	keep := func(events []Call, ledger []event.Tally) {
 		for _, e := range events {
 			if onAir[e.ID] != e.Ended {
 				t.Errorf("out of turn: %+v", e)

@@ -1,13 +1,7 @@
-// Package fusion joins what stations hear into one picture, and turns what is
-// known of channels into advice on which to use. It never sees IQ, and has no
-// goroutines or clocks.
+// Package fusion joins what stations hear into one picture.
 //
-// A Reporter gathers a station's findings into Reports. A Combiner matches the
-// calls in them, pools their hints, aligns their clocks and judges the stations.
-//
-// An Adviser takes an Observation of every channel, as often as there is news.
-// It bars what must not be offered, sorts the rest into classes by K-means,
-// ranks them by a fuzzy weight (Velmurugan et al. 2023), and probes the heaviest
-// by median elimination (Even-Dar et al. 2006). A Search chooses how many to
-// probe. Probing is listening: nothing is transmitted.
+// In go the Reports that a Reporter gathers at each station. A Combiner matches
+// the calls in them, pools their hints, aligns their clocks and judges the
+// stations. Out come fused calls, whose times are in Unix seconds, and each
+// channel's time. It never sees IQ, and has no goroutines or clocks.
 package fusion

@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	earthRadiusM = 6371e3
+	// EarthRadiusM is the mean radius.
+	EarthRadiusM = 6371e3
 	// leastAntennaM is the height given to an antenna at sea level.
 	leastAntennaM = 2
 )
@@ -50,13 +51,13 @@ func (p Position) DistanceM(q Position) float64 {
 	const radian = math.Pi / 180
 	north, east := math.Sin((q.LatitudeDeg-p.LatitudeDeg)*radian/2), math.Sin((q.LongitudeDeg-p.LongitudeDeg)*radian/2)
 	haversine := north*north + math.Cos(p.LatitudeDeg*radian)*math.Cos(q.LatitudeDeg*radian)*east*east
-	return math.Hypot(2*earthRadiusM*math.Asin(math.Sqrt(min(haversine, 1))), q.AltitudeM-p.AltitudeM)
+	return math.Hypot(2*EarthRadiusM*math.Asin(math.Sqrt(min(haversine, 1))), q.AltitudeM-p.AltitudeM)
 }
 
 // HorizonM returns the longest line of sight to q, over a smooth Earth of 4/3 its radius.
 func (p Position) HorizonM(q Position) float64 {
 	reach := func(heightM float64) float64 {
-		return math.Sqrt(2 * 4 / 3.0 * earthRadiusM * max(heightM, leastAntennaM))
+		return math.Sqrt(2 * 4 / 3.0 * EarthRadiusM * max(heightM, leastAntennaM))
 	}
 	return reach(p.AltitudeM) + reach(q.AltitudeM)
 }

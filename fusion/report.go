@@ -90,8 +90,8 @@ func (r *Reporter) revisitS(frequencyHz float64) float64 {
 	return 0
 }
 
-// Observe notes what a ledger, indexed as channels, says was watched.
-func (r *Reporter) Observe(channels []band.Channel, ledger []event.Tally) {
+// Listen notes what a ledger, indexed as channels, says was watched.
+func (r *Reporter) Listen(channels []band.Channel, ledger []event.Tally) {
 	if len(channels) != len(r.channels) || len(channels) > 0 && channels[0].FrequencyHz != r.channels[0].FrequencyHz {
 		r.channels, r.observed, r.conditions = channels, make([]look, len(channels)), make([]Condition, len(channels))
 	}

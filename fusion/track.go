@@ -254,7 +254,7 @@ func (c *Combiner) measure(t *track) (open bool) {
 }
 
 // decide starts, ends and retires the active tracks.
-func (c *Combiner) decide() (events []Event) {
+func (c *Combiner) decide() (events []Call) {
 	c.active = slices.DeleteFunc(c.active, func(t *track) bool {
 		ch := &c.channels[t.channel]
 		if !t.closed {
@@ -361,7 +361,7 @@ func (c *Combiner) stands(t *track) bool {
 const callsPerHour = 10
 
 // OnAir returns the latest figures of the transmissions that have started and not ended.
-func (c *Combiner) OnAir() (events []Event) {
+func (c *Combiner) OnAir() (events []Call) {
 	for _, t := range c.active {
 		if t.started && !t.closed {
 			events = append(events, c.describe(t))
@@ -370,8 +370,8 @@ func (c *Combiner) OnAir() (events []Event) {
 	return events
 }
 
-func (c *Combiner) describe(t *track) Event {
-	e := Event{Call: Call{Ended: t.closed}}
+func (c *Combiner) describe(t *track) Call {
+	e := Call{Ended: t.closed}
 	channel := c.config.Plan.Channels[t.channel]
 	if t.lead != nil {
 		e.Transmission = t.lead.Transmission

@@ -46,12 +46,12 @@ func (h *hopper) report(plan *band.Plan, name string, n int) Report {
 			h.Call(call)
 		}
 	}
-	h.Observe(plan.Channels, ledger)
+	h.Listen(plan.Channels, ledger)
 	return h.Take(testEpochS + toS)
 }
 
 // combineHopping plays 40 s, and returns the totals of channel 0.
-func combineHopping(t *testing.T, rule string, hoppers []*hopper, parked ...site) (ends []Event, total event.Tally, stations []Station) {
+func combineHopping(t *testing.T, rule string, hoppers []*hopper, parked ...site) (ends []Call, total event.Tally, stations []Station) {
 	plan := airbandPlan(t)
 	c, err := NewCombiner(Config{Plan: plan, Rule: rule})
 	if err != nil {
@@ -65,7 +65,7 @@ func combineHopping(t *testing.T, rule string, hoppers []*hopper, parked ...site
 			c.Add(parked[i].report(string(rune('a'+i)), float64(n)*ReportS))
 		}
 		events, ledger := c.Advance(testEpochS + float64(n)*ReportS)
-		ends = append(ends, slices.DeleteFunc(events, func(e Event) bool { return !e.Ended })...)
+		ends = append(ends, slices.DeleteFunc(events, func(e Call) bool { return !e.Ended })...)
 		tally := ledger[plan.Nearest(channelHz(0))]
 		total.ObservedS, total.BusyS = total.ObservedS+tally.ObservedS, total.BusyS+tally.BusyS
 	}

@@ -8,7 +8,8 @@ import (
 	"syscall"
 	"testing"
 
-	"sensed/api"
+	"sensed/detect/event"
+	"sensed/internal/store/clip"
 )
 
 // troubleScene has a call on 121.5, and a transmitter that never stops.
@@ -48,7 +49,7 @@ func TestAlertsReloadAndClips(t *testing.T) {
 		return d.scrape("sensed_alert_active", `kind="stuck_microphone"`, `channel="121.550"`)
 	}
 
-	var clips struct{ Clips []api.Clip }
+	var clips struct{ Clips []clip.Clip }
 	d.await("a clip", func() bool { d.getJSON("/api/v1/clips?channel=121.5", &clips); return len(clips.Clips) == 1 })
 	if status, body := d.get(clips.Clips[0].AudioURL); status != http.StatusOK || http.DetectContentType(body) != "audio/wave" {
 		t.Errorf("the audio gave %d and %s", status, http.DetectContentType(body))
@@ -73,9 +74,9 @@ func TestAlertsReloadAndClips(t *testing.T) {
 	}
 	stream := d.stream()
 	reload("stuck_microphone = \"2 s\"\n", `what="alert settings"`+"\n")
-	for stream.next("alert").Kind != api.AlertStuckMicrophone {
+	for stream.next("alert").Kind != event.AlertStuckMicrophone {
 	}
-	var list struct{ Alerts []api.Alert }
+	var list struct{ Alerts []event.Alert }
 	d.getJSON("/api/v1/alerts?active=true&kind=stuck_microphone", &list)
 	if len(list.Alerts) != 1 || stuck() != 1 || d.scrape("sensed_alerts_total", `kind="emergency_activity"`) != 1 {
 		t.Errorf("got %+v", list)

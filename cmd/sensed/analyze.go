@@ -6,22 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"os"
-
-	"github.com/alecthomas/kong"
+	"time"
 
 	"sensed/api"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
-	"sensed/internal/rows"
-	"sensed/internal/state"
+	"sensed/internal/cli/config"
+	"sensed/internal/cli/rows"
+	"sensed/internal/daemon"
 	"sensed/internal/station"
+	"sensed/internal/station/state"
+	"sensed/internal/station/workers"
 	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/iqfile"
 )
-
-func init() {
-	commands = append(commands, kong.DynamicCommand("analyze", "List the transmissions in a recording.", "", &analyzeCmd{}))
-}
 
 // worthPlanningSamples is the length from which a measured FFT plan repays its measuring.
 const worthPlanningSamples = 2e8
@@ -41,12 +40,12 @@ func (c *analyzeCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	helpers := newCrew()
+	helpers := workers.ForCores()
 	defer helpers.Close()
-	opts.Crew = helpers
+	opts.Pool = helpers
 	if c.DataDir != "" {
 		if err := os.MkdirAll(c.DataDir, 0o700); err != nil {
-			return badDataDir(err)
+			return config.BadDataDir(err)
 		}
 		opts.Store = state.Store{Dir: c.DataDir}
 	}
@@ -58,8 +57,8 @@ func (c *analyzeCmd) Run(ctx context.Context) error {
 	c.Detect.notes.print()
 	if file.Info().Samples > worthPlanningSamples {
 		// Without a state directory, the FFT is only a little slower.
-		dir, _ := useDataDir(c.DataDir)
-		defer keepWisdom(dir)()
+		dir, _ := state.UseDir(c.DataDir)
+		defer state.KeepWisdom(dir)()
 	}
 
 	advance, clearBar := sampleBar("analyzing", file.Info().Samples)
@@ -67,13 +66,26 @@ func (c *analyzeCmd) Run(ctx context.Context) error {
 	if c.Artefacts {
 		return artefactListing.print(c, func(emit func(api.Artefact) error) error {
 			defer clearBar()
-			return station.ReplayArtefacts(ctx, source, opts, emit)
+			return station.ReplayArtefacts(ctx, source, opts, func(a event.Artefact) error { return emit(api.NewArtefact(a)) })
 		})
 	}
 	return withModulation(transmissionListing(c.Rows.Format)).print(c, func(emit func(api.Transmission) error) error {
 		defer clearBar()
-		return c.replayInto(ctx, source, opts, emit)
+		return c.replay(ctx, source, opts, func(t event.Transmission) error { return emit(api.NewTransmission(t)) })
 	})
+}
+
+// replay also fills the history in --data-dir, if that is given.
+func (c *analyzeCmd) replay(ctx context.Context, source radio.Source, opts station.Options, emit func(event.Transmission) error) error {
+	if c.DataDir == "" {
+		return station.Replay(ctx, source, opts, emit)
+	}
+	recording := daemon.Recording{Path: c.File, Settings: radio.Settings{CenterHz: float64(c.Center), RateHz: float64(c.Rate)}}
+	assumed, err := daemon.Import(ctx, c.DataDir, recording, source, opts, emit)
+	if err == nil && !assumed.IsZero() {
+		fmt.Fprintf(os.Stderr, "sensed: %s has no start time, so history dates it %s, from when the file was last modified\n", c.File, assumed.UTC().Format(time.RFC3339))
+	}
+	return err
 }
 
 // print lists what replay emits. The first to start may be the last to end, so

@@ -6,7 +6,7 @@ import (
 
 	"sensed/api"
 	"sensed/detect/event"
-	"sensed/internal/rows"
+	"sensed/internal/cli/rows"
 )
 
 // listing says how values are ordered and printed.

@@ -4,15 +4,15 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 )
 
-// moduleImports maps each package to those of this module that it imports, under any build tags.
+// moduleImports maps each package to those that it imports, with this module's name left off, under any build tags.
 func moduleImports(t *testing.T, root fs.FS) map[string][]string {
 	imports := map[string][]string{}
 	err := fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -34,9 +34,11 @@ func moduleImports(t *testing.T, root fs.FS) map[string][]string {
 		}
 		list := imports[path.Dir(name)]
 		for _, spec := range file.Imports {
-			if other, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "sensed/"); ours && other != "dsp/iq" && other != "detect/event" {
-				list = append(list, other)
+			other, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "sensed/")
+			if !ours {
+				other = "outside/" + other
 			}
+			list = append(list, other)
 		}
 		slices.Sort(list)
 		imports[path.Dir(name)] = slices.Compact(list)
@@ -48,33 +50,57 @@ func moduleImports(t *testing.T, root fs.FS) map[string][]string {
 	return imports
 }
 
-func TestImportsMatchTheArchitecture(t *testing.T) {
-	root := os.DirFS("../..")
-	page, err := fs.ReadFile(root, "docs/architecture.md")
-	if err != nil {
-		t.Fatal(err)
+// within reports whether a package is one of some folders, or below one.
+func within(name string, folders ...string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name+"/", folder+"/") })
+}
+
+// prohibition says that nothing in from may import anything in never, but for what is in except.
+type prohibition struct {
+	why                 string
+	from, never, except []string
+}
+
+var (
+	folders      = strings.Fields
+	topFolders   = folders("api cmd deploy detect dsp fusion internal model radio")
+	prohibitions = []prohibition{
+		{"networks know vectors, not radios", folders("model"), topFolders, folders("model")},
+		{"signal processing lies below the radios", folders("dsp"), topFolders, folders("dsp")},
+		{"signal processing has no files or clocks", folders("dsp"), folders("outside/os outside/net outside/time"), nil},
+		{"a source does not know who listens", folders("radio"), topFolders, folders("radio dsp")},
+		{"everything may speak events", folders("detect/event"), topFolders, folders("radio/band")},
+		{"detection does not know what is done with its findings", folders("detect"), folders("api fusion internal"), nil},
+		{"detection touches no file", folders("detect"), folders("outside/os outside/net"), nil},
+		{"fusion lies below the daemon", folders("fusion"), folders("api internal"), nil},
+		{"what lies downstream speaks only events", folders("api fusion internal/board internal/store internal/alert internal/fleet"), folders("detect"), folders("detect/event")},
+		{"the API does no signal processing", folders("api"), folders("dsp"), nil},
+		{"settings, rows and charts know nothing of the product", folders("internal/cli"), topFolders, folders("internal/cli")},
 	}
-	imports := moduleImports(t, root)
-	var above []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `([^`]+)` \\|[^|]+\\|([^|]*)\\|$").FindAllStringSubmatch(string(page), -1) {
-		name, cell := row[1], strings.TrimSpace(row[2])
-		got, exists := imports[name]
-		if !exists {
-			t.Errorf("%s has a row, but is no package", name)
-		}
-		listed := strings.FieldsFunc(cell, func(r rune) bool { return strings.ContainsRune("`, ", r) })
-		if slices.Sort(listed); cell != "Any above" && !slices.Equal(got, listed) {
-			t.Errorf("%s imports %v, but its row lists %v", name, got, listed)
-		}
-		for _, other := range got {
-			if !slices.Contains(above, other) {
-				t.Errorf("%s imports %s, which is not in a row above it", name, other)
+)
+
+func TestImportsKeepToTheFlow(t *testing.T) {
+	imports := moduleImports(t, os.DirFS("../.."))
+	for _, p := range prohibitions {
+		for _, folder := range p.from {
+			if !slices.ContainsFunc(slices.Collect(maps.Keys(imports)), func(name string) bool { return within(name, folder) }) {
+				t.Errorf("a rule names %s, which holds no package", folder)
 			}
 		}
-		above = append(above, name)
-		delete(imports, name)
 	}
 	for name := range imports {
-		t.Errorf("%s has no row", name)
+		if !within(name, topFolders...) {
+			t.Errorf("%s is in a new top-level folder", name)
+		}
+		for _, other := range imports[name] {
+			if other == "api" && !within(name, "internal/daemon", "cmd/sensed") {
+				t.Errorf("%s imports api, which only serves", name)
+			}
+			for _, p := range prohibitions {
+				if within(name, p.from...) && within(other, p.never...) && !within(other, p.except...) {
+					t.Errorf("%s imports %s, but %s", name, other, p.why)
+				}
+			}
+		}
 	}
 }

@@ -82,7 +82,7 @@ func BenchmarkLive(b *testing.B) {
 }
 
 // startAndDecide returns once some channel is known to be idle.
-func startAndDecide(b *testing.B, env, args []string) (*daemon, time.Duration) {
+func startAndDecide(b *testing.B, env, args []string) (*process, time.Duration) {
 	if _, err := buildOnce(); err != nil {
 		b.Fatal(err)
 	}
@@ -92,7 +92,7 @@ func startAndDecide(b *testing.B, env, args []string) (*daemon, time.Duration) {
 	return d, time.Since(began)
 }
 
-func measureLive(b *testing.B, d *daemon) {
+func measureLive(b *testing.B, d *process) {
 	var reading sync.WaitGroup
 	var messages atomic.Int64
 	for i := range liveClients {

@@ -22,7 +22,7 @@ func memoryMiB(process *os.Process, field string) float64 {
 	return kiB / 1024
 }
 
-func peakMiB(b *testing.B, d *daemon) float64 {
+func peakMiB(b *testing.B, d *process) float64 {
 	peak := memoryMiB(d.cmd.Process, "VmHWM")
 	if peak == 0 {
 		b.Skip("the peak of memory is read from /proc")

@@ -4,21 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/alecthomas/kong"
-
-	"sensed/internal/rows"
+	"sensed/internal/cli/config"
+	"sensed/internal/cli/rows"
 	"sensed/radio/band"
 )
-
-func init() {
-	commands = append(commands, kong.DynamicCommand("channels", "Show a channel list as it is understood.", "", &channelsCmd{}))
-}
 
 // maxFaultLines bounds the rows of one list that are named.
 const maxFaultLines = 40
@@ -66,39 +60,12 @@ type listFlags struct {
 func (f *listFlags) load() ([]band.Channel, error) {
 	listed, notes, err := readLists(f.Channels, f.Airport)
 	if errors.Is(err, errNoAirports) {
-		return nil, badSetting("airport", err)
+		return nil, config.Bad("airport", err)
 	} else if err != nil {
-		return nil, badSetting("channels", err)
+		return nil, config.Bad("channels", err)
 	}
 	f.notes = notes
 	return band.Merge(listed), nil
-}
-
-// listKeeper is a station or a hub.
-type listKeeper interface {
-	Unwatched([]band.Channel) []band.Channel
-	Relist([]band.Channel) error
-}
-
-// follow reports on the lists in force, and has each SIGHUP read them again.
-func (f *listFlags) follow(listed []band.Channel, keeper listKeeper, reloads *reloader, log *slog.Logger) {
-	report := func(listed []band.Channel) {
-		for _, note := range f.notes {
-			log.Warn(note)
-		}
-		if unheard := keeper.Unwatched(listed); len(unheard) > 0 {
-			log.Warn("a listed channel is outside the tuned span", "channel", unheard[0].Name, "others", len(unheard)-1)
-		}
-	}
-	report(listed)
-	reloads.on("channel lists", func() error {
-		listed, err := f.load()
-		if err != nil {
-			return err
-		}
-		report(listed)
-		return keeper.Relist(listed)
-	})
 }
 
 // listNotes tell of the rows that were not used.

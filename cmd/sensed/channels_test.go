@@ -37,7 +37,7 @@ func TestChannelsPrintsAList(t *testing.T) {
 }
 
 // reload saves a list and waits for the daemon to have logged once more what came of it.
-func (d *daemon) reload(path, text, outcome string) {
+func (d *process) reload(path, text, outcome string) {
 	d.t.Helper()
 	before := strings.Count(d.log(), outcome)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {

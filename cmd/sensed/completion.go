@@ -12,10 +12,6 @@ import (
 	"sensed/radio/sim"
 )
 
-func init() {
-	commands = append(commands, kong.DynamicCommand("completion", "Print the script that completes sensed's command line in a shell.", "", &completionCmd{}))
-}
-
 // The scripts ask sensed itself for the words, so that they cannot fall behind its flags.
 //
 //go:embed completion

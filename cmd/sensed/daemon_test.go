@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"sensed/api"
+	"sensed/detect/event"
 	"sensed/radio/sim"
 )
 
@@ -69,7 +70,7 @@ func playScene(t *testing.T, w io.Writer, scene sim.Scene) {
 	t.Error(err)
 }
 
-func (d *daemon) towerState() string {
+func (d *process) towerState() string {
 	d.t.Helper()
 	var list struct{ Channels []api.Channel }
 	d.getJSON("/api/v1/channels", &list)
@@ -92,7 +93,7 @@ func TestDaemonOutlivesItsDongle(t *testing.T) {
 	stream := d.stream()
 	expectDown := func() {
 		t.Helper()
-		d.await("the radio to be down", func() bool { return d.status().Radios[0].State == api.RadioDown })
+		d.await("the radio to be down", func() bool { return d.status().Radios[0].State == event.RadioDown })
 		ready, _ := d.get("/readyz")
 		healthy, _ := d.get("/healthz")
 		if ready != http.StatusServiceUnavailable || healthy != http.StatusOK || d.scrape("sensed_radio_up") != 0 || d.towerState() != "unknown" {
@@ -135,7 +136,7 @@ func TestCountersAreTrueBetweenScrapes(t *testing.T) {
 	}
 	settings := saveText(t, "sensed.toml", "radio = 'sim:"+saveText(t, "scene.toml", scene)+"'\nspeed = 'max'\ndetector = 'energy'\nchannels = [121.500]\n")
 	d := startDaemon(t, nil, "run", "--config", settings, "--detector", "cfar")
-	d.await("the scene to end", func() bool { return d.status().Radios[0].State == api.RadioEnded })
+	d.await("the scene to end", func() bool { return d.status().Radios[0].State == event.RadioEnded })
 
 	busyS, observedS := d.scrape("sensed_channel_busy_seconds_total", towerLabel), d.scrape("sensed_channel_observed_seconds_total", towerLabel)
 	if math.Abs(busyS-9) > 0.3 || math.Abs(observedS-45) > 0.5 {

@@ -2,22 +2,39 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
-	"github.com/alecthomas/kong"
+	"sensed/internal/cli/config"
+	"sensed/internal/daemon"
 )
-
-func init() {
-	commands = append(commands, kong.DynamicCommand("demo", "Run the daemon on a simulated airport.", "", &demoCmd{}))
-}
 
 type demoCmd struct {
 	Stations int `placeholder:"N" help:"Run a hub and this many stations around the airport."`
 	daemonFlags
 }
 
+const maxDemoStations = 16
+
 func (c *demoCmd) Run(ctx context.Context) error {
-	if c.Stations != 0 {
-		return c.serveNetwork(ctx)
+	switch {
+	case c.Stations == 0:
+		return c.serve(ctx, &radioFlags{Radio: []string{"sim:airport"}}, &scanFlags{}, &uplinkFlags{})
+	case c.Stations < 1 || c.Stations > maxDemoStations:
+		return config.Bad("stations", fmt.Errorf("%d is out of range: give 1 to %d", c.Stations, maxDemoStations))
+	case c.Speed != 1:
+		return config.Bad("speed", errors.New("a hub fuses in real time: leave it out, or leave out --stations"))
+	case len(c.Clips) > 0:
+		return config.Bad("clips", errors.New("a hub has no samples to record: leave it out, or leave out --stations"))
 	}
-	return c.serve(ctx, &radioFlags{Radio: []string{"sim:airport"}}, &scanFlags{})
+	opts, err := c.options()
+	if err != nil {
+		return err
+	}
+	h := hubCmd{NATSListen: "127.0.0.1:0", StreamMB: 100, Spacing: c.Spacing}
+	own, err := h.config(opts)
+	if err != nil {
+		return err
+	}
+	return daemon.Network(ctx, c.config(opts.Channels), own, c.Stations, opts)
 }

@@ -5,15 +5,9 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/alecthomas/kong"
-
-	"sensed/internal/rows"
+	"sensed/internal/cli/rows"
 	"sensed/radio/soapy"
 )
-
-func init() {
-	commands = append(commands, kong.DynamicCommand("devices", "List the attached radios.", "", &devicesCmd{}))
-}
 
 type devicesCmd struct {
 	rows.Flags

@@ -8,23 +8,14 @@ import (
 	"os"
 	"strings"
 
-	"github.com/alecthomas/kong"
-
-	"sensed/internal/config"
-	"sensed/internal/doctor"
-	"sensed/internal/rows"
-	"sensed/internal/state"
+	"sensed/internal/cli/config"
+	"sensed/internal/cli/rows"
 	"sensed/internal/station"
+	"sensed/internal/station/doctor"
+	"sensed/internal/station/state"
 	"sensed/radio/band"
 	"sensed/radio/soapy"
 )
-
-func init() {
-	commands = append(commands, kong.DynamicCommand("doctor", "Check a set-up, and say what to change.", "", &doctorCmd{}))
-}
-
-// doctorCenterHz is where a radio is checked if the user has not chosen yet.
-const doctorCenterHz = 127e6
 
 type doctorCmd struct {
 	radioFlags
@@ -41,7 +32,7 @@ func (c *doctorCmd) Run(ctx context.Context) error {
 		return c.survey(ctx)
 	}
 	if c.Range.HighHz > 0 {
-		return badSetting("range", errors.New("the checks are made at one centre: give --center, or add --survey"))
+		return config.Bad("range", errors.New("the checks are made at one centre: give --center, or add --survey"))
 	}
 	checks, err := c.examine(ctx)
 	if err != nil {
@@ -71,7 +62,7 @@ func (c *doctorCmd) Run(ctx context.Context) error {
 // about the command, not about the set-up.
 func (c *doctorCmd) examine(ctx context.Context) ([]doctor.Check, error) {
 	if c.Center == 0 && c.live() {
-		c.Center = doctorCenterHz
+		c.Center = doctor.CenterHz
 	}
 	ignore, err := c.ranges()
 	if err != nil {
@@ -82,7 +73,7 @@ func (c *doctorCmd) examine(ctx context.Context) ([]doctor.Check, error) {
 	if err != nil {
 		access = doctor.Check{Result: doctor.Warn, Finding: "no state can be kept: " + err.Error(), Advice: "set --data-dir to a directory that this user can write to"}
 	}
-	defer keepWisdom(store.Dir)()
+	defer state.KeepWisdom(store.Dir)()
 	st, err := c.open(ctx, station.Options{Store: store, Ignore: ignore})
 	if _, bad := errors.AsType[*config.SettingError](err); bad || ctx.Err() != nil {
 		return nil, cmp.Or(err, ctx.Err())
@@ -118,7 +109,7 @@ func failedCheck(err error) doctor.Check {
 
 // store returns the data directory, having tried to write to it.
 func (c *doctorCmd) store() (state.Store, error) {
-	dir, err := useDataDir(c.DataDir)
+	dir, err := state.UseDir(c.DataDir)
 	if err != nil {
 		return state.Store{}, err
 	}

@@ -89,7 +89,7 @@ func TestCalibrationOutlastsTheDaemon(t *testing.T) {
 	if out, err := sensedCommand(t, nil, "record", loop, "--radio", scene, "--duration", "3").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	start := func(iqPath string, args ...string) *daemon {
+	start := func(iqPath string, args ...string) *process {
 		return startDaemon(t, radiotest.NewBench(t, iqPath, radiotest.RTLSDR).Env,
 			slices.Concat([]string{"run", "--center", "127M", "--rate", "250k", "--gain", "20", "--data-dir", dir}, args)...)
 	}

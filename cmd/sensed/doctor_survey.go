@@ -6,53 +6,50 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
-	"sensed/internal/doctor"
-	"sensed/internal/rows"
-	"sensed/internal/scan"
-	"sensed/internal/state"
+	"sensed/internal/cli/config"
+	"sensed/internal/cli/rows"
 	"sensed/internal/station"
+	"sensed/internal/station/doctor"
+	"sensed/internal/station/state"
 	"sensed/radio/band"
 )
 
 // survey stores the lines that are heard at each tuning that run would use, and lists them.
 func (c *doctorCmd) survey(ctx context.Context) error {
 	if c.Duration < doctor.MinSurveyS {
-		return badSetting("duration", fmt.Errorf("%g s is too short for a survey: give %d s or more", float64(c.Duration), doctor.MinSurveyS))
+		return config.Bad("duration", fmt.Errorf("%g s is too short for a survey: give %d s or more", float64(c.Duration), doctor.MinSurveyS))
 	}
 	if len(c.Ignore) > 0 {
-		return badSetting("ignore", errors.New("a survey marks every line: leave it out, or leave out --survey"))
+		return config.Bad("ignore", errors.New("a survey marks every line: leave it out, or leave out --survey"))
 	}
 	store, err := c.store()
 	if err != nil {
-		return badDataDir(err)
+		return config.BadDataDir(err)
 	}
-	defer keepWisdom(store.Dir)()
+	defer state.KeepWisdom(store.Dir)()
 	tunings, err := c.tunings(ctx)
 	if err != nil {
 		return err
 	}
-	var hearings []station.Hearing
-	for i, tuning := range tunings {
+	hearings, path, err := doctor.Survey(store, len(tunings), func(i int) (h station.Hearing, err error) {
 		// An earlier survey has no say in this one.
-		st, err := tuning.open(ctx, station.Options{})
+		st, err := tunings[i].open(ctx, station.Options{})
 		if err != nil {
-			return err
+			return h, err
 		}
 		if info := st.Source(); info.Live {
 			fmt.Fprintf(os.Stderr, "listening for %g s at %v, tuning %d of %d\n", float64(c.Duration), band.Hz(info.CenterHz), i+1, len(tunings))
 		}
-		hearing, err := st.Listen(ctx, float64(c.Duration))
-		if err != nil {
-			return fmt.Errorf("nothing was stored: %w", err)
+		if h, err = st.Listen(ctx, float64(c.Duration)); err != nil {
+			err = fmt.Errorf("nothing was stored: %w", err)
 		}
-		if err := doctor.CheckSurvey(hearing); err != nil {
-			return err
-		}
-		hearings = append(hearings, hearing)
+		return h, err
+	})
+	if err != nil {
+		return err
 	}
-	return c.mark(store, hearings)
+	return c.listLines(hearings, filepath.Dir(path))
 }
 
 // tunings returns the radio parked at each centre that run would give it.
@@ -72,17 +69,9 @@ func (c *doctorCmd) tunings(ctx context.Context) (tunings []radioFlags, err erro
 	}
 	rateHz := src.Info().RateHz
 	src.Close()
-	hops := scan.Plan(cfg.Range, []float64{rateHz}, nil)[0]
-	if len(hops) > station.MaxHops {
-		return nil, badSetting("range", fmt.Errorf("it would need %d hops, and %d is the most: narrow it, or raise --rate", len(hops), station.MaxHops))
-	}
-	var centersHz []float64
-	for _, hop := range hops {
-		centersHz = append(centersHz, hop.CenterHz)
-	}
-	// The checks are made there, and would go on asking for a survey.
-	if spec.live() && cfg.Range.Contains(doctorCenterHz) && !slices.Contains(centersHz, doctorCenterHz) {
-		centersHz = append(centersHz, doctorCenterHz)
+	centersHz, err := doctor.SurveyCentersHz(cfg.Range, rateHz, spec.live())
+	if err != nil {
+		return nil, config.Bad("range", err)
 	}
 	for _, centerHz := range centersHz {
 		parked := c.radioFlags
@@ -92,18 +81,7 @@ func (c *doctorCmd) tunings(ctx context.Context) (tunings []radioFlags, err erro
 	return tunings, nil
 }
 
-// mark stores the lines of each hearing, and then lists them.
-func (c *doctorCmd) mark(store state.Store, hearings []station.Hearing) (err error) {
-	var path string
-	for _, h := range hearings {
-		var linesHz []float64
-		for _, line := range doctor.Lines(h) {
-			linesHz = append(linesHz, line.FrequencyHz)
-		}
-		if path, err = store.SaveSurvey(h.Source, linesHz); err != nil {
-			return err
-		}
-	}
+func (c *doctorCmd) listLines(hearings []station.Hearing, dir string) error {
 	out := c.Rows.NewWriter(os.Stdout, rows.Column{Name: "frequency_hz"}, rows.Column{Name: "cn0_dbhz", Decimals: 1}, rows.Column{Name: "center_hz"}, rows.Column{Name: "simulated"})
 	marked := 0
 	for _, h := range hearings {
@@ -114,6 +92,6 @@ func (c *doctorCmd) mark(store state.Store, hearings []station.Hearing) (err err
 			}
 		}
 	}
-	defer fmt.Fprintf(os.Stderr, "%s: tunings surveyed: %d, lines marked: %d. Put the antenna back.\n", filepath.Dir(path), len(hearings), marked)
+	defer fmt.Fprintf(os.Stderr, "%s: tunings surveyed: %d, lines marked: %d. Put the antenna back.\n", dir, len(hearings), marked)
 	return out.Close()
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"sensed/api"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/radio/radiotest"
 )
@@ -51,7 +51,7 @@ func usrpBench(t *testing.T) *radiotest.Bench {
 }
 
 // hearLoop expects a whole call at a WebSocket client, and then in a scrape.
-func hearLoop(t *testing.T, d *daemon) {
+func hearLoop(t *testing.T, d *process) {
 	t.Helper()
 	client := d.stream()
 	var start, end streamMessage
@@ -87,7 +87,7 @@ func TestDriverRTLSDR(t *testing.T) {
 	bench.Set(radiotest.RTLSDR, false)
 	d.await("the unplugged radio to be down", func() bool { return d.scrape("sensed_radio_up") == 0 })
 	bench.Set(radiotest.RTLSDR, true)
-	d.await("the radio to return", func() bool { return d.status().Radios[0].State == api.RadioUp })
+	d.await("the radio to return", func() bool { return d.status().Radios[0].State == event.RadioUp })
 	hearLoop(t, d)
 	if r := d.status().Radios[0]; r.Reopens == 0 || r.Gaps == 0 {
 		t.Errorf("after replugging, the radio is %+v", r)

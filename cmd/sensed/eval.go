@@ -10,21 +10,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/alecthomas/kong"
-
 	"sensed/detect"
-	"sensed/internal/eval/experiment"
-	"sensed/internal/rows"
+	"sensed/internal/cli/rows"
+	"sensed/internal/lab/eval/experiment"
 	"sensed/model"
 	"sensed/radio"
 	"sensed/radio/band"
 )
-
-func init() {
-	commands = append(commands, kong.DynamicCommand("eval",
-		"Measure the detectors on simulated scenes, or on an annotated recording.", "", &evalCmd{}),
-		kong.Vars{"experiments": experimentNames(), "main_detectors": strings.Join(detect.MainDetectors(), ", ")})
-}
 
 const (
 	defaultEvalDir                = "sensed-eval"

@@ -5,21 +5,13 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/alecthomas/kong"
-
 	"sensed/detect"
-	"sensed/internal/config"
+	"sensed/detect/event"
+	"sensed/internal/cli/config"
 	"sensed/internal/station"
 	"sensed/model"
 	"sensed/radio/band"
 )
-
-func init() {
-	commands = append(commands, kong.Vars{
-		"detectors":        strings.Join(detect.Detectors(), ", "),
-		"default_detector": detect.Detectors()[0],
-	})
-}
 
 // detectFlags is embedded by the commands that look for transmissions.
 type detectFlags struct {
@@ -40,7 +32,7 @@ func (f *ignoreFlags) ranges() (all []band.Range, err error) {
 	for _, text := range f.Ignore {
 		ranges, err := band.ParseRanges(text)
 		if err != nil {
-			return nil, badSetting("ignore", err)
+			return nil, config.Bad("ignore", err)
 		}
 		all = append(all, ranges...)
 	}
@@ -51,28 +43,28 @@ func (f *ignoreFlags) ranges() (all []band.Range, err error) {
 func (f *detectFlags) options() (station.Options, error) {
 	opts := station.Options{Detector: strings.ToLower(strings.TrimSpace(f.Detector)), SpacingHz: float64(f.Spacing)}
 	if err := (detect.Options{Detector: opts.Detector}).Validate(); err != nil {
-		return opts, badSetting("detector", err)
+		return opts, config.Bad("detector", err)
 	}
 	if f.Model != "" {
 		var err error
 		if opts.Model, err = model.Load(f.Model); err != nil {
-			return opts, badSetting("model", err)
+			return opts, config.Bad("model", err)
 		}
 		if err := (detect.Options{Detector: opts.Detector, Model: opts.Model}).Validate(); err != nil {
-			return opts, badSetting("model", fmt.Errorf("%s: %w", f.Model, err))
+			return opts, config.Bad("model", fmt.Errorf("%s: %w", f.Model, err))
 		}
 	}
 	if f.FalseAlarms != nil {
 		opts.FalseAlarmsPerHour = *f.FalseAlarms
 		if !(opts.FalseAlarmsPerHour > 0) {
-			return opts, badSetting("false-alarms", errors.New("no detector can promise none: give a rate above zero, such as 0.1"))
+			return opts, config.Bad("false-alarms", errors.New("no detector can promise none: give a rate above zero, such as 0.1"))
 		}
-		if err := (detect.Options{FalseAlarmsPerHour: opts.FalseAlarmsPerHour}).Validate(); err != nil {
-			return opts, badSetting("false-alarms", err)
+		if err := event.CheckFalseAlarms(opts.FalseAlarmsPerHour); err != nil {
+			return opts, config.Bad("false-alarms", err)
 		}
 	}
 	if f.Spacing != 0 && (f.Spacing < band.MinSpacingHz || f.Spacing > band.MaxSpacingHz) {
-		return opts, badSetting("spacing", fmt.Errorf("%v is out of range: give a spacing from %v to %v",
+		return opts, config.Bad("spacing", fmt.Errorf("%v is out of range: give a spacing from %v to %v",
 			f.Spacing, band.Hz(band.MinSpacingHz), band.Hz(band.MaxSpacingHz)))
 	}
 	var err error
@@ -82,5 +74,3 @@ func (f *detectFlags) options() (station.Options, error) {
 	opts.Channels, err = f.listFlags.load()
 	return opts, err
 }
-
-func badSetting(flag string, err error) error { return &config.SettingError{Flag: flag, Err: err} }

@@ -11,22 +11,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/alecthomas/kong"
-
 	"sensed/api"
+	"sensed/detect/event"
 	"sensed/fusion"
-	"sensed/internal/rows"
+	"sensed/internal/cli/rows"
 	"sensed/internal/station"
 	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/iqfile"
 )
-
-func init() {
-	commands = append(commands,
-		kong.DynamicCommand("fuse", "List the transmissions in several stations' recordings, as a hub would.", "", &fuseCmd{}),
-		kong.Vars{"fuse_rules": strings.Join(fusion.Rules(), ", ")})
-}
 
 const mostFusedFiles = 256
 
@@ -78,7 +71,7 @@ func (c *fuseCmd) Run(ctx context.Context) error {
 		// Rows are held, so that what a liar said before it was found out can be taken back.
 		held, liars := rows.NewSorter(listing.compare), map[string]bool{}
 		defer held.Close()
-		stations, err := station.Fuse(ctx, recordings, opts, config, held.Add)
+		stations, err := station.Fuse(ctx, recordings, opts, config, func(t event.Transmission) error { return held.Add(api.NewTransmission(t)) })
 		clearBar()
 		for _, s := range stations {
 			noteStation(s)

@@ -7,7 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"sensed/api"
+	"sensed/internal/store/report"
+	"sensed/radio/band"
 )
 
 // FuzzFlags expects each kind of flag to give one line, or else a finite value.
@@ -39,8 +40,8 @@ func FuzzFlags(f *testing.F) {
 		check(spec.center, err)
 		at, err := parseTime(text, time.Unix(1.8e9, 0))
 		check(at.Unix(), err)
-		check(api.ParseInterval(text))
-		check(api.ParseAnyChannel(text))
+		check(report.ParseInterval(text))
+		check(band.ParseAnyChannel(text))
 	})
 }
 

@@ -22,6 +22,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"sensed/api"
+	"sensed/detect/event"
 )
 
 // patience bounds every wait. It is generous, for loaded machines.
@@ -83,8 +84,8 @@ func refusal(t testing.TB, env []string, args ...string) string {
 	return string(out)
 }
 
-// daemon is a running sensed.
-type daemon struct {
+// process is a running sensed.
+type process struct {
 	t      testing.TB
 	cmd    *exec.Cmd
 	url    string
@@ -96,9 +97,9 @@ type daemon struct {
 
 // startDaemon runs sensed with args, which begin with run or demo, on a free
 // port. It returns once the daemon listens, and kills it when the test ends.
-func startDaemon(t testing.TB, env []string, args ...string) *daemon {
+func startDaemon(t testing.TB, env []string, args ...string) *process {
 	t.Helper()
-	d := &daemon{t: t, cmd: sensedCommand(t, env, append(args, "--listen", "127.0.0.1:0")...), exited: make(chan struct{})}
+	d := &process{t: t, cmd: sensedCommand(t, env, append(args, "--listen", "127.0.0.1:0")...), exited: make(chan struct{})}
 	d.cmd.Stderr = d
 	if err := d.cmd.Start(); err != nil {
 		t.Fatal(err)
@@ -120,21 +121,21 @@ func startDaemon(t testing.TB, env []string, args ...string) *daemon {
 	return d
 }
 
-func (d *daemon) Write(p []byte) (int, error) {
+func (d *process) Write(p []byte) (int, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.stderr.Write(p)
 }
 
 // log returns the standard error so far.
-func (d *daemon) log() string {
+func (d *process) log() string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.stderr.String()
 }
 
 // await polls until done returns true.
-func (d *daemon) await(what string, done func() bool) {
+func (d *process) await(what string, done func() bool) {
 	d.t.Helper()
 	for timeout := time.After(patience); !done(); {
 		select {
@@ -148,7 +149,7 @@ func (d *daemon) await(what string, done func() bool) {
 }
 
 // stop sends SIGTERM and expects a clean exit.
-func (d *daemon) stop() {
+func (d *process) stop() {
 	d.t.Helper()
 	if err := d.cmd.Process.Signal(syscall.SIGTERM); err != nil {
 		d.t.Fatal(err)
@@ -163,7 +164,7 @@ func (d *daemon) stop() {
 	}
 }
 
-func (d *daemon) get(path string) (status int, body []byte) {
+func (d *process) get(path string) (status int, body []byte) {
 	d.t.Helper()
 	reply, err := (&http.Client{Timeout: patience}).Get(d.url + path)
 	if err != nil {
@@ -176,7 +177,7 @@ func (d *daemon) get(path string) (status int, body []byte) {
 	return reply.StatusCode, body
 }
 
-func (d *daemon) getJSON(path string, into any) {
+func (d *process) getJSON(path string, into any) {
 	d.t.Helper()
 	status, body := d.get(path)
 	if err := json.Unmarshal(body, into); err != nil || status != http.StatusOK {
@@ -184,7 +185,7 @@ func (d *daemon) getJSON(path string, into any) {
 	}
 }
 
-func (d *daemon) status() (s api.Status) {
+func (d *process) status() (s api.Status) {
 	d.t.Helper()
 	d.getJSON("/api/v1/status", &s)
 	return s
@@ -192,7 +193,7 @@ func (d *daemon) status() (s api.Status) {
 
 // scrape returns the sum of a metric's series that have all the labels, each
 // written like channel="127.350".
-func (d *daemon) scrape(name string, labels ...string) float64 {
+func (d *process) scrape(name string, labels ...string) float64 {
 	d.t.Helper()
 	_, body := d.get("/metrics")
 	var sum float64
@@ -217,7 +218,7 @@ type streamMessage struct {
 	Type string `json:"type"`
 	Seq  uint64 `json:"seq"`
 	api.Transmission
-	State    api.RadioState     `json:"state"`
+	State    event.RadioState   `json:"state"`
 	Channels []api.Channel      `json:"channels"`
 	OnAir    []api.Transmission `json:"on_air"`
 	Coverage []api.Span         `json:"coverage"`
@@ -231,7 +232,7 @@ type streamClient struct {
 }
 
 // stream connects a WebSocket client and reads its snapshot.
-func (d *daemon) stream() *streamClient {
+func (d *process) stream() *streamClient {
 	d.t.Helper()
 	conn, _, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(d.url, "http")+"/api/v1/stream", nil)
 	if err != nil {

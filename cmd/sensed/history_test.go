@@ -11,11 +11,13 @@ import (
 	"time"
 
 	"sensed/api"
-	"sensed/internal/history"
+	"sensed/detect/event"
+	"sensed/internal/store/history"
+	"sensed/internal/store/report"
 )
 
 type reportRow struct {
-	api.Usage
+	report.Usage
 	Channel     string
 	FrequencyHz float64 `json:"frequency_hz"`
 	Simulated   bool
@@ -86,9 +88,9 @@ func TestReportMatchesASceneHoweverOftenItIsAnalysed(t *testing.T) {
 	check("since", reportRows(t, dir, "--since", "2026-03-01 12:00"), "127.050", 0, 1)
 
 	d := startDaemon(t, nil, "run", "--radio", "file:"+bare, "--speed", "max", "--data-dir", dir)
-	d.await("the end of the recording", func() bool { return d.status().Radios[0].State == api.RadioEnded })
-	var served api.Occupancy
-	d.getJSON("/api/v1/occupancy?min_cn0_dbhz=55", new(api.Occupancy))
+	d.await("the end of the recording", func() bool { return d.status().Radios[0].State == event.RadioEnded })
+	var served report.Occupancy
+	d.getJSON("/api/v1/occupancy?min_cn0_dbhz=55", new(report.Occupancy))
 	if status, _ := d.get("/api/v1/occupancy?min_cn0=55"); status != 422 {
 		t.Errorf("an unknown parameter gave %d", status)
 	}
@@ -178,7 +180,7 @@ func TestOnlyARadioNeedsTheDefaultDirectory(t *testing.T) {
 		t.Error(line)
 	}
 	second := startDaemon(t, env, "run", "--radio", scene, "--clips", "alerts")
-	second.getJSON("/api/v1/occupancy", new(api.Occupancy))
+	second.getJSON("/api/v1/occupancy", new(report.Occupancy))
 	if made, _ := filepath.Glob(filepath.Join(temp, "*", "clips")); len(made) != 1 {
 		t.Errorf("the temporary clips are in %q", made)
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"sensed/api"
+	"sensed/detect/event"
 	"sensed/radio/band"
 	"sensed/radio/radiotest"
 	"sensed/radio/sim"
@@ -33,7 +34,7 @@ func broadcastScene(retune time.Duration) sim.Scene {
 	return scene
 }
 
-func (d *daemon) channels() []api.Channel {
+func (d *process) channels() []api.Channel {
 	d.t.Helper()
 	var list struct{ Channels []api.Channel }
 	d.getJSON("/api/v1/channels", &list)
@@ -41,7 +42,7 @@ func (d *daemon) channels() []api.Channel {
 }
 
 // coverBand expects every channel observed, each broadcast once, and nothing else.
-func coverBand(t *testing.T, d *daemon) {
+func coverBand(t *testing.T, d *process) {
 	t.Helper()
 	unobserved := func(c api.Channel) bool { return c.ObservedS == 0 }
 	d.await("every channel to be observed", func() bool {
@@ -120,9 +121,9 @@ func truthOf(t testing.TB, path string) ([]sim.Signal, sim.Scene) {
 }
 
 // playOut runs a scene to its end, and returns the transmissions and the channels.
-func playOut(t testing.TB, args ...string) (*daemon, []api.Transmission, []api.Channel) {
+func playOut(t testing.TB, args ...string) (*process, []api.Transmission, []api.Channel) {
 	d := startDaemon(t, nil, append([]string{"run", "--speed", "max"}, args...)...)
-	for d.status().Radios[0].State != api.RadioEnded {
+	for d.status().Radios[0].State != event.RadioEnded {
 		time.Sleep(100 * time.Millisecond)
 	}
 	var all []api.Transmission
@@ -219,13 +220,13 @@ func BenchmarkHoppingCost(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	start := func(args ...string) *daemon {
+	start := func(args ...string) *process {
 		return startDaemon(b, nil, append([]string{"run", "--radio", "rtltcp:" + radiotest.ServeScene(b, scene).Addr}, args...)...)
 	}
 	parked, hopping := start("--center", "127M"), start()
 	time.Sleep(90 * time.Second)
 	settleS := hopping.status().Radios[0].Hopping.SettleS
-	cpuS := func(d *daemon) float64 {
+	cpuS := func(d *process) float64 {
 		d.stop()
 		return (d.cmd.ProcessState.UserTime() + d.cmd.ProcessState.SystemTime()).Seconds()
 	}

@@ -12,11 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"sensed/api"
 	"sensed/detect/event"
 	"sensed/fusion"
-	"sensed/internal/link"
-	"sensed/internal/uplink"
+	"sensed/internal/fleet/link"
+	"sensed/internal/fleet/uplink"
 	"sensed/radio/band"
 )
 
@@ -46,27 +45,27 @@ func BenchmarkHub(b *testing.B) {
 				b.Fatal(err)
 			}
 			stations.Go(func() {
-				defer up.Start(api.NewBoard(api.Settings{}, true))()
+				defer up.Start(true)()
 				random := rand.New(rand.NewPCG(1, uint64(n)))
 				for nowS := fusion.ReportS * (1 + random.Float64()); nowS < runS; nowS += fusion.ReportS {
 					now := zero.Add(time.Duration(nowS * 1e9))
 					time.Sleep(time.Until(now))
-					var events []api.Event
+					var events []event.Call
 					for c := range channels {
 						sinceS := nowS - noticeS - 1 - everyS*float64(c)/channels
 						number, intoS := math.Floor(sinceS/everyS), math.Mod(sinceS, everyS)
 						if ended := intoS >= lengthS; sinceS >= 0 && math.Mod(intoS, lengthS) < fusion.ReportS {
-							events = append(events, api.Event{Ended: ended, Transmission: api.Transmission{
-								ID: uint64(number*channels) + uint64(c), FrequencyHz: plan.Channels[10+24*c].FrequencyHz, StartS: nowS - noticeS - intoS,
-								DurationS: min(intoS, lengthS), CN0DBHz: 40 + 20*random.Float64(), Kind: "voice", Confidence: 1, Clear: true, Evidence: api.Evidence{30, 20, 30, 30, 25, 9, 1, 50},
+							events = append(events, event.Call{Ended: ended, Transmission: event.Transmission{
+								ID: uint64(number*channels) + uint64(c), Channel: plan.Channels[10+24*c], StartS: nowS - noticeS - intoS,
+								DurationS: min(intoS, lengthS), CN0DBHz: 40 + 20*random.Float64(), Kind: "voice", Confidence: 1, Clear: true, Evidence: event.Evidence{30, 20, 30, 30, 25, 9, 1, 50},
 							}})
 						}
 					}
-					up.Update(plan, ledger, events)
+					u := &event.Update{ElapsedS: nowS, Origin: zero, Plan: plan, Ledger: ledger, Calls: events}
 					for range 128 {
-						up.Hint(event.Hint{FrequencyHz: 126e6 + 2.39e6*random.Float64(), EndS: nowS, LengthS: 0.48 * float64(int(1)<<random.IntN(3)), Sigmas: 3 + 0.28*random.ExpFloat64(), CN0DBHz: 12})
+						u.Hints = append(u.Hints, event.Hint{FrequencyHz: 126e6 + 2.39e6*random.Float64(), EndS: nowS, LengthS: 0.48 * float64(int(1)<<random.IntN(3)), Sigmas: 3 + 0.28*random.ExpFloat64(), CN0DBHz: 12})
 					}
-					up.Reached(nowS, now)
+					up.Observe(u)
 				}
 			})
 		}

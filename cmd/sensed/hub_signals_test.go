@@ -10,9 +10,10 @@ import (
 	"testing"
 
 	"sensed/api"
+	"sensed/detect/event"
 )
 
-func (d *daemon) channel(name string) api.Channel {
+func (d *process) channel(name string) api.Channel {
 	channels := d.channels()
 	return channels[slices.IndexFunc(channels, func(c api.Channel) bool { return c.Channel == name })]
 }
@@ -44,7 +45,7 @@ func TestAHubReloadsAndStopsUnderSystemd(t *testing.T) {
 
 	startDaemon(t, nil, "run", "--radio", sceneRadio(t, voices(25, 75)), "--no-history", "--hub", addr, "--station", "north")
 	unlisted := func() bool {
-		var reply struct{ Alerts []api.Alert }
+		var reply struct{ Alerts []event.Alert }
 		hub.getJSON("/api/v1/alerts?active=true&kind=unlisted_transmitter", &reply)
 		return len(reply.Alerts) > 0
 	}

@@ -22,6 +22,7 @@ import (
 
 	"sensed/api"
 	"sensed/dsp/iq"
+	"sensed/internal/fleet"
 	"sensed/radio/sim"
 )
 
@@ -70,18 +71,18 @@ func spareAddr(t *testing.T) string {
 type trial struct {
 	t        *testing.T
 	zero     time.Time
-	stations map[string]*daemon
+	stations map[string]*process
 }
 
 func newTrial(t *testing.T) *trial {
 	if _, err := buildOnce(); err != nil {
 		t.Fatal(err)
 	}
-	return &trial{t, time.Now(), map[string]*daemon{}}
+	return &trial{t, time.Now(), map[string]*process{}}
 }
 
 // start runs a station that hears the shared channel, and one that no other hears.
-func (tr *trial) start(name, hub string, more ...string) *daemon {
+func (tr *trial) start(name, hub string, more ...string) *process {
 	n := len(tr.stations)
 	scene := sim.Scene{Seed: uint64(n + 1), CenterHz: 127e6, RateHz: trialRateHz, Format: iq.CU8}
 	for i := range 100 {
@@ -113,24 +114,24 @@ func (tr *trial) start(name, hub string, more ...string) *daemon {
 	return tr.stations[name]
 }
 
-func (d *daemon) endedCalls() []api.Transmission {
+func (d *process) endedCalls() []api.Transmission {
 	var page struct{ Transmissions []api.Transmission }
 	d.getJSON("/api/v1/transmissions?limit=1000", &page)
 	return page.Transmissions
 }
 
-func (d *daemon) fleet() (f api.Fleet) {
+func (d *process) fleet() (f fleet.Fleet) {
 	d.getJSON("/api/v1/stations", &f)
 	return f
 }
 
 // hearMore waits until a station has heard n more calls end.
-func (d *daemon) hearMore(n int) {
+func (d *process) hearMore(n int) {
 	n += len(d.endedCalls())
 	d.await("more calls", func() bool { return len(d.endedCalls()) >= n })
 }
 
-func (d *daemon) kill() {
+func (d *process) kill() {
 	if err := d.cmd.Process.Kill(); err != nil {
 		d.t.Fatal(err)
 	}
@@ -138,7 +139,7 @@ func (d *daemon) kill() {
 }
 
 // check demands that the hub has each call that any station has heard, once.
-func (tr *trial) check(hub *daemon) {
+func (tr *trial) check(hub *process) {
 	same := func(a, b api.Transmission) bool {
 		withinS := 1.4
 		if a.FrequencyHz == sharedHz {

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"testing"
 
-	"sensed/api"
+	"sensed/radio/band"
 )
 
 func TestIgnoreReachesTheOptionsAndTheStoredSettings(t *testing.T) {
 	flags := detectFlags{ignoreFlags: ignoreFlags{[]string{"127.35", "130M-130.2M"}}}
 	opts, err := flags.options()
-	if want := []api.Span{{LowHz: 127_345_834, HighHz: 127_354_166}, {LowHz: 130e6, HighHz: 130.2e6}}; err != nil || !slices.Equal(opts.Settings().Ignore, want) {
+	if want := []band.Range{{LowHz: 127_345_834, HighHz: 127_354_166}, {LowHz: 130e6, HighHz: 130.2e6}}; err != nil || !slices.Equal(opts.Settings().Ignore, want) {
 		t.Errorf("got %v: %v", opts.Ignore, err)
 	}
 	flags.Ignore = []string{"tower"}

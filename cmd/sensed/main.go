@@ -11,19 +11,16 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// commands holds one option per subcommand; each subcommand's file adds its own.
-var commands []kong.Option
-
 func main() { os.Exit(execute()) }
 
 func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	parser := kong.Must(&rootFlags{}, append(commands,
+	parser := kong.Must(&commands{}, helpWords(),
 		kong.Name("sensed"),
 		kong.Description("Says which airband channels are busy, idle or unknown."),
 		kong.BindTo(ctx, (*context.Context)(nil)),
-	)...)
+	)
 	answerShell(parser)
 	args := os.Args[1:]
 	if len(args) == 0 {

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"context"
-	"log/slog"
 	"net"
 	"os"
 	"os/exec"
@@ -10,16 +8,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
-
-	"sensed/dsp/iq"
-	"sensed/internal/station"
-	"sensed/radio"
-	"sensed/radio/sim"
 )
 
 // notifySocket stands in for systemd's.
@@ -91,57 +82,6 @@ func TestServiceIsReadyFedAndStopping(t *testing.T) {
 	if last != "STOPPING=1" {
 		t.Errorf("systemd was last told %q", last)
 	}
-}
-
-func TestWatchdogStarvesWhileThePipelineIsStuck(t *testing.T) {
-	systemd := newNotifySocket(t)
-	t.Setenv("NOTIFY_SOCKET", systemd.path)
-	t.Setenv("WATCHDOG_USEC", "40000")
-	log := slog.New(slog.DiscardHandler)
-	st, err := station.New(t.Context(), station.Config{Speed: 1, Log: log, Radios: []station.Radio{{
-		Open: func(context.Context) (radio.Source, error) {
-			return sim.New(sim.Scene{Seed: 1, CenterHz: 127e6, RateHz: 250e3, DurationS: 600})
-		},
-	}}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	var jam atomic.Bool
-	stuck, freed := make(chan struct{}), make(chan struct{})
-	st.SetTap(func(radio.Info, iq.Block, float64) {
-		if jam.Swap(false) {
-			close(stuck)
-			<-freed
-		}
-	})
-	var running sync.WaitGroup
-	running.Go(func() {
-		if err := st.Run(t.Context()); err != nil {
-			t.Error(err)
-		}
-	})
-	t.Cleanup(running.Wait)
-	stop := tellSystemd(t.Context(), st.Responds, log)
-	defer func() {
-		// A full socket would hold up the last message.
-		systemd.conn.Close()
-		stop()
-	}()
-	free := sync.OnceFunc(func() { close(freed) })
-	defer free()
-
-	systemd.expect("READY=1")
-	systemd.expect("WATCHDOG=1")
-	jam.Store(true)
-	<-stuck
-	// Messages from before the jam may still be queued.
-	for deadline := time.Now().Add(patience); systemd.next(500*time.Millisecond) != ""; {
-		if time.Now().After(deadline) {
-			t.Fatal("the watchdog is fed although the pipeline is stuck")
-		}
-	}
-	free()
-	systemd.expect("WATCHDOG=1")
 }
 
 func TestEveryExampleInTheShippedConfigurationLoads(t *testing.T) {

@@ -8,6 +8,9 @@ import (
 
 	"sensed/api"
 	"sensed/detect/event"
+	"sensed/fusion/advice"
+	"sensed/internal/board"
+	"sensed/internal/spectrum"
 	"sensed/radio/band"
 )
 
@@ -21,11 +24,17 @@ func TestPageDropsWhatIsWithdrawnAndSaysWhyAChannelIsUnknown(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	board, ledger := api.NewBoard(api.Settings{}, true), make([]event.Tally, len(plan.Channels))
+	state, ledger := board.New(board.Settings{}, true), make([]event.Tally, len(plan.Channels))
 	ledger[6] = event.Tally{Reason: event.Jammed, SensitivityDBHz: 52}
-	board.Update(plan, ledger, nil)
+	send := func(u event.Update) {
+		u.Plan, u.Ledger = plan, ledger
+		state.Observe(&u)
+	}
+	send(event.Update{})
+	sources := api.Sources{Board: state, Advice: advice.Start(state, 300, true), Spectra: spectrum.NewLive()}
+	defer sources.Advice.Close()
 	served := make(chan error)
-	go func() { served <- api.Serve(t.Context(), listener, board, api.Access{}) }()
+	go func() { served <- api.Serve(t.Context(), listener, sources, api.Access{}) }()
 	t.Cleanup(func() {
 		if err := <-served; err != nil {
 			t.Error(err)
@@ -34,16 +43,16 @@ func TestPageDropsWhatIsWithdrawnAndSaysWhyAChannelIsUnknown(t *testing.T) {
 	b.do(chromedp.Navigate("http://" + listener.Addr().String()))
 	b.sees("#on-air", "Nothing is on air")
 
-	spur := api.Transmission{ID: 1, Channel: "118.000", FrequencyHz: 118e6, Kind: "carrier", Provisional: true}
-	call := api.Transmission{ID: 2, Channel: "118.025", FrequencyHz: 118.025e6, Kind: "voice", BandwidthHz: new(5400.0), Depth: new(0.8)}
-	board.Update(plan, ledger, []api.Event{{Transmission: spur}, {Transmission: call}})
+	spur := event.Transmission{ID: 1, Channel: plan.Channels[0], Kind: "carrier", Provisional: true}
+	call := event.Transmission{ID: 2, Channel: plan.Channels[3], Kind: "voice", BandwidthHz: 5400, Depth: 0.8, HasDepth: true}
+	send(event.Update{Calls: []event.Call{{Transmission: spur}, {Transmission: call}}})
 	b.sees("#on-air", "118.000")
 	spur.Provisional, spur.Withdrawn = false, true
-	board.Update(plan, ledger, []api.Event{{Transmission: spur, Ended: true}, {Transmission: call, Ended: true}})
+	send(event.Update{Calls: []event.Call{{Transmission: spur, Ended: true}, {Transmission: call, Ended: true}}})
 	b.sees("#recent", "118.025")
 	b.await(`!document.getElementById("calls").textContent.includes("118.000")`)
 
-	board.UpdateArtefacts([]api.Artefact{{ID: 1, Reason: string(event.Alias)}}, nil)
+	send(event.Update{Artefacts: []event.Artefact{{ID: 1, Reason: event.Alias}}})
 	b.sees("#artefacts", "From outside the span")
 	evaluate[string](b, `location.hash = "channel=118.025"`)
 	b.sees("#evidence", "5,400 Hz")

@@ -50,7 +50,7 @@ func TestPrometheusConfigurationAndRules(t *testing.T) {
 }
 
 // startPrometheus runs the shipped configuration against d, at a quicker pace, and returns its URL.
-func startPrometheus(t *testing.T, d *daemon) string {
+func startPrometheus(t *testing.T, d *process) string {
 	t.Helper()
 	shipped, err := os.ReadFile(deployDir + "/prometheus/prometheus.yml")
 	if err != nil {
@@ -62,7 +62,7 @@ func startPrometheus(t *testing.T, d *daemon) string {
 		t.Fatalf("prometheus.yml does not scrape %s", target)
 	}
 	config := strings.NewReplacer(target, strings.TrimPrefix(d.url, "http://"), "15s", "1s", "rules.yml", rules).Replace(string(shipped))
-	server := &daemon{t: t}
+	server := &process{t: t}
 	cmd := exec.CommandContext(t.Context(), prometheusTool(t, "prometheus"), "--config.file", saveText(t, "prometheus.yml", config),
 		"--storage.tsdb.path", t.TempDir(), "--web.listen-address", "127.0.0.1:0")
 	cmd.Stderr = server
@@ -141,7 +141,7 @@ func TestEveryFleetQueryReturnsDataFromANetwork(t *testing.T) {
 }
 
 // checkDashboards scrapes d until every query of the files has data, and returns a way to ask for more.
-func checkDashboards(t *testing.T, d *daemon, files []string) func(expr string, instant bool) []map[string]string {
+func checkDashboards(t *testing.T, d *process, files []string) func(expr string, instant bool) []map[string]string {
 	t.Helper()
 	base := startPrometheus(t, d)
 	if len(files) == 0 {

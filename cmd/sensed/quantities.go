@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"sensed/fusion"
+	"sensed/fusion/advice"
 )
 
 // parseSeconds reads a time typed as 90 or as 1m30s.
@@ -70,7 +70,7 @@ func (s *period) UnmarshalText(text []byte) error {
 type listeningBudget float64
 
 func (b *listeningBudget) UnmarshalText(text []byte) error {
-	return parseWithin((*float64)(b), text, "s", "seconds", fusion.LeastBudgetS, fusion.MostBudgetS)
+	return parseWithin((*float64)(b), text, "s", "seconds", advice.LeastBudgetS, advice.MostBudgetS)
 }
 
 // speed is a multiple of real time, or 0 for as fast as possible.

@@ -9,18 +9,12 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/alecthomas/kong"
-
 	"sensed/dsp/iq"
 	"sensed/internal/station"
 	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/iqfile"
 )
-
-func init() {
-	commands = append(commands, kong.DynamicCommand("record", "Save a radio's samples as SigMF.", "", &recordCmd{}))
-}
 
 type recordCmd struct {
 	Out string `arg:"" help:"The recording: NAME for a .sigmf-meta and .sigmf-data pair, or NAME.sigmf for an archive."`

@@ -10,17 +10,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/alecthomas/kong"
-
-	"sensed/api"
-	"sensed/internal/history"
-	"sensed/internal/report"
-	"sensed/internal/rows"
+	"sensed/internal/cli/config"
+	"sensed/internal/cli/rows"
+	"sensed/internal/station/state"
+	"sensed/internal/store/history"
+	"sensed/internal/store/report"
+	"sensed/radio/band"
 )
-
-func init() {
-	commands = append(commands, kong.DynamicCommand("report", "Report occupancy from the history.", "", &reportCmd{}))
-}
 
 type reportCmd struct {
 	DataDir   string  `type:"path" placeholder:"DIR" help:"Where the history is (default: ~/.local/state/sensed)."`
@@ -40,7 +36,7 @@ func (c *reportCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	dir := dataDir(c.DataDir)
+	dir := state.Dir(c.DataDir)
 	r, err := history.OpenReader(dir, c.Simulated)
 	if errors.Is(err, history.ErrEmpty) && !c.Simulated {
 		if simulated, simulatedErr := history.OpenReader(dir, true); !errors.Is(simulatedErr, history.ErrEmpty) {
@@ -63,28 +59,28 @@ func (c *reportCmd) Run(ctx context.Context) error {
 	return c.print(ctx, r, q)
 }
 
-func (c *reportCmd) query(now time.Time) (q api.OccupancyQuery, err error) {
+func (c *reportCmd) query(now time.Time) (q report.OccupancyQuery, err error) {
 	if q.Since, err = parseTime(c.Since, now); err != nil {
-		return q, badSetting("since", err)
+		return q, config.Bad("since", err)
 	}
 	if q.Until, err = parseTime(c.Until, now); err != nil {
-		return q, badSetting("until", err)
+		return q, config.Bad("until", err)
 	}
 	if !q.Until.IsZero() && !q.Since.Before(q.Until) {
-		return q, badSetting("until", errors.New("it is not after --since: give a later time"))
+		return q, config.Bad("until", errors.New("it is not after --since: give a later time"))
 	}
 	if c.Interval != "" {
-		if q.Interval, err = api.ParseInterval(c.Interval); err != nil {
-			return q, badSetting("interval", err)
+		if q.Interval, err = report.ParseInterval(c.Interval); err != nil {
+			return q, config.Bad("interval", err)
 		}
 	}
 	if c.Channel != "" {
-		if q.FrequencyHz, err = api.ParseAnyChannel(c.Channel); err != nil {
-			return q, badSetting("channel", err)
+		if q.FrequencyHz, err = band.ParseAnyChannel(c.Channel); err != nil {
+			return q, config.Bad("channel", err)
 		}
 	}
 	if q.MinCN0DBHz = c.MinCN0; math.IsNaN(c.MinCN0) || math.IsInf(c.MinCN0, 0) {
-		return q, badSetting("min-cn0", errors.New("it is not a number: give a level such as 45"))
+		return q, config.Bad("min-cn0", errors.New("it is not a number: give a level such as 45"))
 	}
 	return q, nil
 }
@@ -94,7 +90,7 @@ func parseTime(text string, now time.Time) (time.Time, error) {
 	if text = strings.TrimSpace(text); text == "" {
 		return time.Time{}, nil
 	}
-	if age, err := api.ParseAge(text); err == nil {
+	if age, err := report.ParseAge(text); err == nil {
 		return now.Add(-age.Abs()), nil
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
@@ -121,7 +117,7 @@ var (
 	}
 )
 
-func (c *reportCmd) print(ctx context.Context, r *history.Reader, q api.OccupancyQuery) error {
+func (c *reportCmd) print(ctx context.Context, r *history.Reader, q report.OccupancyQuery) error {
 	var columns []rows.Column
 	dated := c.Band || q.Interval > 0
 	if dated {
@@ -136,7 +132,7 @@ func (c *reportCmd) print(ctx context.Context, r *history.Reader, q api.Occupanc
 		columns = append(columns, wholePeriodColumns...)
 	}
 	out := rows.Flags{Format: c.Format}.NewWriter(os.Stdout, append(columns, rows.Column{Name: "simulated"})...)
-	write := func(period api.BandUsage, calls *api.CallLengths, hour *api.BusyHour, values ...any) error {
+	write := func(period report.BandUsage, calls *report.CallLengths, hour *report.BusyHour, values ...any) error {
 		if dated {
 			values = append([]any{period.Start, period.End}, values...)
 		}
@@ -145,7 +141,7 @@ func (c *reportCmd) print(ctx context.Context, r *history.Reader, q api.Occupanc
 		}
 		return out.Write(append(values, r.Simulated())...)
 	}
-	list := func(all api.BandUsage, channels []api.ChannelUsage, calls *api.CallLengths, hour *api.BusyHour) error {
+	list := func(all report.BandUsage, channels []report.ChannelUsage, calls *report.CallLengths, hour *report.BusyHour) error {
 		if c.Band {
 			return write(all, calls, hour, all.ResourceOccupancy, all.BandOccupancy, all.Coverage, all.ObservedChannels, all.ActiveChannels, all.Transmissions)
 		}
@@ -174,7 +170,7 @@ func (c *reportCmd) print(ctx context.Context, r *history.Reader, q api.Occupanc
 	return out.Close()
 }
 
-func wholePeriodValues(calls *api.CallLengths, hour *api.BusyHour) []any {
+func wholePeriodValues(calls *report.CallLengths, hour *report.BusyHour) []any {
 	values := make([]any, len(wholePeriodColumns))
 	if calls != nil {
 		copy(values, []any{calls.MeanS, calls.MedianS, calls.P95S, calls.MaxS})

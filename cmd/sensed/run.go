@@ -3,26 +3,15 @@ package main
 import (
 	"context"
 	"errors"
-	"log/slog"
-	"os"
-	"runtime/debug"
 
 	"github.com/alecthomas/kong"
 
-	"sensed/api"
-	"sensed/internal/config"
-	"sensed/internal/state"
-	"sensed/internal/station"
+	"sensed/internal/cli/config"
+	"sensed/internal/daemon"
+	"sensed/internal/station/workers"
+	"sensed/radio"
 	"sensed/radio/band"
 )
-
-func init() {
-	commands = append(commands, kong.DynamicCommand("run", "Watch the band, and serve what is on the air.", "", &runCmd{}))
-}
-
-// gcPercent is low because the heap is mostly sensors, which last and hold no
-// pointers. By default, as much garbage again would be let pile up.
-const gcPercent = 10
 
 type runCmd struct {
 	Config string `placeholder:"FILE" help:"TOML file of these settings. Flags beat it."`
@@ -44,34 +33,47 @@ type daemonFlags struct {
 	DataDir string `type:"path" placeholder:"DIR" help:"Where to keep history and state (default: ~/.local/state/sensed)."`
 
 	ListeningBudget listeningBudget `default:"300" placeholder:"S" help:"Seconds, summed over channels, for which advice chooses how many to sense and probe (default: ${default})."`
+}
 
-	// uplink is nil where there can be no hub.
-	uplink *uplinkFlags
+// historyFlags bound the daemon's history.
+type historyFlags struct {
+	HistoryDays float64 `default:"90" placeholder:"N" help:"Days of running for which history is kept (default: ${default})."`
+	HistoryMB   float64 `name:"history-mb" default:"1000" placeholder:"N" help:"Megabytes beyond which the oldest history is deleted (default: ${default})."`
+	NoHistory   bool    `help:"Keep no history on disk."`
+}
+
+// webFlags say who may use the API of a station or a hub.
+type webFlags struct {
+	WebConfig string `type:"path" placeholder:"FILE" help:"Passwords, TLS and client certificates, in Prometheus's web configuration format. Listening off loopback needs this or --public."`
+	Public    bool   `help:"Let other machines read everything, with no password, and let nobody change anything."`
 }
 
 func (c *runCmd) Run(ctx context.Context, command *kong.Context) error {
-	c.uplink = &c.uplinkFlags
-	if c.Config == "" {
-		return c.serve(ctx, &c.radioFlags, &c.scanFlags)
-	}
-	file, err := config.Load(c.Config, command)
-	if err != nil {
-		return err
-	}
-	c.rereadFrom(c.Config, command, func() alerting { return &runCmd{} })
-	return file.Locate(c.serve(ctx, &c.radioFlags, &c.scanFlags))
+	blank := func() alerting { return &runCmd{} }
+	return c.withFile(c.Config, command, blank, func() error { return c.serve(ctx, &c.radioFlags, &c.scanFlags, &c.uplinkFlags) })
 }
 
-// serve runs the daemon until ctx is done. It logs nothing until it has started,
-// so that a bad setting gets its one line.
-func (f *daemonFlags) serve(ctx context.Context, radioFlags *radioFlags, scanFlags *scanFlags) error {
-	reloads := newReloader()
+// config converts the flags that a hub has too.
+func (f *daemonFlags) config(listed []band.Channel) daemon.Config {
+	return daemon.Config{
+		Web: daemon.Web{Listen: f.Listen, WebConfig: f.WebConfig, Public: f.Public}, Retention: daemon.Retention(f.historyFlags),
+		DataDir: f.DataDir, BudgetS: float64(f.ListeningBudget), Alerts: f.settings(), RereadAlerts: f.reread,
+		Lists: daemon.Lists{Channels: listed, Notes: f.notes},
+		RereadLists: func() (daemon.Lists, error) {
+			listed, err := f.load()
+			return daemon.Lists{Channels: listed, Notes: f.notes}, err
+		},
+	}
+}
+
+// serve runs a station until ctx is done.
+func (f *daemonFlags) serve(ctx context.Context, radioFlags *radioFlags, scanFlags *scanFlags, uplinkFlags *uplinkFlags) error {
 	opts, err := f.options()
 	if err != nil {
 		return err
 	}
-	// The crew lasts as long as the process, since a hung radio may outlive the station.
-	opts.Crew = newCrew()
+	// The pool lasts as long as the process, since a hung radio may outlive the station.
+	opts.Pool = workers.ForCores()
 	specs, err := radioFlags.specs(radioFlags.Center == 0 || scanFlags.Range.HighHz > 0)
 	if err != nil {
 		return err
@@ -81,102 +83,19 @@ func (f *daemonFlags) serve(ctx context.Context, radioFlags *radioFlags, scanFla
 		return err
 	}
 	if specs[0].live() && f.Speed != 1 {
-		return badSetting("speed", errors.New("a radio keeps its own pace: leave it out, or use a file: or sim: radio"))
+		return config.Bad("speed", errors.New("a radio keeps its own pace: leave it out, or use a file: or sim: radio"))
 	}
-	listener, err := f.listen(f.Listen)
-	if err != nil {
+	opts.Store.SetPPM = radioFlags.PPM
+	cfg.Options, cfg.FixedGain, cfg.Speed = opts, radioFlags.Gain.db != nil, float64(f.Speed)
+	own := daemon.StationConfig{Config: cfg, Kind: specs[0].kind, ClipQuotaBytes: int64(f.ClipQuota * 1e6), GPSD: uplinkFlags.GPSD}
+	for _, spec := range specs {
+		own.Recordings = append(own.Recordings, daemon.Recording{Path: spec.rest, Settings: radio.Settings{CenterHz: float64(spec.center), RateHz: float64(radioFlags.Rate)}})
+	}
+	if own.Clips, err = f.clips(specs[0].live()); err != nil {
 		return err
 	}
-	defer listener.Close()
-	log, closeLog := newLog(specs[0].kind == "sim")
-	defer closeLog()
-	dir, stateErr := useDataDir(f.DataDir)
-	if stateErr != nil && f.DataDir != "" {
-		return badDataDir(stateErr)
-	}
-	historyDir, release, err := f.claim(dir, f.DataDir == "" && !specs[0].live())
-	if err != nil {
+	if own.Uplink, err = uplinkFlags.config(f.Speed); err != nil {
 		return err
 	}
-	defer release()
-	defer keepWisdom(dir)()
-	clips, err := f.openClips(historyDir, specs[0].live())
-	if err != nil {
-		return err
-	}
-	startUplink, err := f.uplink.open(&opts, dir, f.Speed, log)
-	if err != nil {
-		return err
-	}
-	opts.Store = state.Store{Dir: dir, SetPPM: radioFlags.PPM}
-	cfg.Options, cfg.FixedGain, cfg.Speed, cfg.Log = opts, radioFlags.Gain.db != nil, float64(f.Speed), log
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
-	st, err := station.New(ctx, cfg)
-	if errors.Is(err, context.Canceled) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-
-	record, startWriting, err := f.keep(ctx, historyDir, st, specs, float64(radioFlags.Rate), log)
-	if err != nil {
-		return err
-	}
-	st.Board().SetListeningBudget(float64(f.ListeningBudget))
-	radios := st.Board().Status().Radios
-	log.Info("listening", "url", listener.url(), "radios", len(radios))
-	for _, r := range radios {
-		logRadio(log, r)
-	}
-	if historyDir != dir {
-		log.Info("history and clips are deleted at exit, as another daemon uses the default directory: set --data-dir to keep them", "dir", historyDir)
-	}
-	if stateErr != nil {
-		log.Warn("keeping no state: set --data-dir to a directory that this user can write to", "error", stateErr)
-	}
-	f.listFlags.follow(opts.Channels, st, reloads, log)
-	stopWatching := f.watch(st, clips, record, reloads, log)
-	defer startWriting()()
-	defer stopWatching()
-	defer startUplink(st.Board())()
-	defer reloads.start(log)()
-	defer tellSystemd(ctx, st.Responds, log)()
-	return runAndServe(ctx, st.Run, st.Board(), listener)
-}
-
-func logRadio(log *slog.Logger, r api.Radio) {
-	log = log.With("radio", r.Name)
-	switch h := r.Hopping; {
-	case r.State == api.RadioDown:
-		log.Warn("radio down", "reason", r.Reason)
-	case h.Hops > 0:
-		log.Info("hopping", "low", band.Hz(h.Spans[0].LowHz).String(), "high", band.Hz(h.Spans[len(h.Spans)-1].HighHz).String(),
-			"rate", band.Hz(r.RateHz).String(), "hops", h.Hops, "revisit_s", r.RevisitS)
-	default:
-		log.Info("parked", "center", band.Hz(r.CenterHz).String(), "rate", band.Hz(r.RateHz).String())
-	}
-	if r.SurveyedLines > 0 {
-		log.Info("ignoring the lines of the antenna-off survey", "lines", r.SurveyedLines)
-	}
-}
-
-// runAndServe stops the server after run has returned, so that clients see the last calls end.
-func runAndServe(ctx context.Context, run func(context.Context) error, board *api.Board, listener *endpoint) error {
-	running, stopRunning := context.WithCancel(ctx)
-	defer stopRunning()
-	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
-	served := make(chan error)
-	go func() {
-		err := listener.serve(serving, board)
-		stopRunning()
-		served <- err
-	}()
-	err := run(running)
-	stopServing()
-	if serveErr := <-served; err == nil {
-		return serveErr
-	}
-	return err
+	return daemon.Station(ctx, f.config(opts.Channels), own)
 }

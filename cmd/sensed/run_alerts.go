@@ -1,14 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strings"
 
-	"sensed/api"
+	"github.com/alecthomas/kong"
+
+	"sensed/detect/event"
 	"sensed/internal/alert"
+	"sensed/internal/cli/config"
 )
 
 // alertFlags are the settings that SIGHUP reads again from --config.
@@ -19,7 +20,7 @@ type alertFlags struct {
 	NoiseRise       riseDB       `reloads:"" default:"6" placeholder:"DB" help:"Rise of the noise that raises an alert (default: ${default})."`
 
 	// reread is nil without a file.
-	reread func() (fresh *alertFlags, needRestart []string, err error)
+	reread func() (fresh alert.Settings, needRestart []string, err error)
 }
 
 type (
@@ -30,8 +31,8 @@ type (
 
 func (k *alertKind) UnmarshalText(text []byte) error {
 	name := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(string(text))))
-	if name != "" && !slices.Contains(api.AlertKinds(), name) {
-		return fmt.Errorf("%q is not a kind of alert: use %s", text, strings.Join(api.AlertKinds(), ", "))
+	if name != "" && !slices.Contains(event.AlertKinds(), name) {
+		return fmt.Errorf("%q is not a kind of alert: use %s", text, strings.Join(event.AlertKinds(), ", "))
 	}
 	*k = alertKind(name)
 	return nil
@@ -53,28 +54,23 @@ func (f *alertFlags) settings() alert.Settings {
 	return s
 }
 
-// startAlerts watches board until the engine is closed.
-func (f *alertFlags) startAlerts(board *api.Board, evidence func(string, api.Transmission), record func(api.Alert), reloads *reloader, log *slog.Logger) *alert.Engine {
-	engine := alert.New(board, f.settings(), alert.Hooks{Evidence: evidence, Changed: func(a api.Alert) {
-		record(a)
-		if a.Active {
-			log.Warn("alert", "kind", a.Kind, "severity", a.Severity, "message", a.Message)
-		} else {
-			log.Info("alert cleared", "kind", a.Kind, "on", cmp.Or(a.Channel, a.Radio))
-		}
-	}})
-	if f.reread != nil {
-		reloads.on("alert settings", func() error {
-			fresh, needRestart, err := f.reread()
-			if err != nil {
-				return err
-			}
-			if len(needRestart) > 0 {
-				log.Warn("these settings have changed, but need a restart", "settings", strings.Join(needRestart, ","))
-			}
-			engine.Configure(fresh.settings())
-			return nil
-		})
+// alerting is a command that embeds alertFlags.
+type alerting interface{ settings() alert.Settings }
+
+// withFile fills a command from the file at path, if one is given, and then serves. Each SIGHUP reads the file into a blank command.
+func (f *alertFlags) withFile(path string, command *kong.Context, blank func() alerting, serve func() error) error {
+	if path == "" {
+		return serve()
 	}
-	return engine
+	file, err := config.Load(path, command)
+	if err != nil {
+		return err
+	}
+	reread := config.Rereader(path, command)
+	f.reread = func() (alert.Settings, []string, error) {
+		fresh := blank()
+		needRestart, err := reread(fresh)
+		return fresh.settings(), needRestart, err
+	}
+	return file.Locate(serve())
 }

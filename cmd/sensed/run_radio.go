@@ -11,8 +11,9 @@ import (
 	"strconv"
 	"strings"
 
-	"sensed/internal/scan"
+	"sensed/internal/cli/config"
 	"sensed/internal/station"
+	"sensed/internal/station/scan"
 	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/iqfile"
@@ -68,11 +69,11 @@ func parseRadio(text string) (spec radioSpec, err error) {
 			spec.rest = spec.rest[:at]
 		} else if spec.live() {
 			// What follows the @ may be part of a password.
-			return spec, badSetting("radio", errors.New("what follows its last @ is not a frequency: write it like SPEC@127M"))
+			return spec, config.Bad("radio", errors.New("what follows its last @ is not a frequency: write it like SPEC@127M"))
 		}
 	}
 	if !slices.Contains([]string{"soapy", "rtltcp", "file", "sim"}, spec.kind) || spec.rest == "" && spec.kind != "soapy" {
-		return spec, badSetting("radio", fmt.Errorf("%q names no source: write soapy:ARGS, rtltcp:HOST:PORT, file:PATH or sim:SCENE", radio.Redact(text)))
+		return spec, config.Bad("radio", fmt.Errorf("%q names no source: write soapy:ARGS, rtltcp:HOST:PORT, file:PATH or sim:SCENE", radio.Redact(text)))
 	}
 	return spec, nil
 }
@@ -80,7 +81,7 @@ func parseRadio(text string) (spec radioSpec, err error) {
 // onlySpec returns the radio of a command that takes no more than one.
 func (f *radioFlags) onlySpec() (radioSpec, error) {
 	if len(f.Radio) > 1 {
-		return radioSpec{}, badSetting("radio", fmt.Errorf("%d radios were given, but this command takes one: run it for each", len(f.Radio)))
+		return radioSpec{}, config.Bad("radio", fmt.Errorf("%d radios were given, but this command takes one: run it for each", len(f.Radio)))
 	}
 	specs, err := f.specs(false)
 	if err != nil {
@@ -93,7 +94,7 @@ func (f *radioFlags) onlySpec() (radioSpec, error) {
 func (f *radioFlags) spec() (radioSpec, error) {
 	spec, err := f.onlySpec()
 	if err == nil && spec.live() && spec.center == 0 {
-		err = badSetting("center", errors.New("a radio needs a centre frequency: give one, such as --center 127M"))
+		err = config.Bad("center", errors.New("a radio needs a centre frequency: give one, such as --center 127M"))
 	}
 	return spec, err
 }
@@ -102,7 +103,7 @@ func (f *radioFlags) spec() (radioSpec, error) {
 // attached one, or with all, every one.
 func (f *radioFlags) specs(all bool) (specs []radioSpec, err error) {
 	if len(f.Radio) > maxRadios {
-		return nil, badSetting("radio", fmt.Errorf("%d radios were given: name at most %d", len(f.Radio), maxRadios))
+		return nil, config.Bad("radio", fmt.Errorf("%d radios were given: name at most %d", len(f.Radio), maxRadios))
 	}
 	for _, text := range f.Radio {
 		spec, err := parseRadio(text)
@@ -110,10 +111,10 @@ func (f *radioFlags) specs(all bool) (specs []radioSpec, err error) {
 			return nil, err
 		}
 		if spec.live() && slices.ContainsFunc(specs, func(s radioSpec) bool { return s.kind == spec.kind && s.rest == spec.rest }) {
-			return nil, badSetting("radio", fmt.Errorf("%q is given twice: name each radio once", radio.Redact(text)))
+			return nil, config.Bad("radio", fmt.Errorf("%q is given twice: name each radio once", radio.Redact(text)))
 		}
 		if len(specs) > 0 && spec.kind != specs[0].kind && !(spec.live() && specs[0].live()) {
-			return nil, badSetting("radio", fmt.Errorf("%s: and %s: sources share no time: give only radios, only recordings or only scenes", specs[0].kind, spec.kind))
+			return nil, config.Bad("radio", fmt.Errorf("%s: and %s: sources share no time: give only radios, only recordings or only scenes", specs[0].kind, spec.kind))
 		}
 		specs = append(specs, spec)
 	}
@@ -154,7 +155,7 @@ func attached(all bool) (specs []radioSpec, err error) {
 
 func (f *radioFlags) check(spec radioSpec) error {
 	if f.Rate != 0 && (f.Rate < radio.MinRateHz || f.Rate > radio.MaxRateHz) {
-		return badSetting("rate", fmt.Errorf("%.10g Hz is out of range: give a rate from %v to %v, such as 2.4M", float64(f.Rate), band.Hz(radio.MinRateHz), band.Hz(radio.MaxRateHz)))
+		return config.Bad("rate", fmt.Errorf("%.10g Hz is out of range: give a rate from %v to %v, such as 2.4M", float64(f.Rate), band.Hz(radio.MinRateHz), band.Hz(radio.MaxRateHz)))
 	}
 	if spec.live() {
 		return f.checkLive(spec.center)
@@ -164,7 +165,7 @@ func (f *radioFlags) check(spec radioSpec) error {
 		given bool
 	}{{"gain", f.Gain.db != nil}, {"ppm", f.PPM != 0}, {"antenna", f.Antenna != ""}, {"bias-tee", f.BiasTee}} {
 		if setting.given {
-			return badSetting(setting.flag, fmt.Errorf("it has no effect on a %s: source: leave it out", spec.kind))
+			return config.Bad(setting.flag, fmt.Errorf("it has no effect on a %s: source: leave it out", spec.kind))
 		}
 	}
 	return nil
@@ -173,9 +174,9 @@ func (f *radioFlags) check(spec radioSpec) error {
 func (f *radioFlags) checkLive(center band.Hz) error {
 	switch {
 	case center != 0 && center < 10e3:
-		return badSetting("center", fmt.Errorf("%g Hz is too low for a radio: for megahertz, write %gM", float64(center), float64(center)))
+		return config.Bad("center", fmt.Errorf("%g Hz is too low for a radio: for megahertz, write %gM", float64(center), float64(center)))
 	case !(math.Abs(f.PPM) <= 1000):
-		return badSetting("ppm", fmt.Errorf("%g is out of range: give an error from -1000 to 1000", f.PPM))
+		return config.Bad("ppm", fmt.Errorf("%g is out of range: give an error from -1000 to 1000", f.PPM))
 	}
 	return nil
 }

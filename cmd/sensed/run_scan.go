@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/alecthomas/kong"
-
-	"sensed/internal/scan"
+	"sensed/internal/cli/config"
 	"sensed/internal/station"
+	"sensed/internal/station/scan"
 	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/sim"
@@ -18,10 +17,6 @@ import (
 
 // maxSettleS is far beyond any retune, and catches milliseconds given without their unit.
 const maxSettleS = 5
-
-func init() {
-	commands = append(commands, kong.Vars{"schedulers": strings.Join(scan.Schedulers(), " or "), "default_scheduler": scan.Schedulers()[0]})
-}
 
 // scanFlags say how radios without a centre cover the band.
 type scanFlags struct {
@@ -76,7 +71,7 @@ func (f *scanFlags) config(radios *radioFlags, specs []radioSpec) (cfg station.C
 		return cfg, f.checkUnused()
 	}
 	if cfg.SettleS = (*float64)(f.Settle); f.Settle != nil && *f.Settle > maxSettleS {
-		return cfg, badSetting("settle", fmt.Errorf("%gs is out of range: give at most %ds, with the unit, such as 350ms", *f.Settle, maxSettleS))
+		return cfg, config.Bad("settle", fmt.Errorf("%gs is out of range: give at most %ds, with the unit, such as 350ms", *f.Settle, maxSettleS))
 	}
 	cfg.Schedule, err = f.schedule(cfg.Range)
 	return cfg, err
@@ -91,7 +86,7 @@ func (f *scanFlags) checkUnused() error {
 		{"scheduler", f.Scheduler != ""}, {"revisit", f.Revisit != nil}, {"priority", len(f.Priority) > 0},
 	} {
 		if setting.given {
-			return badSetting(setting.flag, errors.New("it has no effect, as every source stays at a centre: leave it out, or give a radio no centre or a scene a range"))
+			return config.Bad(setting.flag, errors.New("it has no effect, as every source stays at a centre: leave it out, or give a radio no centre or a scene a range"))
 		}
 	}
 	return nil
@@ -100,7 +95,7 @@ func (f *scanFlags) checkUnused() error {
 func (f *scanFlags) schedule(covered scan.Range) (s scan.Schedule, err error) {
 	s.Scheduler = strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(strings.TrimSpace(f.Scheduler)))
 	if err := s.Validate(); err != nil {
-		return s, badSetting("scheduler", err)
+		return s, config.Bad("scheduler", err)
 	}
 	for _, t := range []struct {
 		flag  string
@@ -111,10 +106,10 @@ func (f *scanFlags) schedule(covered scan.Range) (s scan.Schedule, err error) {
 			continue
 		}
 		if *t.into = float64(*t.given); *t.into == 0 {
-			return s, badSetting(t.flag, errors.New("it cannot be zero: give a longer time, or leave it out"))
+			return s, config.Bad(t.flag, errors.New("it cannot be zero: give a longer time, or leave it out"))
 		}
 		if err := s.Validate(); err != nil {
-			return s, badSetting(t.flag, err)
+			return s, config.Bad(t.flag, err)
 		}
 	}
 	if f.Priority != nil {
@@ -132,7 +127,7 @@ func (f *scanFlags) schedule(covered scan.Range) (s scan.Schedule, err error) {
 			err = fmt.Errorf("%s is outside the range from %v to %v: leave it out, or widen the range", name, band.Hz(covered.LowHz), band.Hz(covered.HighHz))
 		}
 		if err != nil {
-			return s, badSetting("priority", err)
+			return s, config.Bad("priority", err)
 		}
 		s.PriorityHz = append(s.PriorityHz, channel.FrequencyHz)
 	}

@@ -23,7 +23,7 @@ func passwordConfig(t *testing.T) (path, hash string) {
 }
 
 // logIn checks that the password is needed, and gives it from then on.
-func (d *daemon) logIn() {
+func (d *process) logIn() {
 	d.t.Helper()
 	if status, _ := d.get("/api/v1/status"); status != http.StatusUnauthorized {
 		d.t.Errorf("without the password the status is %d", status)
@@ -32,7 +32,7 @@ func (d *daemon) logIn() {
 }
 
 // expectDiscreet stops the daemon, and fails if it has served or logged any of the secrets.
-func (d *daemon) expectDiscreet(secrets ...string) {
+func (d *process) expectDiscreet(secrets ...string) {
 	d.t.Helper()
 	said := map[string]string{}
 	for _, path := range []string{"/metrics", "/api/v1/status", "/api/v1/alerts", "/api/v1/stations"} {

@@ -8,20 +8,11 @@ import (
 	"io"
 	"math"
 	"os"
-	"strings"
-
-	"github.com/alecthomas/kong"
 
 	"sensed/radio/band"
 	"sensed/radio/iqfile"
 	"sensed/radio/sim"
 )
-
-func init() {
-	commands = append(commands, kong.DynamicCommand("simulate",
-		"Write a simulated recording as SigMF, with the truth as annotations.", "", &simulateCmd{}),
-		kong.Vars{"scenes": strings.Join(sim.Names(), ", ")})
-}
 
 // endlessSceneS is the length at which an endless scene is recorded.
 const endlessSceneS = 30

@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"sensed/api"
-	"sensed/internal/history"
+	"sensed/detect/event"
+	"sensed/internal/store/history"
 )
 
 // soakScene has calls on one channel, and loses a second of samples in every ten minutes.
@@ -44,7 +44,7 @@ func soakHours(t *testing.T) int {
 }
 
 // fillDisk makes every write to a file fail, or work again, by the limit on a file's size.
-func (d *daemon) fillDisk(full bool) {
+func (d *process) fillDisk(full bool) {
 	limit := unix.Rlimit{Cur: unix.RLIM_INFINITY, Max: unix.RLIM_INFINITY}
 	if full {
 		limit.Cur = 0
@@ -55,13 +55,13 @@ func (d *daemon) fillDisk(full bool) {
 }
 
 // storedCalls lists the calls in a history of simulated signals, newest first.
-func storedCalls(t *testing.T, dir string) []api.Transmission {
+func storedCalls(t *testing.T, dir string) []event.Transmission {
 	reader, err := history.OpenReader(dir, true)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer reader.Close()
-	calls, _, err := reader.Transmissions(t.Context(), api.TransmissionFilter{Limit: 1e6})
+	calls, _, err := reader.Transmissions(t.Context(), event.Filter{Limit: 1e6})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,7 +91,7 @@ func TestSoakDay(t *testing.T) {
 			d.await("writing to resume", func() bool { return strings.Contains(d.log(), "history is written again") })
 		}
 	}
-	d.await("the scene to end", func() bool { return d.status().Radios[0].State == api.RadioEnded })
+	d.await("the scene to end", func() bool { return d.status().Radios[0].State == event.RadioEnded })
 	const channel = `channel="127.350"`
 	busyS, observedS := d.scrape("sensed_channel_busy_seconds_total", channel), d.scrape("sensed_channel_observed_seconds_total", channel)
 	r := d.status().Radios[0]
@@ -147,7 +147,7 @@ func TestSoakKillsAndSIGTERM(t *testing.T) {
 	d.stop()
 	took, end, stored := time.Since(began), client.next("end"), storedCalls(t, dir)
 	t.Logf("4 kills left %d calls; SIGTERM took %v", kept, took.Round(time.Millisecond))
-	flushed := slices.ContainsFunc(stored, func(call api.Transmission) bool { return call.Cut && call.DurationS == end.DurationS })
+	flushed := slices.ContainsFunc(stored, func(call event.Transmission) bool { return call.Cut && call.DurationS == end.DurationS })
 	if took > 2*time.Second || !end.Cut || !flushed || len(stored) != kept+1 {
 		t.Errorf("SIGTERM ended the call as %+v, and left %d calls (that one: %v)", end.Transmission, len(stored), flushed)
 	}

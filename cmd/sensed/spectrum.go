@@ -12,24 +12,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/alecthomas/kong"
 	"github.com/google/renameio/v2"
 
-	"sensed/api"
+	"sensed/detect/event"
 	"sensed/dsp"
 	"sensed/dsp/psd"
-	"sensed/internal/chart"
-	"sensed/internal/rows"
+	"sensed/internal/cli/chart"
+	"sensed/internal/cli/config"
+	"sensed/internal/cli/rows"
+	"sensed/internal/spectrum"
 	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/iqfile"
 )
-
-func init() {
-	commands = append(commands,
-		kong.Vars{"spectrum_methods": strings.Join(psd.Methods(), ", ")},
-		kong.DynamicCommand("spectrum", "Print or plot the spectrum of a recording.", "", &spectrumCmd{}))
-}
 
 const (
 	spanBins, channelBins = 4096, 256
@@ -62,7 +57,7 @@ func (c *spectrumCmd) Run(ctx context.Context) error {
 	format := chart.Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(c.Plot), ".")))
 	if c.Plot != "" {
 		if format != chart.PNG && format != chart.SVG {
-			return badSetting("plot", fmt.Errorf("%s is not the name of an image: end it in .png or .svg", c.Plot))
+			return config.Bad("plot", fmt.Errorf("%s is not the name of an image: end it in .png or .svg", c.Plot))
 		}
 		// Opening it first spares a long wait for a path that cannot be written.
 		if plot, err = renameio.NewPendingFile(c.Plot, renameio.WithTempDir(filepath.Dir(c.Plot)), renameio.WithPermissions(0o666)); err != nil {
@@ -76,7 +71,7 @@ func (c *spectrumCmd) Run(ctx context.Context) error {
 	}
 	defer file.Close()
 	advance, clearBar := sampleBar("averaging", file.Info().Samples)
-	traces, err := m.measure(ctx, progressSource{file, advance})
+	traces, err := m.Measure(ctx, progressSource{file, advance})
 	clearBar()
 	if errors.Is(err, context.Canceled) {
 		return fmt.Errorf("%s: interrupted, so there is no spectrum", c.File)
@@ -84,10 +79,10 @@ func (c *spectrumCmd) Run(ctx context.Context) error {
 		return err
 	}
 	if plot == nil {
-		return c.print(m.methods, traces)
+		return c.print(m.Methods, traces)
 	}
 	var image bytes.Buffer
-	if err := c.chart(m.methods, traces, file.Info().Simulated).Write(&image, format); err != nil {
+	if err := c.chart(m.Methods, traces, file.Info().Simulated).Write(&image, format); err != nil {
 		return err
 	}
 	if _, err = image.WriteTo(plot); err == nil {
@@ -100,50 +95,50 @@ func (c *spectrumCmd) Run(ctx context.Context) error {
 }
 
 func (c *spectrumCmd) unwritable(err error) error {
-	return badSetting("plot", fmt.Errorf("%s: %w: name a file that can be written", c.Plot, cmp.Or(errors.Unwrap(err), err)))
+	return config.Bad("plot", fmt.Errorf("%s: %w: name a file that can be written", c.Plot, cmp.Or(errors.Unwrap(err), err)))
 }
 
 // measurement checks the flags and converts them.
-func (c *spectrumCmd) measurement() (*measurement, error) {
-	m := &measurement{order: c.Order, bins: spanBins, fromS: float64(c.From), toS: math.Inf(1)}
+func (c *spectrumCmd) measurement() (*spectrum.Measurement, error) {
+	m := &spectrum.Measurement{Order: c.Order, Bins: spanBins, FromS: float64(c.From), ToS: math.Inf(1)}
 	for _, text := range c.Method {
 		named := psd.Methods()
 		if !strings.EqualFold(strings.TrimSpace(text), "all") {
 			method, err := psd.ParseMethod(text)
 			if err != nil {
-				return nil, badSetting("method", err)
+				return nil, config.Bad("method", err)
 			}
 			named = []string{method}
 		}
-		m.methods = append(m.methods, slices.DeleteFunc(named, func(method string) bool { return slices.Contains(m.methods, method) })...)
+		m.Methods = append(m.Methods, slices.DeleteFunc(named, func(method string) bool { return slices.Contains(m.Methods, method) })...)
 	}
-	if len(m.methods) == 0 {
-		return nil, badSetting("method", fmt.Errorf("it is empty: give one of %s", strings.Join(psd.Methods(), ", ")))
+	if len(m.Methods) == 0 {
+		return nil, config.Bad("method", fmt.Errorf("it is empty: give one of %s", strings.Join(psd.Methods(), ", ")))
 	}
 	if c.Channel != "" {
 		var err error
-		if m.channelHz, err = api.ParseAnyChannel(c.Channel); err != nil {
-			return nil, badSetting("channel", err)
+		if m.ChannelHz, err = band.ParseAnyChannel(c.Channel); err != nil {
+			return nil, config.Bad("channel", err)
 		}
 		plan := band.Plan{SpacingHz: band.WideHz}
-		m.bins, m.widthHz = channelBins, cmp.Or(float64(c.Width), plan.WidthHz(m.channelHz))
-		if m.widthHz < 100 {
-			return nil, badSetting("width", fmt.Errorf("%v Hz is too narrow: give at least 100, such as 25k", c.Width))
+		m.Bins, m.WidthHz = channelBins, cmp.Or(float64(c.Width), plan.WidthHz(m.ChannelHz))
+		if m.WidthHz < 100 {
+			return nil, config.Bad("width", fmt.Errorf("%v Hz is too narrow: give at least 100, such as 25k", c.Width))
 		}
 	} else if c.Width != 0 {
-		return nil, badSetting("width", errors.New("the span has its own width: add --channel"))
+		return nil, config.Bad("width", errors.New("the span has its own width: add --channel"))
 	}
-	m.arSamples = m.bins
+	m.ARSamples = m.Bins
 	for flag, n := range map[string]*int{"nfft": c.NFFT, "samples": c.Samples} {
 		if n != nil && (*n < psd.MinSamples || *n > psd.MaxSamples) {
-			return nil, badSetting(flag, fmt.Errorf("%d is out of range: give from %d to %d", *n, psd.MinSamples, psd.MaxSamples))
+			return nil, config.Bad(flag, fmt.Errorf("%d is out of range: give from %d to %d", *n, psd.MinSamples, psd.MaxSamples))
 		}
 	}
-	m.bins = *cmp.Or(c.NFFT, &m.bins)
-	m.samples, m.arSamples = *cmp.Or(c.Samples, &m.bins), *cmp.Or(c.Samples, new(max(m.bins, m.arSamples)))
+	m.Bins = *cmp.Or(c.NFFT, &m.Bins)
+	m.Samples, m.ARSamples = *cmp.Or(c.Samples, &m.Bins), *cmp.Or(c.Samples, new(max(m.Bins, m.ARSamples)))
 	if c.To != nil {
-		if m.toS = float64(*c.To); m.toS <= m.fromS {
-			return nil, badSetting("to", fmt.Errorf("%g s is not after --from: give a later time", m.toS))
+		if m.ToS = float64(*c.To); m.ToS <= m.FromS {
+			return nil, config.Bad("to", fmt.Errorf("%g s is not after --from: give a later time", m.ToS))
 		}
 	}
 	return m, nil
@@ -151,7 +146,7 @@ func (c *spectrumCmd) measurement() (*measurement, error) {
 
 // densityDB returns NaN for silence, which rows and charts leave out.
 func densityDB(density float64) float64 {
-	if db := dsp.DB(density); api.IsLevel(db) {
+	if db := dsp.DB(density); event.IsLevel(db) {
 		return db
 	}
 	return math.NaN()

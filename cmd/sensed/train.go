@@ -10,17 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/alecthomas/kong"
-
-	"sensed/internal/train"
+	"sensed/internal/lab/train"
 	"sensed/model/optimise"
 )
-
-func init() {
-	commands = append(commands,
-		kong.DynamicCommand("train", "Train a detector's network on simulated scenes or annotated recordings.", "", &trainCmd{}),
-		kong.Vars{"optimisers": strings.Join(optimise.Names(), ", ")})
-}
 
 const (
 	mostTrainingScenes      = 10_000

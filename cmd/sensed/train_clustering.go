@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"sensed/internal/eval/netsim"
-	"sensed/internal/train"
+	"sensed/internal/lab/netsim"
+	"sensed/internal/lab/train"
 	"sensed/model"
 )
 

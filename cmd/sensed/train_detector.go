@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sensed/detect/classify"
-	"sensed/internal/train"
+	"sensed/internal/lab/train"
 	"sensed/model"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"sensed/fusion"
-	"sensed/internal/train"
+	"sensed/internal/lab/train"
 	"sensed/model"
 	"sensed/model/optimise"
 )

@@ -1,6 +1,10 @@
 package event
 
-import "sensed/radio/band"
+import (
+	"time"
+
+	"sensed/radio/band"
+)
 
 // Reason says why something was not taken for a transmission.
 type Reason string
@@ -38,7 +42,7 @@ func Reasons() []Reason {
 
 // Artefact is something that was seen and rejected. Repeats in one place make one artefact.
 type Artefact struct {
-	// ID is unique among its sensor's artefacts.
+	// ID is unique among its sensor's or its station's artefacts.
 	ID     uint64
 	Reason Reason
 	// Impulses, sweeps and overload cover the whole span, and have no channel, frequency or level.
@@ -46,8 +50,17 @@ type Artefact struct {
 	FrequencyHz, WidthHz float64
 	CN0DBHz              float64
 	StartS, DurationS    float64
+	// Start is in UTC, once a station has dated it.
+	Start time.Time
 	// Count is the number of repeats, or of a comb's lines.
 	Count int
 	// Surveyed says that the antenna-off survey found it too.
 	Surveyed bool
+	// Ongoing is set when it is first reported, and not with its final figures.
+	Ongoing, Simulated bool
+}
+
+// IsBareLine reports whether it is one carrier with no modulation.
+func (a *Artefact) IsBareLine() bool {
+	return a.Reason == SteadyCarrier || a.Reason == DriftingCarrier || a.Reason == LongCarrier
 }

@@ -1,41 +1,26 @@
-// Package event is what detection tells everything downstream: transmissions,
-// artefacts, the state of each channel and the status of the radio.
+// Package event is what everything downstream of detection speaks: transmissions,
+// artefacts, the state of each channel, radios and alerts.
 //
-// Times count from position 0 of the stream. The package holds no logic, so
-// fusion, storage and the API can speak it without importing detection.
+// One interface, Observer, carries them all. A sensor tells its station of each
+// Call, Artefact and Hint. The station gathers those into an Update for the
+// board, which passes that on to history, alerts, clips, advice and the hub link.
+//
+// Times count from the first sample. The package imports nothing of detection,
+// so fusion, storage and the API can speak it too.
 package event
 
-// Observer receives a sensor's findings while it processes samples. It must not block.
-//
-// A transmission is Started once and Ended once. One that starts Provisional is
-// either Confirmed before its end, or ends Withdrawn.
-type Observer interface {
-	// Started reports a transmission on air, as measured so far.
-	Started(Transmission)
-	// Confirmed reports that a provisional transmission has proved to be a call.
-	Confirmed(Transmission)
-	// Ended reports its final figures.
-	Ended(Transmission)
-	// Noticed reports an artefact that has begun.
-	Noticed(Artefact)
-	// Rejected reports its final figures, when it is over or listening stops.
-	Rejected(Artefact)
-}
+// Event is one of this package's Call, Artefact, Hint, *Update, Radio, Coverage, Alert, Suppressed,
+// Cause and Storage, or a change of advice. An observer ignores those that it has no use for.
+type Event any
 
-// Discard is an Observer that keeps nothing. One that wants only some findings embeds it.
-type Discard struct{}
+// Observer is told of events on their sender's goroutine, and must not wait. What an event points to is borrowed.
+type Observer interface{ Observe(Event) }
 
-// Started implements Observer.
-func (Discard) Started(Transmission) {}
+// ObserverFunc makes an Observer of a function.
+type ObserverFunc func(Event)
 
-// Confirmed implements Observer.
-func (Discard) Confirmed(Transmission) {}
+// Observe implements Observer.
+func (f ObserverFunc) Observe(e Event) { f(e) }
 
-// Ended implements Observer.
-func (Discard) Ended(Transmission) {}
-
-// Noticed implements Observer.
-func (Discard) Noticed(Artefact) {}
-
-// Rejected implements Observer.
-func (Discard) Rejected(Artefact) {}
+// Discard is an Observer that keeps nothing.
+var Discard = ObserverFunc(func(Event) {})

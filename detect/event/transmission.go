@@ -1,6 +1,13 @@
 package event
 
-import "sensed/radio/band"
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"sensed/radio/band"
+)
 
 // Kind says what a transmission carries.
 type Kind string
@@ -17,12 +24,14 @@ const (
 
 // Transmission is one key-up on one channel.
 type Transmission struct {
-	// ID is the same in a transmission's start and end, and unique in its sensor.
+	// ID is the same in a transmission's start and end, and unique in its sensor or its station.
 	ID uint64
 	// Index is the place of Channel in the plan.
-	Index     int
-	Channel   band.Channel
-	StartS    float64
+	Index int
+	band.Channel
+	StartS float64
+	// Start is the same in UTC, once a station has dated it.
+	Start     time.Time
 	DurationS float64
 	CN0DBHz   float64
 	PowerDBFS float64
@@ -51,6 +60,52 @@ type Transmission struct {
 	Provisional bool
 	// Withdrawn, at its end, says that it proved to be no call.
 	Withdrawn bool
+	Simulated bool
+	// HeardBy names the stations whose evidence a fused transmission rests on, sorted.
+	HeardBy []string
+}
+
+// Rounded keeps only the digits that mean something, so that every row, record and message of a call agrees.
+// A power that is no level becomes −Inf.
+func (t Transmission) Rounded() Transmission {
+	t.DurationS, t.OffsetHz, t.Confidence = Round(max(0, t.DurationS), 1e4), Round(t.OffsetHz, 1), Round(t.Confidence, 1e4)
+	t.CN0DBHz, t.BandwidthHz, t.Depth = LevelOrZero(t.CN0DBHz), Round(t.BandwidthHz, 1), Round(t.Depth, 100)
+	if t.PowerDBFS = Round(t.PowerDBFS, 10); !IsLevel(t.PowerDBFS) {
+		t.PowerDBFS = math.Inf(-1)
+	}
+	return t
+}
+
+// Call is the start or the end of a transmission. A start that is Provisional
+// is followed either by the same start without that flag, or by an end that is Withdrawn.
+type Call struct {
+	Transmission
+	Ended bool
+}
+
+// Begins reports whether a call counts from this event on. Every call has one such, and what is withdrawn has none.
+func (c *Call) Begins() bool { return !c.Ended && !c.Provisional }
+
+// Completes reports whether this is the end of a call that counts.
+func (c *Call) Completes() bool { return c.Ended && !c.Withdrawn }
+
+// Filter picks a page of transmissions. Its zero fields pick all.
+type Filter struct {
+	FrequencyHz  float64
+	Kind         string
+	Since, Until time.Time
+	MinCN0DBHz   float64
+	Cursor       uint64
+	Limit        int
+}
+
+// Picks applies all of the filter but its cursor and limit.
+func (f *Filter) Picks(t *Transmission) bool {
+	return (f.FrequencyHz == 0 || t.FrequencyHz == f.FrequencyHz) &&
+		(f.Kind == "" || strings.EqualFold(string(t.Kind), f.Kind)) &&
+		(f.Since.IsZero() || !t.Start.Before(f.Since)) &&
+		(f.Until.IsZero() || !t.Start.IsZero() && t.Start.Before(f.Until)) &&
+		(f.MinCN0DBHz == 0 || t.CN0DBHz >= f.MinCN0DBHz)
 }
 
 // The places in Evidence.
@@ -102,6 +157,15 @@ type Hint struct {
 	EndS, LengthS float64
 	Sigmas        float64
 	CN0DBHz       float64
+}
+
+// CheckFalseAlarms says what is wrong with a budget of false alarms an hour. Zero stands for the default.
+func CheckFalseAlarms(perHour float64) error {
+	const least, most = 1e-9, 3600.0
+	if perHour != 0 && !(perHour >= least && perHour <= most) {
+		return fmt.Errorf("%g false alarms an hour is out of range: set --false-alarms between %g and %g", perHour, least, most)
+	}
+	return nil
 }
 
 // False alarms are counted per hour and per ReferenceSpanHz of spectrum.

@@ -195,15 +195,16 @@ func (k *Tracker) open(l *listing) {
 		k.close(func(other *listing) bool { return other == faintest })
 	}
 	log.lastID++
-	l.ID, log.listings = log.lastID, append(log.listings, l)
-	k.observer.Noticed(l.Artefact)
+	l.ID, l.Ongoing, log.listings = log.lastID, true, append(log.listings, l)
+	k.observer.Observe(l.Artefact)
 }
 
 // close ends the artefacts that are over.
 func (k *Tracker) close(over func(*listing) bool) {
 	k.log.listings = slices.DeleteFunc(k.log.listings, func(l *listing) bool {
 		if l.ended = over(l); l.ended {
-			k.observer.Rejected(l.Artefact)
+			l.Ongoing = false
+			k.observer.Observe(l.Artefact)
 		}
 		return l.ended
 	})

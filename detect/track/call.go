@@ -156,7 +156,7 @@ func (k *Tracker) announce(c *call, place int) {
 	k.seat(c, place)
 	k.credit(c)
 	if k.channels[place].Owned {
-		k.observer.Started(k.describe(c))
+		k.observer.Observe(event.Call{Transmission: k.describe(c)})
 	}
 }
 
@@ -247,7 +247,7 @@ func (k *Tracker) confirm(t *Track) {
 	c.Provisional = false
 	k.credit(c)
 	if k.channels[c.place].Owned {
-		k.observer.Confirmed(k.describe(c))
+		k.observer.Observe(event.Call{Transmission: k.describe(c)})
 	}
 }
 
@@ -310,7 +310,7 @@ func (k *Tracker) end(c *call) {
 		k.channels[i].busyUntilAt, k.channels[i].busyUntilS = c.endAt, c.endS
 	}
 	if k.channels[c.place].Owned {
-		k.observer.Ended(k.describe(c))
+		k.observer.Observe(event.Call{Transmission: k.describe(c), Ended: true})
 	}
 }
 

@@ -41,11 +41,23 @@ func (l *log) note(name string, t event.Transmission) {
 	l.events, l.call = append(l.events, name), t
 }
 
-func (l *log) Started(t event.Transmission)   { l.note("started", t) }
-func (l *log) Confirmed(t event.Transmission) { l.note("confirmed", t) }
-func (l *log) Ended(t event.Transmission)     { l.note("ended", t) }
-func (l *log) Noticed(a event.Artefact)       { l.events, l.artefact = append(l.events, string(a.Reason)), a }
-func (l *log) Rejected(a event.Artefact)      { l.artefact = a }
+func (l *log) Observe(e event.Event) {
+	switch e := e.(type) {
+	case event.Call:
+		switch {
+		case e.Ended:
+			l.note("ended", e.Transmission)
+		case e.Provisional:
+			l.note("started", e.Transmission)
+		default:
+			l.note("confirmed", e.Transmission)
+		}
+	case event.Artefact:
+		if l.artefact = e; e.Ongoing {
+			l.events = append(l.events, string(e.Reason))
+		}
+	}
+}
 
 const asACall = "started provisional, confirmed, ended"
 

@@ -1,6 +1,10 @@
 package psd
 
-import "math"
+import (
+	"math"
+
+	"sensed/dsp"
+)
 
 // Trace is a spectrum with its frequencies: Density[k] is centred on FirstHz + k·StepHz.
 type Trace struct {
@@ -46,4 +50,13 @@ func (t Trace) Reduce(bins int, peak bool) Trace {
 		}
 	}
 	return Trace{t.FirstHz + (stepHz-t.StepHz)/2, stepHz, reduced}
+}
+
+// DB returns the densities in decibels.
+func (t Trace) DB() []float64 {
+	levels := make([]float64, len(t.Density))
+	for k, density := range t.Density {
+		levels[k] = dsp.DB(density)
+	}
+	return levels
 }

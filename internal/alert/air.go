@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"sensed/api"
 	"sensed/detect/event"
 	"sensed/radio/band"
 )
@@ -62,7 +61,7 @@ type channel struct {
 }
 
 type call struct {
-	api.Transmission
+	event.Transmission
 	on *channel
 	// judged says that a pulse has settled whether it was found on air.
 	judged, foundOnAir      bool
@@ -70,10 +69,8 @@ type call struct {
 	recorded, wasSuppressed bool
 }
 
-// Update implements api.Watcher.
-func (e *Engine) Update(plan *band.Plan, ledger []event.Tally, events []api.Event) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+func (e *Engine) followCalls(u *event.Update) {
+	plan, ledger := u.Plan, u.Ledger
 	if plan != e.plan {
 		e.adopt(plan)
 	}
@@ -82,7 +79,7 @@ func (e *Engine) Update(plan *band.Plan, ledger []event.Tally, events []api.Even
 		c.busyS += ledger[i].BusyS
 		c.busy = ledger[i].State == event.Busy
 	}
-	for _, event := range events {
+	for _, event := range u.Calls {
 		if event.Begins() {
 			c := &call{Transmission: event.Transmission, on: e.byHz[event.FrequencyHz]}
 			c.on.calls++
@@ -115,10 +112,12 @@ func (e *Engine) adopt(plan *band.Plan) {
 		}
 		e.planned = append(e.planned, c)
 	}
-	e.clear(func(a *alert) bool { return a.Kind == api.AlertUnlistedTransmitter && !e.unlisted(a.FrequencyHz, true) })
+	e.clear(func(a *alert) bool {
+		return a.Kind == event.AlertUnlistedTransmitter && !e.unlisted(a.FrequencyHz, true)
+	})
 }
 
-func (e *Engine) hearAir(p api.Pulse) {
+func (e *Engine) hearAir(p event.Pulse) {
 	first, _ := slices.BinarySearchFunc(e.planned, p.LowHz, func(c *channel, hz float64) int { return cmp.Compare(c.frequencyHz, hz) })
 	for _, c := range e.planned[first:] {
 		if c.frequencyHz > p.HighHz {
@@ -143,9 +142,9 @@ func (e *Engine) hearAir(p api.Pulse) {
 }
 
 // judgeArtefact lets no bare carrier on the emergency channel pass in silence, as it may be a beacon that has lost its tone.
-func (e *Engine) judgeArtefact(a *api.Artefact) {
+func (e *Engine) judgeArtefact(a *event.Artefact) {
 	if a.IsBareLine() && band.NearGuard(a.FrequencyHz) && !a.Surveyed && a.CN0DBHz >= lineDBHz && a.DurationS >= lineS {
-		e.assert(api.AlertCarrierOnGuard, guard, func() string {
+		e.assert(event.AlertCarrierOnGuard, guard, func() string {
 			return fmt.Sprintf("A bare carrier at %v (%.0f dB-Hz) is on the emergency channel, %s: if it is a spur, survey or --ignore it",
 				band.Hz(a.FrequencyHz), a.CN0DBHz, e.title(guard))
 		})
@@ -153,7 +152,7 @@ func (e *Engine) judgeArtefact(a *api.Artefact) {
 }
 
 // look takes in the time that the channel was observed since the last pulse.
-func (c *channel) look(p api.Pulse) {
+func (c *channel) look(p event.Pulse) {
 	idleS := c.observedS
 	if sinceS := p.NowS - c.lookedS; !c.looked || sinceS > c.observedS+p.AbsenceS+breakS {
 		c.watchedS, c.keyUpsFromS = 0, math.Inf(1)
@@ -181,7 +180,7 @@ func (e *Engine) reviewAir() {
 	}
 	for _, c := range e.broadcasting {
 		if c.silentS >= e.settings.LostS && e.listed[c.frequencyHz].Continuous {
-			e.assert(api.AlertBroadcastLost, c.subject, func() string {
+			e.assert(event.AlertBroadcastLost, c.subject, func() string {
 				return fmt.Sprintf("The broadcast on %s has been silent for %.0f s", e.title(c.subject), c.silentS)
 			})
 		}
@@ -196,10 +195,10 @@ func (e *Engine) judge(c *call, ended bool) {
 	if band.NearGuard(c.FrequencyHz) {
 		e.judgeEmergency(c, ended)
 	} else if e.unlisted(c.FrequencyHz, c.Verified) {
-		e.blame(c, api.AlertUnlistedTransmitter, c.on.subject, "A transmitter is on %s, which is not in the list")
+		e.blame(c, event.AlertUnlistedTransmitter, c.on.subject, "A transmitter is on %s, which is not in the list")
 	}
 	if c.Blocked {
-		e.blame(c, api.AlertBlockedCall, c.on.subject, "Two transmitters were keyed at once on %s")
+		e.blame(c, event.AlertBlockedCall, c.on.subject, "Two transmitters were keyed at once on %s")
 	}
 	continuous := e.listed[c.FrequencyHz].Continuous
 	if continuous && c.DurationS >= backS {
@@ -216,16 +215,16 @@ func (e *Engine) judge(c *call, ended bool) {
 		c.on.broadcasts, c.on.silentS = true, 0
 		return
 	}
-	e.blame(c, api.AlertStuckMicrophone, c.on.subject, "A transmitter on %s has stayed keyed: its microphone may be stuck")
+	e.blame(c, event.AlertStuckMicrophone, c.on.subject, "A transmitter on %s has stayed keyed: its microphone may be stuck")
 }
 
 func (e *Engine) judgeEmergency(c *call, ended bool) {
 	if c.DurationS < beaconS && !ended {
 		return
 	}
-	c.beacon = c.beacon || c.Kind == string(event.KindELT) && c.DurationS >= beaconS
-	if !c.beacon || e.blame(c, api.AlertEmergencyBeacon, guard, "An emergency beacon is sounding on %s") == off {
-		e.blame(c, api.AlertEmergencyActivity, guard, "There is a transmission on the emergency channel, %s")
+	c.beacon = c.beacon || c.Kind == event.KindELT && c.DurationS >= beaconS
+	if !c.beacon || e.blame(c, event.AlertEmergencyBeacon, guard, "An emergency beacon is sounding on %s") == off {
+		e.blame(c, event.AlertEmergencyActivity, guard, "There is a transmission on the emergency channel, %s")
 	}
 }
 
@@ -235,14 +234,14 @@ func (e *Engine) blame(c *call, kind string, about subject, format string) outco
 		return fmt.Sprintf(format+" (%.0f dB-Hz)", e.title(about), c.CN0DBHz)
 	})
 	// One clip identifies an unlisted transmitter.
-	worthAClip := result == raised || result == extended && kind != api.AlertUnlistedTransmitter
-	if worthAClip && !c.recorded && e.hooks.Evidence != nil {
+	worthAClip := result == raised || result == extended && kind != event.AlertUnlistedTransmitter
+	if worthAClip && !c.recorded {
 		c.recorded = true
-		e.hooks.Evidence(kind, c.Transmission)
+		e.out.Observe(event.Cause{Alert: kind, Call: c.Transmission})
 	}
 	if result == suppressed && !c.wasSuppressed {
 		c.wasSuppressed = true
-		e.board.SuppressAlert()
+		e.out.Observe(event.Suppressed{})
 	}
 	return result
 }

@@ -11,11 +11,11 @@ import (
 	"testing/synctest"
 	"time"
 
-	"sensed/api"
 	"sensed/detect/event"
 	"sensed/dsp/iq"
-	"sensed/internal/scan"
+	"sensed/internal/board"
 	"sensed/internal/station"
+	"sensed/internal/station/scan"
 	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/sim"
@@ -53,7 +53,7 @@ func faulty(durationS float64, receiver sim.Receiver) sim.Scene {
 }
 
 // play returns the alerts of a trial, oldest first. It runs in made-up time.
-func (tr trial) play(t *testing.T) (alerts []api.Alert) {
+func (tr trial) play(t *testing.T) (alerts []event.Alert) {
 	if testing.Short() && (tr.hopping || tr.DurationS > 7) {
 		t.Skip("the scene is long")
 	}
@@ -76,7 +76,8 @@ func (tr trial) play(t *testing.T) (alerts []api.Alert) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		e := New(st.Board(), quick, Hooks{Changed: func(api.Alert) {}})
+		e := New(st.Board(), quick, true)
+		st.Board().Subscribe(e)
 		if err := st.Run(ctx); err != nil {
 			t.Fatal(err)
 		}
@@ -86,7 +87,7 @@ func (tr trial) play(t *testing.T) (alerts []api.Alert) {
 		e.Close()
 		alerts = st.Board().Alerts()
 	})
-	slices.SortFunc(alerts, func(a, b api.Alert) int { return int(a.ID) - int(b.ID) })
+	slices.SortFunc(alerts, func(a, b event.Alert) int { return int(a.ID) - int(b.ID) })
 	return alerts
 }
 
@@ -149,48 +150,48 @@ func TestEachAlertAndItsNearMiss(t *testing.T) {
 		trial
 		want
 	}{
-		"stuck microphone":                {trial{Scene: scene(16, voice(towerHz, 2, 9))}, want{api.AlertStuckMicrophone, 8, 9, 14}},
-		"stuck while hopping":             {hops(trial{Scene: scene(20, voice(towerHz, 6, 9))}), want{api.AlertStuckMicrophone, 12, 15, 19.5}},
-		"stuck across a change of centre": {hops(trial{Scene: scene(44, voice(towerHz, 28, 11))}), want{api.AlertStuckMicrophone, 34, 38, 43.5}},
+		"stuck microphone":                {trial{Scene: scene(16, voice(towerHz, 2, 9))}, want{event.AlertStuckMicrophone, 8, 9, 14}},
+		"stuck while hopping":             {hops(trial{Scene: scene(20, voice(towerHz, 6, 9))}), want{event.AlertStuckMicrophone, 12, 15, 19.5}},
+		"stuck across a change of centre": {hops(trial{Scene: scene(44, voice(towerHz, 28, 11))}), want{event.AlertStuckMicrophone, 34, 38, 43.5}},
 		"long call":                       {trial: trial{Scene: scene(9, voice(towerHz, 2, 5.5))}},
 		"broadcast from the start":        {trial: trial{Scene: scene(18, voice(atisHz, 0, 8), voice(atisHz, 10, 0))}},
 		"broadcast while hopping":         {trial: hops(trial{Scene: scene(10, voice(atisHz, 0, 0))})},
 		"listed broadcast":                {trial: trial{Scene: scene(10, voice(atisHz, 2, 0)), listed: atis}},
 
-		"calls on 121.5":       {trial{Scene: scene(8, voice(band.GuardHz, 1, 1), voice(band.GuardHz, 4, 3))}, want{api.AlertEmergencyActivity, 2, 3, 0}},
+		"calls on 121.5":       {trial{Scene: scene(8, voice(band.GuardHz, 1, 1), voice(band.GuardHz, 4, 3))}, want{event.AlertEmergencyActivity, 2, 3, 0}},
 		"call beside 121.5":    {trial: trial{Scene: scene(5, voice(towerHz, 1, 3))}},
-		"endless beacon":       {trial{Scene: scene(9, with(voice(band.GuardHz, 1, 0), sim.ELT, 0))}, want{api.AlertEmergencyBeacon, 3, 4, 0}},
-		"beacon 45 ppm off":    {trial{Scene: scene(5, with(voice(band.GuardHz, 0, 0), sim.ELT, -5500))}, want{api.AlertEmergencyBeacon, 2, 4, 0}},
-		"beacon while hopping": {hops(trial{Scene: scene(12, with(voice(band.GuardHz, 2, 0), sim.ELT, 0))}), want{api.AlertEmergencyBeacon, 4, 10, 0}},
-		"beacon's self-test":   {trial{Scene: scene(4, with(voice(band.GuardHz, 1, 1), sim.ELT, 0))}, want{api.AlertEmergencyActivity, 2, 3, 0}},
+		"endless beacon":       {trial{Scene: scene(9, with(voice(band.GuardHz, 1, 0), sim.ELT, 0))}, want{event.AlertEmergencyBeacon, 3, 4, 0}},
+		"beacon 45 ppm off":    {trial{Scene: scene(5, with(voice(band.GuardHz, 0, 0), sim.ELT, -5500))}, want{event.AlertEmergencyBeacon, 2, 4, 0}},
+		"beacon while hopping": {hops(trial{Scene: scene(12, with(voice(band.GuardHz, 2, 0), sim.ELT, 0))}), want{event.AlertEmergencyBeacon, 4, 10, 0}},
+		"beacon's self-test":   {trial{Scene: scene(4, with(voice(band.GuardHz, 1, 1), sim.ELT, 0))}, want{event.AlertEmergencyActivity, 2, 3, 0}},
 
-		"broadcast lost":     {trial{Scene: scene(23, voice(atisHz, 0, 6), voice(atisHz, 14, 0)), listed: atis}, want{api.AlertBroadcastLost, 10.5, 12.5, 20.5}},
-		"lost while hopping": {hops(trial{Scene: scene(17, voice(atisHz, 0, 8)), listed: atis}), want{api.AlertBroadcastLost, 12.5, 16, 0}},
+		"broadcast lost":     {trial{Scene: scene(23, voice(atisHz, 0, 6), voice(atisHz, 14, 0)), listed: atis}, want{event.AlertBroadcastLost, 10.5, 12.5, 20.5}},
+		"lost while hopping": {hops(trial{Scene: scene(17, voice(atisHz, 0, 8)), listed: atis}), want{event.AlertBroadcastLost, 12.5, 16, 0}},
 		"broadcast pauses":   {trial: trial{Scene: scene(14, voice(atisHz, 0, 6), voice(atisHz, 10, 0)), listed: atis}},
 		"broadcast unknown": {trial: trial{listed: atis, Scene: sim.Scene{DurationS: 20, Signals: []sim.Signal{voice(atisHz, 0, 0)},
 			Receiver: sim.Receiver{Losses: []sim.Loss{{AtS: 7, Samples: 10 * 128e3, Reported: true}}}}}},
 
-		"blocked call":    {trial{Scene: scene(6, voice(towerHz, 1, 4), with(voice(towerHz, 2, 2), sim.Voice, 220))}, want{api.AlertBlockedCall, 2, 4.5, 0}},
+		"blocked call":    {trial{Scene: scene(6, voice(towerHz, 1, 4), with(voice(towerHz, 2, 2), sim.Voice, 220))}, want{event.AlertBlockedCall, 2, 4.5, 0}},
 		"offset carriers": {trial: trial{Scene: scene(7, climax, voice(towerHz, 4.5, 2))}},
 
-		"unlisted":    {trial{Scene: scene(6, voice(atisHz, 1, 1), voice(atisHz, 3, 1)), listed: tower}, want{api.AlertUnlistedTransmitter, 1, 2, 0}},
+		"unlisted":    {trial{Scene: scene(6, voice(atisHz, 1, 1), voice(atisHz, 3, 1)), listed: tower}, want{event.AlertUnlistedTransmitter, 1, 2, 0}},
 		"listed call": {trial: trial{Scene: scene(4, voice(towerHz, 1, 2)), listed: tower}},
 
-		"noise rise":          {trial{Scene: faulty(34, rise(9, 14))}, want{api.AlertNoiseRise, 15, 18, 32}},
-		"noise while hopping": {hops(trial{Scene: faulty(21, rise(9, 99))}), want{api.AlertNoiseRise, 14, 20, 0}},
+		"noise rise":          {trial{Scene: faulty(34, rise(9, 14))}, want{event.AlertNoiseRise, 15, 18, 32}},
+		"noise while hopping": {hops(trial{Scene: faulty(21, rise(9, 99))}), want{event.AlertNoiseRise, 14, 20, 0}},
 		"small rise":          {trial: trial{Scene: faulty(19, rise(4.5, 99))}},
 		"brief rise":          {trial: trial{Scene: faulty(19, rise(12, 7))}},
 
-		"overload":       {trial{Scene: scene(7, loud(5))}, want{api.AlertOverload, 3.5, 5.5, 0}},
+		"overload":       {trial{Scene: scene(7, loud(5))}, want{event.AlertOverload, 3.5, 5.5, 0}},
 		"brief overload": {trial: trial{Scene: scene(5, loud(1.5))}},
 
-		"radio down":   {trial{Scene: scene(45), speed: 1, wrap: live(dongle{downS: 2, upS: 12})}, want{api.AlertRadioDown, 6.5, 9, 42}},
+		"radio down":   {trial{Scene: scene(45), speed: 1, wrap: live(dongle{downS: 2, upS: 12})}, want{event.AlertRadioDown, 6.5, 9, 42}},
 		"radio blinks": {trial: trial{Scene: scene(12), speed: 1, wrap: live(dongle{downS: 2, upS: 3})}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			got := c.play(t)
-			if c.hopping && c.kind == api.AlertEmergencyBeacon && len(got) > 0 && got[0].Kind == api.AlertEmergencyActivity {
+			if c.hopping && c.kind == event.AlertEmergencyBeacon && len(got) > 0 && got[0].Kind == event.AlertEmergencyActivity {
 				// It takes a few visits to hear the sweep.
 				got = got[1:]
 			}
@@ -216,7 +217,7 @@ func TestSpeedChangesNoAlert(t *testing.T) {
 	tr := trial{Scene: scene(13, voice(towerHz, 2, 7), voice(band.GuardHz, 3, 1))}
 	fast := tr.play(t)
 	tr.speed = 1
-	if paced := tr.play(t); len(fast) != 2 || !slices.EqualFunc(fast, paced, func(a, b api.Alert) bool { return a.Kind == b.Kind && a.StartS == b.StartS }) {
+	if paced := tr.play(t); len(fast) != 2 || !slices.EqualFunc(fast, paced, func(a, b event.Alert) bool { return a.Kind == b.Kind && a.StartS == b.StartS }) {
 		t.Errorf("at full speed %+v, in real time %+v", fast, paced)
 	}
 }
@@ -224,8 +225,9 @@ func TestSpeedChangesNoAlert(t *testing.T) {
 // desk feeds a board by hand.
 type desk struct {
 	*Engine
-	plan *band.Plan
-	nowS float64
+	board *board.Board
+	plan  *band.Plan
+	nowS  float64
 }
 
 func newDesk(t *testing.T, listed ...band.Channel) *desk {
@@ -233,24 +235,34 @@ func newDesk(t *testing.T, listed ...band.Channel) *desk {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &desk{Engine: New(api.NewBoard(api.Settings{}, true), quick, Hooks{Changed: func(api.Alert) {}}), plan: plan}
+	b := board.New(board.Settings{}, true)
+	d := &desk{Engine: New(b, quick, true), board: b, plan: plan}
+	b.Subscribe(d.Engine)
+	return d
 }
 
-func (d *desk) call(t api.Transmission) {
-	d.board.Update(d.plan, make([]event.Tally, len(d.plan.Channels)), []api.Event{{Transmission: t}, {Transmission: t, Ended: true}})
+func (d *desk) send(u event.Update) {
+	if u.Plan = d.plan; u.Ledger == nil {
+		u.Ledger = make([]event.Tally, len(d.plan.Channels))
+	}
+	d.board.Observe(&u)
+}
+
+func (d *desk) call(t event.Transmission) {
+	d.send(event.Update{Calls: []event.Call{{Transmission: t}, {Transmission: t, Ended: true}}})
 }
 
 func (d *desk) pass(seconds, noiseDBFS float64) {
 	for endS := d.nowS + seconds; d.nowS < endS; {
 		d.nowS += 0.5
-		d.board.Pulse(api.Pulse{Radio: "r", NowS: d.nowS, NoiseDBFS: noiseDBFS})
+		d.send(event.Update{Pulse: &event.Pulse{Radio: "r", NowS: d.nowS, NoiseDBFS: noiseDBFS}})
 	}
 }
 
 func (d *desk) expect(t *testing.T, when string, active, all int) {
 	t.Helper()
 	got := d.board.Alerts()
-	if len(got) != all || len(slices.DeleteFunc(slices.Clone(got), func(a api.Alert) bool { return !a.Active })) != active {
+	if len(got) != all || len(slices.DeleteFunc(slices.Clone(got), func(a event.Alert) bool { return !a.Active })) != active {
 		t.Fatalf("%s: want %d active of %d, got %+v", when, active, all, got)
 	}
 }
@@ -261,7 +273,7 @@ func TestFalseAlarmsRaiseNothing(t *testing.T) {
 		t.Errorf("noise raised %+v", got)
 	}
 	d := newDesk(t)
-	faint := api.Transmission{ID: 1, FrequencyHz: band.GuardHz, DurationS: 3, Blocked: true}
+	faint := event.Transmission{ID: 1, Channel: band.Channel{FrequencyHz: band.GuardHz}, DurationS: 3, Blocked: true}
 	d.call(faint)
 	d.expect(t, "after evidence that noise can give", 0, 0)
 	faint.Clear = true
@@ -273,7 +285,7 @@ func TestFalseAlarmsRaiseNothing(t *testing.T) {
 
 func TestAGainChangeIsNoNoiseRise(t *testing.T) {
 	d := newDesk(t)
-	gain := func(db float64) { d.board.SetRadio(api.Radio{Name: "r", State: api.RadioUp, GainDB: &db}) }
+	gain := func(db float64) { d.board.Observe(event.Radio{Name: "r", State: event.RadioUp, GainDB: &db}) }
 	gain(20)
 	d.pass(20, -40)
 	gain(32)
@@ -290,13 +302,13 @@ func TestAGainChangeIsNoNoiseRise(t *testing.T) {
 
 func TestAFullDiskIsOneAlert(t *testing.T) {
 	d := newDesk(t)
-	d.board.SetStorageError(nil)
+	d.board.Observe(event.Storage{Store: "history"})
 	d.pass(1, 0)
 	d.expect(t, "with room", 0, 0)
 	for range 5 {
-		d.board.SetStorageError(errors.New("no space left on device"))
+		d.board.Observe(event.Storage{Store: "history", Err: errors.New("no space left on device")})
 		d.pass(40, 0)
-		d.board.SetStorageError(nil)
+		d.board.Observe(event.Storage{Store: "history"})
 		d.pass(10, 0)
 	}
 	d.expect(t, "while writes fail on and off", 1, 1)
@@ -307,25 +319,27 @@ func TestAFullDiskIsOneAlert(t *testing.T) {
 func TestNoKindFloods(t *testing.T) {
 	d := newDesk(t, band.Channel{Name: "121.525", FrequencyHz: towerHz})
 	for i := range 300 {
-		d.call(api.Transmission{ID: uint64(i + 1), FrequencyHz: 130e6 + float64(i%100)*band.WideHz, DurationS: 1, Clear: true})
+		d.call(event.Transmission{ID: uint64(i + 1), Channel: band.Channel{FrequencyHz: 130e6 + float64(i%100)*band.WideHz}, DurationS: 1, Clear: true})
 	}
 	d.expect(t, "with a hundred strangers", maxPerKind, maxPerKind)
-	d.Configure(Settings{Off: []string{api.AlertUnlistedTransmitter}, StuckS: 30})
-	d.call(api.Transmission{ID: 999, FrequencyHz: 130e6, DurationS: 1, Clear: true})
+	d.Configure(Settings{Off: []string{event.AlertUnlistedTransmitter}, StuckS: 30})
+	d.call(event.Transmission{ID: 999, Channel: band.Channel{FrequencyHz: 130e6}, DurationS: 1, Clear: true})
 	d.expect(t, "with the kind off", 0, maxPerKind)
 }
 
 func TestStoppingSoonAfterAnOutageRaisesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d := newDesk(t)
-		set := func(state api.RadioState, reason string) { d.Radio(api.Radio{Name: "r", State: state, Reason: reason}) }
-		set(api.RadioDown, "r: unplugged")
+		set := func(state event.RadioState, reason string) {
+			d.board.Observe(event.Radio{Name: "r", State: state, Reason: reason})
+		}
+		set(event.RadioDown, "r: unplugged")
 		time.Sleep(2 * downFor)
-		set(api.RadioDown, "r: unplugged")
-		set(api.RadioUp, "")
+		set(event.RadioDown, "r: unplugged")
+		set(event.RadioUp, "")
 		d.pass(30, 0)
 		d.expect(t, "after the outage", 0, 1)
-		set(api.RadioDown, api.ReasonStopping)
+		set(event.RadioDown, event.ReasonStopping)
 		d.expect(t, "on stopping", 0, 1)
 		if got := d.board.Alerts()[0].Message; got != "r is down: unplugged" {
 			t.Errorf("the message is %q", got)

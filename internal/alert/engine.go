@@ -1,4 +1,6 @@
-// Package alert turns what a Board is told into alerts.
+// Package alert turns what a board is told into alerts.
+//
+// In go updates, radios and faults of storage. Out go each event.Alert, and the calls that cause them.
 //
 // A cause asserts its alert for as long as it holds, and the alert clears a
 // little after the last assertion. One that comes and goes is therefore one
@@ -10,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"sensed/api"
+	"sensed/detect/event"
 )
 
 // maxPerKind bounds the channels on which one kind is active.
@@ -22,17 +24,17 @@ var kinds = map[string]struct {
 	severity string
 	holdS    float64
 }{
-	api.AlertStuckMicrophone:     {"warning", 2},
-	api.AlertEmergencyActivity:   {"critical", 30},
-	api.AlertEmergencyBeacon:     {"critical", 30},
-	api.AlertCarrierOnGuard:      {"warning", 30},
-	api.AlertBroadcastLost:       {"warning", 0},
-	api.AlertBlockedCall:         {"warning", 30},
-	api.AlertUnlistedTransmitter: {"info", 600},
-	api.AlertNoiseRise:           {"warning", 10},
-	api.AlertOverload:            {"warning", 30},
-	api.AlertRadioDown:           {"critical", 10},
-	api.AlertStorageFull:         {"critical", 30},
+	event.AlertStuckMicrophone:     {"warning", 2},
+	event.AlertEmergencyActivity:   {"critical", 30},
+	event.AlertEmergencyBeacon:     {"critical", 30},
+	event.AlertCarrierOnGuard:      {"warning", 30},
+	event.AlertBroadcastLost:       {"warning", 0},
+	event.AlertBlockedCall:         {"warning", 30},
+	event.AlertUnlistedTransmitter: {"info", 600},
+	event.AlertNoiseRise:           {"warning", 10},
+	event.AlertOverload:            {"warning", 30},
+	event.AlertRadioDown:           {"critical", 10},
+	event.AlertStorageFull:         {"critical", 30},
 }
 
 // Settings are what an operator can change while sensed runs.
@@ -46,18 +48,9 @@ type Settings struct {
 	NoiseRiseDB float64
 }
 
-// Hooks are told of alerts, under the engine's lock. They must not wait.
-type Hooks struct {
-	// Changed gets each alert when it is raised and when it clears.
-	Changed func(api.Alert)
-	// Evidence, if set, gets each call that is worth a clip, once, and no later than its end.
-	Evidence func(kind string, t api.Transmission)
-}
-
-// Engine is an api.Watcher that raises and clears alerts. It is safe for concurrent use.
+// Engine is an event.Observer that raises and clears alerts. It is safe for concurrent use.
 type Engine struct {
-	board     *api.Board
-	hooks     Hooks
+	out       event.Observer
 	simulated bool
 
 	mu       sync.Mutex
@@ -79,7 +72,7 @@ type Engine struct {
 }
 
 type alert struct {
-	api.Alert
+	event.Alert
 	untilS float64
 }
 
@@ -90,13 +83,24 @@ type subject struct {
 	radio       string
 }
 
-// New returns an engine that watches board.
-func New(board *api.Board, settings Settings, hooks Hooks) *Engine {
+// New returns an engine that reports to out, under its own lock.
+func New(out event.Observer, settings Settings, simulated bool) *Engine {
 	now := time.Now()
-	e := &Engine{board: board, hooks: hooks, settings: settings, simulated: board.Status().Simulated, zero: now.Round(0), ticked: now, full: map[string]string{}}
+	e := &Engine{out: out, settings: settings, simulated: simulated, zero: now.Round(0), ticked: now, full: map[string]string{}}
 	e.byHz = map[float64]*channel{}
-	board.Watch(e)
 	return e
+}
+
+// Observe implements event.Observer. Its own events come back to it, so it locks only for others.
+func (e *Engine) Observe(what event.Event) {
+	switch what := what.(type) {
+	case *event.Update:
+		e.update(what)
+	case event.Radio:
+		e.setRadio(what)
+	case event.Storage:
+		e.setStorage(what.Store, what.Err)
+	}
 }
 
 // Configure replaces the settings, and clears the alerts that they rule out.
@@ -115,10 +119,13 @@ func (e *Engine) Close() {
 	e.clear(func(*alert) bool { return true })
 }
 
-// Pulse implements api.Watcher.
-func (e *Engine) Pulse(p api.Pulse) {
+func (e *Engine) update(u *event.Update) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if e.followCalls(u); u.Pulse == nil {
+		return
+	}
+	p := *u.Pulse
 	if p.NowS > e.nowS {
 		e.nowS, e.ticked = p.NowS, time.Now()
 	}
@@ -130,8 +137,7 @@ func (e *Engine) Pulse(p api.Pulse) {
 	e.review()
 }
 
-// Storage implements api.Watcher.
-func (e *Engine) Storage(store string, err error) {
+func (e *Engine) setStorage(store string, err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if err == nil {
@@ -144,7 +150,7 @@ func (e *Engine) Storage(store string, err error) {
 
 func (e *Engine) reviewStorage() {
 	for store, reason := range e.full {
-		e.assert(api.AlertStorageFull, subject{}, func() string {
+		e.assert(event.AlertStorageFull, subject{}, func() string {
 			return "The " + store + " cannot be saved, but sensing goes on: " + reason
 		})
 	}
@@ -186,12 +192,12 @@ func (e *Engine) assert(kind string, about subject, message func() string) outco
 		return suppressed
 	}
 	e.lastID++
-	a := &alert{api.Alert{
+	a := &alert{event.Alert{
 		ID: e.lastID, Kind: kind, Severity: kinds[kind].severity, Channel: about.channel, FrequencyHz: about.frequencyHz, Radio: about.radio,
 		Message: message(), StartS: duration(e.nowS).Round(time.Millisecond).Seconds(), Start: e.utc(), Active: true, Simulated: e.simulated,
 	}, untilS}
 	e.active = append(e.active, a)
-	e.announce(a.Alert)
+	e.out.Observe(a.Alert)
 	return raised
 }
 
@@ -204,14 +210,9 @@ func (e *Engine) clear(over func(*alert) bool) {
 		if a.Active, a.End = false, e.utc(); a.End.Before(a.Start) {
 			a.End = a.Start
 		}
-		e.announce(a.Alert)
+		e.out.Observe(a.Alert)
 		return true
 	})
-}
-
-func (e *Engine) announce(a api.Alert) {
-	e.board.SetAlert(a)
-	e.hooks.Changed(a)
 }
 
 func (e *Engine) utc() time.Time { return e.zero.Add(duration(e.nowS)).Round(time.Millisecond).UTC() }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"sensed/api"
+	"sensed/detect/event"
 )
 
 const (
@@ -28,7 +28,7 @@ const (
 )
 
 type receiver struct {
-	api.Radio
+	event.Radio
 	// outage is the time lost lately, up to lastDown.
 	outage   time.Duration
 	lastDown time.Time
@@ -52,18 +52,17 @@ type tuning struct {
 func (e *Engine) receiver(name string) *receiver {
 	i := slices.IndexFunc(e.radios, func(r *receiver) bool { return r.Name == name })
 	if i < 0 {
-		i, e.radios = len(e.radios), append(e.radios, &receiver{Radio: api.Radio{Name: name}, tunings: map[float64]*tuning{}})
+		i, e.radios = len(e.radios), append(e.radios, &receiver{Radio: event.Radio{Name: name}, tunings: map[float64]*tuning{}})
 	}
 	return e.radios[i]
 }
 
-// Radio implements api.Watcher.
-func (e *Engine) Radio(now api.Radio) {
+func (e *Engine) setRadio(now event.Radio) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	r := e.receiver(now.Name)
-	if at := time.Now(); now.State == api.RadioDown {
-		if since := at.Sub(r.lastDown); r.State == api.RadioDown {
+	if at := time.Now(); now.State == event.RadioDown {
+		if since := at.Sub(r.lastDown); r.State == event.RadioDown {
 			r.outage += since
 		} else if since > steadyFor {
 			r.outage = 0
@@ -71,29 +70,29 @@ func (e *Engine) Radio(now api.Radio) {
 		r.lastDown = at
 	}
 	// A radio that has lost its power comes back with whatever gain it is given.
-	if now.State == api.RadioDown || now.GainDB != nil && r.GainDB != nil && *now.GainDB != *r.GainDB {
+	if now.State == event.RadioDown || now.GainDB != nil && r.GainDB != nil && *now.GainDB != *r.GainDB {
 		r.settledS = e.nowS + gainSettleS
 	}
 	r.Radio = now
-	if slices.ContainsFunc(e.radios, func(r *receiver) bool { return r.State == api.RadioUp }) {
+	if slices.ContainsFunc(e.radios, func(r *receiver) bool { return r.State == event.RadioUp }) {
 		return
 	}
-	if !slices.ContainsFunc(e.radios, func(r *receiver) bool { return r.State != api.RadioEnded }) {
+	if !slices.ContainsFunc(e.radios, func(r *receiver) bool { return r.State != event.RadioEnded }) {
 		// The input is over, and with it all that it showed.
 		e.broadcasting = nil
 		for _, r := range e.radios {
 			clear(r.tunings)
 		}
-		e.clear(func(a *alert) bool { return a.Kind != api.AlertStorageFull })
+		e.clear(func(a *alert) bool { return a.Kind != event.AlertStorageFull })
 	}
-	if now.State != api.RadioStarting {
+	if now.State != event.RadioStarting {
 		at := time.Now()
 		e.nowS, e.ticked = e.nowS+at.Sub(e.ticked).Seconds(), at
 		e.review()
 	}
 }
 
-func (e *Engine) hearRadio(p api.Pulse) {
+func (e *Engine) hearRadio(p event.Pulse) {
 	r := e.receiver(p.Radio)
 	t := r.tunings[p.TuningHz]
 	if t == nil {
@@ -110,7 +109,7 @@ func (e *Engine) hearRadio(p api.Pulse) {
 	t.overloadedS = min(t.overloadedS*math.Exp(-sinceS/overloadMemoryS)+p.OverloadedShare*spanS, 2*overloadS)
 	switch {
 	case p.OverloadedShare > 0 && t.overloadedS >= overloadS:
-		e.assert(api.AlertOverload, subject{radio: r.Name}, func() string {
+		e.assert(event.AlertOverload, subject{radio: r.Name}, func() string {
 			return r.Name + " is overloaded, so quiet channels are unknown: lower the gain or add a filter"
 		})
 	case p.OverloadedShare == 0 && p.NoiseDBFS < 0:
@@ -146,8 +145,8 @@ func (t *tuning) hearNoise(noiseDBFS, spanS, limitDB float64) {
 func (e *Engine) reviewRadios() {
 	for _, r := range e.radios {
 		about := subject{radio: r.Name}
-		if r.State == api.RadioDown && r.Reason != api.ReasonStopping && r.outage >= downFor {
-			e.assert(api.AlertRadioDown, about, func() string { return r.Name + " is down: " + strings.TrimPrefix(r.Reason, r.Name+": ") })
+		if r.State == event.RadioDown && r.Reason != event.ReasonStopping && r.outage >= downFor {
+			e.assert(event.AlertRadioDown, about, func() string { return r.Name + " is down: " + strings.TrimPrefix(r.Reason, r.Name+": ") })
 		}
 		riseDB := 0.0
 		for _, t := range r.tunings {
@@ -156,7 +155,7 @@ func (e *Engine) reviewRadios() {
 			}
 		}
 		if riseDB > 0 {
-			e.assert(api.AlertNoiseRise, about, func() string {
+			e.assert(event.AlertNoiseRise, about, func() string {
 				return fmt.Sprintf("The noise at %s has risen by %.0f dB, which hides weak calls: look for a source of interference", r.Name, riseDB)
 			})
 		}

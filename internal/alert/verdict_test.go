@@ -3,32 +3,30 @@ package alert
 import (
 	"testing"
 
-	"sensed/api"
 	"sensed/detect/event"
 	"sensed/radio/band"
 	"sensed/radio/sim"
 )
 
 // visit reports on one channel, 2 s after the visit before, as a hopping radio does.
-func (d *desk) visit(call api.Transmission, tally event.Tally, events ...api.Event) {
+func (d *desk) visit(call event.Transmission, tally event.Tally, events ...event.Call) {
 	d.nowS += 2
 	ledger := make([]event.Tally, len(d.plan.Channels))
 	ledger[d.plan.Nearest(call.FrequencyHz)] = tally
-	d.board.Update(d.plan, ledger, events)
-	pulse := api.Pulse{Radio: "r", LowHz: band.LowHz, HighHz: band.HighHz, NowS: d.nowS, AbsenceS: 3}
+	pulse := event.Pulse{Radio: "r", LowHz: band.LowHz, HighHz: band.HighHz, NowS: d.nowS, AbsenceS: 3}
 	if tally.State == event.Busy {
 		call.DurationS = d.nowS - call.StartS
 		pulse.OnAir = append(pulse.OnAir, call)
 	}
-	d.board.Pulse(pulse)
+	d.send(event.Update{Ledger: ledger, Calls: events, Pulse: &pulse})
 }
 
 // hold watches a quiet channel, and then a carrier that stays provisional for 18 s.
-func (d *desk) hold(frequencyHz float64) api.Transmission {
-	call := api.Transmission{ID: 1, FrequencyHz: frequencyHz, Clear: true, Provisional: true}
+func (d *desk) hold(frequencyHz float64) event.Transmission {
+	call := event.Transmission{ID: 1, Channel: band.Channel{FrequencyHz: frequencyHz}, Clear: true, Provisional: true}
 	d.visit(call, event.Tally{ObservedS: 0.4})
 	call.StartS = d.nowS + 1
-	d.visit(call, event.Tally{State: event.Busy}, api.Event{Transmission: call})
+	d.visit(call, event.Tally{State: event.Busy}, event.Call{Transmission: call})
 	for range 8 {
 		d.visit(call, event.Tally{State: event.Busy})
 	}
@@ -40,56 +38,56 @@ func TestAlertsWaitForTheVerdict(t *testing.T) {
 	d := newDesk(t)
 	call := d.hold(band.GuardHz)
 	call.Withdrawn = true
-	d.visit(call, event.Tally{ObservedS: 2}, api.Event{Transmission: call, Ended: true})
+	d.visit(call, event.Tally{ObservedS: 2}, event.Call{Transmission: call, Ended: true})
 	d.expect(t, "after a withdrawal", 0, 0)
 
 	d = newDesk(t)
 	call = d.hold(towerHz)
 	d.expect(t, "before the verdict", 0, 0)
-	d.visit(call, event.Tally{State: event.Busy, ObservedS: 2, BusyS: 2}, api.Event{Transmission: call})
+	d.visit(call, event.Tally{State: event.Busy, ObservedS: 2, BusyS: 2}, event.Call{Transmission: call})
 	d.expect(t, "after a call whose key-up was seen is confirmed", 1, 1)
 }
 
 func TestABroadcastThatProvesItselfLateIsNoStuckMicrophone(t *testing.T) {
 	d := newDesk(t)
-	call := api.Transmission{ID: 1, FrequencyHz: towerHz, Clear: true}
+	call := event.Transmission{ID: 1, Channel: band.Channel{FrequencyHz: towerHz}, Clear: true}
 	for range 30 {
 		d.visit(call, event.Tally{ObservedS: 0.2})
 	}
 	call.StartS = d.nowS - 28
-	d.visit(call, event.Tally{State: event.Busy, ObservedS: 0.2, BusyS: 3}, api.Event{Transmission: call})
+	d.visit(call, event.Tally{State: event.Busy, ObservedS: 0.2, BusyS: 3}, event.Call{Transmission: call})
 	d.expect(t, "after a start that is dated 30 s back", 0, 0)
 }
 
 func TestTimeThatWasWithdrawnIsSilence(t *testing.T) {
 	d := newDesk(t, band.Channel{Name: "121.550", FrequencyHz: atisHz, Listed: true, Continuous: true})
-	d.call(api.Transmission{ID: 9, FrequencyHz: atisHz, Clear: true, DurationS: 60})
+	d.call(event.Transmission{ID: 9, Channel: band.Channel{FrequencyHz: atisHz}, Clear: true, DurationS: 60})
 	call := d.hold(atisHz)
 	d.expect(t, "before the verdict", 0, 0)
 	call.Withdrawn = true
-	d.visit(call, event.Tally{ObservedS: 2}, api.Event{Transmission: call, Ended: true})
+	d.visit(call, event.Tally{ObservedS: 2}, event.Call{Transmission: call, Ended: true})
 	d.expect(t, "after it", 1, 1)
 }
 
 func TestABareLineOnGuardRaisesAWarning(t *testing.T) {
 	for name, c := range map[string]struct {
-		change func(*api.Artefact)
+		change func(*event.Artefact)
 		want   int
 	}{
-		"steady":     {func(*api.Artefact) {}, 1},
-		"drifting":   {func(a *api.Artefact) { a.Reason = string(event.DriftingCarrier) }, 1},
-		"long":       {func(a *api.Artefact) { a.Reason = string(event.LongCarrier) }, 1},
-		"ignored":    {func(a *api.Artefact) { a.Reason = string(event.Ignored) }, 0},
-		"an image":   {func(a *api.Artefact) { a.Reason = string(event.Image) }, 0},
-		"surveyed":   {func(a *api.Artefact) { a.Surveyed = true }, 0},
-		"faint":      {func(a *api.Artefact) { a.CN0DBHz = 25 }, 0},
-		"young":      {func(a *api.Artefact) { a.DurationS = 1 }, 0},
-		"13 kHz off": {func(a *api.Artefact) { a.FrequencyHz = band.GuardHz + 13e3 }, 0},
+		"steady":     {func(*event.Artefact) {}, 1},
+		"drifting":   {func(a *event.Artefact) { a.Reason = event.DriftingCarrier }, 1},
+		"long":       {func(a *event.Artefact) { a.Reason = event.LongCarrier }, 1},
+		"ignored":    {func(a *event.Artefact) { a.Reason = event.Ignored }, 0},
+		"an image":   {func(a *event.Artefact) { a.Reason = event.Image }, 0},
+		"surveyed":   {func(a *event.Artefact) { a.Surveyed = true }, 0},
+		"faint":      {func(a *event.Artefact) { a.CN0DBHz = 25 }, 0},
+		"young":      {func(a *event.Artefact) { a.DurationS = 1 }, 0},
+		"13 kHz off": {func(a *event.Artefact) { a.FrequencyHz = band.GuardHz + 13e3 }, 0},
 	} {
 		d := newDesk(t)
-		line := api.Artefact{Reason: string(event.SteadyCarrier), FrequencyHz: band.GuardHz - 11e3, CN0DBHz: 40, DurationS: 6}
+		line := event.Artefact{Reason: event.SteadyCarrier, FrequencyHz: band.GuardHz - 11e3, CN0DBHz: 40, DurationS: 6}
 		c.change(&line)
-		d.board.Pulse(api.Pulse{Artefacts: []api.Artefact{line}})
+		d.send(event.Update{Pulse: &event.Pulse{Artefacts: []event.Artefact{line}}})
 		d.expect(t, name, c.want, c.want)
 		d.pass(35, 0)
 		d.expect(t, name+", after it has gone", 0, c.want)
@@ -98,7 +96,7 @@ func TestABareLineOnGuardRaisesAWarning(t *testing.T) {
 
 func TestALineThatWasOnGuardFromTheStartRaisesAWarning(t *testing.T) {
 	line := sim.Signal{FrequencyHz: band.GuardHz, OffsetHz: 2900, Kind: sim.Carrier, CN0DBHz: 36}
-	if got := (trial{Scene: scene(7, line)}).play(t); len(got) != 1 || got[0].Kind != api.AlertCarrierOnGuard || got[0].Severity != "warning" {
+	if got := (trial{Scene: scene(7, line)}).play(t); len(got) != 1 || got[0].Kind != event.AlertCarrierOnGuard || got[0].Severity != "warning" {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"math"
 	"time"
 
-	"sensed/api"
 	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/radio"
 )
 
@@ -54,7 +54,7 @@ func (r *receiver) keepCalibration(ctx context.Context) {
 			continue
 		}
 		tried = time.Now()
-		if err := r.station.cfg.Store.SavePPM(info, api.Round(e.PPM, 100)); err != nil {
+		if err := r.station.cfg.Store.SavePPM(info, event.Round(e.PPM, 100)); err != nil {
 			r.station.cfg.Log.Warn("the calibration was not kept", "error", err)
 		} else {
 			r.storedPPM = e.PPM
@@ -62,6 +62,6 @@ func (r *receiver) keepCalibration(ctx context.Context) {
 	}
 }
 
-func wireCalibration(c detect.Calibration) api.Calibration {
-	return api.Calibration{PPM: api.Round(c.PPM, 100), UncertaintyPPM: api.Round(c.UncertaintyPPM, 100), Verified: c.Verified, Carriers: c.Carriers}
+func roundCalibration(c detect.Calibration) event.Calibration {
+	return event.Calibration{PPM: event.Round(c.PPM, 100), UncertaintyPPM: event.Round(c.UncertaintyPPM, 100), Verified: c.Verified, Carriers: c.Carriers}
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"sensed/api"
 	"sensed/detect"
 	"sensed/detect/event"
 	"sensed/dsp/iq"
@@ -23,7 +22,7 @@ func statusOf(sensor *detect.Sensor) event.Status {
 	if status.Dead {
 		return event.Status{Dead: true, LowHz: status.LowHz, HighHz: status.HighHz}
 	}
-	if !api.IsLevel(status.NoiseDBFS) {
+	if !event.IsLevel(status.NoiseDBFS) {
 		status.NoiseDBFS = 0
 	}
 	return status
@@ -72,7 +71,7 @@ func (r *receiver) examine(info radio.Info, block iq.Block) error {
 		if err != nil {
 			return err
 		}
-		if r.examiner, err = detect.New(detect.Config{CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan}, event.Discard{}); err != nil {
+		if r.examiner, err = detect.New(detect.Config{CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan}, event.Discard); err != nil {
 			return err
 		}
 		r.info = info

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"sensed/api"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/fusion"
 	"sensed/radio"
@@ -49,14 +49,14 @@ func TestARadioWithConstantSamplesIsDownAndReopened(t *testing.T) {
 				dead.Store(true)
 				for atS := 12.0; atS < 20; atS += 0.5 {
 					tower := r.channelAt(atS, towerHz)
-					if health := r.board.Status().Radios[0]; health.State != api.RadioDown || health.Reason != errDead.Error() ||
-						health.NoiseDBFS != nil || health.Reopens == 0 || tower.Reason != "no_samples" {
+					if health := r.board.Status().Radios[0]; health.State != event.RadioDown || health.Reason != errDead.Error() ||
+						health.NoiseDBFS != 0 || health.Reopens == 0 || tower.Reason != event.NoSamples {
 						t.Fatalf("at %v s: %+v, with %+v", atS, health, tower)
 					}
 				}
 				before := r.channelAt(20, towerHz)
 				dead.Store(false)
-				if after := r.channelAt(30, towerHz); r.board.Status().Radios[0].State != api.RadioUp || after.ObservedS <= before.ObservedS || after.Reason == "no_samples" {
+				if after := r.channelAt(30, towerHz); r.board.Status().Radios[0].State != event.RadioUp || after.ObservedS <= before.ObservedS || after.Reason == event.NoSamples {
 					t.Errorf("after the noise is back: %+v", after)
 				}
 			})
@@ -74,7 +74,7 @@ func TestARecordingThatIsConstantThroughoutIsRefused(t *testing.T) {
 		}
 		return muted{src, src, &dead}
 	}
-	emit := func(api.Transmission) error { return nil }
+	emit := func(event.Transmission) error { return nil }
 	_, fuseErr := Fuse(t.Context(), []Recording{{Name: "a", Source: file()}}, Options{}, fusion.Config{}, emit)
 	s, err := New(t.Context(), Config{Log: slog.New(slog.DiscardHandler), Radios: []Radio{{Open: func(context.Context) (radio.Source, error) { return file(), nil }}}})
 	if err != nil {

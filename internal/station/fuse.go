@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"sensed/api"
 	"sensed/detect/event"
 	"sensed/fusion"
 	"sensed/radio"
@@ -44,7 +43,7 @@ type player struct {
 // Fuse analyses recordings side by side, as a hub would their stations, and
 // gives emit each fused transmission as it ends. Recordings with no start time
 // start with the earliest. It fills in config's plan. The caller closes the sources.
-func Fuse(ctx context.Context, recordings []Recording, opts Options, config fusion.Config, emit func(api.Transmission) error) ([]fusion.Station, error) {
+func Fuse(ctx context.Context, recordings []Recording, opts Options, config fusion.Config, emit func(event.Transmission) error) ([]fusion.Station, error) {
 	var base time.Time
 	lowHz, highHz, simulated := math.Inf(1), 0.0, false
 	for _, r := range recordings {
@@ -63,7 +62,7 @@ func Fuse(ctx context.Context, recordings []Recording, opts Options, config fusi
 	if err != nil {
 		return nil, err
 	}
-	publish := func(events []fusion.Event, _ []event.Tally) error {
+	publish := func(events []fusion.Call, _ []event.Tally) error {
 		for _, e := range events {
 			if e.Ended {
 				if err := emit(fusedRow(e, base, simulated)); err != nil {
@@ -98,19 +97,20 @@ func newPlayer(r Recording, opts Options, base time.Time) *player {
 	info := r.Source.Info()
 	p := &player{Source: r.Source, base: base}
 	p.buf = make([]byte, min(replayBytes, max(int(blockS*info.RateHz), leastBlockSamples)*info.Format.Size()))
-	opts.Hint = func(h event.Hint) {
-		h.EndS += p.originS()
-		p.reporter.Hint(h)
-	}
-	p.pipeline = newPipeline(opts, func(plan *band.Plan, ledger []event.Tally, events []api.Event) error {
-		p.heard = p.heard || observed(ledger, events)
-		p.reporter.Observe(plan.Channels, ledger)
-		for _, e := range events {
-			e.StartS += p.originS()
-			p.reporter.Call(e.Call())
+	opts.Hints = true
+	p.pipeline = newPipeline(opts, event.ObserverFunc(func(e event.Event) {
+		u := e.(*event.Update)
+		p.heard = p.heard || observed(u)
+		p.reporter.Listen(u.Plan.Channels, u.Ledger)
+		for _, c := range u.Calls {
+			c.StartS += p.originS()
+			p.reporter.Call(fusion.Call{Transmission: c.Transmission, Ended: c.Ended})
 		}
-		return nil
-	})
+		for _, h := range u.Hints {
+			h.EndS += p.originS()
+			p.reporter.Hint(h)
+		}
+	}))
 	p.info.Start = info.Start
 	p.reporter.Next = fusion.Report{Station: r.Name, Position: r.Position, FromS: p.originS()}
 	return p
@@ -137,9 +137,9 @@ func (p *player) play(ctx context.Context) (fusion.Report, error) {
 		}
 	}
 	if err == nil {
-		err = p.flush()
+		p.flush()
 	} else {
-		err = cmp.Or(p.interrupt(), err)
+		p.interrupt()
 	}
 	if errors.Is(err, io.EOF) {
 		err = cmp.Or(p.refuseDead(), err)
@@ -150,10 +150,8 @@ func (p *player) play(ctx context.Context) (fusion.Report, error) {
 	return p.reporter.Take(p.originS() + p.nowS), err
 }
 
-func fusedRow(e fusion.Event, base time.Time, simulated bool) api.Transmission {
+func fusedRow(e fusion.Call, base time.Time, simulated bool) event.Transmission {
 	e.StartS -= fuseBaseS
 	dater := pipeline{info: radio.Info{Start: base, Simulated: simulated}}
-	row := dater.wire(&call{id: e.ID}, e.Transmission)
-	row.HeardBy = e.HeardBy
-	return row
+	return dater.dated(&call{id: e.ID}, e.Transmission)
 }

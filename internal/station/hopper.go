@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"slices"
 
-	"sensed/api"
 	"sensed/detect"
 	"sensed/detect/event"
 	"sensed/dsp/iq"
-	"sensed/internal/scan"
+	"sensed/internal/station/scan"
 	"sensed/radio"
+	"sensed/radio/band"
 )
 
 const (
@@ -36,7 +36,7 @@ type hopper struct {
 
 	workspace detect.Workspace
 	hops      []*hop
-	spans     []api.Span
+	spans     []band.Range
 	scheduler *scan.Scheduler
 	// at is the hop being visited, and reference the one whose noise sets the gain.
 	at, reference  *hop
@@ -88,57 +88,56 @@ func (h *hopper) has(hops []scan.Hop) bool {
 
 // assign replaces the hops, and hands over the calls on the former ones. If the
 // revisit time cannot be met it says so, and revisits as soon as it can.
-func (h *hopper) assign(hops []scan.Hop) (err error) {
+func (h *hopper) assign(hops []scan.Hop) (late error) {
 	if h.has(hops) {
 		return nil
 	}
-	err = h.stop((*share).handOver)
+	h.stop((*share).handOver)
 	h.hops, h.spans, h.reference = nil, nil, nil
 	for _, next := range hops {
 		h.hops = append(h.hops, &hop{Hop: next})
 		if last := len(h.spans) - 1; last >= 0 && h.spans[last].HighHz == next.LowHz {
 			h.spans[last].HighHz = next.HighHz
 		} else {
-			h.spans = append(h.spans, api.Span{LowHz: next.LowHz, HighHz: next.HighHz})
+			h.spans = append(h.spans, band.Range{LowHz: next.LowHz, HighHz: next.HighHz})
 		}
 	}
 	if len(hops) == 0 {
-		return err
+		return nil
 	}
-	var late error
 	if h.scheduler, late = scan.NewScheduler(hops, h.schedule, h.costS()); late != nil {
 		soonest := h.schedule
 		soonest.RevisitS = 0
 		h.scheduler, _ = scan.NewScheduler(hops, soonest, h.costS()) // Only the revisit time can be at fault.
 	}
-	return cmp.Or(err, late)
+	return late
 }
 
 // stop ends the visit, applies end to the owner of each hop, and forgets the
 // sensors: the radio that comes back may hear another floor.
-func (h *hopper) stop(end func(*share) error) (err error) {
-	err = h.leave()
+func (h *hopper) stop(end func(*share)) {
+	h.leave()
 	for _, each := range h.hops {
 		if s := each.owner; s != nil {
-			err, each.owner = cmp.Or(err, end(s)), nil
+			each.owner = nil
+			end(s)
 			s.detach()
 		}
 	}
-	return err
 }
 
-func (h *hopper) leave() error {
+func (h *hopper) leave() {
 	if h.at == nil {
-		return nil
+		return
 	}
 	s := h.at.owner
 	if h.at, s.visiting = nil, false; s.from.sensor == nil {
-		return nil
+		return
 	}
 	if h.moves() {
 		s.from.sensor.Leave()
 	}
-	return s.from.flush()
+	s.from.flush()
 }
 
 // process takes any block, and returns the seconds of it that were fresh.
@@ -156,9 +155,7 @@ func (h *hopper) process(info radio.Info, block iq.Block, unsettled bool) (fresh
 		return 0, nil
 	}
 	if h.at == nil {
-		if err := h.advance(); err != nil {
-			return 0, err
-		}
+		h.advance()
 	}
 	from := m.fresh(h.settleS(), info.RateHz)
 	if m.centerHz != h.at.CenterHz || block.End() <= from {
@@ -174,29 +171,30 @@ func (h *hopper) process(info radio.Info, block iq.Block, unsettled bool) (fresh
 		return freshS, err
 	}
 	h.begun = true
-	return freshS, cmp.Or(err, h.advance())
+	h.advance()
+	return freshS, err
 }
 
 // reportEarly publishes the states during the first visit, which may be long. Later ones report at their end.
-func (h *hopper) reportEarly() error {
-	if !h.live || h.begun || h.at == nil || h.at.sensor() == nil {
-		return nil
+func (h *hopper) reportEarly() {
+	if h.live && !h.begun && h.at != nil && h.at.sensor() != nil {
+		h.at.owner.from.flush()
 	}
-	return h.at.owner.from.flush()
 }
 
 // advance ends the visit, and starts the next.
-func (h *hopper) advance() (err error) {
+func (h *hopper) advance() {
 	visit := h.scheduler.Next(h.nowS, h.costS())
 	next := h.hops[visit.Hop]
 	h.heardS, h.dwellS = 0, visit.DwellS
 	if next == h.at {
 		s := next.owner
 		s.visiting = false
-		defer func() { s.visiting = h.moves() }()
-		return s.from.flush()
+		s.from.flush()
+		s.visiting = h.moves()
+		return
 	}
-	err = h.leave()
+	h.leave()
 	if next.owner == nil {
 		s := h.attach(next.Range)
 		s.from.hopping, s.heard = h.moves() || h.begun, h.scheduler.Heard
@@ -215,7 +213,6 @@ func (h *hopper) advance() (err error) {
 		order.skipS = h.fixedSettleS
 	}
 	h.reader.want.Store(order)
-	return err
 }
 
 // gainStatus is what the gain goes by. Clipping counts on every hop, but the
@@ -249,13 +246,13 @@ func (h *hopper) status() (all event.Status, surveyedLines int) {
 	return all, surveyedLines
 }
 
-func (h *hopper) describe(retunes uint64) (_ api.Hopping, revisitS float64) {
+func (h *hopper) describe(retunes uint64) (_ event.Hopping, revisitS float64) {
 	if !h.moves() {
-		return api.Hopping{}, 0
+		return event.Hopping{}, 0
 	}
-	return api.Hopping{
+	return event.Hopping{
 		Spans: h.spans, Hops: len(h.hops), Retunes: retunes,
 		Scheduler: cmp.Or(h.schedule.Scheduler, scan.Schedulers()[0]), DwellS: cmp.Or(h.schedule.DwellS, scan.DefaultDwellS),
-		SettleS: api.Round(h.settleS(), 1e3),
-	}, api.Round(h.scheduler.RevisitS(h.costS()), 1e3)
+		SettleS: event.Round(h.settleS(), 1e3),
+	}, event.Round(h.scheduler.RevisitS(h.costS()), 1e3)
 }

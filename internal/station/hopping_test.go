@@ -10,10 +10,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"sensed/api"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
-	"sensed/internal/scan"
+	"sensed/internal/board"
+	"sensed/internal/station/scan"
 	"sensed/radio"
+	"sensed/radio/band"
 	"sensed/radio/sim"
 )
 
@@ -69,10 +71,10 @@ func (d *tunable) Read(ctx context.Context, buf []byte) (iq.Block, error) {
 	return block, err
 }
 
-func (r *running) channelAt(atS, frequencyHz float64) api.Channel {
+func (r *running) channelAt(atS, frequencyHz float64) board.Channel {
 	time.Sleep(duration(atS) - time.Since(r.began))
-	channels := r.board.Channels()
-	return channels[slices.IndexFunc(channels, func(c api.Channel) bool { return c.FrequencyHz == frequencyHz })]
+	channels := r.board.Snapshot().Channels
+	return channels[slices.IndexFunc(channels, func(c board.Channel) bool { return c.FrequencyHz == frequencyHz })]
 }
 
 func TestHopperTakesOverAndGivesBack(t *testing.T) {
@@ -84,7 +86,7 @@ func TestHopperTakesOverAndGivesBack(t *testing.T) {
 		parked := r.channelAt(6, towerHz)
 		unplugged.Store(true)
 		taken := r.channelAt(16, towerHz)
-		if status := r.board.Status(); status.Radios[0].State != api.RadioDown || !slices.Equal(status.Radios[1].Hopping.Spans, []api.Span{api.Span(narrow)}) {
+		if status := r.board.Status(); status.Radios[0].State != event.RadioDown || !slices.Equal(status.Radios[1].Hopping.Spans, []band.Range{band.Range(narrow)}) {
 			t.Errorf("after the failure: %+v", status)
 		}
 		unplugged.Store(false)
@@ -93,11 +95,11 @@ func TestHopperTakesOverAndGivesBack(t *testing.T) {
 		near(t, "observed while parked", parked.ObservedS, 6, 0.3)
 		near(t, "observed while hopping", taken.ObservedS-parked.ObservedS, 1.5, 1)
 		near(t, "observed after the return", later.ObservedS-back.ObservedS, 4, 0.2)
-		near(t, "occupancy", *later.Occupancy, 25.0/26, 0.03)
+		near(t, "occupancy", later.Occupancy, 25.0/26, 0.03)
 		if len(r.ended) != 2 || later.Transmissions != 1 {
 			t.Fatalf("calls %+v", r.ended)
 		}
-		tower := r.ended[slices.IndexFunc(r.ended, func(t api.Transmission) bool { return t.FrequencyHz == towerHz })]
+		tower := r.ended[slices.IndexFunc(r.ended, func(t event.Transmission) bool { return t.FrequencyHz == towerHz })]
 		near(t, "start", tower.StartS, 1, 0.06)
 		near(t, "length", tower.DurationS, 25, 0.1)
 		if !tower.Partial {
@@ -115,7 +117,7 @@ func TestOverlappingRadiosCountNothingTwice(t *testing.T) {
 		r.channelAt(1, towerHz)
 		late.Store(false)
 		r.channelAt(7, towerHz)
-		for _, c := range r.board.Channels() {
+		for _, c := range r.board.Snapshot().Channels {
 			if c.ObservedS > 7 || c.FrequencyHz > 126.9e6 && c.FrequencyHz < 127.22e6 && c.ObservedS < 4 {
 				t.Errorf("in 7 s: %+v", c)
 			}
@@ -126,13 +128,13 @@ func TestOverlappingRadiosCountNothingTwice(t *testing.T) {
 		}
 		// Each radio heard one, and the second began to count samples later.
 		for _, call := range r.ended {
-			near(t, "start on "+call.Channel, call.StartS, 3, 0.06)
+			near(t, "start on "+call.Name, call.StartS, 3, 0.06)
 		}
 	})
 }
 
 func TestBroadcastsOutlastHopsAtAnySpeed(t *testing.T) {
-	var first []api.Transmission
+	var first []event.Transmission
 	for _, speed := range []float64{0, 1} {
 		synctest.Test(t, func(t *testing.T) {
 			scene := newSite(sim.Signal{FrequencyHz: towerHz, CN0DBHz: 50}, sim.Signal{FrequencyHz: 126.8e6, CN0DBHz: 65}).scene
@@ -143,10 +145,10 @@ func TestBroadcastsOutlastHopsAtAnySpeed(t *testing.T) {
 			r.stop()
 			for i := range r.ended {
 				r.ended[i].Start = time.Time{}
-				near(t, "the length on "+r.ended[i].Channel, r.ended[i].DurationS, 68, 2)
+				near(t, "the length on "+r.ended[i].Name, r.ended[i].DurationS, 68, 2)
 			}
-			if len(r.ended) != 2 || first != nil && !reflect.DeepEqual(first, r.ended) || *tower.Occupancy < 0.99 || health.Gaps != 0 {
-				t.Errorf("speed %v: %+v after %+v; occupancy %v, %d gaps", speed, r.ended, first, *tower.Occupancy, health.Gaps)
+			if len(r.ended) != 2 || first != nil && !reflect.DeepEqual(first, r.ended) || tower.Occupancy < 0.99 || health.Gaps != 0 {
+				t.Errorf("speed %v: %+v after %+v; occupancy %v, %d gaps", speed, r.ended, first, tower.Occupancy, health.Gaps)
 			}
 			near(t, "the measured settle time", health.Hopping.SettleS, 0.08, 0.03)
 			first = r.ended

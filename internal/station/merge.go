@@ -6,9 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"sensed/api"
 	"sensed/detect/event"
-	"sensed/internal/scan"
+	"sensed/internal/station/scan"
 	"sensed/radio/band"
 )
 
@@ -26,26 +25,22 @@ const (
 // merger makes one ledger and one stream of events from those of all the
 // pipelines, which own disjoint channels. It is safe for concurrent use.
 type merger struct {
-	report          reportFunc
-	reportArtefacts func(changed, ongoing []api.Artefact)
-	reportOccupancy func(elapsedS float64, estimates []api.Estimate)
-	// weighs says that some radio may hop, so that looks must be weighted.
-	weighs bool
+	observer event.Observer
 
 	mu sync.Mutex
 	// plan holds the channels of every pipeline so far, and ledger their states.
 	plan   *band.Plan
 	ledger []event.Tally
-	events []api.Event
+	// events are the calls of the next update.
+	events []event.Call
 	shares []*share
-	// estimators are indexed as the plan.
-	estimators []estimator
-	estimates  []api.Estimate
 	// held are the calls between owners.
 	held                   []*heldCall
 	lastID, lastArtefactID uint64
 	latestS                float64
-	ongoing                []api.Artefact
+	ongoing                []event.Artefact
+	// sent is reused, so that an update allocates nothing.
+	sent event.Update
 }
 
 // share is one pipeline's part in a merger.
@@ -70,7 +65,7 @@ type share struct {
 	// calls and artefactIDs are by the pipeline's IDs.
 	calls       map[uint64]identity
 	artefactIDs map[uint64]uint64
-	artefacts   []api.Artefact
+	artefacts   []event.Artefact
 	// handingOver says that the calls which end now may go on under another owner.
 	handingOver bool
 }
@@ -79,15 +74,12 @@ type share struct {
 type identity struct {
 	id uint64
 	// before is the transmission as its former owner left it, or nil.
-	before *api.Transmission
-	// While it is provisional, the time of the channel at heldHz has been held back since heldFromS.
-	provisional       bool
-	heldHz, heldFromS float64
+	before *event.Transmission
 }
 
 // whole returns the transmission of which the present owner has found a part. A
 // call that was handed over counts already, and a part that may not count adds nothing to it.
-func (known identity) whole(part api.Transmission) api.Transmission {
+func (known identity) whole(part event.Transmission) event.Transmission {
 	switch {
 	case known.before == nil:
 	case part.Provisional || part.Withdrawn:
@@ -101,7 +93,7 @@ func (known identity) whole(part api.Transmission) api.Transmission {
 }
 
 type heldCall struct {
-	api.Transmission
+	event.Transmission
 	sinceS, lookedS float64
 }
 
@@ -111,7 +103,7 @@ func (m *merger) attach(p *pipeline) *share {
 	defer m.mu.Unlock()
 	s := &share{merger: m, from: p, calls: map[uint64]identity{}, artefactIDs: map[uint64]uint64{}}
 	m.shares = append(m.shares, s)
-	p.report, p.artefacts.report = s.add, s.addArtefacts
+	p.observer = s
 	return s
 }
 
@@ -123,22 +115,27 @@ func (s *share) detach() {
 }
 
 // handOver interrupts the pipeline, and keeps its calls open for the next owner of their channels.
-func (s *share) handOver() error {
+func (s *share) handOver() {
 	s.handingOver = true
-	defer func() { s.handingOver = false }()
-	return s.from.interrupt()
+	s.from.interrupt()
+	s.handingOver = false
 }
 
-func (s *share) add(plan *band.Plan, ledger []event.Tally, events []api.Event) error {
+// interrupt ends the pipeline's calls.
+func (s *share) interrupt() { s.from.interrupt() }
+
+// Observe takes an update of the pipeline, and sends one of the station.
+func (s *share) Observe(e event.Event) {
+	u, p := e.(*event.Update), s.from
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if plan != s.own || s.merged != s.plan || s.ownRange != s.from.own {
-		s.place(plan)
+	if u.Plan != s.own || s.merged != s.plan || s.ownRange != p.own {
+		s.place(u.Plan)
 	}
-	nowS := s.from.stationS(s.from.originAt(s.from.nowS), s.from.nowS)
-	s.enter(nowS, ledger[s.first:])
-	for _, e := range events {
-		s.pass(nowS, e)
+	nowS := u.ElapsedS
+	s.enter(u.Ledger[s.first:])
+	for _, c := range u.Calls {
+		s.pass(c)
 	}
 	s.latestS = max(s.latestS, nowS)
 	s.held = slices.DeleteFunc(s.held, func(h *heldCall) bool {
@@ -157,18 +154,16 @@ func (s *share) add(plan *band.Plan, ledger []event.Tally, events []api.Event) e
 		s.release(h)
 		return true
 	})
-	defer s.sendPulse(nowS)
-	return s.send()
+	out := event.Update{ElapsedS: nowS, Artefacts: s.passArtefacts(u), Hints: u.Hints}
+	if out.Pulse = s.takePulse(nowS); p.anchor != nil {
+		// Only a live radio says what the time is.
+		out.Origin = p.utc(p.originAt(p.nowS), p.nowS).Add(-duration(nowS))
+	}
+	s.send(out)
 }
 
 // enter puts the states of the owned channels in the merged ledger, and their seconds once the visit is over.
-func (s *share) enter(nowS float64, owned []event.Tally) {
-	s.estimates = s.estimates[:0]
-	for _, c := range s.calls {
-		if c.provisional && s.weighs {
-			s.estimators[s.plan.Nearest(c.heldHz)].hold(c.heldFromS, nowS)
-		}
-	}
+func (s *share) enter(owned []event.Tally) {
 	for i, place := range s.places {
 		sum, t := &s.pending[i], owned[i]
 		t.BusyS, t.ObservedS, t.QuickBusyS, t.LevelS = sum.BusyS+t.BusyS, sum.ObservedS+t.ObservedS, sum.QuickBusyS+t.QuickBusyS, sum.LevelS+t.LevelS
@@ -179,15 +174,11 @@ func (s *share) enter(nowS float64, owned []event.Tally) {
 		if t.State == event.Busy && slices.Contains(s.continued, s.plan.Channels[place].FrequencyHz) {
 			sum.BusyS = max(sum.BusyS, sum.ObservedS)
 		}
-		if s.weighs && s.estimators[place].add(nowS, s.absenceS, *sum) {
-			s.estimates = append(s.estimates, s.estimators[place].wire(s.plan.Channels[place].FrequencyHz))
-		}
 		s.ledger[place], *sum = *sum, event.Tally{}
 	}
 	if !s.visiting {
 		s.continued = s.continued[:0]
 	}
-	s.reportOccupancy(nowS, s.estimates)
 }
 
 // timeless returns a tally without its seconds.
@@ -226,23 +217,20 @@ func (m *merger) extend(plan *band.Plan) {
 	}
 	slices.SortFunc(channels, func(a, b band.Channel) int { return cmp.Compare(a.FrequencyHz, b.FrequencyHz) })
 	m.plan = &band.Plan{Channels: channels, SpacingHz: plan.SpacingHz}
-	ledger, estimators := make([]event.Tally, len(channels)), make([]estimator, len(channels))
+	ledger := make([]event.Tally, len(channels))
 	for i, c := range old.Channels {
-		place := m.plan.Nearest(c.FrequencyHz)
-		ledger[place], estimators[place] = m.ledger[i], m.estimators[i]
+		ledger[m.plan.Nearest(c.FrequencyHz)] = m.ledger[i]
 	}
-	m.ledger, m.estimators = ledger, estimators
+	m.ledger = ledger
 }
 
 // pass gives an event the station's ID, and queues it unless it is only a change of owner.
-func (s *share) pass(nowS float64, e api.Event) {
+func (s *share) pass(e event.Call) {
 	ownID := e.ID
 	known, started := s.calls[ownID]
 	if !started {
 		known = s.identify(e)
-		known.heldHz, known.heldFromS = e.FrequencyHz, nowS
 	}
-	known.provisional = e.Provisional
 	s.calls[ownID] = known
 	if e.Begins() && known.before == nil && s.heard != nil {
 		s.heard(e.FrequencyHz)
@@ -259,7 +247,7 @@ func (s *share) pass(nowS float64, e api.Event) {
 }
 
 // identify takes a start for the rest of a call that is held on its channel, or else for a new one.
-func (s *share) identify(start api.Event) identity {
+func (s *share) identify(start event.Call) identity {
 	i := slices.IndexFunc(s.held, func(h *heldCall) bool { return h.FrequencyHz == start.FrequencyHz })
 	if i < 0 {
 		s.lastID++
@@ -273,13 +261,13 @@ func (s *share) identify(start api.Event) identity {
 }
 
 // joined makes one transmission of two parts. The measurements are those of the longer.
-func joined(before, after api.Transmission) api.Transmission {
+func joined(before, after event.Transmission) event.Transmission {
 	t := before
 	if after.DurationS > before.DurationS {
 		t = after
 	}
 	t.StartS, t.Start, t.Evidence = before.StartS, before.Start, before.Evidence
-	t.DurationS = max(before.DurationS, api.Round(after.StartS+after.DurationS-before.StartS, 1e4))
+	t.DurationS = max(before.DurationS, event.Round(after.StartS+after.DurationS-before.StartS, 1e4))
 	t.Confidence = max(before.Confidence, after.Confidence)
 	t.Clear, t.Blocked = before.Clear || after.Clear, before.Blocked || after.Blocked
 	t.Partial, t.Cut = true, after.Cut
@@ -291,11 +279,11 @@ func (m *merger) release(h *heldCall) {
 	if tally := &m.ledger[m.plan.Nearest(h.FrequencyHz)]; tally.ObservedS == 0 {
 		tally.State = event.Unknown
 	}
-	m.events = append(m.events, api.Event{Transmission: h.Transmission, Ended: true})
+	m.events = append(m.events, event.Call{Transmission: h.Transmission, Ended: true})
 }
 
 // abandon ends the held calls on channels that nobody will watch.
-func (m *merger) abandon(watched func(frequencyHz float64) bool) error {
+func (m *merger) abandon(watched func(frequencyHz float64) bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.held = slices.DeleteFunc(m.held, func(h *heldCall) bool {
@@ -305,43 +293,41 @@ func (m *merger) abandon(watched func(frequencyHz float64) bool) error {
 		m.release(h)
 		return true
 	})
-	if len(m.events) == 0 {
-		return nil
+	if len(m.events) > 0 {
+		m.send(event.Update{})
 	}
-	return m.send()
 }
 
-// send reports the ledger and the events, and keeps all of the ledger but its seconds.
-func (m *merger) send() error {
-	err := m.report(m.plan, m.ledger, m.events)
+// send completes an update and reports it. It keeps all of the ledger but its seconds.
+func (m *merger) send(u event.Update) {
+	m.ongoing = m.ongoing[:0]
+	for _, s := range m.shares {
+		m.ongoing = append(m.ongoing, s.artefacts...)
+	}
+	u.Plan, u.Ledger, u.Calls, u.Ongoing = m.plan, m.ledger, m.events, m.ongoing
+	m.sent = u
+	m.observer.Observe(&m.sent)
 	m.events = m.events[:0]
 	for i := range m.ledger {
 		m.ledger[i] = timeless(m.ledger[i])
 	}
-	return err
 }
 
-func (s *share) addArtefacts(changed, ongoing []api.Artefact) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	changed = s.renumber(changed)
-	s.artefacts = append(s.artefacts[:0], s.renumber(ongoing)...)
+// passArtefacts notes those that go on, and returns those that began or ended.
+func (s *share) passArtefacts(u *event.Update) (changed []event.Artefact) {
+	changed = s.renumber(u.Artefacts)
+	s.artefacts = append(s.artefacts[:0], s.renumber(u.Ongoing)...)
 	for _, a := range changed {
-		if !a.Ongoing && !slices.ContainsFunc(s.artefacts, func(other api.Artefact) bool { return other.ID == a.ID }) {
+		if !a.Ongoing && !slices.ContainsFunc(s.artefacts, func(other event.Artefact) bool { return other.ID == a.ID }) {
 			maps.DeleteFunc(s.artefactIDs, func(_, id uint64) bool { return id == a.ID })
 		}
 	}
-	s.ongoing = s.ongoing[:0]
-	for _, other := range s.shares {
-		s.ongoing = append(s.ongoing, other.artefacts...)
-	}
-	s.reportArtefacts(changed, s.ongoing)
-	return nil
+	return changed
 }
 
 // renumber drops the artefacts that a neighbour reports, and gives the rest the station's IDs.
-func (s *share) renumber(list []api.Artefact) []api.Artefact {
-	list = slices.DeleteFunc(list, func(a api.Artefact) bool { return a.FrequencyHz != 0 && !s.from.owns(a.FrequencyHz) })
+func (s *share) renumber(list []event.Artefact) []event.Artefact {
+	list = slices.DeleteFunc(list, func(a event.Artefact) bool { return a.FrequencyHz != 0 && !s.from.owns(a.FrequencyHz) })
 	for i, a := range list {
 		if s.artefactIDs[a.ID] == 0 {
 			s.lastArtefactID++

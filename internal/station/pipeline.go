@@ -4,7 +4,7 @@
 // The daemon has two working goroutines for each radio, joined by a radio.Ring.
 // The reader alone touches the source, and a supervisor replaces it when it
 // stalls. The receiver runs a pipeline for each tuning. A merger joins what they
-// find, and publishes to an api.Board, which never makes it wait for a client.
+// find, and publishes to a board, which never makes it wait for a client.
 package station
 
 import (
@@ -13,13 +13,13 @@ import (
 	"slices"
 	"time"
 
-	"sensed/api"
 	"sensed/detect"
 	"sensed/detect/event"
 	"sensed/dsp"
 	"sensed/dsp/iq"
-	"sensed/internal/scan"
-	"sensed/internal/state"
+	"sensed/internal/spectrum"
+	"sensed/internal/station/scan"
+	"sensed/internal/station/state"
 	"sensed/model"
 	"sensed/radio"
 	"sensed/radio/band"
@@ -41,25 +41,19 @@ type Options struct {
 	Speech *detect.SpeechLog
 	// Store holds the antenna-off surveys, and the calibration of live radios.
 	Store state.Store
-	// Crew, if set, helps with wide radios and long recordings.
-	Crew dsp.Crew
-	// Observe, if set, is told by Replay what a board would tell its history.
-	Observe func(api.Update)
-	// Follower, if set, takes the hints in place of Hint.
-	Follower Follower
-	// Hint, if set, receives the faint peaks that were not declared.
-	Hint func(event.Hint)
+	// Pool, if set, helps with wide radios and long recordings.
+	Pool dsp.Pool
+	// Observer, if set, is told by Replay of each event.Update.
+	Observer event.Observer
+	// Hints asks for the faint peaks that were not declared, and for an update in each of fusion's stretches.
+	Hints bool
 }
 
-// reportFunc takes the events and the seconds accrued since its last call.
-// The ledger is indexed as the plan. Both slices are borrowed.
-type reportFunc func(plan *band.Plan, ledger []event.Tally, events []api.Event) error
-
-// pipeline keeps a sensor matched to a source's tuning, and turns its findings
-// into wire types. One goroutine uses it.
+// pipeline keeps a sensor matched to a source's tuning, and gathers its findings
+// into updates, with their dates. One goroutine uses it.
 type pipeline struct {
-	opts   Options
-	report reportFunc
+	opts     Options
+	observer event.Observer
 	// anchor dates a live stream. Without one, radio.Info.Start does.
 	anchor *anchor
 	// epoch, if set, is the zero of the times that are published.
@@ -72,9 +66,8 @@ type pipeline struct {
 	workspace *detect.Workspace
 	// calibrator outlasts the sensors.
 	calibrator *detect.Calibrator
-	artefacts  artefactLog
 	// spectra is nil where nobody can ask for one.
-	spectra *api.Spectra
+	spectra *spectrum.Live
 	pulse   pulse
 
 	info   radio.Info
@@ -82,14 +75,14 @@ type pipeline struct {
 	sensor *detect.Sensor
 	// spursHz are the lines surveyed at this tuning.
 	spursHz []float64
-	ledger  []event.Tally
-	events  []api.Event
-	onAir   map[uint64]*call
-	lastID  uint64
+	// update is the next one.
+	update event.Update
+	onAir  map[uint64]*call
+	lastID uint64
+	// baseArtefactID is added to the present sensor's IDs, so that they follow those of the one before.
+	baseArtefactID, lastArtefactID uint64
 	// nowS is the stream's time after the latest block.
 	nowS float64
-	// followedS is when the follower was last told the time.
-	followedS float64
 	// listening says that samples came since the latest interruption, the first of them at sinceS.
 	listening bool
 	sinceS    float64
@@ -97,9 +90,9 @@ type pipeline struct {
 	wasDead, wasAlive bool
 }
 
-func newPipeline(opts Options, report reportFunc) *pipeline {
+func newPipeline(opts Options, observer event.Observer) *pipeline {
 	opts.Speech = cmp.Or(opts.Speech, &detect.SpeechLog{})
-	return &pipeline{opts: opts, report: report, calibrator: detect.NewCalibrator(opts.Channels)}
+	return &pipeline{opts: opts, observer: observer, calibrator: detect.NewCalibrator(opts.Channels)}
 }
 
 // call is what a transmission's end needs to know of its start.
@@ -118,9 +111,7 @@ func (p *pipeline) tune(info radio.Info) error {
 	if same && (p.anchor != nil || info.Start.Equal(p.info.Start)) {
 		return nil
 	}
-	if err := p.interrupt(); err != nil {
-		return err
-	}
+	p.interrupt()
 	p.info = info
 	if same {
 		return nil
@@ -138,10 +129,10 @@ func (p *pipeline) tune(info radio.Info) error {
 	}
 	sensor, err := detect.New(detect.Config{
 		CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan,
-		OwnLowHz: p.own.LowHz, OwnHighHz: p.own.HighHz, Hopping: p.hopping, Crew: p.crewFor(info), Workspace: p.workspace,
+		OwnLowHz: p.own.LowHz, OwnHighHz: p.own.HighHz, Hopping: p.hopping, Pool: p.poolFor(info), Workspace: p.workspace,
 		Options: detect.Options{
 			Detector: p.opts.Detector, FalseAlarmsPerHour: p.opts.FalseAlarmsPerHour,
-			Model: p.opts.Model, SpursHz: p.spursHz, Calibrator: p.calibrator, Hint: p.followerHint(),
+			Model: p.opts.Model, SpursHz: p.spursHz, Calibrator: p.calibrator, Hints: p.opts.Hints,
 			Ignore: p.opts.Ignore, Speech: p.opts.Speech,
 		},
 	}, p)
@@ -150,9 +141,9 @@ func (p *pipeline) tune(info radio.Info) error {
 	}
 	sensor.ShowSlices(func(slice *dsp.Slice, samples int) { p.spectra.OfferSlice(info, slice, samples) })
 	p.plan, p.sensor = plan, sensor
-	p.ledger = make([]event.Tally, len(plan.Channels))
+	p.update.Ledger = make([]event.Tally, len(plan.Channels))
 	p.onAir = map[uint64]*call{}
-	p.artefacts.baseID = p.artefacts.lastID
+	p.baseArtefactID = p.lastArtefactID
 	return nil
 }
 
@@ -171,33 +162,35 @@ func (p *pipeline) process(info radio.Info, block iq.Block) error {
 	}
 	status := statusOf(p.sensor)
 	p.wasDead, p.wasAlive = p.wasDead || status.Dead, p.wasAlive || hasNoise(status)
-	if due := p.beat(info, block); !due && !p.followerDue() && len(p.events) == 0 && len(p.artefacts.changed) == 0 {
-		return nil
+	if p.beat(info, block) || len(p.update.Calls) > 0 || len(p.update.Artefacts) > 0 {
+		p.flush()
 	}
-	return p.flush()
+	return nil
 }
 
 // interrupt ends the calls on air and reports every channel as unknown.
-func (p *pipeline) interrupt() error {
-	if p.sensor == nil {
-		return nil
+func (p *pipeline) interrupt() {
+	if p.sensor != nil {
+		p.sensor.Interrupt()
+		p.listening = false
+		p.flush()
 	}
-	p.sensor.Interrupt()
-	p.listening = false
-	return p.flush()
 }
 
 // flush reports what was found since the last flush.
-func (p *pipeline) flush() error {
+func (p *pipeline) flush() {
 	for _, c := range p.onAir {
 		p.settle(c)
 	}
-	p.sensor.Collect(p.ledger)
-	err := p.report(p.plan, p.ledger, p.events)
-	p.tellFollower()
-	clear(p.ledger)
-	p.events = p.events[:0]
-	return cmp.Or(err, p.flushArtefacts())
+	u := &p.update
+	p.sensor.Collect(u.Ledger)
+	u.Plan, u.ElapsedS, u.Origin, u.Ongoing = p.plan, p.elapsedS(), p.info.Start, p.sensor.Artefacts(u.Ongoing[:0])
+	for i, a := range u.Ongoing {
+		u.Ongoing[i] = p.datedArtefact(a)
+	}
+	p.observer.Observe(u)
+	clear(u.Ledger)
+	u.Calls, u.Artefacts, u.Hints = u.Calls[:0], u.Artefacts[:0], u.Hints[:0]
 }
 
 // settle looks again at the anchor of a young call, because silent loss just
@@ -208,49 +201,43 @@ func (p *pipeline) settle(c *call) {
 	}
 }
 
-// Started implements event.Observer.
-func (p *pipeline) Started(t event.Transmission) {
-	p.lastID++
-	c := &call{id: p.lastID, startS: t.StartS, origin: p.originAt(t.StartS), provisional: t.Provisional}
-	p.onAir[t.ID] = c
-	p.events = append(p.events, api.Event{Transmission: p.wire(c, t)})
-}
-
-// Confirmed implements event.Observer.
-func (p *pipeline) Confirmed(t event.Transmission) {
-	if c := p.onAir[t.ID]; c.provisional {
-		c.provisional, t.Cut = false, false
-		p.events = append(p.events, api.Event{Transmission: p.wire(c, t)})
+// Observe takes the sensor's findings.
+func (p *pipeline) Observe(e event.Event) {
+	u := &p.update
+	switch e := e.(type) {
+	case event.Call:
+		p.follow(e)
+	case event.Artefact:
+		u.Artefacts = append(u.Artefacts, p.datedArtefact(e))
+	case event.Hint:
+		e.EndS = p.stationS(p.originAt(e.EndS), e.EndS)
+		u.Hints = append(u.Hints, e)
 	}
 }
 
-// Ended implements event.Observer. An end that is not withdrawn is a verdict too.
-func (p *pipeline) Ended(t event.Transmission) {
-	c := p.onAir[t.ID]
-	if p.settle(c); !t.Withdrawn {
-		p.Confirmed(t)
+// follow numbers a call's events, and sees that one of them makes it count unless it is withdrawn.
+func (p *pipeline) follow(e event.Call) {
+	u, c := &p.update, p.onAir[e.ID]
+	if c == nil {
+		p.lastID++
+		c = &call{id: p.lastID, startS: e.StartS, origin: p.originAt(e.StartS), provisional: e.Provisional}
+		p.onAir[e.ID], u.Calls = c, append(u.Calls, event.Call{Transmission: p.dated(c, e.Transmission)})
+		return
 	}
-	delete(p.onAir, t.ID)
-	end := p.wire(c, t)
-	// What has been counted cannot be taken back.
-	end.Provisional, end.Withdrawn = false, c.provisional
-	p.events = append(p.events, api.Event{Transmission: end, Ended: true})
-}
-
-// originAt returns the anchor that held at a time of a live stream.
-func (p *pipeline) originAt(timeS float64) time.Duration {
-	if p.anchor == nil {
-		return 0
+	if e.Ended {
+		p.settle(c)
 	}
-	return p.anchor.originAt(timeS)
-}
-
-// stationS converts a time of the stream to the one that all radios share.
-func (p *pipeline) stationS(origin time.Duration, timeS float64) float64 {
-	if p.epoch == nil {
-		return timeS
+	if confirmed := e.Transmission; c.provisional && !e.Withdrawn {
+		c.provisional, confirmed.Cut = false, false
+		u.Calls = append(u.Calls, event.Call{Transmission: p.dated(c, confirmed)})
 	}
-	return timeS + p.epoch.since(origin).Seconds()
+	if e.Ended {
+		delete(p.onAir, e.ID)
+		// What has been counted cannot be taken back.
+		e.Transmission = p.dated(c, e.Transmission)
+		e.Provisional, e.Withdrawn = false, c.provisional
+		u.Calls = append(u.Calls, e)
+	}
 }
 
 func (p *pipeline) owns(frequencyHz float64) bool {
@@ -258,46 +245,19 @@ func (p *pipeline) owns(frequencyHz float64) bool {
 }
 
 // watched bounds the owned channels in the part of the span that the sensor watches.
-func (p *pipeline) watched() api.Span {
+func (p *pipeline) watched() band.Range {
 	status := p.sensor.Status()
 	if p.own == (scan.Range{}) {
-		return api.Span{LowHz: status.LowHz, HighHz: status.HighHz}
+		return band.Range{LowHz: status.LowHz, HighHz: status.HighHz}
 	}
-	return api.Span{LowHz: max(status.LowHz, p.own.LowHz), HighHz: min(status.HighHz, p.own.HighHz)}
+	return band.Range{LowHz: max(status.LowHz, p.own.LowHz), HighHz: min(status.HighHz, p.own.HighHz)}
 }
 
-// utc dates a time of the stream, or returns zero if the source has no date.
-func (p *pipeline) utc(origin time.Duration, timeS float64) time.Time {
-	start := p.info.Start
-	if p.anchor != nil {
-		start = p.anchor.utc(origin)
-	}
-	if start.IsZero() {
-		return start
-	}
-	return start.Add(duration(timeS)).Round(time.Millisecond).UTC()
-}
-
-func (p *pipeline) wire(c *call, t event.Transmission) api.Transmission {
-	const firstSliceS = 0.03
-	if p.hopping && t.StartS < p.sinceS+firstSliceS {
-		// What came before was another owner's to report.
-		earlyS := max(0, p.sinceS-t.StartS)
-		t.StartS, t.DurationS, t.Partial = t.StartS+earlyS, max(0, t.DurationS-earlyS), true
-	}
-	out := api.NewTransmission(t)
-	out.ID, out.StartS, out.Start = c.id, api.Round(p.stationS(c.origin, t.StartS), 1e4), p.utc(c.origin, t.StartS)
-	out.Provisional, out.Simulated = c.provisional, p.info.Simulated
-	return out
-}
-
-func duration(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
-
-// crewFor returns the crew where its help outweighs the cost of waking it.
-func (p *pipeline) crewFor(info radio.Info) dsp.Crew {
+// poolFor returns the pool where its help outweighs the cost of waking it.
+func (p *pipeline) poolFor(info radio.Info) dsp.Pool {
 	const wideHz, longSamples = 8e6, 50e6
 	if info.RateHz >= wideHz || info.Samples >= longSamples && p.anchor == nil {
-		return p.opts.Crew
+		return p.opts.Pool
 	}
 	return nil
 }

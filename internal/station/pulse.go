@@ -1,9 +1,11 @@
 package station
 
 import (
-	"sensed/api"
+	"math"
+
 	"sensed/detect/event"
 	"sensed/dsp/iq"
+	"sensed/fusion"
 	"sensed/radio"
 )
 
@@ -18,16 +20,15 @@ type Tap func(info radio.Info, block iq.Block, zeroS float64)
 // SetTap sets the tap, before Run.
 func (s *Station) SetTap(tap Tap) { s.tap = tap }
 
-// pulse is what a pipeline has gathered for its next api.Pulse.
+// pulse is what a pipeline has gathered for its next event.Pulse.
 type pulse struct {
 	// receiver is nil where no board listens.
 	receiver            *receiver
 	heardS, overloadedS float64
-	found               []event.Transmission
-	onAir               []api.Transmission
+	onAir               []event.Transmission
 }
 
-// beat notes a block that was analysed, and reports whether a pulse is due.
+// beat notes a block that was analysed, and reports whether an update is due: for a pulse, or because one of fusion's stretches has ended.
 func (p *pipeline) beat(info radio.Info, block iq.Block) bool {
 	r := p.pulse.receiver
 	if r == nil {
@@ -41,28 +42,27 @@ func (p *pipeline) beat(info radio.Info, block iq.Block) bool {
 	if p.pulse.heardS += lengthS; statusOf(p.sensor).Overloaded {
 		p.pulse.overloadedS += lengthS
 	}
-	return p.pulse.heardS >= pulseS
+	return p.pulse.heardS >= pulseS || p.opts.Hints && math.Floor(p.elapsedS()/fusion.ReportS) != math.Floor(p.update.ElapsedS/fusion.ReportS)
 }
 
-// sendPulse sends a pulse if one is due or a visit is over. It follows send, so
-// that the board knows of every call in it.
-func (s *share) sendPulse(nowS float64) {
+// takePulse returns a pulse if one is due or a visit is over, or else nil.
+func (s *share) takePulse(nowS float64) *event.Pulse {
 	p, b := s.from, &s.from.pulse
 	visited := s.absenceS > 0 && !s.visiting
 	if b.heardS == 0 || b.heardS < pulseS && !visited || len(s.places) == 0 {
-		return
+		return nil
 	}
-	b.found, b.onAir = p.sensor.OnAir(b.found[:0]), b.onAir[:0]
-	for _, found := range b.found {
-		t := p.wire(p.onAir[found.ID], found)
-		b.onAir = append(b.onAir, s.calls[t.ID].whole(t))
+	b.onAir = p.sensor.OnAir(b.onAir[:0])
+	for i, found := range b.onAir {
+		t := p.dated(p.onAir[found.ID], found)
+		b.onAir[i] = s.calls[t.ID].whole(t)
 	}
-	out := api.Pulse{
+	out := &event.Pulse{
 		Radio: b.receiver.radio.Name, TuningHz: p.info.CenterHz,
 		LowHz: s.plan.Channels[s.places[0]].FrequencyHz, HighHz: s.plan.Channels[s.places[len(s.places)-1]].FrequencyHz,
 		NowS: nowS, Now: p.utc(p.originAt(p.nowS), p.nowS), AbsenceS: s.absenceS,
 		OverloadedShare: b.overloadedS / b.heardS, OnAir: b.onAir, Artefacts: s.artefacts, NoiseDBFS: statusOf(p.sensor).NoiseDBFS,
 	}
 	b.heardS, b.overloadedS = 0, 0
-	b.receiver.station.board.Pulse(out)
+	return out
 }

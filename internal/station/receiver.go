@@ -9,11 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"sensed/api"
 	"sensed/detect"
 	"sensed/detect/event"
 	"sensed/dsp/iq"
-	"sensed/internal/scan"
+	"sensed/internal/station/scan"
 	"sensed/radio"
 )
 
@@ -40,7 +39,7 @@ type receiver struct {
 	working, outdated bool
 	// gain is nil unless the station chooses the gain.
 	gain  *scan.Gain
-	radio api.Radio
+	radio event.Radio
 	// opened passes the first info on to the goroutine that stores the calibration.
 	opened chan radio.Info
 	// probe is read whenever the receiver is free to work.
@@ -56,7 +55,7 @@ type receiver struct {
 func (s *Station) newReceiver(cfg Radio, name string, src radio.Source, absent error) (*receiver, error) {
 	r := &receiver{
 		station: s, cfg: cfg, calibrator: detect.NewCalibrator(s.cfg.Channels),
-		radio:  api.Radio{Name: name, State: api.RadioStarting},
+		radio:  event.Radio{Name: name, State: event.RadioStarting},
 		reader: &reader{open: cfg.Open, first: src, speed: s.cfg.Speed, ring: radio.NewRing(0, 0), epoch: s.epoch},
 		opened: make(chan radio.Info, 1), probe: make(chan struct{}), warned: map[string]time.Time{},
 	}
@@ -64,7 +63,7 @@ func (s *Station) newReceiver(cfg Radio, name string, src radio.Source, absent e
 		r.reader.anchor = &anchor{clock: s.cfg.clock}
 	}
 	if src == nil {
-		r.reader.health.fault, r.radio.State, r.radio.Reason = absent, api.RadioDown, absent.Error()
+		r.reader.health.fault, r.radio.State, r.radio.Reason = absent, event.RadioDown, absent.Error()
 		return r, nil
 	}
 	info := src.Info()
@@ -110,7 +109,7 @@ func (r *receiver) prepare(info radio.Info) error {
 func (r *receiver) attach(own scan.Range) *share {
 	p := &pipeline{
 		opts: r.station.cfg.Options, calibrator: r.calibrator, own: own,
-		anchor: r.reader.anchor, epoch: r.station.epoch, spectra: r.station.board.Spectra(), pulse: pulse{receiver: r},
+		anchor: r.reader.anchor, epoch: r.station.epoch, spectra: r.station.spectra, pulse: pulse{receiver: r},
 	}
 	return r.station.merger.attach(p)
 }
@@ -121,9 +120,9 @@ func (r *receiver) own(channels scan.Range) error {
 	if p.own == channels {
 		return nil
 	}
-	err := r.parked.handOver()
+	r.parked.handOver()
 	p.own, p.hopping, p.sensor = channels, p.nowS > 0, nil
-	return cmp.Or(err, p.tune(r.info))
+	return p.tune(r.info)
 }
 
 // run works until ctx is done, then ends the calls on air and closes the source.
@@ -136,12 +135,12 @@ func (r *receiver) run(ctx context.Context) error {
 	cancel()
 	stopErr := r.locked(func() error {
 		r.working = false
-		err := r.stop(func(s *share) error { return s.from.interrupt() })
-		if r.radio.State != api.RadioEnded {
-			r.radio.State, r.radio.Reason = api.RadioDown, api.ReasonStopping
+		r.stop((*share).interrupt)
+		if r.radio.State != event.RadioEnded {
+			r.radio.State, r.radio.Reason = event.RadioDown, event.ReasonStopping
 			r.publishRadio(r.reader.check())
 		}
-		return err
+		return nil
 	})
 	helpers.Wait()
 	return cmp.Or(err, stopErr)
@@ -194,7 +193,7 @@ func (r *receiver) step() (found bool, err error) {
 	}
 	if err != nil && info.Live {
 		r.warn("samples were skipped", "error", err)
-		err = r.locked(func() error { return r.stop(func(s *share) error { return s.from.interrupt() }) })
+		err = r.locked(func() error { r.stop((*share).interrupt); return nil })
 	}
 	return true, err
 }
@@ -223,8 +222,8 @@ func (r *receiver) process(info radio.Info, block iq.Block) error {
 		return err
 	}
 	r.radio.LastSample = time.Now().UTC()
-	if r.radio.State != api.RadioUp {
-		r.radio.State, r.radio.Reason = api.RadioUp, ""
+	if r.radio.State != event.RadioUp {
+		r.radio.State, r.radio.Reason = event.RadioUp, ""
 		r.station.cfg.Log.Info("radio up", "radio", r.radio.Name)
 		r.publishRadio(r.reader.check())
 	}
@@ -257,7 +256,7 @@ func (r *receiver) steerGain(status event.Status, elapsedS float64) {
 // samples read before it have been processed.
 func (r *receiver) publish() error {
 	health := r.reader.check()
-	if health.fault != nil && r.radio.State != api.RadioEnded {
+	if health.fault != nil && r.radio.State != event.RadioEnded {
 		found, err := r.step()
 		if err == nil && !found {
 			err = r.locked(func() error { return r.fail(health.fault) })
@@ -270,11 +269,10 @@ func (r *receiver) publish() error {
 		r.publishRadio(health)
 		switch {
 		case !r.working:
-			return nil
 		case r.hopper != nil:
-			return r.hopper.reportEarly()
+			r.hopper.reportEarly()
 		case r.parked != nil:
-			return r.parked.from.flush()
+			r.parked.from.flush()
 		}
 		return nil
 	})
@@ -287,12 +285,12 @@ func (r *receiver) fail(fault error) error {
 		if r.radio.Reason != reason {
 			log.Warn("radio down", "radio", r.radio.Name, "reason", reason)
 		}
-		r.radio.State, r.radio.Reason = api.RadioDown, reason
+		r.radio.State, r.radio.Reason = event.RadioDown, reason
 	case errors.Is(fault, io.EOF) && r.parked != nil && r.parked.from.refuseDead() != nil:
 		return r.parked.from.refuseDead()
 	case errors.Is(fault, io.EOF):
 		log.Info("input ended; still serving, with its channels unknown", "radio", r.radio.Name)
-		r.radio.State = api.RadioEnded
+		r.radio.State = event.RadioEnded
 	default:
 		return fault
 	}
@@ -303,22 +301,22 @@ func (r *receiver) fail(fault error) error {
 	unpaced := r.reader.anchor == nil && r.station.cfg.Speed == 0
 	if len(r.station.receivers) > 1 && !unpaced {
 		r.working, r.outdated = false, true
-		return r.stop((*share).handOver)
+		r.stop((*share).handOver)
+		return nil
 	}
 	r.working = unpaced && len(r.station.receivers) > 1
-	err := r.stop(func(s *share) error { return s.from.interrupt() })
-	return cmp.Or(err, r.station.merger.abandon(func(frequencyHz float64) bool { return r.hopper == nil || !r.hopper.covers(frequencyHz) }))
+	r.stop((*share).interrupt)
+	r.station.merger.abandon(func(frequencyHz float64) bool { return r.hopper == nil || !r.hopper.covers(frequencyHz) })
+	return nil
 }
 
 // stop applies end to each pipeline that owns channels.
-func (r *receiver) stop(end func(*share) error) error {
-	switch {
-	case r.hopper != nil:
-		return r.hopper.stop(end)
-	case r.parked != nil && r.parked.from.sensor != nil:
-		return end(r.parked)
+func (r *receiver) stop(end func(*share)) {
+	if r.hopper != nil {
+		r.hopper.stop(end)
+	} else if r.parked != nil && r.parked.from.sensor != nil {
+		end(r.parked)
 	}
-	return nil
 }
 
 func (r *receiver) publishRadio(h health) {
@@ -339,26 +337,23 @@ func (r *receiver) publishRadio(h health) {
 		w.CenterHz, w.RateHz, w.Format = info.CenterHz, info.RateHz, info.Format.String()
 	}
 	w.Samples, w.DroppedSamples, w.Gaps, w.Reopens, w.GainDB = h.samples, h.dropped, h.gaps, h.reopens, h.gainDB
-	calibration := wireCalibration(r.calibrator.Estimate())
+	calibration := roundCalibration(r.calibrator.Estimate())
 	if calibration.Verified && !w.Calibration.Verified {
 		r.station.cfg.Log.Info("frequency verified", "radio", w.Name, "ppm", calibration.PPM, "carriers", calibration.Carriers)
 	}
 	w.Calibration = calibration
-	w.NoiseDBFS, w.Clipped, w.Overloaded, w.Nonlinear = nil, 0, false, false
-	if w.State == api.RadioUp {
+	w.NoiseDBFS, w.Clipped, w.Overloaded, w.Nonlinear = 0, 0, false, false
+	if w.State == event.RadioUp {
 		w.Clipped, w.Overloaded = status.Clipped, status.Overloaded
-		w.Nonlinear, w.ImageDB = status.Nonlinear, api.LevelOrZero(status.ImageDB)
-		// Before the first spectrum there is no level.
-		if hasNoise(status) {
-			w.NoiseDBFS = api.Level(status.NoiseDBFS)
-		}
+		w.Nonlinear, w.ImageDB = status.Nonlinear, event.LevelOrZero(status.ImageDB)
+		w.NoiseDBFS = event.LevelOrZero(status.NoiseDBFS)
 		if w.Overloaded {
 			r.warn("the radio is overloaded, so quiet channels are unknown: if this goes on, lower the gain or add a filter")
 		} else if w.Nonlinear {
 			r.warn("strong signals are making intermodulation products: if this goes on, lower the gain or add a filter")
 		}
 	}
-	r.station.board.SetRadio(*w)
+	r.station.board.Observe(*w)
 }
 
 // warn logs a recurring fault at most once in warnEvery.

@@ -3,7 +3,8 @@ package station
 import (
 	"slices"
 
-	"sensed/internal/scan"
+	"sensed/detect/event"
+	"sensed/internal/station/scan"
 	"sensed/radio/band"
 )
 
@@ -21,11 +22,12 @@ func (s *Station) Relist(listed []band.Channel) error {
 			}
 		}
 	}
-	s.board.SetListedNames(s.cfg.Settings().Channels)
-	return s.merger.relist(listed)
+	s.board.SetListed(listed)
+	s.merger.relist(listed)
+	return nil
 }
 
-func (m *merger) relist(listed []band.Channel) error {
+func (m *merger) relist(listed []band.Channel) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, s := range m.shares {
@@ -41,11 +43,10 @@ func (m *merger) relist(listed []band.Channel) error {
 			p.sensor.Relist(plan)
 		}
 	}
-	if m.plan == nil {
-		return nil
+	if m.plan != nil {
+		m.plan = m.plan.Relist(listed)
+		m.send(event.Update{})
 	}
-	m.plan = m.plan.Relist(listed)
-	return m.send()
 }
 
 // schedule adds the lists' priority channels to the user's schedule.

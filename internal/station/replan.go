@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"sensed/api"
-	"sensed/internal/scan"
+	"sensed/detect/event"
+	"sensed/internal/station/scan"
 	"sensed/radio"
 	"sensed/radio/band"
 )
@@ -46,9 +46,10 @@ func (s *Station) replan() (err error) {
 			watched = append(watched, h.Range)
 		}
 	}
-	return cmp.Or(err, s.merger.abandon(func(frequencyHz float64) bool {
+	s.merger.abandon(func(frequencyHz float64) bool {
 		return slices.ContainsFunc(watched, func(r scan.Range) bool { return r.Contains(frequencyHz) })
-	}))
+	})
+	return err
 }
 
 // park gives each parked radio its channels, and returns them. Two that overlap
@@ -87,9 +88,8 @@ func (s *Station) park(parked []*receiver) (watched []scan.Range, err error) {
 // addFringes widens what parked radios own, ascending, towards the edges of their spans,
 // where no other radio is to watch. Only listed channels and 121.5 MHz are heard there.
 func (s *Station) addFringes(parked []*receiver, owned []scan.Range) {
-	roams := slices.ContainsFunc(s.receivers, func(r *receiver) bool { return r.cfg.Roams })
 	free := func(lowHz, highHz float64) bool {
-		return !roams || highHz <= s.cfg.Range.LowHz || lowHz >= s.cfg.Range.HighHz
+		return !s.roams() || highHz <= s.cfg.Range.LowHz || lowHz >= s.cfg.Range.HighHz
 	}
 	takenHz := math.Inf(-1)
 	for i, r := range parked {
@@ -136,6 +136,6 @@ func (s *Station) watches(frequencyHz float64) bool {
 		if r.cfg.Roams {
 			return s.cfg.Range.Contains(frequencyHz)
 		}
-		return r.radio.State == api.RadioDown || math.Abs(frequencyHz-r.info.CenterHz) <= band.WatchedShare*r.info.RateHz/2
+		return r.radio.State == event.RadioDown || math.Abs(frequencyHz-r.info.CenterHz) <= band.WatchedShare*r.info.RateHz/2
 	})
 }

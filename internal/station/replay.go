@@ -8,10 +8,8 @@ import (
 	"io"
 	"slices"
 
-	"sensed/api"
 	"sensed/detect/event"
 	"sensed/radio"
-	"sensed/radio/band"
 )
 
 // replayBytes is small enough for a block to stay in the CPU's cache.
@@ -23,46 +21,49 @@ const observeEveryS = 0.1
 // Replay analyses src to its end, without loss and as fast as it can be read,
 // and gives emit each transmission as it ends. Calls still on air when the
 // input ends, fails or is cancelled are emitted too. The caller closes src.
-func Replay(ctx context.Context, src radio.Source, opts Options, emit func(api.Transmission) error) error {
-	return replayTo(ctx, src, opts, emit, nil)
+func Replay(ctx context.Context, src radio.Source, opts Options, emit func(event.Transmission) error) error {
+	return replayTo(ctx, src, opts, func(u *event.Update) (err error) {
+		for _, c := range u.Calls {
+			if c.Completes() && err == nil {
+				err = emit(c.Transmission)
+			}
+		}
+		return err
+	})
 }
 
 // ReplayArtefacts is Replay for what is rejected.
-func ReplayArtefacts(ctx context.Context, src radio.Source, opts Options, emit func(api.Artefact) error) error {
-	return replayTo(ctx, src, opts, func(api.Transmission) error { return nil }, emit)
+func ReplayArtefacts(ctx context.Context, src radio.Source, opts Options, emit func(event.Artefact) error) error {
+	return replayTo(ctx, src, opts, func(u *event.Update) (err error) {
+		for _, a := range u.Artefacts {
+			if !a.Ongoing && err == nil {
+				err = emit(a)
+			}
+		}
+		return err
+	})
 }
 
-func replayTo(ctx context.Context, src radio.Source, opts Options, emit func(api.Transmission) error, reject func(api.Artefact) error) error {
+func replayTo(ctx context.Context, src radio.Source, opts Options, take func(*event.Update) error) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	var heard bool
-	var emitErr error
-	var p *pipeline
-	p = newPipeline(opts, func(plan *band.Plan, ledger []event.Tally, events []api.Event) error {
-		if opts.Observe != nil {
-			opts.Observe(api.Update{ElapsedS: p.nowS, Origin: p.info.Start, Channels: plan.Channels, Ledger: ledger, Events: events})
+	var takeErr error
+	p := newPipeline(opts, event.ObserverFunc(func(e event.Event) {
+		if opts.Observer != nil {
+			opts.Observer.Observe(e)
 		}
-		heard = heard || observed(ledger, events)
-		for _, e := range events {
-			if e.Completes() && emitErr == nil {
-				emitErr = emit(e.Transmission)
+		if u := e.(*event.Update); takeErr == nil {
+			if heard, takeErr = heard || observed(u), take(u); takeErr != nil {
+				stop()
 			}
 		}
-		return emitErr
-	})
-	if reject != nil {
-		p.artefacts.report = func(changed, _ []api.Artefact) error {
-			for _, a := range changed {
-				if !a.Ongoing && emitErr == nil {
-					heard, emitErr = true, reject(a)
-				}
-			}
-			return emitErr
-		}
-	}
+	}))
 	err := drain(ctx, src, p)
-	if lastErr := p.interrupt(); errors.Is(err, io.EOF) {
-		err = lastErr
+	if p.interrupt(); errors.Is(err, io.EOF) {
+		err = nil
 	}
-	if err = cmp.Or(err, p.refuseDead()); err != nil || heard {
+	if err = cmp.Or(takeErr, err, p.refuseDead()); err != nil || heard {
 		return err
 	}
 	return unheard(src.Info().Name, p.nowS)
@@ -78,9 +79,9 @@ func unheard(name string, lengthS float64) error {
 	}
 }
 
-// observed says whether a report knew the state of any channel.
-func observed(ledger []event.Tally, events []api.Event) bool {
-	return len(events) > 0 || slices.ContainsFunc(ledger, func(t event.Tally) bool { return t.ObservedS > 0 })
+// observed says whether an update knew the state of any channel.
+func observed(u *event.Update) bool {
+	return len(u.Calls) > 0 || slices.ContainsFunc(u.Ledger, func(t event.Tally) bool { return t.ObservedS > 0 })
 }
 
 // drain feeds src to p until either fails.
@@ -94,11 +95,9 @@ func drain(ctx context.Context, src radio.Source, p *pipeline) error {
 		if err := p.process(src.Info(), block); err != nil {
 			return err
 		}
-		if p.opts.Observe != nil && p.nowS-observedS >= observeEveryS {
+		if p.opts.Observer != nil && p.nowS-observedS >= observeEveryS {
 			observedS = p.nowS
-			if err := p.flush(); err != nil {
-				return err
-			}
+			p.flush()
 		}
 	}
 	return ctx.Err()

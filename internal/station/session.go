@@ -1,7 +1,6 @@
 package station
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,12 +8,10 @@ import (
 	"math"
 	"time"
 
-	"sensed/api"
 	"sensed/detect"
 	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/radio"
-	"sensed/radio/band"
 )
 
 const (
@@ -30,7 +27,7 @@ func (s *Station) Source() radio.Info { return s.receivers[0].info }
 // Record passes write durationS of samples, lost ones included, from when the
 // gain has settled, and closes the source. Positions count from the first of
 // them. It takes the place of Run for one parked radio, and stops early at the end or a fault of the source.
-func (s *Station) Record(ctx context.Context, durationS float64, write func(radio.Info, iq.Block) error) (api.Radio, error) {
+func (s *Station) Record(ctx context.Context, durationS float64, write func(radio.Info, iq.Block) error) (event.Radio, error) {
 	r := s.receivers[0]
 	p := r.parked.from
 	first, start := int64(-1), time.Time{}
@@ -50,7 +47,7 @@ func (s *Station) Record(ctx context.Context, durationS float64, write func(radi
 type Hearing struct {
 	Source radio.Info
 	// Radio counts only the samples and the loss after the gain settled.
-	Radio api.Radio
+	Radio event.Radio
 	// HeardS is the length of the samples analysed. ClippedS of it had values at
 	// the converter's limits, and OverloadedS so many that channels were unknown.
 	HeardS, ClippedS, OverloadedS float64
@@ -64,8 +61,8 @@ type Hearing struct {
 	// Dead says that the samples were constant throughout.
 	Dead bool
 	// Transmissions have the offsets that the radio measured, without the calibration.
-	Transmissions []api.Transmission
-	Artefacts     []api.Artefact
+	Transmissions []event.Transmission
+	Artefacts     []event.Artefact
 }
 
 // Listen analyses durationS of samples from when the gain has settled, and
@@ -87,11 +84,7 @@ func (s *Station) Listen(ctx context.Context, durationS float64) (Hearing, error
 				p.sensor = former
 				return err
 			}
-			p.report = func(_ *band.Plan, ledger []event.Tally, events []api.Event) error {
-				h.add(ledger, events, p.calibrator)
-				return nil
-			}
-			p.artefacts.report, p.pulse.receiver = h.addArtefacts, nil
+			p.observer, p.pulse.receiver = event.ObserverFunc(func(e event.Event) { h.add(e.(*event.Update), p.calibrator) }), nil
 		}
 		if err := p.process(info, block); err != nil {
 			return err
@@ -111,7 +104,7 @@ func (s *Station) Listen(ctx context.Context, durationS float64) (Hearing, error
 		h.Nonlinear = h.Nonlinear || status.Nonlinear
 		return nil
 	})
-	err = cmp.Or(err, p.interrupt())
+	p.interrupt()
 	h.Source, h.Radio, h.Dead = p.info, r.radio, p.refuseDead() != nil
 	if p.info.Live && !math.IsInf(lagS[1], 0) {
 		// The two minima lie half of the time apart.
@@ -120,24 +113,20 @@ func (s *Station) Listen(ctx context.Context, durationS float64) (Hearing, error
 	return h, err
 }
 
-func (h *Hearing) add(ledger []event.Tally, events []api.Event, calibrator *detect.Calibrator) {
-	h.Observed = h.Observed || observed(ledger, events)
-	for _, e := range events {
+func (h *Hearing) add(u *event.Update, calibrator *detect.Calibrator) {
+	h.Observed = h.Observed || observed(u)
+	for _, e := range u.Calls {
 		if e.Completes() && len(h.Transmissions) < maxFindings {
-			e.OffsetHz -= api.Round(calibrator.CorrectHz(e.FrequencyHz)-e.FrequencyHz, 1)
+			e.OffsetHz -= event.Round(calibrator.CorrectHz(e.FrequencyHz)-e.FrequencyHz, 1)
 			h.Transmissions = append(h.Transmissions, e.Transmission)
 		}
 	}
-}
-
-func (h *Hearing) addArtefacts(changed, _ []api.Artefact) error {
-	for _, a := range changed {
+	for _, a := range u.Artefacts {
 		// Lines end last, and a sensor bounds their number.
 		if !a.Ongoing && (len(h.Artefacts) < maxFindings || a.IsBareLine()) {
 			h.Artefacts = append(h.Artefacts, a)
 		}
 	}
-	return nil
 }
 
 // take lets the gain settle, and gives use the next durationS of samples. It
@@ -172,7 +161,7 @@ func (r *receiver) take(ctx context.Context, durationS float64, use func(radio.I
 		if taken.samples == 0 {
 			next, block.Gap = block.First, false
 			end = next + int64(max(1, math.Round(durationS*info.RateHz)))
-			r.radio.State = api.RadioUp
+			r.radio.State = event.RadioUp
 		}
 		if block.Gap || block.First != next {
 			taken.gaps++

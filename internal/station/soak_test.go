@@ -15,8 +15,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"sensed/api"
 	"sensed/dsp/iq"
+	"sensed/internal/board"
 	"sensed/radio"
 	"sensed/radio/sim"
 )
@@ -153,8 +153,8 @@ func TestSoak(t *testing.T) {
 		elapsedS := time.Since(f.began).Seconds()
 		r.stop()
 
-		channels := r.board.Channels()
-		c := channels[slices.IndexFunc(channels, func(c api.Channel) bool { return c.FrequencyHz == soakChannelHz })]
+		channels := r.board.Snapshot().Channels
+		c := channels[slices.IndexFunc(channels, func(c board.Channel) bool { return c.FrequencyHz == soakChannelHz })]
 		health, calls, faults := r.board.Status().Radios[0], hours*3600/loopS, float64(hours*3600/faultEveryS-1)
 		idleS, unknownS := c.ObservedS-c.BusyS, elapsedS-f.deliveredS
 		t.Logf("%.0f s elapsed: %.1f busy + %.1f idle + %.1f without samples = %.1f; %d calls, %.0f faults, %d reopens, %d clock steps",

@@ -11,10 +11,11 @@ import (
 	"sync"
 	"time"
 
-	"sensed/api"
 	"sensed/detect"
 	"sensed/detect/event"
-	"sensed/internal/scan"
+	"sensed/internal/board"
+	"sensed/internal/spectrum"
+	"sensed/internal/station/scan"
 	"sensed/radio"
 	"sensed/radio/band"
 )
@@ -53,10 +54,11 @@ type Config struct {
 	clock clock
 }
 
-// Station watches one or more sources and keeps an api.Board up to date.
+// Station watches one or more sources and keeps a board up to date.
 type Station struct {
 	cfg       Config
-	board     *api.Board
+	board     *board.Board
+	spectra   *spectrum.Live
 	merger    *merger
 	receivers []*receiver
 	tap       Tap
@@ -77,7 +79,7 @@ func New(ctx context.Context, cfg Config) (*Station, error) {
 	}
 	cfg.Speech = cmp.Or(cfg.Speech, &detect.SpeechLog{})
 	sources, faults := openAll(ctx, cfg.Radios)
-	s := &Station{cfg: cfg}
+	s := &Station{cfg: cfg, spectra: spectrum.NewLive()}
 	if err := cmp.Or(ctx.Err(), s.assemble(sources, faults)); err != nil {
 		for _, src := range sources {
 			if src != nil {
@@ -97,8 +99,9 @@ func (s *Station) assemble(sources []radio.Source, faults []error) error {
 		}
 		simulated = simulated || src != nil && src.Info().Simulated
 	}
-	s.board = api.NewBoard(s.cfg.Settings(), simulated)
-	s.merger = &merger{report: s.report, reportArtefacts: s.board.UpdateArtefacts, reportOccupancy: s.board.SetOccupancy}
+	s.board = board.New(s.cfg.Settings(), simulated)
+	s.board.Subscribe(event.ObserverFunc(s.logCalls))
+	s.merger = &merger{observer: s.board}
 	if len(sources) > 1 && s.cfg.Radios[0].Live {
 		s.epoch = &epoch{}
 	}
@@ -116,12 +119,11 @@ func (s *Station) assemble(sources []radio.Source, faults []error) error {
 			return err
 		}
 		s.receivers = append(s.receivers, r)
-		s.merger.weighs = s.merger.weighs || r.cfg.Roams
 	}
 	if err := s.replan(); err != nil {
 		return err
 	}
-	if s.merger.weighs {
+	if s.roams() {
 		plan, err := band.NewPlan(s.cfg.Range.LowHz, s.cfg.Range.HighHz-1, s.cfg.SpacingHz, s.cfg.Channels)
 		if err != nil {
 			return err
@@ -141,7 +143,13 @@ func (s *Station) assemble(sources []radio.Source, faults []error) error {
 		}
 		r.publishRadio(r.reader.check())
 	}
-	return s.merger.send()
+	s.merger.send(event.Update{})
+	return nil
+}
+
+// roams reports whether the station tunes any radio.
+func (s *Station) roams() bool {
+	return slices.ContainsFunc(s.receivers, func(r *receiver) bool { return r.cfg.Roams })
 }
 
 // openAll opens the radios side by side. Each gets a source or a fault.
@@ -206,20 +214,16 @@ func openUntil(ctx context.Context, open func(context.Context) (radio.Source, er
 }
 
 // Settings returns the choices, with their defaults filled in.
-func (o Options) Settings() api.Settings {
-	s := api.Settings{
+func (o Options) Settings() board.Settings {
+	s := board.Settings{
 		Detector:           cmp.Or(o.Detector, detect.Detectors()[0]),
 		FalseAlarmsPerHour: cmp.Or(o.FalseAlarmsPerHour, event.DefaultFalseAlarmsPerHour),
 		SpacingHz:          cmp.Or(o.SpacingHz, band.WideHz),
+		Listed:             board.Names(o.Channels),
+		Ignore:             o.Ignore,
 	}
 	if o.Model != nil {
 		s.Model = o.Model.Name
-	}
-	for _, c := range o.Channels {
-		s.Channels = append(s.Channels, c.Name)
-	}
-	for _, r := range o.Ignore {
-		s.Ignore = append(s.Ignore, api.Span(r))
 	}
 	return s
 }
@@ -228,7 +232,10 @@ func (o Options) Settings() api.Settings {
 func (s *Station) Speech() *detect.SpeechLog { return s.cfg.Speech }
 
 // Board returns the board that the station publishes to.
-func (s *Station) Board() *api.Board { return s.board }
+func (s *Station) Board() *board.Board { return s.board }
+
+// Spectra returns where clients ask for spectra of its samples.
+func (s *Station) Spectra() *spectrum.Live { return s.spectra }
 
 // Run works until ctx is done, then ends the calls on air and closes the sources.
 // It outlasts the end of a recording and any fault of a live radio, and fails
@@ -245,16 +252,17 @@ func (s *Station) Run(ctx context.Context) error {
 		})
 	}
 	running.Wait()
-	return cmp.Or(cmp.Or(errs...), s.merger.abandon(func(float64) bool { return false }))
+	s.merger.abandon(func(float64) bool { return false })
+	return cmp.Or(errs...)
 }
 
-func (s *Station) report(plan *band.Plan, ledger []event.Tally, events []api.Event) error {
-	s.board.Update(plan, ledger, events)
-	for _, e := range events {
-		if e.Completes() {
-			s.cfg.Log.Info("transmission", "channel", e.Channel, "start_s", e.StartS, "duration_s", e.DurationS,
-				"cn0_dbhz", e.CN0DBHz, "kind", e.Kind, "blocked", e.Blocked, "cut", e.Cut)
+func (s *Station) logCalls(e event.Event) {
+	if u, ok := e.(*event.Update); ok {
+		for _, c := range u.Calls {
+			if c.Completes() {
+				s.cfg.Log.Info("transmission", "channel", c.Name, "start_s", c.StartS, "duration_s", c.DurationS,
+					"cn0_dbhz", c.CN0DBHz, "kind", c.Kind, "blocked", c.Blocked, "cut", c.Cut)
+			}
 		}
 	}
-	return nil
 }

@@ -16,11 +16,10 @@ import (
 
 	"go.uber.org/goleak"
 
-	"sensed/api"
 	"sensed/detect/event"
 	"sensed/dsp/iq"
+	"sensed/internal/board"
 	"sensed/radio"
-	"sensed/radio/band"
 	"sensed/radio/sim"
 )
 
@@ -80,7 +79,9 @@ type running struct {
 	began time.Time
 	stop  func()
 	// ended may be read after stop.
-	ended []api.Transmission
+	ended []event.Transmission
+	// onEvent, if set, is called on the radio's goroutine.
+	onEvent atomic.Pointer[func(event.Event)]
 }
 
 // start runs a station whose openings give the sources in turn, and then fail.
@@ -102,14 +103,18 @@ func launch(t *testing.T, cfg Config) *running {
 		t.Fatal(err)
 	}
 	r := &running{T: t, Station: s, began: time.Now()}
-	s.merger.report = func(plan *band.Plan, ledger []event.Tally, events []api.Event) error {
-		for _, e := range events {
-			if e.Ended {
-				r.ended = append(r.ended, e.Transmission)
+	s.board.Subscribe(event.ObserverFunc(func(e event.Event) {
+		if f := r.onEvent.Load(); f != nil {
+			(*f)(e)
+		}
+		if u, ok := e.(*event.Update); ok {
+			for _, c := range u.Calls {
+				if c.Ended {
+					r.ended = append(r.ended, c.Transmission)
+				}
 			}
 		}
-		return s.report(plan, ledger, events)
-	}
+	}))
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error)
 	go func() { done <- s.Run(ctx) }()
@@ -123,13 +128,13 @@ func launch(t *testing.T, cfg Config) *running {
 }
 
 // expect waits until atS, and checks the states of the radio and the tower.
-func (r *running) expect(atS float64, radioState api.RadioState, towerState string) (api.Radio, api.Channel) {
+func (r *running) expect(atS float64, radioState event.RadioState, towerState string) (event.Radio, board.Channel) {
 	r.Helper()
 	time.Sleep(duration(atS) - time.Since(r.began))
-	channels := r.board.Channels()
-	tower := channels[slices.IndexFunc(channels, func(c api.Channel) bool { return c.FrequencyHz == towerHz })]
+	channels := r.board.Snapshot().Channels
+	tower := channels[slices.IndexFunc(channels, func(c board.Channel) bool { return c.FrequencyHz == towerHz })]
 	health := r.board.Status().Radios[0]
-	if health.State != radioState || tower.State != towerState {
+	if health.State != radioState || tower.State.String() != towerState {
 		r.Errorf("at %v s the radio is %s and the tower %s, want %s and %s", atS, health.State, tower.State, radioState, towerState)
 	}
 	return health, tower
@@ -152,9 +157,9 @@ func TestDongleDiesAndReturns(t *testing.T) {
 				}
 				r := start(t, Config{}, &dongle{Source: scene(t, 3, [2]float64{1, 0}), end: end},
 					&dongle{Source: scene(t, 0, [2]float64{2, 1})})
-				r.expect(2.5, api.RadioUp, "busy")
-				r.expect(4.5, api.RadioDown, "unknown")
-				health, tower := r.expect(12, api.RadioUp, "idle")
+				r.expect(2.5, event.RadioUp, "busy")
+				r.expect(4.5, event.RadioDown, "unknown")
+				health, tower := r.expect(12, event.RadioUp, "idle")
 				r.stop()
 
 				returnS := 3 + (stallAfter + minBackoff).Seconds()
@@ -180,7 +185,7 @@ func TestDongleDiesAndReturns(t *testing.T) {
 func TestReopeningBacksOff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := start(t, Config{FixedGain: true}, &dongle{Source: scene(t, 1), end: silence, gainDB: 10})
-		health, _ := r.expect(60, api.RadioDown, "unknown")
+		health, _ := r.expect(60, event.RadioDown, "unknown")
 		r.stop()
 		near(t, "attempts in a minute", float64(health.Reopens), 15, 2)
 		if health.Reason != "unplugged" || *health.GainDB != 10 || health.AutoGain {
@@ -198,9 +203,9 @@ func TestClockStepChangesTheDateButNotTheLength(t *testing.T) {
 			wall, mono := system()
 			return wall.Add(time.Duration(stepped.Load())), mono
 		}}, &dongle{Source: scene(t, 0, [2]float64{1, 2})})
-		r.expect(2, api.RadioUp, "busy")
+		r.expect(2, event.RadioUp, "busy")
 		stepped.Store(int64(step))
-		r.expect(5, api.RadioUp, "idle")
+		r.expect(5, event.RadioUp, "idle")
 		r.stop()
 		if len(r.ended) != 1 {
 			t.Fatalf("calls %+v", r.ended)
@@ -241,9 +246,9 @@ func TestDaemonAgreesWithReplayAtAnySpeed(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			r := start(t, Config{Speed: speed}, scene(t, 4, calls...))
 			if speed == 1 {
-				r.expect(1.5, api.RadioUp, "busy")
+				r.expect(1.5, event.RadioUp, "busy")
 			}
-			health, _ := r.expect(5, api.RadioEnded, "unknown")
+			health, _ := r.expect(5, event.RadioEnded, "unknown")
 			r.stop()
 			for i := range r.ended {
 				r.ended[i].Start = time.Time{}
@@ -274,7 +279,8 @@ func TestSteadyBlocksDoNotAllocate(t *testing.T) {
 	feed := func() {
 		err = errors.Join(err, r.reader.deliver(ctx, info, blocks[0], false, offset))
 		_, stepErr := r.step()
-		err, blocks = errors.Join(err, stepErr, r.parked.from.flush()), blocks[1:]
+		r.parked.from.flush()
+		err, blocks = errors.Join(err, stepErr), blocks[1:]
 	}
 	for range 300 {
 		feed()
@@ -284,8 +290,8 @@ func TestSteadyBlocksDoNotAllocate(t *testing.T) {
 	}
 }
 
-func replay(t *testing.T, src radio.Source) (calls []api.Transmission, err error) {
-	err = Replay(t.Context(), src, Options{}, func(tx api.Transmission) error {
+func replay(t *testing.T, src radio.Source) (calls []event.Transmission, err error) {
+	err = Replay(t.Context(), src, Options{}, func(tx event.Transmission) error {
 		calls = append(calls, tx)
 		return nil
 	})
@@ -316,7 +322,7 @@ func (r *retuned) Read(ctx context.Context, buf []byte) (iq.Block, error) {
 
 func TestReplayFollowsARetuneAcrossBands(t *testing.T) {
 	calls, err := replay(t, &retuned{Source: scene(t, 5, [2]float64{1, 1}, [2]float64{3, 1})})
-	if err != nil || len(calls) != 2 || calls[0].Channel != "127.050" || calls[1].Channel != "868.050" || calls[0].ID == calls[1].ID {
+	if err != nil || len(calls) != 2 || calls[0].Name != "127.050" || calls[1].Name != "868.050" || calls[0].ID == calls[1].ID {
 		t.Fatalf("got %+v, %v", calls, err)
 	}
 	near(t, "the second start", calls[1].StartS, 3, 0.06)
@@ -326,7 +332,7 @@ func TestReplayErrors(t *testing.T) {
 	if _, err := replay(t, scene(t, 0.0004)); err == nil || !strings.Contains(err.Error(), "too short") {
 		t.Errorf("100 samples gave %v", err)
 	}
-	err := Replay(t.Context(), scene(t, 0, [2]float64{1, 1}), Options{}, func(api.Transmission) error { return io.ErrClosedPipe })
+	err := Replay(t.Context(), scene(t, 0, [2]float64{1, 1}), Options{}, func(event.Transmission) error { return io.ErrClosedPipe })
 	if !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("a failed emit gave %v", err)
 	}

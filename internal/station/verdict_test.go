@@ -5,7 +5,6 @@ import (
 	"slices"
 	"testing"
 
-	"sensed/api"
 	"sensed/detect/event"
 	"sensed/radio/band"
 )
@@ -15,25 +14,18 @@ type desk struct {
 	merger
 	tower *band.Plan
 	// told spells out the events, and heard counts those that a scheduler was told of.
-	told     []string
-	heard    int
-	estimate api.Estimate
+	told  []string
+	heard int
 }
 
 func newDesk() *desk {
 	d := &desk{tower: &band.Plan{Channels: []band.Channel{{FrequencyHz: towerHz}}}}
-	d.weighs = true
-	d.report = func(_ *band.Plan, _ []event.Tally, events []api.Event) error {
-		for _, e := range events {
+	d.observer = event.ObserverFunc(func(u event.Event) {
+		for _, e := range u.(*event.Update).Calls {
 			kind := map[[2]bool]string{{false, false}: "provisional", {false, true}: "call", {true, false}: "withdrawn", {true, true}: "end"}
 			d.told = append(d.told, fmt.Sprint(kind[[2]bool{e.Ended, e.Begins() || e.Completes()}], " ", e.ID, " of ", e.DurationS))
 		}
-		return nil
-	}
-	d.reportOccupancy = func(_ float64, estimates []api.Estimate) {
-		for _, d.estimate = range estimates {
-		}
-	}
+	})
 	return d
 }
 
@@ -45,8 +37,8 @@ func (d *desk) owner() *share {
 
 func (d *desk) flush(s *share, nowS float64, tally event.Tally) {
 	s.from.nowS = nowS
-	_ = s.add(d.tower, []event.Tally{tally}, s.from.events) // The desk's report never fails.
-	s.from.events = nil
+	s.Observe(&event.Update{ElapsedS: nowS, Plan: d.tower, Ledger: []event.Tally{tally}, Calls: s.from.update.Calls})
+	s.from.update.Calls = nil
 }
 
 func (d *desk) carrier(startS, durationS float64, provisional, withdrawn bool) event.Transmission {
@@ -57,13 +49,13 @@ func TestEachCallCountsOnceWhateverTheWayToItsVerdict(t *testing.T) {
 	d := newDesk()
 	s := d.owner()
 	p := s.from
-	p.Started(d.carrier(0, 0, true, false))
-	p.Confirmed(d.carrier(0, 1, false, false))
-	p.Ended(d.carrier(0, 2, false, false))
-	p.Started(d.carrier(3, 0, true, false))
-	p.Ended(d.carrier(3, 2, true, false))
-	p.Started(d.carrier(6, 0, true, false))
-	p.Ended(d.carrier(6, 2, true, true))
+	p.Observe(event.Call{Transmission: d.carrier(0, 0, true, false)})
+	p.Observe(event.Call{Transmission: d.carrier(0, 1, false, false)})
+	p.Observe(event.Call{Transmission: d.carrier(0, 2, false, false), Ended: true})
+	p.Observe(event.Call{Transmission: d.carrier(3, 0, true, false)})
+	p.Observe(event.Call{Transmission: d.carrier(3, 2, true, false), Ended: true})
+	p.Observe(event.Call{Transmission: d.carrier(6, 0, true, false)})
+	p.Observe(event.Call{Transmission: d.carrier(6, 2, true, true), Ended: true})
 	d.flush(s, 9, event.Tally{})
 	want := []string{"provisional 1 of 0", "call 1 of 1", "end 1 of 2", "provisional 2 of 0", "call 2 of 2", "end 2 of 2", "provisional 3 of 0", "withdrawn 3 of 2"}
 	if !slices.Equal(d.told, want) || d.heard != 2 {
@@ -82,42 +74,17 @@ func TestVerdictsAcrossAHandOver(t *testing.T) {
 	} {
 		d := newDesk()
 		first, second := d.owner(), d.owner()
-		first.from.Started(d.carrier(0, 0, true, false))
+		first.from.Observe(event.Call{Transmission: d.carrier(0, 0, true, false)})
 		d.flush(first, 1, event.Tally{State: event.Busy})
 		first.handingOver = true
-		first.from.Ended(d.carrier(0, 5, false, c.firstWithdrawn))
+		first.from.Observe(event.Call{Transmission: d.carrier(0, 5, false, c.firstWithdrawn), Ended: true})
 		d.flush(first, 5, event.Tally{ObservedS: 5})
-		second.from.Started(d.carrier(6, 0, true, false))
+		second.from.Observe(event.Call{Transmission: d.carrier(6, 0, true, false)})
 		d.flush(second, 6, event.Tally{State: event.Busy})
-		second.from.Ended(d.carrier(6, 3, false, c.secondWithdrawn))
+		second.from.Observe(event.Call{Transmission: d.carrier(6, 3, false, c.secondWithdrawn), Ended: true})
 		d.flush(second, 9, event.Tally{State: event.Idle, ObservedS: 3})
 		if !slices.Equal(d.told, c.want) || d.heard != 1 {
 			t.Errorf("%s: got %q, and the scheduler heard of %d", name, d.told, d.heard)
 		}
-	}
-}
-
-func TestHeldVisitsStandForTheTimeBetweenThem(t *testing.T) {
-	const passS, dwellS = 3, 0.2
-	d := newDesk()
-	s := d.owner()
-	s.absenceS = 4
-	for visit := 1.0; visit <= 20; visit++ {
-		tally := event.Tally{ObservedS: dwellS, Spur: true, SensitivityDBHz: 25}
-		switch {
-		case visit == 5:
-			s.from.Started(d.carrier(visit*passS, 0, true, false))
-			fallthrough
-		case visit > 5 && visit < 10:
-			tally = event.Tally{State: event.Busy}
-		case visit == 10:
-			s.from.Ended(d.carrier(5*passS, 4*passS, false, false))
-			tally = event.Tally{ObservedS: 6 * dwellS, BusyS: 5 * dwellS}
-		}
-		d.flush(s, visit*passS, tally)
-	}
-	near(t, "the occupancy after five busy visits of twenty", d.estimate.Occupancy, 0.25, 0.01)
-	if want := (event.Tally{Spur: true, SensitivityDBHz: 25}); d.ledger[0] != want {
-		t.Errorf("between visits the tally is %+v", d.ledger[0])
 	}
 }

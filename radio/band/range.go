@@ -1,6 +1,9 @@
 package band
 
-import "math"
+import (
+	"math"
+	"strings"
+)
 
 // Range is the frequencies from LowHz to HighHz, both included.
 type Range struct{ LowHz, HighHz float64 }
@@ -35,4 +38,21 @@ func AirbandShare(rateHz float64) float64 {
 		return AliasFreeShare
 	}
 	return WatchedShare
+}
+
+// ParseAnyChannel returns the centre of a channel, inside the airband or outside it.
+func ParseAnyChannel(text string) (float64, error) {
+	named, err := ParseChannel(text)
+	if err == nil {
+		return named.FrequencyHz, nil
+	}
+	// Outside the airband, a name is a frequency in MHz.
+	hz, hzErr := ParseHz(text)
+	if hzErr == nil && hz < 10e3 {
+		hz, hzErr = ParseHz(strings.TrimSpace(text) + "M")
+	}
+	if hzErr != nil || hz <= 0 || InAirband(float64(hz)) {
+		return 0, err
+	}
+	return float64(hz), nil
 }

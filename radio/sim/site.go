@@ -10,7 +10,6 @@ import (
 )
 
 const (
-	guardHz = 121.5e6
 	// callSpanShare of the span, in its middle, holds the calls. The outer tenth
 	// on each side belongs to aliases.
 	callSpanShare = 0.78
@@ -87,7 +86,7 @@ func (s *site) tune() {
 	marginHz := min(s.RateHz/2, (band.HighHz-band.LowHz)/2)
 	hz := s.between(band.LowHz+marginHz, band.HighHz-marginHz)
 	if s.chance(0.25) && s.RateHz < 4e6 {
-		hz = guardHz + s.between(-0.35, 0.35)*s.RateHz
+		hz = band.GuardHz + s.between(-0.35, 0.35)*s.RateHz
 	}
 	switch p := s.rand.Float64(); {
 	case p < 0.3:
@@ -123,8 +122,8 @@ func (s *site) chooseChannels() {
 	if dcHz := onRaster(s.Scene.CenterHz, band.WideHz); dcHz == s.Scene.CenterHz && s.chance(0.7) {
 		s.talkHz = append(s.talkHz, dcHz)
 	}
-	if s.holdsCalls(guardHz) {
-		s.talkHz = append(s.talkHz, guardHz)
+	if s.holdsCalls(band.GuardHz) {
+		s.talkHz = append(s.talkHz, band.GuardHz)
 	}
 	if s.chance(0.4) {
 		s.talkHz = append(s.talkHz, onRaster(s.talkHz[0]+s.sign()*band.NarrowHz, band.NarrowHz))

@@ -27,7 +27,7 @@ func (s *site) addCalls() {
 	if s.chance(0.3) {
 		s.place(s.weather)
 	}
-	if s.holdsCalls(guardHz) && s.chance(0.5) {
+	if s.holdsCalls(band.GuardHz) && s.chance(0.5) {
 		s.place(s.beacon)
 	}
 	wanted := s.some(s.CallsPerS * s.DurationS)
@@ -127,7 +127,7 @@ func (s *site) path(kind Kind, cn0DBHz float64) (f Fading) {
 func (s *site) ground(channelHz float64) Signal {
 	if _, known := s.grounds[channelHz]; !known {
 		v := s.station(Voice, channelHz, false)
-		if channelHz == onRaster(channelHz, band.WideHz) && channelHz != guardHz && s.chance(0.08) {
+		if channelHz == onRaster(channelHz, band.WideHz) && channelHz != band.GuardHz && s.chance(0.08) {
 			v.CarriersHz, v.OffsetHz = climaxHz[s.rand.IntN(len(climaxHz))], s.between(-40, 40)
 		}
 		s.grounds[channelHz] = v
@@ -211,8 +211,8 @@ func (s *site) clicks() {
 // beacon is on 121.5 if that is in the span. Elsewhere it is one under test.
 func (s *site) beacon() Signal {
 	v := s.station(ELT, s.channel(band.WideHz), false)
-	if s.holdsCalls(guardHz) {
-		if v.FrequencyHz = guardHz; s.chance(0.5) {
+	if s.holdsCalls(band.GuardHz) {
+		if v.FrequencyHz = band.GuardHz; s.chance(0.5) {
 			v.OffsetHz = s.between(-6e3, 6e3)
 		}
 	}

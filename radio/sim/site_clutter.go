@@ -310,7 +310,7 @@ func (s *site) outside() Interferer {
 	hz := onRaster(s.Scene.CenterHz+side*s.between(0.51, 0.59)*s.RateHz, band.NarrowHz)
 	aliasHz := hz - side*s.RateHz
 	// Beside 121.5 an alias would have to count as a call, so a line takes its place.
-	if math.Abs(aliasHz-guardHz) < 2*band.WideHz || math.Abs(aliasHz-s.Scene.CenterHz) < 0.405*s.RateHz {
+	if math.Abs(aliasHz-band.GuardHz) < 2*band.WideHz || math.Abs(aliasHz-s.Scene.CenterHz) < 0.405*s.RateHz {
 		return Interferer{Kind: SteadyLine, FrequencyHz: hz, CN0DBHz: s.between(30, 50)}
 	}
 	return Interferer{

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sensed/dsp/iq"
+	"sensed/radio/band"
 )
 
 func testSite(seed uint64) Scene {
@@ -25,7 +26,7 @@ func TestSitesAreValidAndVaried(t *testing.T) {
 		for _, v := range scene.Signals {
 			kinds[v.Kind] = true
 			climax, broadcast = climax || len(v.CarriersHz) > 0, broadcast || v.StartS == 0
-			guard, onDC = guard || v.FrequencyHz == guardHz, onDC || v.FrequencyHz == scene.CenterHz
+			guard, onDC = guard || v.FrequencyHz == band.GuardHz, onDC || v.FrequencyHz == scene.CenterHz
 		}
 		for _, v := range scene.Interferers {
 			interferers[v.Kind] = true

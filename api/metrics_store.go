@@ -1,0 +1,32 @@
+package api
+
+var (
+	historySize    = describe("history_size_bytes", "Size of the history's database.")
+	historyDropped = describe("history_dropped_total", "Records lost because they could not be written in time.", "record")
+	historyFailed  = describe("history_failed_writes_total", "Writes to the history that failed, and are tried again.")
+
+	clipsBytes         = describe("clips_bytes", "Disk space that the clips take.")
+	clipsSaved         = describe("clips_total", "Clips saved.")
+	clipsEvicted       = describe("clips_evicted_total", "Clips deleted to keep within the quota.")
+	clipsDropped       = describe("clips_dropped_total", "Calls not recorded because too many were on air, or the disk was slow or full.")
+	clipsDroppedBlocks = describe("clips_dropped_blocks_total", "Blocks of samples that clips lack for want of CPU.")
+)
+
+func (s *server) collectStores(counter, gauge sample) {
+	if s.History != nil {
+		h := s.History.Status()
+		gauge(historySize, float64(h.SizeBytes))
+		counter(historyFailed, float64(h.FailedWrites))
+		counter(historyDropped, float64(h.DroppedTransmissions), "transmission")
+		counter(historyDropped, float64(h.DroppedMinutes), "minute")
+		counter(historyDropped, float64(h.DroppedAlerts), "alert")
+	}
+	if s.Clips != nil {
+		n := s.Clips.Counts()
+		gauge(clipsBytes, float64(n.Bytes))
+		counter(clipsSaved, float64(n.Saved))
+		counter(clipsEvicted, float64(n.Evicted))
+		counter(clipsDropped, float64(n.Dropped))
+		counter(clipsDroppedBlocks, float64(n.DroppedBlocks))
+	}
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"cmp"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"sensed/detect"
+	"sensed/dsp/psd"
+	"sensed/fusion"
+	"sensed/internal/station/scan"
+	"sensed/model/optimise"
+	"sensed/radio/sim"
+)
+
+// version is set by the Makefile.
+var version string
+
+// commands lists what sensed does, in the order of its help.
+type commands struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
+	Analyze    analyzeCmd    `cmd:"" help:"List the transmissions in a recording."`
+	Channels   channelsCmd   `cmd:"" help:"Show a channel list as it is understood."`
+	Completion completionCmd `cmd:"" help:"Print the script that completes sensed's command line in a shell."`
+	Demo       demoCmd       `cmd:"" help:"Run the daemon on a simulated airport."`
+	Devices    devicesCmd    `cmd:"" help:"List the attached radios."`
+	Doctor     doctorCmd     `cmd:"" help:"Check a set-up, and say what to change."`
+	Eval       evalCmd       `cmd:"" help:"Measure the detectors on simulated scenes, or on an annotated recording."`
+	Fuse       fuseCmd       `cmd:"" help:"List the transmissions in several stations' recordings, as a hub would."`
+	Hub        hubCmd        `cmd:"" help:"Fuse what many stations hear, and serve the one picture."`
+	Record     recordCmd     `cmd:"" help:"Save a radio's samples as SigMF."`
+	Report     reportCmd     `cmd:"" help:"Report occupancy from the history."`
+	Run        runCmd        `cmd:"" help:"Watch the band, and serve what is on the air."`
+	Simulate   simulateCmd   `cmd:"" help:"Write a simulated recording as SigMF, with the truth as annotations."`
+	Spectrum   spectrumCmd   `cmd:"" help:"Print or plot the spectrum of a recording."`
+	Train      trainCmd      `cmd:"" help:"Train a detector's network on simulated scenes or annotated recordings."`
+}
+
+// helpWords returns what the help and the defaults of flags refer to.
+func helpWords() kong.Vars {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		version = cmp.Or(version, info.Main.Version)
+	}
+	list := func(names []string) string { return strings.Join(names, ", ") }
+	return kong.Vars{
+		"version":           "sensed " + version + " " + runtime.Version() + " " + runtime.GOOS + "/" + runtime.GOARCH,
+		"detectors":         list(detect.Detectors()),
+		"main_detectors":    list(detect.MainDetectors()),
+		"default_detector":  detect.Detectors()[0],
+		"schedulers":        strings.Join(scan.Schedulers(), " or "),
+		"default_scheduler": scan.Schedulers()[0],
+		"experiments":       experimentNames(),
+		"fuse_rules":        list(fusion.Rules()),
+		"scenes":            list(sim.Names()),
+		"spectrum_methods":  list(psd.Methods()),
+		"optimisers":        list(optimise.Names()),
+	}
+}

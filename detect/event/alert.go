@@ -1,0 +1,58 @@
+package event
+
+import "time"
+
+// The kinds of alert.
+const (
+	AlertStuckMicrophone     = "stuck_microphone"
+	AlertEmergencyActivity   = "emergency_activity"
+	AlertEmergencyBeacon     = "emergency_beacon"
+	AlertCarrierOnGuard      = "carrier_on_guard"
+	AlertBroadcastLost       = "broadcast_lost"
+	AlertBlockedCall         = "blocked_call"
+	AlertUnlistedTransmitter = "unlisted_transmitter"
+	AlertNoiseRise           = "noise_rise"
+	AlertOverload            = "overload"
+	AlertRadioDown           = "radio_down"
+	AlertStorageFull         = "storage_full"
+)
+
+// AlertKinds lists the kinds of alert.
+func AlertKinds() []string {
+	return []string{
+		AlertStuckMicrophone, AlertEmergencyActivity, AlertEmergencyBeacon, AlertCarrierOnGuard, AlertBroadcastLost, AlertBlockedCall,
+		AlertUnlistedTransmitter, AlertNoiseRise, AlertOverload, AlertRadioDown, AlertStorageFull,
+	}
+}
+
+// Alert is something that an operator should look at. It is sent when it is raised and when it
+// clears. At most one is active for a kind, channel and radio. History stores it, and the API serves it, as this JSON.
+type Alert struct {
+	ID          uint64    `json:"id" doc:"The same when it is raised and when it clears; counts from 1 in each run"`
+	Kind        string    `json:"kind" enum:"stuck_microphone,emergency_activity,emergency_beacon,carrier_on_guard,broadcast_lost,blocked_call,unlisted_transmitter,noise_rise,overload,radio_down,storage_full"`
+	Severity    string    `json:"severity" enum:"info,warning,critical"`
+	Channel     string    `json:"channel,omitempty" doc:"Absent unless it is about a channel"`
+	FrequencyHz float64   `json:"frequency_hz,omitempty"`
+	Radio       string    `json:"radio,omitempty" doc:"Absent unless it is about a radio"`
+	Message     string    `json:"message"`
+	StartS      float64   `json:"start_s" doc:"When it was raised, in seconds from the first sample"`
+	Start       time.Time `json:"start" doc:"The same in UTC"`
+	End         time.Time `json:"end,omitzero" required:"false" doc:"Absent while it is active"`
+	Active      bool      `json:"active"`
+	Simulated   bool      `json:"simulated"`
+}
+
+// Suppressed says that there was no room for an alert.
+type Suppressed struct{}
+
+// Cause is a call that has raised an alert of some kind. It is sent once, and before the Update that ends the call has reached later observers.
+type Cause struct {
+	Alert string
+	Call  Transmission
+}
+
+// Storage says why a store cannot be written to or, with a nil Err, that it can again.
+type Storage struct {
+	Store string
+	Err   error
+}

@@ -1,0 +1,54 @@
+package event
+
+import (
+	"time"
+
+	"sensed/radio/band"
+)
+
+// Update is all that a station or a hub has found since its last one.
+type Update struct {
+	// ElapsedS is the time since the first sample, whose date is Origin if the sender knows it.
+	ElapsedS float64
+	Origin   time.Time
+	// AbsenceS is the longest that a hopping radio leaves a channel, or 0. The board fills it in.
+	AbsenceS float64
+	// Plan never changes once it is sent. Ledger is indexed as its channels, and holds the seconds since the last update.
+	Plan   *band.Plan
+	Ledger []Tally
+	Calls  []Call
+	// Artefacts are those that began or ended, and Ongoing all that go on.
+	Artefacts, Ongoing []Artefact
+	Hints              []Hint
+	// Pulse is nil between pulses.
+	Pulse *Pulse
+	// Mark, if set, says how far a hub has read. It never changes once it is sent, and history stores it as JSON.
+	Mark any
+	// Resumed holds the IDs of the calls whose starts were counted before a hub's restart.
+	Resumed []uint64
+}
+
+// Pulse is what one tuning hears now. It comes twice in each second of the
+// stream and after each visit of a hopping radio, so at the same samples at any speed.
+type Pulse struct {
+	Radio string
+	// TuningHz tells a radio's tunings apart.
+	TuningHz float64
+	// LowHz and HighHz are the first and the last channel that it reports on.
+	LowHz, HighHz float64
+	// NowS counts from the first sample. Now is the same in UTC, where known.
+	NowS float64
+	Now  time.Time
+	// AbsenceS is the longest time between visits, or 0 while it is parked.
+	AbsenceS float64
+	// NoiseDBFS is 0 unless there is a level.
+	NoiseDBFS float64
+	// OverloadedShare is of the samples since the tuning's last pulse.
+	OverloadedShare float64
+	// OnAir has the figures so far of its calls, and Artefacts those of what it is rejecting.
+	OnAir     []Transmission
+	Artefacts []Artefact
+}
+
+// Coverage is the runs of channels that are watched, from centre to centre. The board announces each change.
+type Coverage []band.Range

@@ -1,0 +1,143 @@
+// Package board holds the present state of a station or a hub, and fans its events out.
+//
+// In go events, from the station, the alerts and the adviser. The board keeps
+// each channel's totals, the calls on air, and the latest calls, artefacts and
+// alerts. It passes every event to its subscribers, and tells its audience, which
+// is the WebSocket, only of the changes that clients see.
+package board
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"sensed/detect/event"
+	"sensed/radio/band"
+)
+
+// Settings are the choices in force.
+type Settings struct {
+	Detector, Model               string
+	FalseAlarmsPerHour, SpacingHz float64
+	// Listed names the channels of the user's lists.
+	Listed []string
+	Ignore []band.Range
+}
+
+// Status describes the station.
+type Status struct {
+	Simulated bool
+	Uptime    time.Duration
+	Radios    event.Radios
+	Coverage  event.Coverage
+	Settings  Settings
+}
+
+// Board is an event.Observer. It is safe for concurrent use.
+type Board struct {
+	started     time.Time
+	subscribers []event.Observer
+
+	mu        sync.Mutex
+	status    Status
+	audience  event.Observer
+	channels  channels
+	calls     calls
+	artefacts artefacts
+	alerts    alerts
+}
+
+// New returns a board with no channels or radios yet.
+func New(settings Settings, simulated bool) *Board {
+	return &Board{
+		started: time.Now(), status: Status{Simulated: simulated, Settings: settings}, audience: event.Discard,
+		channels: newChannels(), calls: calls{onAir: map[uint64]event.Transmission{}}, artefacts: newArtefacts(), alerts: alerts{raised: map[string]uint64{}},
+	}
+}
+
+// Subscribe tells o of the radios and the plan, and then of every event, in the order of subscription.
+// It is told on the sender's goroutine, without the board's lock. Subscribe comes before the station runs.
+func (b *Board) Subscribe(o event.Observer) {
+	b.subscribers = append(b.subscribers, o)
+	for _, r := range b.status.Radios {
+		o.Observe(r)
+	}
+	if plan := b.channels.plan; plan != nil {
+		o.Observe(&event.Update{Plan: plan, Ledger: make([]event.Tally, len(plan.Channels))})
+	}
+}
+
+// SetAudience has o told of each change, under the board's lock, so that a Snapshot falls between two of them.
+func (b *Board) SetAudience(o event.Observer) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.audience = o
+}
+
+// Observe implements event.Observer.
+func (b *Board) Observe(e event.Event) {
+	b.apply(e)
+	for _, o := range b.subscribers {
+		o.Observe(e)
+	}
+}
+
+func (b *Board) apply(e event.Event) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch e := e.(type) {
+	case *event.Update:
+		b.update(e)
+	case event.Radio:
+		if old := b.status.Radios.Set(e); isNews(old, e) {
+			b.audience.Observe(e)
+			b.cover()
+		}
+	case event.Alert:
+		b.alerts.set(e)
+		b.audience.Observe(e)
+	case event.Suppressed:
+		b.alerts.suppressed++
+	default:
+		b.audience.Observe(e)
+	}
+}
+
+func (b *Board) update(u *event.Update) {
+	u.ElapsedS, u.AbsenceS = max(u.ElapsedS, b.channels.elapsedS), b.status.Radios.RevisitS()
+	b.channels.update(u)
+	b.calls.update(u, b.audience)
+	b.cover()
+	b.artefacts.update(u, b.audience)
+}
+
+// cover announces a change in which channels are watched.
+func (b *Board) cover() {
+	if now := b.channels.coverage(b.status.Radios); !slices.Equal(now, b.status.Coverage) {
+		b.status.Coverage = slices.Clone(now)
+		b.audience.Observe(b.status.Coverage)
+	}
+}
+
+// isNews reports whether more of a radio has changed than its levels, counters and hops.
+func isNews(old, r event.Radio) bool {
+	sameGain := old.GainDB == r.GainDB || old.GainDB != nil && r.GainDB != nil && *old.GainDB == *r.GainDB
+	return !sameGain || old.State != r.State || old.Reason != r.Reason || old.Overloaded != r.Overloaded ||
+		old.Nonlinear != r.Nonlinear || old.Calibration.Verified != r.Calibration.Verified ||
+		old.CenterHz != r.CenterHz && r.Hopping.Hops == 0 || old.RateHz != r.RateHz || !slices.Equal(old.Hopping.Spans, r.Hopping.Spans)
+}
+
+// SetListed records the channels of a new list among the settings.
+func (b *Board) SetListed(listed []band.Channel) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.status.Settings.Listed = Names(listed)
+}
+
+// Names returns the names of channels.
+func Names(channels []band.Channel) (names []string) {
+	for _, c := range channels {
+		names = append(names, c.Name)
+	}
+	return names
+}

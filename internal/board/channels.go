@@ -1,0 +1,169 @@
+package board
+
+import (
+	"cmp"
+	"slices"
+
+	"sensed/detect/event"
+	"sensed/internal/occupancy"
+	"sensed/radio/band"
+)
+
+// Channel is a channel's state, and its totals since the start.
+type Channel struct {
+	band.Channel
+	// SensitivityDBHz is 0 where it is not known. QuickBusyS and LevelS are not kept.
+	event.Tally
+	Transmissions uint64
+	// Estimate means nothing until the channel has been observed. Coverage is the share of the time that it was.
+	occupancy.Estimate
+	Coverage float64
+	// HasSeries says that it has metrics of its own.
+	HasSeries bool
+}
+
+type channel struct {
+	Channel
+	looks occupancy.Looks
+	time  occupancy.Sum
+	// calling counts its calls on air that can no longer be withdrawn.
+	calling int
+}
+
+// channels keeps the channels of every plan so far.
+type channels struct {
+	// all is ascending, and planned in the order of plan.
+	all, planned []*channel
+	byHz         map[float64]*channel
+	plan         *band.Plan
+	elapsedS     float64
+	series       series
+	// spans is scratch.
+	spans event.Coverage
+}
+
+func newChannels() channels {
+	return channels{byHz: map[float64]*channel{}, series: series{lastBusy: map[*channel]uint64{}}}
+}
+
+func (cs *channels) update(u *event.Update) {
+	if cs.elapsedS = u.ElapsedS; u.Plan != cs.plan {
+		cs.adopt(u.Plan)
+	}
+	for i, c := range cs.planned {
+		c.update(u, &u.Ledger[i])
+	}
+	for i := range u.Calls {
+		call := &u.Calls[i]
+		switch c := cs.byHz[call.FrequencyHz]; {
+		case call.Begins():
+			c.Transmissions, c.calling = c.Transmissions+1, c.calling+1
+			cs.series.touch(c, call.Clear)
+		case call.Completes():
+			c.calling--
+			cs.series.touch(c, call.Clear)
+		}
+	}
+	for i := 0; u.Pulse != nil && i < len(u.Pulse.OnAir); i++ {
+		if t := &u.Pulse.OnAir[i]; !t.Provisional {
+			cs.series.touch(cs.byHz[t.FrequencyHz], t.Clear)
+		}
+	}
+}
+
+// adopt switches plans. Channels keep their totals, also outside the new plan.
+func (cs *channels) adopt(plan *band.Plan) {
+	for _, c := range cs.planned {
+		c.State, c.Reason = event.Unknown, event.NotTuned
+	}
+	cs.plan, cs.planned = plan, make([]*channel, len(plan.Channels))
+	for i, named := range plan.Channels {
+		c := cs.byHz[named.FrequencyHz]
+		if c == nil {
+			c = &channel{}
+			cs.byHz[named.FrequencyHz], cs.all = c, append(cs.all, c)
+		}
+		c.Channel.Channel, cs.planned[i] = named, c
+	}
+	slices.SortFunc(cs.all, func(x, y *channel) int { return cmp.Compare(x.FrequencyHz, y.FrequencyHz) })
+}
+
+func (c *channel) update(u *event.Update, t *event.Tally) {
+	c.State, c.Reason = t.State, t.Reason
+	// A channel keeps the sensitivity of a hopping radio's last visit.
+	if away := t.State == event.Unknown && t.Reason == event.NotTuned; !away || t.SensitivityDBHz != 0 {
+		c.SensitivityDBHz = t.SensitivityDBHz
+	}
+	c.time.Add(c.looks.Add(u.ElapsedS, u.AbsenceS, t, c.calling > 0))
+	if c.ObservedS += t.ObservedS; c.time.UnseenS == 0 {
+		c.BusyS += t.BusyS
+	} else if t.ObservedS > 0 || t.BusyS > 0 {
+		// A scheduler comes more often in busy hours, so busy time follows the estimate, as far as a counter can: it never falls.
+		c.BusyS = max(c.BusyS, min(c.time.Estimate().Occupancy*c.ObservedS, c.BusyS+max(t.BusyS, t.ObservedS)))
+	}
+}
+
+// coverage returns the runs of channels that are watched, in scratch.
+func (cs *channels) coverage(radios event.Radios) event.Coverage {
+	spans, inside := cs.spans[:0], false
+	for _, c := range cs.planned {
+		watched := c.State != event.Unknown || visited(radios, c.FrequencyHz)
+		if watched && inside {
+			spans[len(spans)-1].HighHz = c.FrequencyHz
+		} else if watched {
+			spans = append(spans, band.Range{LowHz: c.FrequencyHz, HighHz: c.FrequencyHz})
+		}
+		inside = watched
+	}
+	cs.spans = spans
+	return spans
+}
+
+// visited reports whether a hopping radio keeps coming to a frequency.
+func visited(radios event.Radios, frequencyHz float64) bool {
+	for i := range radios {
+		if r := &radios[i]; r.State == event.RadioUp && r.HopsOver(frequencyHz) {
+			return true
+		}
+	}
+	return false
+}
+
+func (cs *channels) rows(radios event.Radios) []Channel {
+	rows := make([]Channel, len(cs.all))
+	for i, c := range cs.all {
+		row := c.Channel
+		if row.HasSeries = cs.series.has(c); c.State == event.Unknown {
+			if row.Reason = c.whyUnknown(radios); row.Reason == event.NoSamples || row.Reason == event.NotTuned && !visited(radios, c.FrequencyHz) {
+				row.SensitivityDBHz = 0
+			}
+		}
+		if c.ObservedS > 0 {
+			row.Estimate, row.Coverage = c.time.Estimate(), min(1, c.ObservedS/cs.elapsedS)
+		}
+		rows[i] = row
+	}
+	return rows
+}
+
+// whyUnknown corrects the reason that a sensor left behind, since none reports while its radio is down or away.
+func (c *channel) whyUnknown(radios event.Radios) event.UnknownReason {
+	radioDown := false
+	for i := range radios {
+		r := &radios[i]
+		hops := r.HopsOver(c.FrequencyHz)
+		switch {
+		case !hops && (c.FrequencyHz < r.Parked.LowHz || c.FrequencyHz > r.Parked.HighHz):
+		case r.State != event.RadioUp:
+			radioDown = true
+		case hops && c.Reason == event.NoSamples:
+			return event.NotTuned
+		default:
+			return c.Reason
+		}
+	}
+	if radioDown {
+		return event.NoSamples
+	}
+	return c.Reason
+}

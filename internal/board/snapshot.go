@@ -1,0 +1,101 @@
+package board
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"sensed/detect/event"
+	"sensed/radio/band"
+)
+
+// Snapshot is a copy of the present state, taken at one instant.
+type Snapshot struct {
+	Status
+	// Channels holds those of every plan so far, ascending. OnAir and Alerts, which are active, are oldest first.
+	Channels []Channel
+	OnAir    []event.Transmission
+	Alerts   []event.Alert
+	Counts   Counts
+}
+
+// Counts are totals since the start. What is forgotten or evicted has left a bounded list.
+type Counts struct {
+	Calls, CallsForgotten, SeriesEvicted, ArtefactsForgotten, AlertsSuppressed uint64
+	ArtefactsBegun, ArtefactsOngoing                                           map[event.Reason]uint64
+	AlertsRaised                                                               map[string]uint64
+}
+
+// Status describes the station now.
+func (b *Board) Status() Status {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.describe()
+}
+
+func (b *Board) describe() Status {
+	s := b.status
+	s.Uptime, s.Radios = time.Since(b.started), slices.Clone(s.Radios)
+	return s
+}
+
+// Snapshot returns the present state.
+func (b *Board) Snapshot() *Snapshot { return b.SnapshotIf(func() bool { return true }) }
+
+// SnapshotIf calls wanted between two changes, and returns the state as it is then, or nil if wanted says no.
+func (b *Board) SnapshotIf(wanted func() bool) *Snapshot {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !wanted() {
+		return nil
+	}
+	s := &Snapshot{
+		Status: b.describe(), Channels: b.channels.rows(b.status.Radios), Alerts: slices.Clone(b.alerts.active),
+		OnAir: slices.SortedFunc(maps.Values(b.calls.onAir), func(x, y event.Transmission) int { return cmp.Compare(x.ID, y.ID) }),
+		Counts: Counts{
+			b.calls.begun, b.calls.forgotten(), b.channels.series.evicted, b.artefacts.forgotten, b.alerts.suppressed,
+			maps.Clone(b.artefacts.begun), map[event.Reason]uint64{}, maps.Clone(b.alerts.raised),
+		},
+	}
+	for _, a := range b.artefacts.ongoing {
+		s.Counts.ArtefactsOngoing[a.Reason]++
+	}
+	return s
+}
+
+// Find returns the channel with a name or a frequency, and the width of its step in the plan.
+func (b *Board) Find(text string) (_ band.Channel, widthHz float64, found bool) {
+	// No channel is at the 0 of a text that names none.
+	frequencyHz, _ := band.ParseAnyChannel(text)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if c := b.channels.byHz[frequencyHz]; c != nil {
+		return c.Channel.Channel, b.channels.plan.WidthHz(frequencyHz), true
+	}
+	return band.Channel{}, 0, false
+}
+
+// Transmissions returns a page of those that have lately ended, last ended first, and
+// the cursor of the next page, or 0. New transmissions do not move a cursor.
+func (b *Board) Transmissions(f event.Filter) (page []event.Transmission, next uint64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.calls.page(f)
+}
+
+// Artefacts returns those that go on and those that have lately ended, in no order.
+func (b *Board) Artefacts() (ongoing, ended []event.Artefact) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.artefacts.ongoing), slices.Concat(slices.Collect(maps.Values(b.artefacts.ended))...)
+}
+
+// Alerts returns the active alerts and then those that have lately cleared, each newest first.
+func (b *Board) Alerts() []event.Alert {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	all := slices.Concat(b.alerts.ended, b.alerts.active)
+	slices.Reverse(all)
+	return all
+}

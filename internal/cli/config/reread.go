@@ -1,0 +1,37 @@
+package config
+
+import (
+	"reflect"
+	"strings"
+
+	"github.com/alecthomas/kong"
+)
+
+// Rereader returns a function that fills a blank command from the command line and the file at path. So flags
+// still beat the file, and a key that was removed returns to its default. It names the settings that
+// differ from those in force and are not tagged `reloads`.
+func Rereader(path string, command *kong.Context) func(blank any) (needRestart []string, err error) {
+	var inForce []any
+	for _, flag := range command.Selected().Flags {
+		inForce = append(inForce, flag.Target.Interface())
+	}
+	return func(blank any) (needRestart []string, err error) {
+		parser, err := kong.New(&struct{}{}, command.Model.Vars(), kong.DynamicCommand(command.Selected().Name, "", "", blank))
+		if err != nil {
+			return nil, err
+		}
+		again, err := parser.Parse(command.Args)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := Load(path, again); err != nil {
+			return nil, err
+		}
+		for i, flag := range again.Selected().Flags {
+			if !flag.Tag.Has("reloads") && !reflect.DeepEqual(flag.Target.Interface(), inForce[i]) {
+				needRestart = append(needRestart, strings.ReplaceAll(flag.Name, "-", "_"))
+			}
+		}
+		return needRestart, nil
+	}
+}

@@ -1,0 +1,177 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"sensed/api"
+	"sensed/detect"
+	"sensed/detect/event"
+	"sensed/internal/board"
+	"sensed/internal/cli/config"
+	"sensed/internal/station"
+	"sensed/internal/store/history"
+	"sensed/radio"
+	"sensed/radio/iqfile"
+)
+
+// Retention bounds the history.
+type Retention struct {
+	HistoryDays, HistoryMB float64
+	NoHistory              bool
+}
+
+// claim returns the directory for history and clips. With lock, no other daemon uses it until
+// this one exits. It is dir or, if dir is taken and the run may do without, a temporary one.
+func (p *process) claim(dir string, mayDoWithout, lock bool) (string, error) {
+	switch {
+	case !(p.HistoryDays > 0 && p.HistoryDays <= 36500):
+		return "", config.Bad("history-days", fmt.Errorf("%g is out of range: give more than 0, up to 36500, or set --no-history", p.HistoryDays))
+	case !(p.HistoryMB >= 1 && p.HistoryMB <= 1e7):
+		return "", config.Bad("history-mb", fmt.Errorf("%g is out of range: give 1 to 10000000, or set --no-history", p.HistoryMB))
+	case !lock || dir == "":
+		return dir, nil
+	}
+	held, err := history.LockDir(dir)
+	if errors.Is(err, history.ErrTaken) && mayDoWithout {
+		if temporary, tempErr := os.MkdirTemp("", "sensed-"); tempErr == nil {
+			p.atExit(func() { os.RemoveAll(temporary) })
+			return temporary, nil
+		}
+	}
+	if err != nil {
+		return "", config.Bad("data-dir", err)
+	}
+	p.atExit(func() { held.Close() })
+	return dir, nil
+}
+
+// openHistory completes cfg, and returns a store that tells b of its faults. It returns nil if no history is kept.
+func (p *process) openHistory(cfg history.Config, b *board.Board) (*history.Store, error) {
+	if p.NoHistory || cfg.Dir == "" {
+		return nil, nil
+	}
+	cfg.Simulated, cfg.Log, cfg.Health = b.Status().Simulated, p.log, func(err error) { b.Observe(event.Storage{Store: "history", Err: err}) }
+	cfg.MaxAge, cfg.MaxBytes = time.Duration(p.HistoryDays*24*float64(time.Hour)), int64(p.HistoryMB*1e6)
+	store, err := history.Open(cfg)
+	if err != nil {
+		return nil, config.Bad("data-dir", err)
+	}
+	return store, nil
+}
+
+func (p *process) openStationHistory(station StationConfig, dir string, b *board.Board) (_ *history.Store, err error) {
+	cfg := history.Config{Dir: dir, Settings: func() any { return settingsInForce(api.NewStatus(b.Status())) }}
+	if station.Kind == "sim" {
+		cfg.Origin = time.Now()
+	} else if station.Kind == "file" && !p.NoHistory {
+		if cfg.Fingerprint, cfg.Origin, _, err = identify(station.Recordings...); err != nil {
+			return nil, err
+		}
+	}
+	return p.openHistory(cfg, b)
+}
+
+// recallSpeech tells a station which channels have carried speech in earlier runs.
+func (p *process) recallSpeech(ctx context.Context, store *history.Store, st *station.Station, live bool) {
+	// The store logs a history that cannot be opened when it first writes. Sensing goes on without it.
+	wait := p.background(ctx, func(ctx context.Context) { _ = store.RecallSpeech(ctx, st.Speech().Add) })
+	if !live {
+		// A radio cannot wait for a slow disk. A recording can, and then gives the same result at any speed.
+		wait()
+	}
+}
+
+// inForce is what history keeps of the settings.
+type inForce struct {
+	api.Settings
+	Radios []radioInForce `json:"radios"`
+}
+
+type radioInForce struct {
+	Name     string     `json:"name"`
+	CenterHz float64    `json:"center_hz,omitempty"`
+	RateHz   float64    `json:"rate_hz"`
+	GainDB   *float64   `json:"gain_db,omitempty"`
+	Hopping  []api.Span `json:"hopping,omitempty"`
+}
+
+// settingsInForce leaves out what sensed varies by itself.
+func settingsInForce(status api.Status) inForce {
+	settings := inForce{Settings: status.Settings}
+	for _, r := range status.Radios {
+		kept := radioInForce{Name: r.Name, RateHz: r.RateHz, Hopping: r.Hopping.Spans}
+		if r.Hopping.Hops == 0 {
+			kept.CenterHz = r.CenterHz
+		}
+		if !r.AutoGain {
+			kept.GainDB = r.GainDB
+		}
+		settings.Radios = append(settings.Radios, kept)
+	}
+	return settings
+}
+
+// Recording is a file, with the tuning that the user gave for it.
+type Recording struct {
+	Path     string
+	Settings radio.Settings
+}
+
+// identify knows recordings by their content, whatever their names, and dates
+// the first. One with no start time is taken to end when it was last modified.
+func identify(recordings ...Recording) (fingerprint string, start time.Time, dated bool, err error) {
+	var sum uint64
+	for _, r := range slices.Backward(recordings) {
+		file, err := iqfile.Open(r.Path, r.Settings)
+		if err != nil {
+			return "", start, false, err
+		}
+		defer file.Close()
+		info := file.Info()
+		if start, dated = info.Start, !info.Start.IsZero(); !dated {
+			start = time.Now()
+			if stat, err := os.Stat(r.Path); err == nil {
+				start = stat.ModTime()
+			}
+			start = start.Add(-time.Duration(float64(info.Samples) / info.RateHz * float64(time.Second)))
+		}
+		own, err := file.Fingerprint()
+		if err != nil {
+			return "", start, false, err
+		}
+		sum += own
+	}
+	return fmt.Sprintf("%016x", sum), start, dated, nil
+}
+
+// Import is station.Replay of a recording's source that also adds it to the history in dir.
+// It returns the date that it gave the recording, if that has none of its own.
+func Import(ctx context.Context, dir string, r Recording, source radio.Source, opts station.Options, emit func(event.Transmission) error) (assumed time.Time, err error) {
+	fingerprint, start, dated, err := identify(r)
+	if err != nil {
+		return assumed, err
+	}
+	info := source.Info()
+	settings := inForce{api.NewSettings(opts.Settings()), []radioInForce{{Name: filepath.Base(r.Path), CenterHz: info.CenterHz, RateHz: info.RateHz}}}
+	store, err := history.Open(history.Config{
+		Dir: dir, Simulated: info.Simulated, Origin: start, Fingerprint: fingerprint, Import: true, Settings: func() any { return settings },
+	})
+	if err != nil {
+		return assumed, config.Bad("data-dir", err)
+	}
+	opts.Observer, opts.Speech = store, &detect.SpeechLog{}
+	if err = store.RecallSpeech(ctx, opts.Speech.Add); err == nil {
+		err = station.Replay(ctx, source, opts, emit)
+	}
+	if !dated {
+		assumed = start
+	}
+	return assumed, cmp.Or(err, store.Close(err == nil))
+}

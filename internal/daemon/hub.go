@@ -1,0 +1,115 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"golang.org/x/sync/errgroup"
+
+	"sensed/api"
+	"sensed/internal/board"
+	"sensed/internal/cli/config"
+	"sensed/internal/fleet/hub"
+	"sensed/internal/fleet/link"
+	"sensed/internal/spectrum"
+	"sensed/internal/station/state"
+	"sensed/internal/store/history"
+)
+
+// HubConfig is what is particular to a hub.
+type HubConfig struct {
+	hub.Config
+	Settings board.Settings
+	// Join names the NATS servers to join. Without it, one is embedded.
+	Join     *link.Access
+	Embedded hub.ServerConfig
+	// HasSecrets says that NATS uses passwords or certificates.
+	HasSecrets bool
+
+	// simulate, if set, runs simulated stations against the embedded server until ctx is done.
+	simulate func(ctx context.Context, url string, log *slog.Logger) error
+}
+
+// Hub fuses what stations send, until ctx is done.
+func Hub(ctx context.Context, cfg Config, own HubConfig) error {
+	return serve(ctx, cfg, own.simulate != nil, func(p *process) (role, error) { return p.openHub(ctx, own) })
+}
+
+// connectedHub is a hub with the stream that it reads, and any stations that it simulates.
+type connectedHub struct {
+	*hub.Hub
+	conn     *nats.Conn
+	simulate func(context.Context) error
+}
+
+func (h connectedHub) Run(ctx context.Context) error {
+	running, ctx := errgroup.WithContext(ctx)
+	if h.simulate != nil {
+		running.Go(func() error { return h.simulate(ctx) })
+	}
+	h.Hub.Run(ctx, h.conn)
+	return running.Wait()
+}
+
+func (p *process) openHub(ctx context.Context, cfg HubConfig) (_ role, err error) {
+	var h connectedHub
+	b := board.New(cfg.Settings, cfg.simulate != nil)
+	cfg.Board, cfg.Log = b, p.log
+	if h.Hub, err = hub.New(cfg.Config); err != nil {
+		return nil, err
+	}
+	dir := cmp.Or(p.DataDir, filepath.Join(state.Dir(""), "hub"))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, config.BadDataDir(err)
+	}
+	// The stream needs the directory to itself, with or without history.
+	if _, err := p.claim(dir, false, true); err != nil {
+		return nil, err
+	}
+	var url string
+	if h.conn, url, err = p.connect(cfg, dir); err != nil {
+		return nil, err
+	}
+	p.atExit(h.conn.Close)
+	store, err := p.openHistory(history.Config{Dir: dir, Origin: time.Now(), Settings: func() any { return api.NewSettings(b.Status().Settings) }}, b)
+	if err != nil {
+		return nil, err
+	}
+	if store != nil {
+		var mark hub.Mark
+		if err := store.Mark(ctx, &mark); err != nil {
+			p.log.Warn("the hub's place cannot be read, so it starts from the beginning of the stream", "error", err)
+			mark = hub.Mark{}
+		}
+		h.Remember(store, mark)
+	}
+	if p.log.Info("listening", "url", p.endpoint.url(), "nats", url); cfg.HasSecrets {
+		p.reloads.note("the passwords and certificates of NATS are not reloaded: restart the hub after changing them")
+	}
+	p.watch(b, store, true)
+	if p.sources.Fleet, p.sources.Spectra = h.Fleet, spectrum.NewLive(); cfg.simulate != nil {
+		h.simulate = func(ctx context.Context) error { return cfg.simulate(ctx, url, p.log) }
+	}
+	return h, nil
+}
+
+// connect joins a cluster, or starts the embedded server.
+func (p *process) connect(cfg HubConfig, dir string) (conn *nats.Conn, url string, err error) {
+	if cfg.Join != nil {
+		conn, err = cfg.Join.Connect(nats.RetryOnFailedConnect(true), nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { p.log.Warn("NATS", "error", err) }))
+		return conn, cfg.Join.String(), err
+	}
+	cfg.Embedded.Dir, cfg.Embedded.Log = dir, p.log
+	server, err := hub.StartServer(cfg.Embedded)
+	if err != nil {
+		return nil, "", config.Bad("nats-listen", err)
+	}
+	p.atExit(server.Close)
+	conn, err = server.Connect()
+	return conn, server.URL(), err
+}

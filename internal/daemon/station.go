@@ -1,0 +1,195 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"sync"
+
+	"sensed/detect/event"
+	"sensed/internal/board"
+	"sensed/internal/cli/config"
+	"sensed/internal/fleet/uplink"
+	"sensed/internal/station"
+	"sensed/internal/station/state"
+	"sensed/internal/store/clip"
+	"sensed/radio/band"
+)
+
+// gcPercent is low because the heap is mostly sensors, which last and hold no
+// pointers. By default, as much garbage again would be let pile up.
+const gcPercent = 10
+
+// StationConfig is what is particular to a station.
+type StationConfig struct {
+	station.Config
+	// Kind is "sim", "file", or that of a live radio. Recordings are its files.
+	Kind       string
+	Recordings []Recording
+	// Clips is nil where none are kept.
+	Clips          *clip.Config
+	ClipQuotaBytes int64
+	// Uplink is nil where there is no hub. GPSD, if set, is the address that gives the station's position.
+	Uplink *uplink.Config
+	GPSD   string
+}
+
+// Station listens to radios until ctx is done.
+func Station(ctx context.Context, cfg Config, own StationConfig) error {
+	return serve(ctx, cfg, own.Kind == "sim", func(p *process) (role, error) { return p.openStation(ctx, own) })
+}
+
+func (p *process) openStation(ctx context.Context, cfg StationConfig) (role, error) {
+	live := cfg.Radios[0].Live
+	dir, stateErr := state.UseDir(p.DataDir)
+	if stateErr != nil && p.DataDir != "" {
+		return nil, config.BadDataDir(stateErr)
+	}
+	historyDir, err := p.claim(dir, p.DataDir == "" && !live, !p.NoHistory)
+	if err != nil {
+		return nil, err
+	}
+	p.atExit(state.KeepWisdom(dir))
+	clips, err := openClips(cfg, historyDir)
+	if err != nil {
+		return nil, err
+	}
+	up, err := p.openUplink(cfg, dir)
+	if err != nil {
+		return nil, err
+	}
+	if cfg.Store.Dir, cfg.Log, cfg.Hints = dir, p.log, up != nil; os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	st, err := station.New(ctx, cfg.Config)
+	if err != nil {
+		return nil, err
+	}
+	b := st.Board()
+	store, err := p.openStationHistory(cfg, historyDir, b)
+	if err != nil {
+		return nil, err
+	}
+	radios := b.Status().Radios
+	p.log.Info("listening", "url", p.endpoint.url(), "radios", len(radios))
+	for _, r := range radios {
+		logRadio(p.log, r)
+	}
+	if historyDir != dir {
+		p.log.Info("history and clips are deleted at exit, as another daemon uses the default directory: set --data-dir to keep them", "dir", historyDir)
+	}
+	if stateErr != nil {
+		p.log.Warn("keeping no state: set --data-dir to a directory that this user can write to", "error", stateErr)
+	}
+	p.watch(b, store, live)
+	if p.sources.Spectra = st.Spectra(); store != nil {
+		p.recallSpeech(ctx, store, st, live)
+	}
+	if clips != nil {
+		p.recordClips(st, clips, *cfg.Clips)
+	}
+	if up != nil {
+		p.sources.Uplink = up.Status
+		p.atExit(join(b, up))
+	}
+	return st, nil
+}
+
+func logRadio(log *slog.Logger, r event.Radio) {
+	log = log.With("radio", r.Name)
+	switch h := r.Hopping; {
+	case r.State == event.RadioDown:
+		log.Warn("radio down", "reason", r.Reason)
+	case h.Hops > 0:
+		log.Info("hopping", "low", band.Hz(h.Spans[0].LowHz).String(), "high", band.Hz(h.Spans[len(h.Spans)-1].HighHz).String(),
+			"rate", band.Hz(r.RateHz).String(), "hops", h.Hops, "revisit_s", r.RevisitS)
+	default:
+		log.Info("parked", "center", band.Hz(r.CenterHz).String(), "rate", band.Hz(r.RateHz).String())
+	}
+	if r.SurveyedLines > 0 {
+		log.Info("ignoring the lines of the antenna-off survey", "lines", r.SurveyedLines)
+	}
+}
+
+func openClips(cfg StationConfig, dir string) (*clip.Store, error) {
+	if cfg.Clips == nil {
+		return nil, nil
+	}
+	if dir == "" {
+		return nil, config.Bad("clips", errors.New("there is nowhere to keep them: set --data-dir to a directory that this user can write to"))
+	}
+	store, err := clip.OpenStore(filepath.Join(dir, "clips"), cfg.ClipQuotaBytes)
+	if err != nil {
+		return nil, config.BadDataDir(err)
+	}
+	return store, nil
+}
+
+// recordClips subscribes after the alerts, which so ask for a clip before the recorder sees the call end.
+func (p *process) recordClips(st *station.Station, store *clip.Store, cfg clip.Config) {
+	// The alerts may be waiting for the recorder, so the recorder does not wait for them.
+	outcomes := make(chan error, 1)
+	var telling sync.WaitGroup
+	telling.Go(func() {
+		for err := range outcomes {
+			st.Board().Observe(event.Storage{Store: "clips", Err: err})
+		}
+	})
+	cfg.Saved = func(err error) {
+		select {
+		case <-outcomes:
+		default:
+		}
+		outcomes <- err
+	}
+	recorder := clip.NewRecorder(store, cfg)
+	p.sources.Clips = recorder
+	st.Board().Subscribe(recorder)
+	st.SetTap(recorder.Offer)
+	p.atExit(func() {
+		recorder.Close()
+		close(outcomes)
+		telling.Wait()
+	})
+}
+
+func (p *process) openUplink(station StationConfig, dir string) (*uplink.Uplink, error) {
+	if station.Uplink == nil {
+		return nil, nil
+	}
+	if dir == "" {
+		return nil, config.Bad("hub", errors.New("there is nowhere to keep reports: set --data-dir to a directory that this user can write to"))
+	}
+	cfg, gps := *station.Uplink, &uplink.GPS{}
+	if cfg.Dir, cfg.Log = filepath.Join(dir, "spool"), p.log; station.GPSD != "" {
+		cfg.Position = gps.Position
+		p.background(context.Background(), func(ctx context.Context) { gps.Follow(ctx, station.GPSD, p.log) })
+	}
+	up, err := uplink.Open(cfg)
+	if err != nil {
+		return nil, config.Bad("data-dir", fmt.Errorf("%w: give each station a directory of its own that this user can write to", err))
+	}
+	return up, nil
+}
+
+// background does some work, which is cancelled and waited for at exit.
+func (p *process) background(ctx context.Context, work func(context.Context)) (wait func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var working sync.WaitGroup
+	working.Go(func() { work(ctx) })
+	p.atExit(func() {
+		cancel()
+		working.Wait()
+	})
+	return working.Wait
+}
+
+// join sends what a board is told to a hub, until stop is called.
+func join(b *board.Board, up *uplink.Uplink) (stop func()) {
+	b.Subscribe(up)
+	return up.Start(b.Status().Simulated)
+}

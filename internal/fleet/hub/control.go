@@ -1,0 +1,47 @@
+package hub
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"sensed/detect/event"
+	"sensed/radio/band"
+)
+
+// do has Run call task between two messages, and reports whether it did.
+func (h *Hub) do(ctx context.Context, task func()) bool {
+	select {
+	case h.tasks <- task:
+		return true
+	case <-h.stopped:
+	case <-ctx.Done():
+	}
+	return false
+}
+
+// Responds waits for Run to come round its loop. It reports false if ctx is done first.
+// A fault of NATS does not count, as a restart would not cure it.
+func (h *Hub) Responds(ctx context.Context) bool { return h.do(ctx, func() {}) }
+
+// Relist puts other listed channels in force. Totals and calls on air stay.
+func (h *Hub) Relist(listed []band.Channel) error {
+	if !h.do(context.Background(), func() { h.relist(listed) }) {
+		return errors.New("the hub has stopped")
+	}
+	return nil
+}
+
+func (h *Hub) relist(listed []band.Channel) {
+	h.cfg.Fusion.Plan = h.combiner.Relist(listed)
+	h.cfg.Board.SetListed(listed)
+	// Otherwise the next decision carries the plan.
+	if h.originS == 0 {
+		h.publish(event.Update{Ledger: h.unknown})
+	}
+}
+
+// Unwatched returns the channels that lie outside the hub's share of the spectrum.
+func (h *Hub) Unwatched(channels []band.Channel) []band.Channel {
+	return slices.DeleteFunc(slices.Clone(channels), func(c band.Channel) bool { return c.FrequencyHz >= h.lowHz && c.FrequencyHz <= h.highHz })
+}

@@ -1,0 +1,169 @@
+// Package hub is the fusion centre. It reads the stations' messages from a
+// JetStream stream, and keeps a board up to date with the fused picture.
+//
+// The stream is the record and the hub only a reader, whose clock follows the
+// stream's timestamps. Its place is stored in the same transaction as its
+// history, so after a crash it reads on from what was kept.
+package hub
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"math"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"sensed/detect/event"
+	"sensed/fusion"
+	"sensed/internal/board"
+	"sensed/internal/fleet"
+)
+
+const (
+	// tickS is the time between decisions.
+	tickS = 0.1
+	// When every station falls silent for quietS, the fault is likely the hub's.
+	// Its clock stops for up to holdS. It gathers what comes in the first gatherS
+	// after that, up to mostGathered reports, and fuses it in the order it was made.
+	quietS, holdS, gatherS = 2, 20, 2
+	mostGathered           = 50_000
+)
+
+// Config describes a hub.
+type Config struct {
+	Fusion fusion.Config
+	// Parts are those that it reads, or nil for all.
+	Parts []int
+	// Replicas and MaxBytes are for a stream that it has to create. With 0 replicas it takes 3 in a cluster.
+	Replicas int
+	MaxBytes int64
+	Board    *board.Board
+	Log      *slog.Logger
+}
+
+// Hub fuses the reports of many stations.
+type Hub struct {
+	cfg      Config
+	combiner *fusion.Combiner
+	members  map[string]*member
+	refused  map[string]uint64
+	warned   map[error]time.Time
+	// lowHz and highHz are the centres of its first and last channels.
+	lowHz, highHz float64
+	// Run takes tasks until it closes stopped.
+	tasks   chan func()
+	stopped chan struct{}
+
+	// seq and stampS are those of the latest message. nowS is the time of the latest decision.
+	seq          uint64
+	stampS, nowS float64
+	// gathered is not nil until gatherUntilS.
+	gathered     []arrival
+	gatherUntilS float64
+	// playing says that some reports that were admitted have yet to be fused.
+	playing bool
+
+	memory
+	picture
+	clustering
+	fleet atomic.Pointer[fleet.Fleet]
+}
+
+// New returns a hub whose board knows nothing yet.
+func New(cfg Config) (*Hub, error) {
+	combiner, err := fusion.NewCombiner(cfg.Fusion)
+	if err != nil {
+		return nil, err
+	}
+	h := &Hub{cfg: cfg, combiner: combiner, members: map[string]*member{}, refused: map[string]uint64{}, warned: map[error]time.Time{}}
+	for _, reason := range refusals {
+		h.refused[reason.Error()] = 0
+	}
+	channels := cfg.Fusion.Plan.Channels
+	h.lowHz, h.highHz = channels[0].FrequencyHz, channels[len(channels)-1].FrequencyHz
+	h.tasks, h.stopped = make(chan func()), make(chan struct{})
+	h.onAir = map[uint64]*call{}
+	h.unknown = slices.Repeat([]event.Tally{{Reason: event.NoSamples}}, len(channels))
+	h.publish(event.Update{Ledger: h.unknown})
+	h.survey(0)
+	return h, nil
+}
+
+// Fleet describes the stations as of the latest decision.
+func (h *Hub) Fleet() fleet.Fleet { return *h.fleet.Load() }
+
+// take handles the next message of the stream.
+func (h *Hub) take(ctx context.Context, subject string, data []byte, seq uint64, stampS float64) {
+	again := h.rereading(seq, stampS)
+	if stampS = max(stampS, h.stampS); h.stampS > 0 && stampS-h.stampS > quietS && h.gathered == nil {
+		h.gathered, h.gatherUntilS, h.playing = []arrival{}, stampS+gatherS, true
+	}
+	if h.gathered != nil && (stampS > h.gatherUntilS || len(h.gathered) > mostGathered) {
+		h.play(ctx)
+	}
+	if h.gathered == nil {
+		h.advance(ctx, stampS)
+	}
+	whole, err := h.admit(subject, data, stampS)
+	h.seq, h.stampS = seq, stampS
+	if err != nil && !again {
+		h.refused[err.Error()]++
+		if time.Since(h.warned[err]) > time.Minute {
+			h.warned[err] = time.Now()
+			h.cfg.Log.Warn("refused a message", "reason", err, "subject", subject[:min(len(subject), 200)])
+		}
+	}
+	if h.gathered != nil {
+		h.gathered = append(h.gathered, whole...)
+		return
+	}
+	for i := range whole {
+		h.add(&whole[i].Report)
+	}
+}
+
+// idle keeps the clock going when nothing has come for sinceS.
+func (h *Hub) idle(ctx context.Context, sinceS float64) {
+	switch {
+	case h.stampS == 0:
+	case h.gathered != nil:
+		if h.stampS+sinceS > h.gatherUntilS {
+			h.play(ctx)
+		}
+	case sinceS < quietS || sinceS > holdS:
+		h.advance(ctx, h.stampS+sinceS)
+	case h.originS != 0:
+		h.publish(event.Update{Ledger: h.unknown})
+	}
+}
+
+func (h *Hub) play(ctx context.Context) {
+	slices.SortStableFunc(h.gathered, func(a, b arrival) int { return cmp.Compare(a.dueS, b.dueS) })
+	for i := range h.gathered {
+		h.advance(ctx, h.gathered[i].dueS)
+		h.add(&h.gathered[i].Report)
+	}
+	h.gathered, h.playing = nil, false
+}
+
+func (h *Hub) add(r *fusion.Report) {
+	h.combiner.Add(*r)
+	h.note(r)
+}
+
+// advance decides at the last tick before toS, if it has not yet.
+func (h *Hub) advance(ctx context.Context, toS float64) {
+	if toS = math.Floor(toS/tickS) * tickS; toS <= h.nowS {
+		return
+	}
+	h.nowS = toS
+	events, ledger := h.combiner.Advance(toS)
+	h.recluster()
+	h.show(ctx, events, ledger)
+}
+
+func unixS(t time.Time) float64 { return float64(t.UnixMicro()) / 1e6 }
+
+func timeOf(unixS float64) time.Time { return time.UnixMilli(int64(math.Round(unixS * 1e3))).UTC() }

@@ -1,0 +1,107 @@
+package hub
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"sensed/detect/event"
+	"sensed/fusion"
+)
+
+const (
+	// rereadS of the stream before the mark teach a new Combiner the calls on air, the clocks and the stations' health.
+	rereadS = 120
+	// A second reading may decide a call up to doubtS sooner or later than the first did.
+	doubtS = 6
+)
+
+// Mark is how far a hub had got.
+type Mark struct {
+	// NowS is the latest decision. Every message up to Seq, which bears StampS, had been fused.
+	NowS, StampS float64
+	Seq          uint64
+	Stations     map[string]ledger
+}
+
+// memory is what ties a hub to its history.
+type memory struct {
+	history History
+	// before is the mark that it started from, and mark the present one.
+	before, mark Mark
+	// caughtUp says that it has read past before.
+	caughtUp bool
+	// resumed are the calls in the next update that history has seen start.
+	resumed []uint64
+}
+
+// History is where the hub's calls are stored.
+type History interface {
+	Transmissions(context.Context, event.Filter) (page []event.Transmission, next uint64, err error)
+}
+
+// Remember makes the hub go on from a history's mark. It comes before Run.
+func (h *Hub) Remember(history History, mark Mark) { h.history, h.before, h.mark = history, mark, mark }
+
+// rereading reports whether a message was read before the restart. At the first that was not, the stations' numbers are restored.
+func (h *Hub) rereading(seq uint64, stampS float64) bool {
+	// A stream that was made anew counts from 1 again, but later.
+	if h.caughtUp || seq <= h.before.Seq && stampS <= h.before.StampS {
+		return !h.caughtUp
+	}
+	h.caughtUp = true
+	for _, s := range h.members {
+		s.messages, s.bytes, s.missed = 0, 0, 0
+	}
+	for name, kept := range h.before.Stations {
+		s := h.members[name]
+		if s == nil {
+			s = h.enrol(name)
+		}
+		s.ledger = kept
+		s.Cursors = slices.Clone(kept.Cursors)
+	}
+	return false
+}
+
+// moveMark makes the mark match the update that is about to be sent.
+func (h *Hub) moveMark() {
+	if h.mark.NowS = h.nowS; h.history == nil || h.playing || !h.caughtUp || h.mark.Seq == h.seq {
+		return
+	}
+	h.mark.Seq, h.mark.StampS, h.mark.Stations = h.seq, h.stampS, make(map[string]ledger, len(h.members))
+	for name, s := range h.members {
+		kept := s.ledger
+		kept.Cursors = slices.Clone(kept.Cursors)
+		h.mark.Stations[name] = kept
+	}
+}
+
+// unstored cuts from a call what history has from before the restart, and
+// reports whether enough is left to count, and whether the stored part was cut short.
+func (h *Hub) unstored(ctx context.Context, e *fusion.Call) (left, wasCut bool) {
+	if h.history == nil || e.StartS > h.before.NowS+doubtS {
+		return true, false
+	}
+	const togetherS, leastRestS = 0.05, 2
+	endS := e.StartS + e.DurationS
+	untilS := endS
+	if !e.Ended {
+		// A broadcast may have been cut and resumed since this was measured.
+		untilS = max(endS, h.before.NowS)
+	}
+	page, _, err := h.history.Transmissions(ctx, event.Filter{FrequencyHz: e.Channel.FrequencyHz, Until: timeOf(untilS).Add(time.Second), Limit: 16})
+	if err != nil {
+		h.cfg.Log.Warn("history cannot be read, so a call may be stored twice", "error", err)
+	}
+	for _, t := range page {
+		fromS := unixS(t.Start)
+		toS := fromS + t.DurationS
+		if math.Abs(fromS-e.StartS) < togetherS || t.Cut && t.Partial && !e.Ended && fromS > e.StartS || min(toS, endS)-max(fromS, e.StartS) > min(t.DurationS, e.DurationS)/2 {
+			e.StartS, e.DurationS, e.Partial = toS, max(0, endS-toS), true
+			return e.DurationS > leastRestS, t.Cut
+		}
+	}
+	return true, false
+}

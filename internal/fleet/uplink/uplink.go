@@ -1,0 +1,241 @@
+// Package uplink sends what a station finds to its hubs, through a spool on disk.
+package uplink
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"sensed/detect/event"
+	"sensed/fusion"
+	"sensed/internal/fleet"
+	"sensed/internal/fleet/link"
+)
+
+const (
+	// queued reports wait for a slow disk. Beyond that the newest are dropped.
+	queued = 256
+	// A longer stretch than breakS was a break in listening.
+	breakS = 1.5
+	// The weakest hints are left out to keep a report near reportBytes, with
+	// NATS's framing. The other sizes are typical ones.
+	reportBytes, partBytes, callBytes, conditionBytes, hintBytes, leastHints = 1400, 120, 44, 5, 8, 16
+)
+
+// Config describes a station to its hubs.
+type Config struct {
+	// Access has the station's name as its User.
+	Access link.Access
+	// Dir holds the spool, of at most MaxBytes.
+	Dir      string
+	MaxBytes int64
+	// Position, if set, says where the station is now.
+	Position func() (fusion.Position, bool)
+	// ClockOffsetS is added to every time.
+	ClockOffsetS float64
+	Log          *slog.Logger
+}
+
+// Uplink is an event.Observer of a station that gives hints. It never makes a radio wait.
+type Uplink struct {
+	cfg           Config
+	spool         *spool
+	run, previous uint64
+	simulated     bool
+	reports       chan link.Numbered
+	spooled       chan struct{}
+
+	connected                atomic.Bool
+	sent, sentBytes, dropped atomic.Uint64
+
+	mu       sync.Mutex
+	reporter fusion.Reporter
+	// zeroS is the Unix time at which the station's own time began, or 0.
+	zeroS, nowS float64
+	seq         uint64
+	parts       []int
+}
+
+// Open reads what an earlier run left in the spool.
+func Open(cfg Config) (*Uplink, error) {
+	spool, err := openSpool(cfg.Dir, cfg.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	u := &Uplink{cfg: cfg, spool: spool, run: rand.Uint64N(1<<48) + 1, reports: make(chan link.Numbered, queued), spooled: make(chan struct{}, 1)}
+	// Without it, a hub waits until the last run has been silent for a while.
+	text, _ := os.ReadFile(u.runPath())
+	u.previous, _ = strconv.ParseUint(string(text), 10, 64)
+	return u, nil
+}
+
+func (u *Uplink) runPath() string { return filepath.Join(u.cfg.Dir, "run") }
+
+// Start sends in the background. Call stop once the station has stopped: it spools the last report, and briefly tries to send it.
+func (u *Uplink) Start(simulated bool) (stop func()) {
+	u.simulated = simulated
+	ctx, cancel := context.WithCancel(context.Background())
+	var writing, sending sync.WaitGroup
+	reports := u.reports
+	writing.Go(func() { u.write(reports) })
+	sending.Go(func() { u.send(ctx) })
+	return func() {
+		u.mu.Lock()
+		if u.zeroS != 0 {
+			u.take()
+		}
+		u.reports = nil
+		u.mu.Unlock()
+		close(reports)
+		writing.Wait()
+		for until := time.Now().Add(time.Second); u.connected.Load() && u.Status().Waiting > 0 && time.Now().Before(until); {
+			time.Sleep(10 * time.Millisecond)
+		}
+		cancel()
+		sending.Wait()
+		u.spool.close()
+	}
+}
+
+// Status describes the link now.
+func (u *Uplink) Status() fleet.Uplink {
+	records, bytes, dropped := u.spool.status()
+	return fleet.Uplink{
+		Connected: u.connected.Load(), Sent: u.sent.Load(), SentBytes: u.sentBytes.Load(),
+		Dropped: dropped + u.dropped.Load(), Waiting: records, WaitingBytes: bytes,
+	}
+}
+
+// Observe implements event.Observer.
+func (u *Uplink) Observe(e event.Event) {
+	switch e := e.(type) {
+	case *event.Update:
+		u.update(e)
+	case event.Radio:
+		u.setRadio(e)
+	}
+}
+
+func (u *Uplink) update(news *event.Update) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.reporter.Listen(news.Plan.Channels, news.Ledger)
+	for _, c := range news.Calls {
+		u.reporter.Call(fusion.Call{Transmission: c.Transmission, Ended: c.Ended})
+	}
+	if news.Pulse != nil {
+		for _, t := range news.Pulse.OnAir {
+			u.reporter.Call(fusion.Call{Transmission: t})
+		}
+	}
+	for _, h := range news.Hints {
+		u.reporter.Hint(h)
+	}
+	if !news.Origin.IsZero() {
+		u.zeroS = u.clockS(news.Origin)
+	} else if u.zeroS == 0 && news.ElapsedS > 0 {
+		// A recording or scene is taken to be happening now.
+		u.zeroS = u.clockS(time.Now()) - news.ElapsedS
+	}
+	if u.nowS = max(u.nowS, news.ElapsedS); math.Floor(u.nowS/fusion.ReportS) > math.Floor(u.reporter.Next.FromS/fusion.ReportS) {
+		u.take()
+	}
+}
+
+// setRadio ends the stretch if a radio has stopped, since no later one would carry the ends of its calls.
+func (u *Uplink) setRadio(r event.Radio) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if r.State != event.RadioUp && u.zeroS != 0 && len(u.reporter.Next.Calls) > 0 {
+		u.take()
+	}
+	var spans []fusion.Span
+	for _, s := range r.Hopping.Spans {
+		spans = append(spans, fusion.Span{LowHz: s.LowHz, HighHz: s.HighHz, Visit: fusion.Visit{RevisitS: r.RevisitS}})
+	}
+	u.reporter.Hop(r.Name, spans)
+}
+
+func (u *Uplink) clockS(t time.Time) float64 { return float64(t.UnixMicro())/1e6 + u.cfg.ClockOffsetS }
+
+// take ends a stretch, dates it and queues it.
+func (u *Uplink) take() {
+	r := u.reporter.Take(u.nowS)
+	if r.ToS-r.FromS > breakS {
+		r.FromS = r.ToS - fusion.ReportS
+	}
+	r.FromS, r.ToS = r.FromS+u.zeroS, r.ToS+u.zeroS
+	if u.cfg.Position != nil {
+		if p, known := u.cfg.Position(); known {
+			r.Position = &p
+		}
+	}
+	for _, s := range r.Spans {
+		for part := link.PartOf(s.LowHz); part <= link.PartOf(s.HighHz); part++ {
+			u.cover(part)
+		}
+	}
+	for _, c := range r.Conditions {
+		u.cover(link.PartOf(c.FrequencyHz))
+	}
+	for i := range r.Calls {
+		r.Calls[i].StartS += u.zeroS
+		u.cover(link.PartOf(r.Calls[i].Channel.FrequencyHz))
+	}
+	slices.SortFunc(r.Hints, func(a, b event.Hint) int { return cmp.Compare(b.Sigmas, a.Sigmas) })
+	roomBytes := reportBytes - partBytes*len(u.parts) - callBytes*len(r.Calls) - conditionBytes*len(r.Conditions)
+	r.Hints = r.Hints[:min(len(r.Hints), max(leastHints, roomBytes/hintBytes))]
+	slices.SortFunc(r.Hints, func(a, b event.Hint) int { return cmp.Compare(a.FrequencyHz, b.FrequencyHz) })
+	for i := range r.Hints {
+		r.Hints[i].EndS += u.zeroS
+	}
+	if len(u.parts) == 0 {
+		return
+	}
+	u.seq++
+	select {
+	case u.reports <- link.Numbered{Seq: u.seq, Parts: u.parts, Report: r}:
+	default:
+		u.dropped.Add(1)
+	}
+}
+
+// cover adds a part for good, so that its hub does not wait for a station that has hopped elsewhere.
+func (u *Uplink) cover(part int) {
+	if i, found := slices.BinarySearch(u.parts, part); !found && len(u.parts) < link.MaxParts {
+		u.parts = slices.Insert(slices.Clone(u.parts), i, part)
+	}
+}
+
+// write moves reports to the spool.
+func (u *Uplink) write(reports <-chan link.Numbered) {
+	noted, failing := false, false
+	for r := range reports {
+		m := link.Message{Station: u.cfg.Access.User, Run: u.run, Previous: u.previous, Simulated: u.simulated, Reports: []link.Numbered{r}}
+		err := u.spool.add(m.Encode())
+		select {
+		case u.spooled <- struct{}{}:
+		default:
+		}
+		if !noted {
+			noting := renameio.WriteFile(u.runPath(), strconv.AppendUint(nil, u.run, 10), 0o600)
+			noted, err = noting == nil, errors.Join(err, noting)
+		}
+		if err != nil && !failing {
+			u.cfg.Log.Error("the spool cannot be written, so reports wait in memory: check that the disk has room", "error", err)
+		}
+		failing = err != nil
+	}
+}

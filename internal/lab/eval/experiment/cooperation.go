@@ -1,0 +1,289 @@
+package experiment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"sync"
+
+	"sensed/detect"
+	"sensed/detect/event"
+	"sensed/fusion"
+	"sensed/internal/cli/chart"
+	"sensed/internal/cli/rows"
+	"sensed/internal/lab/eval"
+	"sensed/radio/band"
+	"sensed/radio/sim"
+)
+
+const (
+	teamRateHz, teamSize = 300e3, 4
+	// teamEpochS is the time on every station's clock when a scene begins.
+	teamEpochS = 1e6
+	// teamLeadS lets the sensors learn their backgrounds.
+	teamLeadS = 8
+	// The fifth station is one of these, in this order after the team.
+	deafStation, invertedStation, inventingStation = teamSize, teamSize + 1, teamSize + 2
+)
+
+// lineup is a choice of stations and of a rule.
+type lineup struct {
+	name, rule string
+	stations   []int
+}
+
+var lineups = []lineup{
+	{"one", "soft", []int{0}},
+	{"two", "soft", []int{0, 1}},
+	{"four", "soft", []int{0, 1, 2, 3}},
+	{"four", "asa-nn", []int{0, 1, 2, 3}},
+	{"four", "ann-fa", []int{0, 1, 2, 3}},
+	{"four", "or", []int{0, 1, 2, 3}},
+	{"four", "k-of-n", []int{0, 1, 2, 3}},
+	{"four", "and", []int{0, 1, 2, 3}},
+	{"four and a deaf one", "soft", []int{0, 1, 2, 3, deafStation}},
+	{"four and an inverted one", "soft", []int{0, 1, 2, 3, invertedStation}},
+	{"four and an inventing one", "soft", []int{0, 1, 2, 3, inventingStation}},
+}
+
+// cooperation measures what several real sensors gain by fusion, and counts their false alarms.
+func cooperation(ctx context.Context, c Config) (Result, error) {
+	levelsDBHz := []float64{17, 18, 19, 20, 21, 22, 23, 24, 25, 28}
+	ratesPerHour, weighing := []float64{3600, 360, 36, event.DefaultFalseAlarmsPerHour}, lineups[2:6]
+	scenes := c.scaled(6)
+	durationS := teamLeadS + roundS*math.Ceil(30*c.Effort*6/float64(scenes))
+	trials := c.repeat("cooperation", trial{rateHz: teamRateHz, durationS: durationS, levelsDBHz: levelsDBHz}, scenes, clean)
+	trials = append(trials, c.repeat("cooperation quiet", trial{rateHz: teamRateHz, durationS: durationS}, (scenes+2)/3, receivers...)...)
+
+	var mu sync.Mutex
+	found, phantoms, verdicts := make([][]eval.Share, len(lineups)), make([]int, len(lineups)), make([]int, len(lineups))
+	for i := range found {
+		found[i] = make([]eval.Share, len(levelsDBHz))
+	}
+	alarms, hints, hours := map[[3]int]int{}, 0, map[receiver]float64{}
+	err := inParallel(ctx, len(trials), func(ctx context.Context, i int) error {
+		t := trials[i]
+		s := t.teamStage()
+		reports, err := s.hearAsTeam(ctx, t.quiet())
+		if err != nil {
+			return err
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		defer c.advance(1 / float64(len(trials)))
+		if t.quiet() {
+			hours[t.receiver] += t.hours()
+			for _, r := range reports[0] {
+				hints += len(r.Hints)
+			}
+			for l, lineup := range weighing {
+				for r, perHour := range ratesPerHour {
+					h, _, err := s.fuse(lineup, perHour, reports)
+					if alarms[[3]int{int(t.receiver), l, r}] += len(h.phantoms); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		}
+		for l, lineup := range lineups {
+			h, stations, err := s.fuse(lineup, 0, reports)
+			if err != nil {
+				return err
+			}
+			for k, call := range h.calls {
+				found[l][slices.Index(levelsDBHz, call.CN0DBHz)].Add(h.found(k))
+			}
+			phantoms[l] += len(h.phantoms)
+			if !slices.ContainsFunc(stations, func(s fusion.Station) bool { return s.Health != deservedHealth(s.Name) }) {
+				verdicts[l]++
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return Result{}, err
+	}
+
+	summary := &Table{Name: "cooperation", Title: "C/N0 at each station from which 90% of 2 s calls are found", Columns: []rows.Column{
+		{Name: "stations"}, {Name: "rule"}, {Name: "cn0_90_dbhz", Decimals: 1}, {Name: "low_dbhz", Decimals: 1}, {Name: "high_dbhz", Decimals: 1},
+		{Name: "calls"}, {Name: "phantoms"}, {Name: "scenes"}, {Name: "scenes_judged_rightly"},
+	}}
+	figure := chart.Chart{Title: "2 s calls at equal simulated stations", X: chart.Axis{Label: "C/N0 (dB-Hz)"}, Y: shareAxis}
+	for l, lineup := range lineups {
+		level, series, calls := eval.Crossing(levelsDBHz, found[l], wantedShare), chart.Series{Name: lineup.name}, 0
+		for k, share := range found[l] {
+			calls += share.Trials
+			series.Points = append(series.Points, chart.Point{X: levelsDBHz[k], Y: share.Wilson().Value, YBar: bar(share.Wilson())})
+		}
+		summary.add(lineup.name, lineup.rule, level.Value, level.Low, level.High, calls, phantoms[l], scenes, verdicts[l])
+		if lineup.rule == "soft" {
+			figure.Series = append(figure.Series, series)
+		}
+	}
+	counts := &Table{
+		Name: "cooperation-false-alarms", Title: fmt.Sprintf("False alarms of four stations, each giving %.0f hints a second in 2.4 MHz", float64(hints)/3600/(hours[clean]+hours[faulty])),
+		Columns: []rows.Column{{Name: "receiver"}, {Name: "rule"}, {Name: "configured_per_hour", Decimals: -1}, {Name: "hours", Decimals: 4}, {Name: "allowed", Decimals: 3}, {Name: "counted"}},
+	}
+	for _, receiver := range receivers {
+		for l, lineup := range weighing {
+			for r, perHour := range ratesPerHour {
+				counts.add(receiver, lineup.rule, perHour, hours[receiver], perHour*hours[receiver], alarms[[3]int{int(receiver), l, r}])
+			}
+		}
+	}
+	return Result{Tables: []*Table{summary, counts}, Figures: []Figure{{"cooperation", figure}}}, nil
+}
+
+func stationName(i int) string { return fmt.Sprint("station-", i) }
+
+func deservedHealth(name string) fusion.Health {
+	switch name {
+	case stationName(deafStation):
+		return fusion.Deaf
+	case stationName(invertedStation):
+		return fusion.Inverted
+	case stationName(inventingStation):
+		return fusion.Inventing
+	}
+	return fusion.Healthy
+}
+
+// teamStage lays out a scene with a call on every fifth channel in each round. Every station has the same faults.
+func (t trial) teamStage() *stage {
+	levelsDBHz := t.levelsDBHz
+	t.levelsDBHz = nil
+	s := t.stage()
+	for round := int((teamLeadS - leadS) / roundS); round < len(s.noiseDB) && levelsDBHz != nil; round++ {
+		for _, n := range s.free {
+			if (n+2*round)%5 == 0 {
+				s.Signals = append(s.Signals, s.voice(n, round, levelsDBHz[s.rng.IntN(len(levelsDBHz))]))
+			}
+		}
+	}
+	if levelsDBHz != nil {
+		s.calls = eval.Truth(s.Signals, s.DurationS)
+	}
+	return s
+}
+
+// hearAsTeam returns each station's reports. Each has its own noise, and a frequency error of up to 250 Hz.
+func (s *stage) hearAsTeam(ctx context.Context, teamOnly bool) (reports [][]fusion.Report, err error) {
+	for i := 0; i < teamSize || i == deafStation && !teamOnly; i++ {
+		scene, errorHz := s.Scene, s.between(-250, 250)
+		scene.Seed, scene.Signals = s.rng.Uint64N(seedLimit), nil
+		for _, signal := range s.Signals {
+			if signal.OffsetHz += errorHz; i != deafStation {
+				scene.Signals = append(scene.Signals, signal)
+			}
+		}
+		heard, err := reportsOf(ctx, scene, stationName(i))
+		if err != nil {
+			return nil, err
+		}
+		reports = append(reports, heard)
+	}
+	if !teamOnly {
+		reports = append(reports, s.lie(reports[deafStation], invertedStation), s.lie(reports[0], inventingStation))
+	}
+	return reports, nil
+}
+
+// lie adds a clear call each second, and strong hints, to a station's reports, and takes out its own hints.
+func (s *stage) lie(honest []fusion.Report, station int) (reports []fusion.Report) {
+	for i, r := range honest {
+		r.Station, r.Calls, r.Hints = stationName(station), slices.Clone(r.Calls), nil
+		if i%4 == 3 {
+			r.Calls = append(r.Calls, fusion.Call{Ended: true, Transmission: event.Transmission{
+				ID: 1<<32 + uint64(i), Channel: band.Channel{FrequencyHz: s.channelHz(s.anyFree())},
+				StartS: r.ToS - 1, DurationS: 0.7, CN0DBHz: 45, Confidence: 1, Clear: true,
+			}})
+		}
+		for range 8 {
+			r.Hints = append(r.Hints, event.Hint{FrequencyHz: s.channelHz(s.anyFree()), EndS: r.ToS, LengthS: 2, Sigmas: 6, CN0DBHz: 21})
+		}
+		reports = append(reports, r)
+	}
+	return reports
+}
+
+// reportingSink passes a sensor's calls to a Reporter.
+type reportingSink struct {
+	fusion.Reporter
+}
+
+func (r *reportingSink) Observe(e event.Event) {
+	switch e := e.(type) {
+	case event.Call:
+		e.StartS += teamEpochS
+		r.Call(fusion.Call{Transmission: e.Transmission, Ended: e.Ended})
+	case event.Hint:
+		e.EndS += teamEpochS
+		r.Hint(e)
+	}
+}
+
+func reportsOf(ctx context.Context, scene sim.Scene, name string) (reports []fusion.Report, err error) {
+	source, err := sim.New(scene)
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close()
+	plan, err := planOf(scene)
+	if err != nil {
+		return nil, err
+	}
+	sink := &reportingSink{Reporter: fusion.Reporter{Next: fusion.Report{Station: name, FromS: teamEpochS}}}
+	sensor, err := detect.New(detect.Config{CenterHz: scene.CenterHz, RateHz: scene.RateHz, Format: scene.Format, Plan: plan, Options: detect.Options{Hints: true}}, sink)
+	if err != nil {
+		return nil, err
+	}
+	ledger, buf := make([]event.Tally, len(plan.Channels)), make([]byte, int(fusion.ReportS*scene.RateHz)*scene.Format.Size())
+	for {
+		block, err := source.Read(ctx, buf)
+		if errors.Is(err, io.EOF) {
+			sensor.Interrupt()
+			return append(reports, sink.Take(sink.Next.FromS+fusion.ReportS)), nil
+		} else if err != nil {
+			return nil, err
+		}
+		if err := sensor.Process(block); err != nil {
+			return nil, err
+		}
+		clear(ledger)
+		sensor.Collect(ledger)
+		sink.Listen(plan.Channels, ledger)
+		reports = append(reports, sink.Take(teamEpochS+float64(block.End())/scene.RateHz))
+	}
+}
+
+// fuse gives a lineup's reports to a Combiner as they would come live, and judges what it makes of them.
+func (s *stage) fuse(l lineup, perHour float64, reports [][]fusion.Report) (hearing, []fusion.Station, error) {
+	plan, err := planOf(s.Scene)
+	if err != nil {
+		return hearing{}, nil, err
+	}
+	combiner, err := fusion.NewCombiner(fusion.Config{Plan: plan, Rule: l.rule, FalseAlarmsPerHour: perHour})
+	if err != nil {
+		return hearing{}, nil, err
+	}
+	var fused []report
+	keep := func(events []fusion.Call, _ []event.Tally) {
+		for _, e := range events {
+			if e.Ended {
+				fused = append(fused, report{Event: eval.Event{FrequencyHz: e.Channel.FrequencyHz, StartS: e.StartS - teamEpochS, DurationS: e.DurationS}})
+			}
+		}
+	}
+	for i, first := range reports[0] {
+		for _, station := range l.stations {
+			combiner.Add(reports[station][i])
+		}
+		keep(combiner.Advance(first.ToS))
+	}
+	keep(combiner.Flush())
+	return judge(eval.Truth(s.Signals, s.DurationS), s.calls, fused), combiner.Stations(), nil
+}

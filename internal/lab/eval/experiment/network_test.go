@@ -1,0 +1,36 @@
+package experiment
+
+import (
+	"testing"
+
+	"sensed/internal/cli/rows"
+)
+
+func TestClustersWithBackupChannelsOutliveThoseOnOne(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it simulates 130 networks")
+	}
+	t.Parallel()
+	table := run(t, clustering, quick(0.01)).Tables[0]
+	lifetimeS := map[any]float64{}
+	for _, row := range table.Rows {
+		lifetimeS[row[0]] = table.number(row, "lifetime_s")
+	}
+	if one := lifetimeS["cogmesh"]; !(one > 0 && lifetimeS["anfis-pswo"] > 2*one) {
+		t.Errorf("lifetimes are %v", lifetimeS)
+	}
+}
+
+func TestNetworkChangesArePairedAndRelativeToTheRival(t *testing.T) {
+	tables, err := compareNetworks(t.Context(), quick(0.5), "", "", []string{"ours", "rival"}, make([]rows.Column, 1),
+		func(method int, run uint64) []float64 { return []float64{float64(run) + 9.5 - float64(method)} })
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The rival's mean is 10, and ours is 1 more in every run.
+	for _, column := range []string{"change_percent", "low", "high"} {
+		if got := tables[1].number(tables[1].Rows[0], column); got != 10 {
+			t.Errorf("%s is %v", column, got)
+		}
+	}
+}

@@ -1,0 +1,66 @@
+package netsim
+
+import (
+	"context"
+
+	"sensed/fusion/cluster"
+	"sensed/model"
+	"sensed/model/optimise"
+)
+
+// Worlds for training and for checking it have run numbers that no experiment reaches, whatever its seed.
+const (
+	trainingRuns, heldOutRuns = 1 << 62, 1 << 63
+	exampleWorlds             = 60
+)
+
+// Examples returns heads to train on and heads of other worlds to check on.
+func Examples(seed uint64) (training, heldOut []model.ANFISExample) {
+	for run := range uint64(exampleWorlds) {
+		training = append(training, lifetimes(seed, trainingRuns+run)...)
+		heldOut = append(heldOut, lifetimes(seed, heldOutRuns+run)...)
+	}
+	return training, heldOut
+}
+
+// lifetimes makes some nodes head of all whom they can gather, and gives the share of a horizon that each cluster lasts.
+func lifetimes(seed, run uint64) (examples []model.ANFISExample) {
+	// Neighbours share their fate, so a few from each of many worlds teach most.
+	const heads, horizonSteps = 20, 120
+	w := newWorld(field, seed, run)
+	everyone := w.outside(nil)
+	var clusters []group
+	for i, traits := range cluster.SurveyHeads(w.reports(), w.rangeM)[:heads] {
+		if traits.Neighbours > 0 {
+			clusters = append(clusters, w.gather(i, anyChannel, everyone))
+			examples = append(examples, model.ANFISExample{Inputs: traits.Inputs()})
+		}
+	}
+	fallen := make([]bool, len(clusters))
+	for range horizonSteps {
+		w.step()
+		for k := range clusters {
+			if fallen[k] {
+				continue
+			}
+			left, stands := w.remains(clusters[k])
+			if clusters[k], fallen[k] = left, !stands; stands {
+				examples[k].Target += 1.0 / horizonSteps
+			}
+		}
+	}
+	return examples
+}
+
+// Train tunes an ANFIS by PSWO to foretell how long a head's cluster will last.
+func Train(ctx context.Context, o optimise.Options) (*model.ANFISFile, error) {
+	training, heldOut := Examples(o.Seed)
+	a, err := model.TuneANFIS(ctx, training, optimise.PSWO, o)
+	if err != nil {
+		return nil, err
+	}
+	return &model.ANFISFile{
+		ANFIS: *a, Optimiser: optimise.PSWO.Name(), Seed: o.Seed, Evaluations: o.Evaluations,
+		Examples: len(training), RMSE: a.RMSE(training), HeldOutRMSE: a.RMSE(heldOut),
+	}, nil
+}

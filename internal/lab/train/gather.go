@@ -1,0 +1,172 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"sensed/detect"
+	"sensed/detect/classify"
+	"sensed/detect/event"
+	"sensed/radio"
+	"sensed/radio/band"
+	"sensed/radio/iqfile"
+	"sensed/radio/sim"
+)
+
+// Progress is told how much of a task is done. It may be nil, and is never called concurrently.
+type Progress func(done, total int)
+
+// Gather simulates so many scenes and labels what the pipeline sees in them. A
+// scene is about 50 million samples. The result depends on seed and scenes alone.
+func Gather(ctx context.Context, seed uint64, scenes int, progress Progress) (*Dataset, error) {
+	events, err := collect(ctx, scenes, progress, func(ctx context.Context, i int) ([]episode, error) {
+		return play(ctx, trainingScene(seed, i))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return newDataset(events, fmt.Sprintf("%d simulated scenes", scenes)), nil
+}
+
+// GatherRecordings labels what the pipeline sees in one or more SigMF recordings. Every
+// annotation is a transmission, and everything else is not.
+func GatherRecordings(ctx context.Context, paths []string, progress Progress) (*Dataset, error) {
+	// Every file is checked before any is read through.
+	marks, simulated := make([][]mark, len(paths)), 0
+	for i, path := range paths {
+		file, err := iqfile.Open(path, radio.Settings{})
+		if err != nil {
+			return nil, err
+		}
+		marks[i], err = annotationMarks(file)
+		if file.Info().Simulated {
+			simulated++
+		}
+		file.Close()
+		if err != nil {
+			return nil, err
+		}
+	}
+	events, err := collect(ctx, len(paths), progress, func(ctx context.Context, i int) ([]episode, error) {
+		file, err := iqfile.Open(paths[i], radio.Settings{})
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		return listen(ctx, file, marks[i])
+	})
+	if err != nil {
+		return nil, err
+	}
+	where := paths[0]
+	if len(paths) > 1 {
+		where += " and the other recordings"
+	}
+	switch {
+	case !slices.ContainsFunc(events, func(e episode) bool { return e.call }):
+		return nil, fmt.Errorf("%s: only one class, as no annotated transmission was heard to start: check the annotations' times and frequencies", where)
+	case !slices.ContainsFunc(events, func(e episode) bool { return !e.call }):
+		return nil, fmt.Errorf("%s: only one class, as every candidate lies within an annotation: add a minute or more of quiet channels", where)
+	}
+	return newDataset(events, fmt.Sprintf("%d annotated recordings (%d simulated)", len(paths), simulated)), nil
+}
+
+func annotationMarks(file *iqfile.File) ([]mark, error) {
+	info := file.Info()
+	var marks []mark
+	for _, a := range file.Annotations() {
+		marks = append(marks, mark{
+			lowHz: a.LowHz, highHz: a.HighHz, vague: !(a.LowHz > 0 && a.LowHz < a.HighHz),
+			startS: float64(a.First) / info.RateHz, endS: float64(a.First+a.Samples) / info.RateHz,
+		})
+	}
+	switch {
+	case len(marks) == 0:
+		return nil, fmt.Errorf("%s: there are no annotations: training needs SigMF with every transmission annotated", info.Name)
+	case !slices.ContainsFunc(marks, func(m mark) bool { return !m.vague }):
+		return nil, fmt.Errorf("%s: no annotation has a frequency: give each core:freq_lower_edge and core:freq_upper_edge, as radio frequencies in Hz", info.Name)
+	}
+	return marks, nil
+}
+
+// collect runs n jobs on every core, and returns their results in the jobs' order.
+func collect[T any](ctx context.Context, n int, progress Progress, job func(context.Context, int) ([]T, error)) ([]T, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	results := make([][]T, n)
+	var mu sync.Mutex
+	done := 0
+	for i := range n {
+		group.Go(func() (err error) {
+			if err = ctx.Err(); err == nil {
+				results[i], err = job(ctx, i)
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			if done++; err == nil && progress != nil {
+				progress(done, n)
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.Concat(results...), nil
+}
+
+func play(ctx context.Context, scene sim.Scene) ([]episode, error) {
+	source, err := sim.New(scene)
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close()
+	marks := make([]mark, len(scene.Signals))
+	for i, s := range scene.Signals {
+		hz := (s.FrequencyHz + s.OffsetHz) * (1 - scene.Receiver.PPM/1e6)
+		marks[i] = mark{lowHz: hz - reachHz(s), highHz: hz + reachHz(s), startS: s.StartS, endS: s.StartS + s.DurationS}
+	}
+	return listen(ctx, source, marks)
+}
+
+// listen runs a source through the pipeline. The detector is so strict that a
+// weak call is looked at many times before it is claimed, and noise never is.
+func listen(ctx context.Context, source radio.Source, marks []mark) ([]episode, error) {
+	l := labeller{marks: marks, heard: map[int]int{}}
+	options := detect.Options{Detector: "cfar", FalseAlarmsPerHour: 1e-6, Observe: l.observe, Judge: classify.Threshold{}}
+	var sensor *detect.Sensor
+	var tuning radio.Info
+	for buf := make([]byte, 256<<10); ; {
+		block, err := source.Read(ctx, buf)
+		if errors.Is(err, io.EOF) {
+			return l.events, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if info := source.Info(); sensor == nil || info.CenterHz != tuning.CenterHz {
+			tuning = info
+			sensor, err = newSensor(info, options, false)
+		}
+		if err == nil {
+			err = sensor.Process(block)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", tuning.Name, err)
+		}
+	}
+}
+
+func newSensor(info radio.Info, options detect.Options, hopping bool) (*detect.Sensor, error) {
+	plan, err := band.NewPlan(info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2, 0, nil)
+	if err != nil {
+		return nil, err
+	}
+	return detect.New(detect.Config{CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan, Options: options, Hopping: hopping}, event.Discard)
+}

@@ -1,0 +1,79 @@
+// Package occupancy estimates the share of time that a channel is busy, from a hopping radio's looks at it.
+//
+// In go a channel's tallies, in order. Out come sums that add up over any period, and an estimate from them.
+// Each look stands for the unseen time nearest to it. Otherwise a scheduler that returns to busy channels would inflate their occupancy.
+package occupancy
+
+import (
+	"sensed/detect/event"
+	"sensed/dsp"
+)
+
+// A visit that saw less than leastLookS is mostly the moment before a signal is found, and reads idle. It joins the next.
+const leastLookS = 0.1
+
+// Sum is a channel's time in some period.
+type Sum struct {
+	ObservedS, BusyS float64
+	// UnseenS is the time between looks, of which UnseenBusyS was likely busy. SquaresS2 sums its squared lengths.
+	UnseenS, UnseenBusyS, SquaresS2 float64
+}
+
+// Add extends the period by another.
+func (s *Sum) Add(more Sum) {
+	*s = Sum{s.ObservedS + more.ObservedS, s.BusyS + more.BusyS, s.UnseenS + more.UnseenS, s.UnseenBusyS + more.UnseenBusyS, s.SquaresS2 + more.SquaresS2}
+}
+
+// Estimate is an occupancy with its 95% interval, all from 0 to 1. The interval covers what was not observed, and not the detector's errors.
+type Estimate struct{ Occupancy, Low, High float64 }
+
+// Estimate takes the looks as independent, which errs on the wide side. Something must have been observed.
+func (s Sum) Estimate() Estimate {
+	spanS := s.ObservedS + s.UnseenS
+	share := min(1, (s.BusyS+s.UnseenBusyS)/spanS)
+	if s.SquaresS2 <= 0 || s.UnseenS <= 0 {
+		return Estimate{share, share, share}
+	}
+	// A call is credited a moment late, which may be across the period's edge.
+	busyS := min(s.BusyS, s.ObservedS)
+	low, high := dsp.Wilson(min(1, s.UnseenBusyS/s.UnseenS), s.UnseenS*s.UnseenS/s.SquaresS2)
+	return Estimate{share, min(share, (busyS+low*s.UnseenS)/spanS), max(share, (busyS+high*s.UnseenS)/spanS)}
+}
+
+// Looks follows the looks at one channel. The zero value is ready.
+type Looks struct {
+	// lookS and busyS are not yet weighed. The look before ended at lastS, and was busy for lastShare.
+	lookS, busyS, lastS, lastShare float64
+	// heldS is the time since lastS for which a provisional call has held its looks back, as it did at nowS if holding.
+	heldS, nowS float64
+	holding     bool
+}
+
+// Add takes the tally that came at nowS, and returns the time that it stands for: at most absenceS besides
+// its own, so that an outage is not filled in. calling says that a call which counts is on the channel.
+func (l *Looks) Add(nowS, absenceS float64, t *event.Tally, calling bool) Sum {
+	if l.holding {
+		l.heldS += nowS - l.nowS
+	}
+	l.nowS, l.holding = nowS, t.State == event.Busy && !calling
+	s := Sum{ObservedS: t.ObservedS, BusyS: t.BusyS}
+	if t.ObservedS <= 0 && t.BusyS <= 0 {
+		return s
+	}
+	if absenceS == 0 {
+		l.lastS, l.heldS = 0, 0
+		return s
+	}
+	if l.lookS, l.busyS = l.lookS+t.ObservedS, l.busyS+t.BusyS; l.lookS < leastLookS || t.ObservedS <= 0 {
+		return s
+	}
+	// Looks that were held back come as one, which stands for the time between them too.
+	share, withinS, betweenS := min(l.busyS/l.lookS, 1), max(0, l.heldS-l.lookS), 0.0
+	if l.lastS > 0 {
+		betweenS = max(0, min(nowS-l.lastS-l.lookS-withinS, absenceS))
+	}
+	s.UnseenS, s.UnseenBusyS = betweenS+withinS, betweenS*(l.lastShare+share)/2+withinS*share
+	s.SquaresS2 = s.UnseenS * s.UnseenS
+	*l = Looks{lastS: nowS, lastShare: share, nowS: nowS, holding: l.holding}
+	return s
+}

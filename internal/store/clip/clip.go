@@ -1,0 +1,26 @@
+package clip
+
+import "time"
+
+// Clip is a recording of one transmission. Its index file holds this JSON, and the API fills in the URLs.
+type Clip struct {
+	ID          string    `json:"id"`
+	Channel     string    `json:"channel"`
+	FrequencyHz float64   `json:"frequency_hz"`
+	Start       time.Time `json:"start" doc:"UTC of its first sample"`
+	DurationS   float64   `json:"duration_s"`
+	KeyUpS      float64   `json:"key_up_s" doc:"Seconds from its first sample to key-up; negative if it begins later"`
+	Reason      string    `json:"reason" doc:"The kind of alert, or channel"`
+	Simulated   bool      `json:"simulated"`
+	AudioURL    string    `json:"audio_url"`
+	SigMFURL    string    `json:"sigmf_url"`
+}
+
+// The endings of a clip's files.
+const (
+	AudioExt = ".wav"
+	SigMFExt = ".sigmf"
+)
+
+// Counts are a Recorder's metrics.
+type Counts struct{ Bytes, Saved, Evicted, Dropped, DroppedBlocks int64 }

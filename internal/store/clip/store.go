@@ -1,0 +1,228 @@
+package clip
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"sensed/dsp/iq"
+	"sensed/radio"
+	"sensed/radio/iqfile"
+)
+
+const (
+	// LeastQuotaBytes holds the longest clip.
+	LeastQuotaBytes = 40e6
+	// indexExt is written last, so a clip that has it is whole.
+	indexExt = ".json"
+	// overheadBytes allows for the headers, the index and the file system's rounding.
+	overheadBytes = 16 << 10
+)
+
+// ownFile matches a clip's files, finished or not, and gives its ID and number.
+// Clips are ordered by that number, since the clock may have been wrong.
+var ownFile = regexp.MustCompile(`^\.?((\d{6,18})_\d{8}T\d{6}Z_[\d.]*\d(?:_simulated)?)\.(?:wav|sigmf|json)\d*$`)
+
+var exts = []string{indexExt, AudioExt, SigMFExt}
+
+// Store is a directory of clips under a quota. It touches no other file there.
+type Store struct {
+	dir        string
+	quotaBytes int64
+	// lastNumber belongs to the one goroutine that saves.
+	lastNumber int64
+
+	mu sync.Mutex
+	// clips is oldest first.
+	clips                 []stored
+	bytes, saved, evicted int64
+}
+
+type stored struct {
+	Clip
+	number, bytes int64
+}
+
+// OpenStore makes dir, lists the clips in it, and deletes what a crash left unfinished.
+func OpenStore(dir string, quotaBytes int64) (*Store, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{dir: dir, quotaBytes: quotaBytes}
+	for _, entry := range entries {
+		m := ownFile.FindStringSubmatch(entry.Name())
+		if m == nil {
+			continue
+		}
+		c := stored{bytes: s.size(m[1])}
+		c.number, _ = strconv.ParseInt(m[2], 10, 64) // The pattern bounds it.
+		s.lastNumber = max(s.lastNumber, c.number)
+		text, err := os.ReadFile(s.path(m[1], indexExt))
+		switch {
+		case errors.Is(err, fs.ErrNotExist) || entry.Name()[0] == '.':
+			_ = os.Remove(filepath.Join(dir, entry.Name())) // The next start tries again.
+		case entry.Name() == m[1]+indexExt:
+			// A clip whose index is damaged is still listed by its name, and evicted in its turn.
+			_ = json.Unmarshal(text, &c.Clip)
+			c.ID = m[1]
+			s.clips, s.bytes = append(s.clips, c), s.bytes+c.bytes
+		}
+	}
+	slices.SortFunc(s.clips, func(a, b stored) int { return cmp.Compare(a.number, b.number) })
+	return s, nil
+}
+
+func (s *Store) path(id, ext string) string { return filepath.Join(s.dir, id+ext) }
+
+func (s *Store) size(id string) (bytes int64) {
+	for _, ext := range exts {
+		if stat, err := os.Stat(s.path(id, ext)); err == nil {
+			bytes += stat.Size()
+		}
+	}
+	return bytes
+}
+
+// Clips returns a list of the caller's own, newest first.
+func (s *Store) Clips() []Clip {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	list := make([]Clip, len(s.clips))
+	for i, c := range s.clips {
+		list[len(list)-1-i] = c.Clip
+	}
+	return list
+}
+
+// Open opens a file of a listed clip, and no other.
+func (s *Store) Open(id, ext string) (*os.File, error) {
+	s.mu.Lock()
+	listed := slices.ContainsFunc(s.clips, func(c stored) bool { return c.ID == id })
+	s.mu.Unlock()
+	if !listed || !slices.Contains(exts, ext) {
+		return nil, fs.ErrNotExist
+	}
+	return os.Open(s.path(id, ext))
+}
+
+func (s *Store) counts() Counts {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return Counts{Bytes: s.bytes, Saved: s.saved, Evicted: s.evicted}
+}
+
+// save writes a take, after evicting enough of the oldest clips.
+func (s *Store) save(t *take) error {
+	pcm, audioHz, err := t.audio()
+	if err != nil {
+		return err
+	}
+	seconds := func(v float64) time.Duration { return time.Duration(v * float64(time.Second)) }
+	c := stored{number: s.lastNumber + 1, Clip: Clip{
+		Channel: t.call.Name, FrequencyHz: t.call.FrequencyHz, Reason: t.reason, Simulated: t.source.Simulated,
+		DurationS: seconds(float64(len(t.iq)) / t.converter.RateHz).Round(time.Millisecond).Seconds(),
+		KeyUpS:    seconds(t.call.StartS - t.firstS).Round(time.Millisecond).Seconds(),
+	}}
+	if c.Start = t.call.Start.Add(-seconds(c.KeyUpS)); t.call.Start.IsZero() {
+		c.Start = time.Now().Add(-seconds(c.DurationS)).Round(time.Millisecond).UTC()
+	}
+	c.ID = fmt.Sprintf("%06d_%s_%s", c.number, c.Start.Format("20060102T150405Z"), c.Channel)
+	description := fmt.Sprintf("Transmission on %s (%s)", c.Channel, c.Reason)
+	if c.Simulated {
+		c.ID, description = c.ID+"_simulated", "Simulated. "+description
+	}
+	audio := wav(pcm, audioHz, description)
+	index, err := json.Marshal(c.Clip)
+	if err != nil {
+		return err
+	}
+	// Each stretch has a capture in the metadata.
+	const captureBytes = 200
+	s.makeRoom(int64(len(t.iq)*iq.CF32.Size() + len(audio) + len(t.heard)*captureBytes + overheadBytes))
+	s.lastNumber++
+	if err = s.writeSigMF(t, c.Clip, description); err == nil {
+		err = s.writeFile(c.ID, AudioExt, audio)
+	}
+	if err == nil {
+		err = s.writeFile(c.ID, indexExt, index)
+	}
+	if err != nil {
+		s.remove(c.ID)
+		return err
+	}
+	c.bytes = s.size(c.ID)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.clips, s.bytes, s.saved = append(s.clips, c), s.bytes+c.bytes, s.saved+1
+	return nil
+}
+
+func (s *Store) writeFile(id, ext string, content []byte) error {
+	return renameio.WriteFile(s.path(id, ext), content, 0o666, renameio.WithTempDir(s.dir))
+}
+
+func (s *Store) writeSigMF(t *take, c Clip, description string) error {
+	rateHz := t.converter.RateHz
+	info := radio.Info{Name: t.source.Name, Format: iq.CF32, CenterHz: c.FrequencyHz + t.shiftHz, RateHz: rateHz, Simulated: c.Simulated}
+	if !t.call.Start.IsZero() {
+		info.Start = c.Start
+	}
+	w, err := iqfile.Create(s.path(c.ID, SigMFExt), info, description)
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	for _, h := range t.heard {
+		block := iq.Block{First: int64(h.from), Format: iq.CF32, Data: make([]byte, (h.to-h.from)*iq.CF32.Size())}
+		iq.CF32.Encode(block.Data, t.iq[h.from:h.to])
+		if err := w.Write(block); err != nil {
+			return err
+		}
+	}
+	keyUp := max(0, int64(c.KeyUpS*rateHz))
+	keyDown := int64(len(t.iq))
+	if t.ended {
+		keyDown = int64((c.KeyUpS + t.call.DurationS) * rateHz)
+	}
+	w.Annotate(iqfile.Annotation{
+		First: keyUp, Samples: keyDown - keyUp, Label: c.Channel, Comment: c.Reason,
+		Extra: map[string]any{"kind": t.call.Kind, "cn0_dbhz": t.call.CN0DBHz},
+	})
+	return w.Close()
+}
+
+func (s *Store) makeRoom(bytes int64) {
+	s.mu.Lock()
+	n := 0
+	for ; n < len(s.clips) && s.bytes+bytes > s.quotaBytes; n++ {
+		s.bytes -= s.clips[n].bytes
+	}
+	oldest := slices.Clone(s.clips[:n])
+	s.clips, s.evicted = slices.Delete(s.clips, 0, n), s.evicted+int64(n)
+	s.mu.Unlock()
+	for _, c := range oldest {
+		s.remove(c.ID)
+	}
+}
+
+// remove deletes the index first, so that the next start deletes whatever is left.
+func (s *Store) remove(id string) {
+	for _, ext := range exts {
+		_ = os.Remove(s.path(id, ext))
+	}
+}

@@ -1,0 +1,314 @@
+package history
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"sensed/detect/event"
+	"sensed/internal/occupancy"
+	"sensed/radio/band"
+)
+
+const (
+	// The oldest are dropped beyond these, which take hours of failed writes to reach.
+	maxMinutes, maxEnded, maxAlerts = 720, 5000, 1000
+	// settleMS is how long after its end a minute may still be credited. A call can be found 30 s after its start.
+	settleMS = 35_000
+)
+
+// journal gathers updates into minutes, and keeps what is not yet written.
+type journal struct {
+	// now is the wall clock of a live source. Without it, time counts from originMS.
+	now      func() time.Time
+	originMS float64
+	source   int64
+
+	nowMS, elapsedS float64
+	channels        []band.Channel
+	watchers        []watcher
+	// minutes are in the order of their making.
+	minutes []*openMinute
+	// parts counts the minutes made, and partsWritten those that were made by the last write.
+	parts, partsWritten int64
+	onAir               map[uint64]*call
+	// latest holds each channel's last call, which its busy time is credited to.
+	latest map[Key]*call
+	ended  []event.Transmission
+	alerts []event.Alert
+	status Status
+	mark   any
+}
+
+// watcher follows the looks at one channel.
+type watcher struct {
+	key Key
+	occupancy.Looks
+}
+
+// call is what minutes know of a transmission.
+type call struct {
+	key            Key
+	level, wholeMS int64
+	// start and began are kept while it is on air.
+	start *event.Transmission
+	began *openMinute
+}
+
+// openMinute is a Minute that may still change.
+type openMinute struct {
+	startMS, part int64
+	fromMS, toMS  float64
+	// looks is indexed as the channels. It is folded into runs once the minute has settled.
+	looks   []look
+	runs    []Run
+	credits []credit
+	// version counts changes, of which written are on disk.
+	version, written int
+}
+
+type look struct{ observedMS, unseenMS, squaresMS2 float64 }
+
+type credit struct {
+	call                 *call
+	began                bool
+	busyMS, unseenBusyMS float64
+}
+
+func (j *journal) observe(u *event.Update) {
+	channels := u.Plan.Channels
+	if len(channels) == 0 {
+		return
+	}
+	if len(channels) != len(j.channels) || &channels[0] != &j.channels[0] {
+		j.adopt(channels)
+	}
+	if j.date(u); u.Mark != nil {
+		j.mark = u.Mark
+	}
+	// Starts come first and ends last, so that busy time finds its call.
+	for i := range u.Calls {
+		if e := &u.Calls[i]; e.Begins() {
+			j.begin(e.Transmission, slices.Contains(u.Resumed, e.ID))
+		}
+	}
+	j.accrue(u)
+	for i := range u.Calls {
+		if e := &u.Calls[i]; e.Completes() {
+			j.end(e.Transmission)
+		}
+	}
+	for _, m := range j.minutes[max(0, len(j.minutes)-4):] {
+		if m.looks != nil && j.settled(m) {
+			j.fold(m)
+		}
+	}
+}
+
+func (j *journal) date(u *event.Update) {
+	j.elapsedS = u.ElapsedS
+	if !u.Origin.IsZero() {
+		j.originMS = float64(u.Origin.UnixMicro()) / 1e3
+	} else if n := len(u.Calls); n > 0 && !u.Calls[n-1].Start.IsZero() && !u.Calls[n-1].Ended {
+		j.originMS = float64(u.Calls[n-1].Start.UnixMilli()) - u.Calls[n-1].StartS*1e3
+	}
+	if j.nowMS = j.originMS + u.ElapsedS*1e3; j.now != nil {
+		j.nowMS = float64(j.now().UnixMicro()) / 1e3
+	}
+}
+
+func (j *journal) settled(m *openMinute) bool {
+	ageMS := j.nowMS - float64(m.startMS)
+	return ageMS > minuteMS+settleMS || ageMS < -settleMS
+}
+
+func (j *journal) adopt(channels []band.Channel) {
+	for _, m := range j.minutes {
+		j.fold(m)
+	}
+	known := make(map[Key]watcher, len(j.watchers))
+	for _, w := range j.watchers {
+		known[w.key] = w
+	}
+	j.channels, j.watchers = channels, make([]watcher, len(channels))
+	for i, c := range channels {
+		key := KeyOf(c.FrequencyHz)
+		j.watchers[i] = known[key]
+		j.watchers[i].key = key
+	}
+}
+
+// accrue takes in an update's ledger.
+func (j *journal) accrue(u *event.Update) {
+	var present *openMinute
+	// spread shares a length that ends now among the minutes that it lies in.
+	spread := func(lengthMS float64, add func(m *openMinute, partMS float64)) {
+		if present == nil {
+			present = j.minuteAt(j.nowMS - 1e-3)
+			present.toMS = max(present.toMS, j.nowMS)
+		}
+		for m, endMS := present, j.nowMS; ; m = j.minuteAt(endMS - 1) {
+			partMS := min(lengthMS, endMS-float64(m.startMS))
+			add(m, partMS)
+			m.version++
+			// Less is rounding, and would make a minute of nothing.
+			if lengthMS, endMS = lengthMS-partMS, float64(m.startMS); lengthMS < 0.5 {
+				return
+			}
+		}
+	}
+	for i := range u.Ledger {
+		t, w := &u.Ledger[i], &j.watchers[i]
+		stands := w.Add(u.ElapsedS, u.AbsenceS, t, t.State == event.Busy && j.calls(w.key))
+		if t.ObservedS <= 0 && t.BusyS <= 0 {
+			continue
+		}
+		if t.ObservedS > 0 {
+			spread(t.ObservedS*1e3, func(m *openMinute, partMS float64) {
+				if m.looks == nil {
+					m.looks = make([]look, len(j.channels))
+				}
+				m.looks[i].observedMS += partMS
+				m.toMS = max(m.toMS, min(j.nowMS, float64(m.startMS+minuteMS)))
+				m.fromMS = min(m.fromMS, m.toMS-partMS)
+			})
+			present.looks[i].unseenMS += stands.UnseenS * 1e3
+			present.looks[i].squaresMS2 += stands.SquaresS2 * 1e6
+		}
+		if t.BusyS > 0 || stands.UnseenBusyS > 0 {
+			c := j.latest[w.key]
+			if c == nil {
+				c = &call{key: w.key}
+				j.latest[w.key] = c
+			}
+			spread(t.BusyS*1e3, func(m *openMinute, partMS float64) { m.credit(c).busyMS += partMS })
+			present.credit(c).unseenBusyMS += stands.UnseenBusyS * 1e3
+		}
+	}
+}
+
+// calls reports whether a call that counts is on air on a channel.
+func (j *journal) calls(key Key) bool { return j.latest[key] != nil && j.latest[key].start != nil }
+
+// minuteAt returns the minute that holds a time. One that was written and forgotten gets a new part.
+func (j *journal) minuteAt(timeMS float64) *openMinute {
+	startMS := int64(math.Floor(timeMS/minuteMS)) * minuteMS
+	for _, m := range slices.Backward(j.minutes) {
+		if m.startMS == startMS {
+			return m
+		}
+	}
+	if len(j.minutes) == maxMinutes {
+		if m := j.minutes[0]; m.written != m.version {
+			j.status.DroppedMinutes++
+		}
+		j.minutes = slices.Delete(j.minutes, 0, 1)
+	}
+	j.parts++
+	m := &openMinute{startMS: startMS, part: j.parts, fromMS: float64(startMS + minuteMS), toMS: float64(startMS)}
+	j.minutes = append(j.minutes, m)
+	return m
+}
+
+func (m *openMinute) credit(c *call) *credit {
+	for i := len(m.credits) - 1; i >= 0; i-- {
+		if m.credits[i].call == c {
+			return &m.credits[i]
+		}
+	}
+	m.credits = append(m.credits, credit{call: c})
+	return &m.credits[len(m.credits)-1]
+}
+
+// dated gives a date to a transmission whose source has none.
+func (j *journal) dated(t event.Transmission) event.Transmission {
+	if t.Start.IsZero() {
+		t.Start = time.UnixMilli(round(j.originMS + t.StartS*1e3)).UTC()
+	}
+	return t
+}
+
+func (j *journal) begin(t event.Transmission, resumed bool) {
+	t = j.dated(t)
+	c := &call{key: KeyOf(t.FrequencyHz), level: round(t.CN0DBHz * 10), start: &t, began: j.minuteAt(float64(t.Start.UnixMilli()))}
+	c.began.credit(c).began = !resumed
+	c.began.version++
+	j.onAir[t.ID], j.latest[c.key] = c, c
+}
+
+func (j *journal) end(t event.Transmission) {
+	if len(j.ended) == maxEnded {
+		j.ended = j.ended[1:]
+		j.status.DroppedTransmissions++
+	}
+	j.ended = append(j.ended, j.dated(t))
+	c := j.onAir[t.ID]
+	if c == nil {
+		return
+	}
+	delete(j.onAir, t.ID)
+	c.level = round(t.CN0DBHz * 10)
+	if !t.Cut && !t.Partial {
+		c.wholeMS = max(1, round(t.DurationS*1e3))
+	}
+	for _, m := range j.minutes {
+		if m == c.began || m.startMS > c.began.startMS && !j.settled(m) {
+			m.version++
+		}
+	}
+	c.start, c.began = nil, nil
+}
+
+// calling returns the calls on air, as they would end if listening stopped now.
+func (j *journal) calling() (calls []event.Transmission) {
+	for _, c := range j.onAir {
+		t := *c.start
+		t.DurationS, t.Cut = max(t.DurationS, math.Round((j.elapsedS-t.StartS)*1e3)/1e3), true
+		calls = append(calls, t)
+	}
+	return calls
+}
+
+func (j *journal) fold(m *openMinute) { m.runs, m.looks = j.runs(m), nil }
+
+func (j *journal) runs(m *openMinute) (runs []Run) {
+	for i, l := range m.looks {
+		if w := (Watch{round(l.observedMS), round(l.unseenMS), round(l.squaresMS2)}); w != (Watch{}) {
+			runs = appendRun(runs, j.watchers[i].key, w)
+		}
+	}
+	return append(runs, m.runs...)
+}
+
+// draft is a minute as it stood at some version.
+type draft struct {
+	Minute
+	of      *openMinute
+	version int
+}
+
+// drafts returns the minutes that differ from what is on disk.
+func (j *journal) drafts() (drafts []draft) {
+	for _, m := range j.minutes {
+		if m.version == m.written {
+			continue
+		}
+		d := draft{Minute{m.startMS, round(m.fromMS) - m.startMS, round(m.toMS) - m.startMS, j.runs(m), nil}, m, m.version}
+		for _, c := range m.credits {
+			d.Signals = append(d.Signals, Signal{c.call.key, c.call.level, round(c.busyMS), round(c.unseenBusyMS), c.began, c.call.wholeMS})
+		}
+		drafts = append(drafts, d)
+	}
+	return drafts
+}
+
+// forget drops the minutes that are written and can no longer change.
+func (j *journal) forget() {
+	j.partsWritten = j.parts
+	j.minutes = slices.DeleteFunc(j.minutes, func(m *openMinute) bool {
+		return m.version == m.written && j.settled(m) &&
+			!slices.ContainsFunc(m.credits, func(c credit) bool { return c.call.began == m })
+	})
+}
+
+func round(v float64) int64 { return int64(math.Round(v)) }

@@ -1,0 +1,235 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/binary"
+	"encoding/json"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"sensed/detect/event"
+	"sensed/radio/band"
+)
+
+// visible leaves out the analyses that are not whole.
+const visible = `source NOT IN (SELECT id FROM sources WHERE hidden)`
+
+// Reader reads a history, and never makes its writer wait.
+type Reader struct {
+	// db is nil where a Store has nothing on disk.
+	db        *sql.DB
+	path      string
+	simulated bool
+	unwritten batch
+}
+
+// OpenReader opens the real or the simulated history in dir.
+func OpenReader(dir string, simulated bool) (*Reader, error) {
+	path := Path(dir, simulated)
+	db, version, err := openToRead(path)
+	if err == nil && version < schemaVersion {
+		db.Close()
+		db, err = openToWrite(path)
+	}
+	if err != nil {
+		return nil, explain(path, err)
+	}
+	return &Reader{db: db, path: path, simulated: simulated}, nil
+}
+
+// Close ends a Reader from OpenReader.
+func (r *Reader) Close() error { return r.db.Close() }
+
+// Simulated says whether the signals were simulated.
+func (r *Reader) Simulated() bool { return r.simulated }
+
+// each calls scan for every row of a query.
+func (r *Reader) each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
+	if r.db == nil {
+		return nil
+	}
+	rows, err := r.db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return explain(r.path, err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return explain(r.path, rows.Err())
+}
+
+// bounds returns a period in Unix milliseconds. A zero time leaves its end open.
+func bounds(since, until time.Time) (sinceMS, untilMS int64) {
+	const farMS = 1 << 50
+	sinceMS, untilMS = -farMS, farMS
+	if !since.IsZero() {
+		sinceMS = since.Add(time.Millisecond - 1).UnixMilli()
+	}
+	if !until.IsZero() {
+		untilMS = until.Add(time.Millisecond - 1).UnixMilli()
+	}
+	return sinceMS, untilMS
+}
+
+// Extent returns the starts of the first and the last minute in a period, or zero times if it has none.
+func (r *Reader) Extent(ctx context.Context, since, until time.Time) (first, last time.Time, err error) {
+	sinceMS, untilMS := bounds(since, until)
+	var starts []int64
+	for _, d := range r.unwritten.minutes {
+		if d.StartMS >= sinceMS && d.StartMS < untilMS {
+			starts = append(starts, d.StartMS)
+		}
+	}
+	for _, order := range []string{"ASC", "DESC"} {
+		err = cmp.Or(err, r.each(ctx, func(rows *sql.Rows) error {
+			starts = append(starts, 0)
+			return rows.Scan(&starts[len(starts)-1])
+		}, `SELECT start_ms FROM minutes WHERE start_ms >= ? AND start_ms < ? AND `+visible+` ORDER BY start_ms `+order+` LIMIT 1`, sinceMS, untilMS))
+	}
+	if len(starts) == 0 {
+		return first, last, err
+	}
+	return time.UnixMilli(slices.Min(starts)).UTC(), time.UnixMilli(slices.Max(starts)).UTC(), err
+}
+
+// Minutes lends visit each minute that starts in a period, in order.
+func (r *Reader) Minutes(ctx context.Context, since, until time.Time, visit func(*Minute) error) error {
+	sinceMS, untilMS := bounds(since, until)
+	fresh := slices.DeleteFunc(slices.Clone(r.unwritten.minutes), func(d draft) bool { return d.StartMS < sinceMS || d.StartMS >= untilMS })
+	slices.SortFunc(fresh, func(a, b draft) int { return cmp.Compare(a.StartMS, b.StartMS) })
+	visitFresh := func(beforeMS int64) (err error) {
+		for ; len(fresh) > 0 && fresh[0].StartMS < beforeMS && err == nil; fresh = fresh[1:] {
+			err = visit(&fresh[0].Minute)
+		}
+		return err
+	}
+	var m Minute
+	var source, part int64
+	var data sql.RawBytes
+	err := r.each(ctx, func(rows *sql.Rows) error {
+		if err := rows.Scan(&m.StartMS, &source, &part, &data); err != nil {
+			return explain(r.path, err)
+		}
+		if err := visitFresh(m.StartMS); err != nil {
+			return err
+		}
+		if source == r.unwritten.source && slices.ContainsFunc(fresh, func(d draft) bool { return d.of.part == part }) {
+			return nil
+		}
+		if err := m.decode(data); err != nil {
+			return explain(r.path, err)
+		}
+		return visit(&m)
+	}, `SELECT start_ms, source, part, data FROM minutes WHERE start_ms >= ? AND start_ms < ? AND `+visible+` ORDER BY start_ms`, sinceMS, untilMS)
+	if err != nil {
+		return err
+	}
+	return visitFresh(math.MaxInt64)
+}
+
+// Channels returns the latest name and label of every channel.
+func (r *Reader) Channels(ctx context.Context) (map[Key]band.Channel, error) {
+	channels := map[Key]band.Channel{}
+	err := r.each(ctx, func(rows *sql.Rows) error {
+		var c band.Channel
+		err := rows.Scan(&c.FrequencyHz, &c.Name, &c.Label)
+		channels[KeyOf(c.FrequencyHz)] = c
+		return err
+	}, `SELECT frequency_hz, name, label FROM channels`)
+	for _, c := range r.unwritten.channels {
+		channels[KeyOf(c.FrequencyHz)] = c
+	}
+	return channels, err
+}
+
+// Transmissions returns a page of those that have ended, the latest start
+// first, and the cursor of the next page, or 0.
+func (r *Reader) Transmissions(ctx context.Context, f event.Filter) (page []event.Transmission, next uint64, err error) {
+	sinceMS, untilMS := bounds(f.Since, f.Until)
+	low, high := sinceMS<<tieBits, untilMS<<tieBits
+	if f.Cursor != 0 {
+		high = min(high, int64(min(f.Cursor, math.MaxInt64)))
+	}
+	kind, least := strings.ToLower(f.Kind), cmp.Or(f.MinCN0DBHz, -math.MaxFloat64)
+	type placed struct {
+		place int64
+		event.Transmission
+	}
+	var found []placed
+	fresh := map[int64]bool{}
+	for _, t := range slices.Backward(r.unwritten.ended) {
+		p := place(r.unwritten.source, &t)
+		if p >= low && p < high && f.Picks(&t) {
+			found, fresh[p] = append(found, placed{p, t}), true
+		}
+	}
+	query, args := `SELECT `+transmissionColumns+` FROM transmissions WHERE place >= ? AND place < ? AND ? IN ('', kind) AND cn0_dbhz >= ? AND `+visible,
+		[]any{low, high, kind, least}
+	if f.FrequencyHz != 0 {
+		query, args = query+` AND frequency_hz = ?`, append(args, round(f.FrequencyHz))
+	}
+	err = r.each(ctx, func(rows *sql.Rows) error {
+		var t placed
+		var source, startMS int64
+		var evidence sql.RawBytes
+		var heardBy string
+		var bandwidthHz, depth sql.Null[float64]
+		if err := rows.Scan(&t.place, &source, &t.ID, &t.Name, &t.Label, &t.FrequencyHz, &startMS, &t.StartS, &t.DurationS, &t.CN0DBHz,
+			&t.PowerDBFS, &t.OffsetHz, &t.Kind, &t.Confidence, &t.Blocked, &t.Verified, &t.Clear, &t.Partial, &t.Cut, &evidence, &heardBy, &t.Simulated,
+			&bandwidthHz, &depth); err != nil {
+			return explain(r.path, err)
+		}
+		t.Start, t.Simulated = time.UnixMilli(startMS).UTC(), t.Simulated || r.simulated
+		t.BandwidthHz, t.Depth, t.HasDepth = bandwidthHz.V, depth.V, depth.Valid
+		if heardBy != "" {
+			t.HeardBy = strings.Split(heardBy, "\n")
+		}
+		for i := range min(len(t.Evidence), len(evidence)/4) {
+			t.Evidence[i] = math.Float32frombits(binary.LittleEndian.Uint32(evidence[4*i:]))
+		}
+		if source != r.unwritten.source || !fresh[t.place] {
+			found = append(found, t)
+		}
+		return nil
+	}, query+` ORDER BY place DESC LIMIT ?`, append(args, f.Limit+1)...)
+	slices.SortStableFunc(found, func(a, b placed) int { return cmp.Compare(b.place, a.place) })
+	if len(found) > f.Limit {
+		found, next = found[:f.Limit], uint64(max(0, found[f.Limit-1].place))
+	}
+	for _, t := range found {
+		page = append(page, t.Transmission)
+	}
+	return page, next, err
+}
+
+// Alerts returns up to limit of the written alerts that were raised in a period, newest first.
+func (r *Reader) Alerts(ctx context.Context, since, until time.Time, limit int) (alerts []event.Alert, err error) {
+	sinceMS, untilMS := bounds(since, until)
+	err = r.each(ctx, func(rows *sql.Rows) error {
+		var text []byte
+		if err := rows.Scan(&text); err != nil {
+			return explain(r.path, err)
+		}
+		alerts = append(alerts, event.Alert{})
+		return explain(r.path, json.Unmarshal(text, &alerts[len(alerts)-1]))
+	}, `SELECT json FROM alerts WHERE start_ms >= ? AND start_ms < ? ORDER BY start_ms DESC LIMIT ?`, sinceMS, untilMS, limit)
+	return alerts, err
+}
+
+// Settings returns the distinct settings, as JSON, of up to limit sources that observed in a period.
+func (r *Reader) Settings(ctx context.Context, since, until time.Time, limit int) (settings []string, err error) {
+	sinceMS, untilMS := bounds(since, until)
+	err = r.each(ctx, func(rows *sql.Rows) error {
+		settings = append(settings, "")
+		return rows.Scan(&settings[len(settings)-1])
+	}, `SELECT json FROM settings WHERE source IN (SELECT source FROM minutes WHERE start_ms >= ?1 AND start_ms < ?2) AND start_ms < ?2 AND `+visible+`
+		GROUP BY json ORDER BY max(start_ms) DESC LIMIT ?3`, sinceMS, untilMS, limit)
+	return settings, err
+}

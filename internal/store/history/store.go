@@ -1,0 +1,323 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"sensed/detect/event"
+	"sensed/radio/band"
+)
+
+// writeEvery leaves a slow card some of the 10 s that a crash may lose.
+const writeEvery = 6 * time.Second
+
+// Config says where and what a Store records.
+type Config struct {
+	Dir       string
+	Simulated bool
+	// Origin dates the first sample of a recording or scene. If it is zero the source is live.
+	Origin time.Time
+	// Fingerprint identifies a recording. Its history replaces any that it had before.
+	Fingerprint string
+	// Import marks an analysis. It works beside a daemon, and counts only once Close says that it is whole.
+	Import bool
+	// MaxAge and MaxBytes bound the history, unless they are zero.
+	MaxAge   time.Duration
+	MaxBytes int64
+	// Settings, if set, returns the settings in force, to be stored as JSON whenever they change.
+	Settings func() any
+	// Health, if set, is told when writing starts to fail, and nil when it works again.
+	Health func(error)
+	Log    *slog.Logger
+
+	// wall and uptime are the clocks, of which the first may step.
+	wall   func() time.Time
+	uptime func() time.Duration
+}
+
+// Store records one run of the daemon, or one analysis. It is safe for concurrent use.
+type Store struct {
+	cfg  Config
+	path string
+
+	mu      sync.Mutex
+	journal journal
+	// reader is nil while the database cannot be opened. damaged is what it found wrong.
+	reader  *Reader
+	damaged error
+
+	// writing guards the next group.
+	writing sync.Mutex
+	db      *sql.DB
+	// registered says that db knows the source, and named and settings what else it was told.
+	registered bool
+	named      []band.Channel
+	settings   string
+	wroteAt    time.Duration
+	prunedAt   time.Duration
+
+	failing     atomic.Bool
+	claim       *os.File
+	hurry, stop chan struct{}
+	running     sync.WaitGroup
+}
+
+// Start makes a daemon's store write every few seconds. An import writes as its queue fills.
+func (s *Store) Start() {
+	s.running.Go(func() {
+		tick := time.NewTicker(writeEvery)
+		defer tick.Stop()
+		for {
+			// A fault was reported, and the next write tries again.
+			_ = s.flush(false)
+			select {
+			case <-tick.C:
+			case <-s.hurry:
+			case <-s.stop:
+				return
+			}
+		}
+	})
+}
+
+// Open prepares to record. A daemon holds LockDir first, and is refused only by
+// a newer schema: any other fault goes to Health, and is tried again.
+func Open(cfg Config) (*Store, error) {
+	if began := time.Now(); cfg.wall == nil {
+		cfg.wall, cfg.uptime = time.Now, func() time.Duration { return time.Since(began) }
+	}
+	cfg.Log = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler))
+	s := &Store{
+		cfg: cfg, path: Path(cfg.Dir, cfg.Simulated), prunedAt: -pruneEvery,
+		hurry: make(chan struct{}, 1), stop: make(chan struct{}),
+		journal: journal{source: rand.Int64N(1 << 47), onAir: map[uint64]*call{}, latest: map[Key]*call{}},
+	}
+	if s.journal.originMS = float64(cfg.Origin.UnixMilli()); cfg.Origin.IsZero() {
+		s.journal.now = cfg.wall
+	}
+	if !cfg.Import {
+		// The rest is left to the writer, so that a slow disk does not delay the start.
+		db, version, err := openToRead(s.path)
+		if errors.Is(err, errNewer) {
+			return nil, explain(s.path, err)
+		} else if err == nil && version < schemaVersion {
+			db.Close()
+		} else if err == nil {
+			s.reader = &Reader{db: db, path: s.path, simulated: cfg.Simulated}
+		}
+		return s, nil
+	}
+	var err error
+	if s.claim, err = lock(s.path+"."+cfg.Fingerprint+".lock", os.O_CREATE, syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+		return nil, fmt.Errorf("%s: the same recording is being analysed into it: wait for that to end", s.path)
+	} else if err == nil {
+		err = s.connect()
+	}
+	if err != nil {
+		s.release()
+		return nil, explain(s.path, err)
+	}
+	return s, nil
+}
+
+// Observe implements event.Observer. Only an import can be made to wait for the disk.
+func (s *Store) Observe(e event.Event) {
+	switch e := e.(type) {
+	case *event.Update:
+		s.update(e)
+	case event.Alert:
+		s.addAlert(e)
+	}
+}
+
+func (s *Store) update(u *event.Update) {
+	s.mu.Lock()
+	s.journal.observe(u)
+	filling := len(s.journal.ended) > maxEnded/5 || s.journal.parts-s.journal.partsWritten > maxMinutes/5
+	s.mu.Unlock()
+	// Only a source that outruns the clock can fill the queue between two writes.
+	// After a failure, the next try is left to the timer.
+	switch {
+	case !filling || s.cfg.Origin.IsZero() || s.failing.Load():
+	case s.cfg.Import:
+		_ = s.flush(false) // Close reports a fault that lasts.
+	default:
+		select {
+		case s.hurry <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// addAlert records an alert, or a change in the one with its ID.
+func (s *Store) addAlert(a event.Alert) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	j := &s.journal
+	if len(j.alerts) == maxAlerts {
+		j.alerts = j.alerts[1:]
+		j.status.DroppedAlerts++
+	}
+	j.alerts = append(j.alerts, a)
+}
+
+// Status says how history is doing.
+type Status struct {
+	SizeBytes                                           int64
+	DroppedTransmissions, DroppedMinutes, DroppedAlerts uint64
+	FailedWrites                                        uint64
+}
+
+// Status returns its metrics.
+func (s *Store) Status() Status {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.journal.status
+}
+
+// Close writes what is left. An import that is not whole never counts, and
+// leaves any earlier analysis of its recording in force.
+func (s *Store) Close(whole bool) error {
+	close(s.stop)
+	s.running.Wait()
+	defer s.release()
+	if s.cfg.Import && !whole {
+		return nil
+	}
+	if lost := s.Status(); s.cfg.Import && lost.DroppedMinutes+lost.DroppedTransmissions > 0 {
+		return explain(s.path, errors.New("it could not be written in time"))
+	}
+	return s.flush(true)
+}
+
+func (s *Store) release() {
+	s.disconnect()
+	if s.claim != nil {
+		os.Remove(s.claim.Name())
+		s.claim.Close()
+	}
+}
+
+func (s *Store) connect() (err error) {
+	if s.db == nil {
+		if s.db, err = openToWrite(s.path); err != nil {
+			return err
+		}
+	}
+	s.mu.Lock()
+	readable := s.reader != nil
+	s.mu.Unlock()
+	if readable {
+		return nil
+	}
+	db, _, err := openToRead(s.path)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.reader = &Reader{db: db, path: s.path, simulated: s.cfg.Simulated}
+	return nil
+}
+
+func (s *Store) disconnect() {
+	s.mu.Lock()
+	reader := s.reader
+	s.reader, s.damaged = nil, nil
+	s.mu.Unlock()
+	// The writer closes last, since only it can fold the log into the file.
+	if reader != nil {
+		reader.Close()
+	}
+	if s.db != nil {
+		s.db.Close()
+	}
+	s.db, s.registered, s.named, s.settings = nil, false, nil, ""
+}
+
+// flush writes what has gathered, to a new database if the old one is corrupt.
+func (s *Store) flush(last bool) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.mu.Lock()
+	err := s.damaged
+	s.mu.Unlock()
+	if err == nil {
+		err = s.write(last)
+	}
+	if corrupt(err) && !s.cfg.Import {
+		s.disconnect()
+		if aside, moveErr := setAside(s.path); moveErr == nil {
+			s.cfg.Log.Warn("the history is corrupt, so a new one is begun", "error", err, "kept_as", aside)
+			err = s.write(last)
+		}
+	}
+	if err = explain(s.path, err); err != nil {
+		s.mu.Lock()
+		s.journal.status.FailedWrites++
+		s.mu.Unlock()
+	}
+	if s.failing.Swap(err != nil) != (err != nil) {
+		if err != nil {
+			s.cfg.Log.Error("history cannot be written, and sensing goes on", "error", err)
+		} else {
+			s.cfg.Log.Info("history is written again")
+		}
+		if s.cfg.Health != nil {
+			s.cfg.Health(err)
+		}
+	}
+	return err
+}
+
+// Read calls read with a view of the history that includes what is not yet written.
+func (s *Store) Read(read func(*Reader) error) error {
+	s.mu.Lock()
+	view := Reader{path: s.path, simulated: s.cfg.Simulated}
+	if s.reader != nil {
+		view.db = s.reader.db
+	}
+	j := &s.journal
+	view.unwritten = batch{source: j.source, channels: j.channels, minutes: j.drafts(), ended: slices.Clone(j.ended)}
+	s.mu.Unlock()
+	err := read(&view)
+	if corrupt(err) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.reader != nil && s.reader.db == view.db {
+			s.damaged = err
+		}
+	}
+	return err
+}
+
+// readStored is Read for what earlier runs left. It does not wait for the writer to migrate an older schema.
+func (s *Store) readStored(read func(*Reader) error) error {
+	s.writing.Lock()
+	err := s.connect()
+	s.writing.Unlock()
+	if err != nil {
+		return explain(s.path, err)
+	}
+	return s.Read(read)
+}
+
+// Transmissions is Reader.Transmissions, with what is not yet written.
+func (s *Store) Transmissions(ctx context.Context, f event.Filter) (page []event.Transmission, next uint64, err error) {
+	err = s.Read(func(r *Reader) (err error) {
+		page, next, err = r.Transmissions(ctx, f)
+		return err
+	})
+	return page, next, err
+}

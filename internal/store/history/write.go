@@ -1,0 +1,228 @@
+package history
+
+import (
+	"database/sql"
+	"encoding/binary"
+	"encoding/json"
+	"math"
+	"slices"
+	"strings"
+
+	"sensed/detect/event"
+	"sensed/radio/band"
+)
+
+// batch is what one transaction writes.
+type batch struct {
+	source       int64
+	nowMS        int64
+	channels     []band.Channel
+	minutes      []draft
+	ended, onAir []event.Transmission
+	alerts       []event.Alert
+	mark         any
+}
+
+// transaction keeps its first error, and does nothing after it.
+type transaction struct {
+	tx  *sql.Tx
+	err error
+	// writtenMS is the odometer's reading.
+	writtenMS int64
+}
+
+func (t *transaction) exec(query string, args ...any) (changed int64) {
+	if t.err != nil {
+		return 0
+	}
+	var result sql.Result
+	if result, t.err = t.tx.Exec(query, args...); t.err == nil {
+		changed, t.err = result.RowsAffected()
+	}
+	return changed
+}
+
+func (t *transaction) number(query string, args ...any) (n int64) {
+	if t.err == nil {
+		t.err = t.tx.QueryRow(query, args...).Scan(&n)
+	}
+	return n
+}
+
+func transact(db *sql.DB, do func(*transaction)) error {
+	tx, err := db.Begin()
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback()
+	t := transaction{tx: tx}
+	if do(&t); t.err != nil {
+		return t.err
+	}
+	return tx.Commit()
+}
+
+func (s *Store) write(last bool) error {
+	if err := s.connect(); err != nil {
+		return err
+	}
+	var settings []byte
+	if s.cfg.Settings != nil {
+		var err error
+		if settings, err = json.Marshal(s.cfg.Settings()); err != nil {
+			return err
+		}
+	}
+	s.mu.Lock()
+	j := &s.journal
+	b := batch{j.source, round(j.nowMS), j.channels, j.drafts(), slices.Clone(j.ended), j.calling(), slices.Clone(j.alerts), j.mark}
+	before := j.status
+	s.mu.Unlock()
+
+	uptime, started := s.cfg.uptime(), len(b.channels) > 0
+	err := transact(s.db, func(t *transaction) {
+		// An analysis adds no age, as a daemon may be counting the same time.
+		ranMS := int64(1)
+		if !s.cfg.Import {
+			ranMS = max(ranMS, (uptime - s.wroteAt).Milliseconds())
+		}
+		t.writtenMS = t.number(`UPDATE odometer SET ms = ms + ? RETURNING ms`, ranMS)
+		if !s.registered {
+			s.register(t)
+		}
+		if started && string(settings) != s.settings {
+			t.exec(`INSERT INTO settings (source, start_ms, json, written_ms) VALUES (?, ?, ?, ?)`, b.source, b.nowMS, string(settings), t.writtenMS)
+		}
+		t.name(s.named, b.channels, !s.cfg.Import)
+		t.add(&b)
+		if b.mark != nil {
+			// A hub takes its calls on air up again, so they are not kept as cut.
+			t.exec(`DELETE FROM on_air WHERE true`)
+			t.setMark(b.mark)
+		} else if !s.cfg.Import {
+			t.exec(`DELETE FROM on_air WHERE true`)
+			t.addTransmissions("on_air", b.source, b.onAir)
+		} else if last {
+			t.erase(`fingerprint = ? AND id != ?`, s.cfg.Fingerprint, b.source)
+			t.exec(`UPDATE sources SET hidden = 0 WHERE id = ?`, b.source)
+		}
+	})
+	if err != nil {
+		// The log may be what filled the disk, and old rows may be due to go. Neither is sure to work now.
+		_, _ = s.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`)
+		_ = s.prune(uptime)
+		return err
+	}
+	s.registered, s.named, s.wroteAt = true, b.channels, uptime
+	if started {
+		s.settings = string(settings)
+	}
+
+	s.mu.Lock()
+	for _, d := range b.minutes {
+		d.of.written = d.version
+	}
+	j.forget()
+	// Some of the batch may have been pushed out of the queue meanwhile.
+	j.ended = slices.Clone(j.ended[max(0, len(b.ended)-int(j.status.DroppedTransmissions-before.DroppedTransmissions)):])
+	j.alerts = slices.Clone(j.alerts[max(0, len(b.alerts)-int(j.status.DroppedAlerts-before.DroppedAlerts)):])
+	s.mu.Unlock()
+	return s.prune(uptime)
+}
+
+// register adds the source, and clears up after those before it.
+func (s *Store) register(t *transaction) {
+	if s.cfg.Import {
+		t.erase(`fingerprint = ? AND hidden`, s.cfg.Fingerprint)
+	} else {
+		// A daemon that was killed left these.
+		t.exec(`INSERT OR IGNORE INTO transmissions (` + transmissionColumns + `, written_ms) SELECT ` + transmissionColumns + `, written_ms FROM on_air`)
+		t.exec(`UPDATE alerts SET json = json_set(json, '$.active', json('false')) WHERE json ->> 'active'`)
+		t.erase(`fingerprint = ?`, s.cfg.Fingerprint)
+	}
+	t.exec(`INSERT OR REPLACE INTO sources VALUES (?, nullif(?, ''), ?)`, s.journal.source, s.cfg.Fingerprint, s.cfg.Import)
+}
+
+// erase removes the sources that meet a condition, and all that they wrote.
+func (t *transaction) erase(condition string, args ...any) {
+	if t.number(`SELECT count(*) FROM sources WHERE `+condition, args...) == 0 {
+		return
+	}
+	for _, table := range aging {
+		t.exec(`DELETE FROM `+table+` WHERE source IN (SELECT id FROM sources WHERE `+condition+`)`, args...)
+	}
+	t.exec(`DELETE FROM sources WHERE `+condition, args...)
+}
+
+// name stores the channels' names and labels, unless they are the ones stored
+// before. Only the daemon takes away what a list once gave.
+func (t *transaction) name(before, channels []band.Channel, overrule bool) {
+	if t.err != nil || slices.Equal(before, channels) {
+		return
+	}
+	var insert *sql.Stmt
+	if insert, t.err = t.tx.Prepare(`INSERT INTO channels VALUES (?, ?, ?) ON CONFLICT DO UPDATE
+		SET name = excluded.name, label = excluded.label WHERE ? AND (name != excluded.name OR label != excluded.label)`); t.err != nil {
+		return
+	}
+	defer insert.Close()
+	for _, c := range channels {
+		if _, t.err = insert.Exec(round(c.FrequencyHz), c.Name, c.Label, overrule || c.Label != "" || c.Listed); t.err != nil {
+			return
+		}
+	}
+}
+
+func (t *transaction) add(b *batch) {
+	for _, d := range b.minutes {
+		t.exec(`INSERT INTO minutes (start_ms, source, part, data, written_ms) VALUES (?, ?, ?, ?, ?)
+			ON CONFLICT DO UPDATE SET data = excluded.data`, d.StartMS, b.source, d.of.part, d.encode(), t.writtenMS)
+	}
+	t.addTransmissions("transmissions", b.source, b.ended)
+	for _, a := range b.alerts {
+		text, err := json.Marshal(a)
+		if err != nil {
+			continue // It has a date or a number that JSON cannot hold, and would block every later write.
+		}
+		t.exec(`INSERT INTO alerts (source, number, start_ms, json, written_ms) VALUES (?, ?, ?, ?, ?)
+			ON CONFLICT DO UPDATE SET json = excluded.json`, b.source, a.ID, a.Start.UnixMilli(), string(text), t.writtenMS)
+	}
+}
+
+const transmissionColumns = `place, source, number, channel, label, frequency_hz, start_ms, start_s, duration_s, cn0_dbhz,
+	power_dbfs, offset_hz, kind, confidence, blocked, verified, clear, partial, cut, evidence, heard_by, simulated, bandwidth_hz, depth`
+
+// noPowerDBFS stands for a power that is not known, as its column cannot be null. No reader takes it for a level.
+const noPowerDBFS = -300.0
+
+// tieBits leaves a place within the integers that JavaScript holds, until 2109.
+const tieBits = 11
+
+// place orders transmissions by start, and serves as the cursor of pages.
+func place(source int64, t *event.Transmission) int64 {
+	return t.Start.UnixMilli()<<tieBits | (source%(1<<(tieBits-1))+int64(t.ID))%(1<<tieBits)
+}
+
+func (t *transaction) addTransmissions(table string, source int64, list []event.Transmission) {
+	if t.err != nil || len(list) == 0 {
+		return
+	}
+	var insert *sql.Stmt
+	marks := strings.Repeat("?, ", strings.Count(transmissionColumns, ",")+1)
+	if insert, t.err = t.tx.Prepare(`INSERT OR IGNORE INTO ` + table + ` (` + transmissionColumns + `, written_ms) VALUES (` + marks + `?)`); t.err != nil {
+		return
+	}
+	defer insert.Close()
+	for _, c := range list {
+		evidence := make([]byte, 0, 4*len(c.Evidence))
+		for _, v := range c.Evidence {
+			evidence = binary.LittleEndian.AppendUint32(evidence, math.Float32bits(v))
+		}
+		if _, t.err = insert.Exec(place(source, &c), source, c.ID, c.Name, c.Label, round(c.FrequencyHz), c.Start.UnixMilli(), c.StartS, c.DurationS, c.CN0DBHz,
+			max(c.PowerDBFS, noPowerDBFS), c.OffsetHz, string(c.Kind), c.Confidence, c.Blocked, c.Verified, c.Clear, c.Partial, c.Cut, evidence,
+			strings.Join(c.HeardBy, "\n"), c.Simulated, sql.Null[float64]{V: c.BandwidthHz, Valid: c.BandwidthHz > 0}, sql.Null[float64]{V: c.Depth, Valid: c.HasDepth},
+			t.writtenMS); t.err != nil {
+			return
+		}
+	}
+}

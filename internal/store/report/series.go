@@ -1,0 +1,115 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"sensed/internal/store/history"
+)
+
+const (
+	// maxIntervals holds a day of minutes. An interval that is chosen gives at most suitedIntervals.
+	maxIntervals, suitedIntervals = 1500, 200
+	maxSeries                     = 100
+	day                           = 24 * time.Hour
+)
+
+// withSeries is Summarize with the intervals, and a series for each of the busiest channels.
+func withSeries(ctx context.Context, r *history.Reader, q OccupancyQuery) (*Report, error) {
+	q = wholeMinutes(q)
+	first, last, err := r.Extent(ctx, q.Since, q.Until)
+	if err != nil {
+		return nil, err
+	}
+	whole := q
+	whole.Interval = 0
+	if first.IsZero() {
+		return Summarize(ctx, r, whole, nil)
+	}
+	firstMS, lastMS := cmp.Or(q.Since, first).UnixMilli(), last.UnixMilli()
+	if !q.Until.IsZero() {
+		lastMS = q.Until.UnixMilli() - 1
+	}
+	count := func(interval time.Duration) int {
+		return int((floorMS(lastMS, interval)-floorMS(firstMS, interval))/interval.Milliseconds()) + 1
+	}
+	if q.Interval == 0 {
+		for _, q.Interval = range []time.Duration{time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour, 6 * time.Hour, day, 7 * day, 30 * day, 365 * day} {
+			if count(q.Interval) <= suitedIntervals {
+				break
+			}
+		}
+	}
+	n := count(q.Interval)
+	if n > maxIntervals {
+		return nil, fmt.Errorf("%w: the period holds %d, and the limit is %d: give a longer interval or a shorter period", ErrTooManyIntervals, n, maxIntervals)
+	}
+
+	// The busiest channels are known only after a first pass.
+	report, err := Summarize(ctx, r, whole, nil)
+	if err != nil || report.ObservedChannels == 0 {
+		return report, err
+	}
+	report.IntervalS = q.Interval.Seconds()
+	for _, c := range busiest(report.Channels, maxSeries) {
+		report.Series = append(report.Series, ChannelSeries{Channel: c.Channel, FrequencyHz: c.FrequencyHz, Label: c.Label, Occupancy: make([]*float64, n)})
+	}
+	slices.SortFunc(report.Series, func(a, b ChannelSeries) int { return cmp.Compare(a.FrequencyHz, b.FrequencyHz) })
+	zeroMS, stepMS := floorMS(firstMS, q.Interval), q.Interval.Milliseconds()
+	for i := range int64(n) {
+		report.Intervals = append(report.Intervals, BandUsage{Start: time.UnixMilli(zeroMS + i*stepMS).UTC(), End: time.UnixMilli(zeroMS + (i+1)*stepMS).UTC()})
+	}
+	_, err = Summarize(ctx, r, q, func(in Interval) error {
+		// A writer may have added a minute since the period was measured.
+		i := int((floorMS(in.Start.UnixMilli(), q.Interval) - zeroMS) / stepMS)
+		if i < 0 || i >= n {
+			return nil
+		}
+		report.Intervals[i] = in.BandUsage
+		for _, s := range report.Series {
+			if at, observed := slices.BinarySearchFunc(in.Channels, ChannelUsage{FrequencyHz: s.FrequencyHz}, byFrequency); observed {
+				s.Occupancy[i] = new(in.Channels[at].Occupancy)
+			}
+		}
+		return nil
+	})
+	return report, err
+}
+
+// busiest returns up to n of the channels that were ever busy, the busiest first.
+func busiest(channels []ChannelUsage, n int) []ChannelUsage {
+	active := slices.DeleteFunc(slices.Clone(channels), func(c ChannelUsage) bool { return c.BusyS == 0 && c.Transmissions == 0 })
+	slices.SortStableFunc(active, func(a, b ChannelUsage) int { return cmp.Compare(b.Occupancy, a.Occupancy) })
+	return active[:min(n, len(active))]
+}
+
+// Service is a Store as the API needs it.
+type Service struct {
+	*history.Store
+	// turn lets one report be made at a time, which bounds what they take from sensing.
+	turn chan struct{}
+}
+
+// NewService returns the Service of a Store.
+func NewService(store *history.Store) *Service { return &Service{store, make(chan struct{}, 1)} }
+
+// Occupancy reports on a period.
+func (s Service) Occupancy(ctx context.Context, q OccupancyQuery) (occupancy Occupancy, err error) {
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return occupancy, ctx.Err()
+	}
+	err = s.Read(func(r *history.Reader) error {
+		report, err := withSeries(ctx, r, q)
+		if err == nil {
+			occupancy = report.Occupancy
+		}
+		return err
+	})
+	return occupancy, err
+}

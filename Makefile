@@ -5,6 +5,8 @@ TEST_PACKAGES := $(BUILD_PACKAGES) rtl-sdr librtlsdr-dev python3-scipy chromium
 
 STATICCHECK_VERSION := v0.7.0
 STATICCHECK := .tools/staticcheck-$(STATICCHECK_VERSION)/staticcheck
+DEADCODE_VERSION := v0.53.0
+DEADCODE := .tools/deadcode-$(DEADCODE_VERSION)/deadcode
 PAGE_TOOLS := node_modules/.package-lock.json
 
 PROMETHEUS := .tools/prometheus/usr/bin/prometheus
@@ -28,7 +30,8 @@ CAN_CROSS := $(and $(filter x86_64,$(shell uname -m)),$(wildcard /usr/bin/aarch6
 	$(wildcard /usr/aarch64-linux-gnu/include/stdio.h))
 
 # The race detector takes the packages that start goroutines. The rest would only cost it minutes.
-CONCURRENT := ./api ./radio ./radio/rtltcp ./radio/soapy $(addprefix ./internal/,alert clip crew history hub link report station uplink)
+CONCURRENT := ./api ./radio ./radio/rtltcp ./radio/soapy ./fusion/advice \
+	$(addprefix ./internal/,alert board daemon fleet/... station station/workers store/...)
 
 # These have files that only a build without cgo compiles.
 WITHOUT_CGO := ./dsp/fft ./radio/soapy
@@ -53,7 +56,7 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
-.PHONY: build run test lint bench fuzz soak models clean build-packages test-packages
+.PHONY: build run test lint eval bench fuzz soak models clean build-packages test-packages
 .PHONY: install package cross-packages test-arm64
 .NOTPARALLEL:
 
@@ -72,13 +75,20 @@ test: test-packages $(PROMETHEUS) lint
 	CGO_ENABLED=0 go test -vet=off -short ./dsp/... ./radio/...
 	CGO_ENABLED=0 go test -vet=off -short -run 'SixtyCalls|Real|VDL2' ./detect
 
-lint: build-packages $(STATICCHECK) $(PAGE_TOOLS)
+# deadcode cannot see that C calls sensedDriverSaid.
+lint: build-packages $(STATICCHECK) $(DEADCODE) $(PAGE_TOOLS)
 	@set -e; unformatted=$$("$$(go env GOROOT)/bin/gofmt" -l */); \
 	if [ -n "$$unformatted" ]; then echo "Run gofmt -w on:" $$unformatted >&2; exit 1; fi
-	go vet ./...
+	go vet -tags eval ./...
 	CGO_ENABLED=0 go vet $(WITHOUT_CGO)
-	$(STATICCHECK) ./...
+	$(STATICCHECK) -tags eval ./...
+	@set -e; dead=$$($(DEADCODE) ./cmd/sensed ./deploy/dashboards); dead=$$(echo "$$dead" | grep -v sensedDriverSaid || true); \
+	if [ -n "$$dead" ]; then echo "$$dead" >&2; exit 1; fi
 	npm run --silent lint
+
+# Experiments that train or simulate dozens of networks.
+eval: build-packages
+	go test -tags eval -timeout 1h ./internal/lab/...
 
 bench: build-packages
 	go test -run '^$$' -bench . -skip 'FalseAlarms|BenchmarkSites' -benchtime 1x -p 1 -timeout 0 ./...
@@ -139,6 +149,9 @@ $(PAGE_TOOLS): package-lock.json
 
 $(STATICCHECK):
 	GOBIN="$(CURDIR)/$(@D)" go install honnef.co/go/tools/cmd/staticcheck@$(STATICCHECK_VERSION)
+
+$(DEADCODE):
+	GOBIN="$(CURDIR)/$(@D)" go install golang.org/x/tools/cmd/deadcode@$(DEADCODE_VERSION)
 
 # Installing Prometheus would start a service, so it is only unpacked. Newer Debians package promtool apart.
 $(PROMETHEUS):

@@ -173,10 +173,10 @@ func TestSeriesAreEarnedAndCapped(t *testing.T) {
 	f.call(2000, event.Transmission{})
 	f.ledger[0].State = event.Busy
 	for i := range board.MaxSeries {
-		f.call(i, event.Transmission{Clear: true})
+		f.call(i, event.Transmission{Significant: true})
 	}
 	f.call(1, event.Transmission{})
-	f.call(1000, event.Transmission{Clear: true})
+	f.call(1000, event.Transmission{Significant: true})
 	f.Board.Observe(event.Radio{Name: "a \"radio\"\n", GainDB: new(20.0), NoiseDBFS: -30, LastSample: noon})
 	_, scrape := f.get("/metrics", "")
 	for i, want := range map[int]bool{f.plan.Nearest(121.5e6): true, 2000: false, 0: true, 1: true, 2: false, 1000: true} {

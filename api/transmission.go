@@ -25,7 +25,7 @@ type Transmission struct {
 	Confidence  float64   `json:"confidence" doc:"From 0 to 1"`
 	Evidence    Evidence  `json:"evidence" doc:"The features on which it was declared"`
 	Verified    bool      `json:"verified" doc:"The frequency calibration was verified when the channel was named"`
-	Clear       bool      `json:"clear" doc:"Noise alone gives such evidence less than once a year"`
+	Significant bool      `json:"clear" doc:"Noise alone gives such evidence less than once a year"`
 	Partial     bool      `json:"partial" doc:"The radio was tuned elsewhere for some of it, or just before or after"`
 	Cut         bool      `json:"cut" doc:"Listening stopped while the signal was on air"`
 	Simulated   bool      `json:"simulated"`
@@ -39,7 +39,7 @@ func NewTransmission(t event.Transmission) Transmission {
 	out := Transmission{
 		ID: t.ID, Channel: t.Name, Label: t.Label, FrequencyHz: t.FrequencyHz, StartS: t.StartS, Start: t.Start, DurationS: t.DurationS,
 		CN0DBHz: t.CN0DBHz, PowerDBFS: level(t.PowerDBFS), OffsetHz: t.OffsetHz, Kind: string(t.Kind), Blocked: t.Blocked,
-		Confidence: t.Confidence, Evidence: Evidence(t.Evidence), Verified: t.Verified, Clear: t.Clear, Partial: t.Partial, Cut: t.Cut,
+		Confidence: t.Confidence, Evidence: Evidence(t.Evidence), Verified: t.Verified, Significant: t.Significant, Partial: t.Partial, Cut: t.Cut,
 		Simulated: t.Simulated, HeardBy: t.HeardBy, Provisional: t.Provisional, Withdrawn: t.Withdrawn,
 	}
 	if t.BandwidthHz > 0 {

@@ -16,7 +16,7 @@ func TestOnlyWhatIsConfirmedCounts(t *testing.T) {
 	conn, _ := f.dial("")
 	f.read(conn)
 	send := func(id uint64, provisional, ended, withdrawn bool) {
-		tx := event.Transmission{ID: id, Channel: f.plan.Channels[id], Clear: true, Provisional: provisional, Withdrawn: withdrawn}
+		tx := event.Transmission{ID: id, Channel: f.plan.Channels[id], Significant: true, Provisional: provisional, Withdrawn: withdrawn}
 		if f.update(event.Call{Transmission: tx, Ended: ended}); !ended {
 			f.Board.Observe(&event.Update{Plan: f.plan, Ledger: f.ledger, Pulse: &event.Pulse{OnAir: []event.Transmission{tx}}})
 		}

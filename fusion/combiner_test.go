@@ -59,7 +59,7 @@ func (s *site) report(name string, toS float64) Report {
 		if noticedS := k.startS + k.lengthS + 0.24; k.startS+0.06 <= toS && noticedS > toS-ReportS {
 			call := Call{Ended: noticedS <= toS, Transmission: event.Transmission{
 				ID: uint64(i), Channel: band.Channel{FrequencyHz: channelHz(k.channel)}, StartS: baseS + k.startS, DurationS: toS - k.startS,
-				CN0DBHz: k.levelDBHz, Clear: true, Confidence: 1, Verified: true,
+				CN0DBHz: k.levelDBHz, Significant: true, Confidence: 1, Verified: true,
 			}}
 			if call.Ended {
 				call.DurationS = k.lengthS

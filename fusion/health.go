@@ -164,7 +164,7 @@ func (c *Combiner) judgeCalls() {
 		} else if t != nil && !t.retired {
 			p.shared = len(t.heard) > 1
 		}
-		if p.shared || !p.Clear {
+		if p.shared || !p.Significant {
 			return true
 		}
 		silent := 0

@@ -332,7 +332,7 @@ func (c *Combiner) stands(t *track) bool {
 		}
 	}
 	for _, p := range t.pieces {
-		if p.Clear && !p.station.lying() {
+		if p.Significant && !p.station.lying() {
 			doubt = 0
 		}
 		doubt = min(doubt, 1-p.Confidence)
@@ -386,7 +386,7 @@ func (c *Combiner) describe(t *track) Call {
 		e.Confidence = max(e.Confidence, 1/(1+math.Exp(-t.faint.surprise)*poolTrialsPerHour/callsPerHour))
 	}
 	for _, p := range t.pieces {
-		e.Clear, e.Blocked = e.Clear || p.Clear, e.Blocked || p.Blocked
+		e.Significant, e.Blocked = e.Significant || p.Significant, e.Blocked || p.Blocked
 		e.Partial, e.Cut = e.Partial && !p.whole(), e.Cut && !p.whole()
 	}
 	e.ID, e.Index, e.Channel, e.StartS, e.DurationS = t.id, t.channel, channel, t.fromS+t.skewS(), t.lengthS()

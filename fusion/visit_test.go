@@ -34,7 +34,7 @@ func (h *hopper) report(plan *band.Plan, name string, n int) Report {
 		if ledger[first+channel].ObservedS = ReportS; busy && !open {
 			h.lastID++
 			call.Transmission = event.Transmission{
-				ID: h.lastID, Channel: plan.Channels[first+channel], StartS: testEpochS + toS - ReportS, CN0DBHz: 60, Clear: true, Confidence: 1, Partial: true,
+				ID: h.lastID, Channel: plan.Channels[first+channel], StartS: testEpochS + toS - ReportS, CN0DBHz: 60, Significant: true, Confidence: 1, Partial: true,
 			}
 		}
 		if busy {

@@ -19,7 +19,7 @@ type listing[T any] struct {
 // withModulation adds its columns after all others, so that a script that counts columns finds the rest in their places.
 func withModulation(l listing[api.Transmission]) listing[api.Transmission] {
 	row := l.row
-	l.columns = append(l.columns, rows.Column{Name: "bandwidth_hz"}, rows.Column{Name: "depth", Decimals: 2})
+	l.columns = append(l.columns, rows.Column{Name: "bandwidth_hz", Detail: true}, rows.Column{Name: "depth", Decimals: 2, Detail: true})
 	l.row = func(t api.Transmission) []any { return append(row(t), t.BandwidthHz, t.Depth) }
 	return l
 }
@@ -28,10 +28,11 @@ func withModulation(l listing[api.Transmission]) listing[api.Transmission] {
 // for each feature in CSV. A table has no room for it.
 func transmissionListing(format string) listing[api.Transmission] {
 	columns := []rows.Column{
-		{Name: "channel"}, {Name: "frequency_hz"}, {Name: "start_s", Decimals: 4}, {Name: "start"},
-		{Name: "duration_s", Decimals: 4}, {Name: "cn0_dbhz", Decimals: 1}, {Name: "power_dbfs", Decimals: 1},
-		{Name: "offset_hz"}, {Name: "kind"}, {Name: "blocked"}, {Name: "confidence", Decimals: 4}, {Name: "verified"},
-		{Name: "clear"}, {Name: "partial"}, {Name: "cut"}, {Name: "simulated"}, {Name: "label"},
+		{Name: "channel"}, {Name: "frequency_hz", Detail: true}, {Name: "start_s", Decimals: 4}, {Name: "start"},
+		{Name: "duration_s", Decimals: 4}, {Name: "cn0_dbhz", Decimals: 1}, {Name: "power_dbfs", Decimals: 1, Detail: true},
+		{Name: "offset_hz", Detail: true}, {Name: "kind"}, {Name: "blocked"}, {Name: "confidence", Decimals: 4, Detail: true},
+		{Name: "verified", Detail: true}, {Name: "clear", Detail: true}, {Name: "partial", Detail: true}, {Name: "cut", Detail: true},
+		{Name: "simulated"}, {Name: "label"},
 	}
 	switch format {
 	case "jsonl":
@@ -46,7 +47,7 @@ func transmissionListing(format string) listing[api.Transmission] {
 			t.Channel, t.FrequencyHz, t.StartS, t.Start,
 			t.DurationS, t.CN0DBHz, t.PowerDBFS,
 			t.OffsetHz, t.Kind, t.Blocked, t.Confidence, t.Verified,
-			t.Clear, t.Partial, t.Cut, t.Simulated, t.Label,
+			t.Significant, t.Partial, t.Cut, t.Simulated, t.Label,
 		}
 		switch format {
 		case "jsonl":
@@ -66,8 +67,8 @@ func transmissionListing(format string) listing[api.Transmission] {
 
 var artefactListing = listing[api.Artefact]{
 	columns: []rows.Column{
-		{Name: "reason"}, {Name: "channel"}, {Name: "frequency_hz"}, {Name: "width_hz"}, {Name: "start_s", Decimals: 4}, {Name: "start"},
-		{Name: "duration_s", Decimals: 4}, {Name: "cn0_dbhz", Decimals: 1}, {Name: "count"}, {Name: "surveyed"}, {Name: "simulated"},
+		{Name: "reason"}, {Name: "channel"}, {Name: "frequency_hz"}, {Name: "width_hz"}, {Name: "start_s", Decimals: 4}, {Name: "start", Detail: true},
+		{Name: "duration_s", Decimals: 4}, {Name: "cn0_dbhz", Decimals: 1}, {Name: "count"}, {Name: "surveyed", Detail: true}, {Name: "simulated"},
 	},
 	row: func(a api.Artefact) []any {
 		// What covers the whole span has no place or level.

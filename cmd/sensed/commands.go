@@ -23,21 +23,24 @@ var version string
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Analyze    analyzeCmd    `cmd:"" help:"List the transmissions in a recording."`
-	Channels   channelsCmd   `cmd:"" help:"Show a channel list as it is understood."`
-	Completion completionCmd `cmd:"" help:"Print the script that completes sensed's command line in a shell."`
-	Demo       demoCmd       `cmd:"" help:"Run the daemon on a simulated airport."`
-	Devices    devicesCmd    `cmd:"" help:"List the attached radios."`
-	Doctor     doctorCmd     `cmd:"" help:"Check a set-up, and say what to change."`
-	Eval       evalCmd       `cmd:"" help:"Measure the detectors on simulated scenes, or on an annotated recording."`
-	Fuse       fuseCmd       `cmd:"" help:"List the transmissions in several stations' recordings, as a hub would."`
-	Hub        hubCmd        `cmd:"" help:"Fuse what many stations hear, and serve the one picture."`
-	Record     recordCmd     `cmd:"" help:"Save a radio's samples as SigMF."`
-	Report     reportCmd     `cmd:"" help:"Report occupancy from the history."`
 	Run        runCmd        `cmd:"" help:"Watch the band, and serve what is on the air."`
-	Simulate   simulateCmd   `cmd:"" help:"Write a simulated recording as SigMF, with the truth as annotations."`
-	Spectrum   spectrumCmd   `cmd:"" help:"Print or plot the spectrum of a recording."`
-	Train      trainCmd      `cmd:"" help:"Train a detector's network on simulated scenes or annotated recordings."`
+	Demo       demoCmd       `cmd:"" help:"Run the daemon on a simulated airport."`
+	Doctor     doctorCmd     `cmd:"" help:"Check a set-up, and say what to change."`
+	Devices    devicesCmd    `cmd:"" help:"List the attached radios."`
+	Channels   channelsCmd   `cmd:"" help:"Show a channel list as it is understood."`
+	Report     reportCmd     `cmd:"" help:"Report occupancy from the history."`
+	Completion completionCmd `cmd:"" help:"Print the script that completes sensed's command line in a shell."`
+
+	Record   recordCmd   `cmd:"" group:"Recordings:" help:"Save a radio's samples as SigMF."`
+	Analyze  analyzeCmd  `cmd:"" group:"Recordings:" help:"List the transmissions in a recording."`
+	Spectrum spectrumCmd `cmd:"" group:"Recordings:" help:"Print or plot the spectrum of a recording."`
+	Simulate simulateCmd `cmd:"" group:"Recordings:" help:"Write a simulated recording as SigMF, with the truth as annotations."`
+
+	Hub  hubCmd  `cmd:"" group:"Several stations:" help:"Fuse what many stations hear, and serve the one picture."`
+	Fuse fuseCmd `cmd:"" group:"Several stations:" help:"List the transmissions in several stations' recordings, as a hub would."`
+
+	Train trainCmd `cmd:"" group:"Research:" help:"Train a detector's network on simulated scenes or annotated recordings."`
+	Eval  evalCmd  `cmd:"" group:"Research:" help:"Measure the detectors on simulated scenes, or on an annotated recording."`
 }
 
 // helpWords returns what the help and the defaults of flags refer to.

@@ -15,7 +15,7 @@ import (
 
 // detectFlags is embedded by the commands that look for transmissions.
 type detectFlags struct {
-	Detector    string   `placeholder:"NAME" predictor:"detector" default:"${default_detector}" help:"One of ${detectors} (default: ${default})."`
+	Detector    string   `placeholder:"NAME" predictor:"detector" default:"${default_detector}" help:"A network (${default}, the default, or ann-fa), a classical detector (cfar or energy), or a spectrum estimator (${spectrum_methods})."`
 	Model       string   `type:"path" placeholder:"FILE" help:"Weights from sensed train, in place of the network detector's own."`
 	FalseAlarms *float64 `placeholder:"N" help:"False transmissions allowed an hour in each 2.4 MHz (default: 0.1)."`
 	Spacing     band.Hz  `placeholder:"F" help:"Channel grid outside 118-137 MHz (default: 25k)."`

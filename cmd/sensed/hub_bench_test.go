@@ -57,7 +57,7 @@ func BenchmarkHub(b *testing.B) {
 						if ended := intoS >= lengthS; sinceS >= 0 && math.Mod(intoS, lengthS) < fusion.ReportS {
 							events = append(events, event.Call{Ended: ended, Transmission: event.Transmission{
 								ID: uint64(number*channels) + uint64(c), Channel: plan.Channels[10+24*c], StartS: nowS - noticeS - intoS,
-								DurationS: min(intoS, lengthS), CN0DBHz: 40 + 20*random.Float64(), Kind: "voice", Confidence: 1, Clear: true, Evidence: event.Evidence{30, 20, 30, 30, 25, 9, 1, 50},
+								DurationS: min(intoS, lengthS), CN0DBHz: 40 + 20*random.Float64(), Kind: "voice", Confidence: 1, Significant: true, Evidence: event.Evidence{30, 20, 30, 30, 25, 9, 1, 50},
 							}})
 						}
 					}
@@ -79,9 +79,9 @@ func BenchmarkHub(b *testing.B) {
 			if err := client.conn.ReadJSON(&m); err != nil {
 				b.Fatal(err)
 			}
-			if delayS := time.Since(m.Start).Seconds(); m.Clear && m.Type == "start" {
+			if delayS := time.Since(m.Start).Seconds(); m.Significant && m.Type == "start" {
 				delaysS[m.Type] = append(delaysS[m.Type], delayS)
-			} else if m.Clear && m.Type == "end" {
+			} else if m.Significant && m.Type == "end" {
 				delaysS[m.Type] = append(delaysS[m.Type], delayS-m.DurationS)
 			}
 		}

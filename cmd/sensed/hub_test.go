@@ -149,7 +149,7 @@ func (tr *trial) check(hub *process) {
 	}
 	var heard []api.Transmission
 	for _, d := range tr.stations {
-		heard = append(heard, slices.DeleteFunc(d.endedCalls(), func(c api.Transmission) bool { return !c.Clear })...)
+		heard = append(heard, slices.DeleteFunc(d.endedCalls(), func(c api.Transmission) bool { return !c.Significant })...)
 	}
 	var fused []api.Transmission
 	missing := func(c api.Transmission) bool {

@@ -104,16 +104,16 @@ func parseTime(text string, now time.Time) (time.Time, error) {
 var (
 	periodColumns = []rows.Column{{Name: "start"}, {Name: "end"}}
 	usageColumns  = []rows.Column{
-		{Name: "channel"}, {Name: "frequency_hz"}, {Name: "busy_s", Decimals: 3}, {Name: "observed_s", Decimals: 3}, {Name: "occupancy", Decimals: 6},
-		{Name: "transmissions"}, {Name: "occupancy_low", Decimals: 6}, {Name: "occupancy_high", Decimals: 6}, {Name: "coverage", Decimals: 4}, {Name: "label"},
+		{Name: "channel"}, {Name: "frequency_hz", Detail: true}, {Name: "busy_s", Decimals: 3}, {Name: "observed_s", Decimals: 3, Detail: true}, {Name: "occupancy", Decimals: 6},
+		{Name: "transmissions"}, {Name: "occupancy_low", Decimals: 6, Detail: true}, {Name: "occupancy_high", Decimals: 6, Detail: true}, {Name: "coverage", Decimals: 4}, {Name: "label"},
 	}
 	bandColumns = []rows.Column{
 		{Name: "resource_occupancy", Decimals: 6}, {Name: "band_occupancy", Decimals: 6}, {Name: "coverage", Decimals: 4},
 		{Name: "observed_channels"}, {Name: "active_channels"}, {Name: "transmissions"},
 	}
 	wholePeriodColumns = []rows.Column{
-		{Name: "mean_call_s", Decimals: 3}, {Name: "median_call_s", Decimals: 3}, {Name: "p95_call_s", Decimals: 3}, {Name: "max_call_s", Decimals: 3},
-		{Name: "busy_hour"}, {Name: "busy_hour_occupancy", Decimals: 6},
+		{Name: "mean_call_s", Decimals: 3}, {Name: "median_call_s", Decimals: 3, Detail: true}, {Name: "p95_call_s", Decimals: 3, Detail: true}, {Name: "max_call_s", Decimals: 3, Detail: true},
+		{Name: "busy_hour"}, {Name: "busy_hour_occupancy", Decimals: 6, Detail: true},
 	}
 )
 

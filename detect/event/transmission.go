@@ -50,8 +50,8 @@ type Transmission struct {
 	Evidence   Evidence
 	// Verified says that the receiver's frequency error was known when the channel was named.
 	Verified bool
-	// Clear says that noise alone gives such evidence less than once a year.
-	Clear bool
+	// Significant says that noise alone gives such evidence less than once a year.
+	Significant bool
 	// Partial says that the radio was tuned elsewhere for some of it, or just before or after.
 	Partial bool
 	// Cut says that listening stopped while the signal was on air.

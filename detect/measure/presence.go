@@ -204,7 +204,7 @@ func (m *Meter) endAt(s *Signal, at float64) {
 
 // followPower tests one slice's power for a signal's presence.
 func (m *Meter) followPower(s *Signal, slice int64) {
-	const clearSigmas, leastSigmas, regionRange, mostSlope = 3, 0.3, 30, 6
+	const significantSigmas, leastSigmas, regionRange, mostSlope = 3, 0.3, 30, 6
 	g, p := m.gram, &s.presence
 	x, spread := m.excess(s, spectrogram.Around(slice, 0), s.Bins), g.Spread(s.Bins)
 	level, depth := s.LevelHz/g.BinHz/float64(s.Bins.Len()), float64(regionRange)
@@ -219,7 +219,7 @@ func (m *Meter) followPower(s *Signal, slice int64) {
 		base := float64(max(s.base[2], 1))
 		level = min(level, s.LevelHz/g.BinHz/dsp.HannNoiseBins)
 		x, spread, depth = x-flank+1, spread*flank*math.Sqrt(2*base-1), fadeRange
-		clearance = clearSigmas*spread + (base-1)/3
+		clearance = significantSigmas*spread + (base-1)/3
 	}
 	threshold := max(min(level/2, max(clearance, level/depth)), leastSigmas*spread)
 	if s.Line && m.mayHaveMoved(s, slice, x > threshold, x > level/3) {
@@ -489,7 +489,7 @@ func (m *Meter) checkGap(s *Signal, at, own, under, surelyUnder float64) {
 
 // checkSlip unlocks a line whose power has stayed in its bins and left its filter.
 func (m *Meter) checkSlip(s *Signal, slice int64) {
-	const keptShare, clearSigmas, slipSlices = 0.25, 4, 2
+	const keptShare, significantSigmas, slipSlices = 0.25, 4, 2
 	// A carrier that has held its frequency for heldSlices, 0.8 s, does not jump. What is left in its bins is another.
 	const heldSlices, heldJitterHz = 40, 10
 	g, c, p := m.gram, s.carrier, &s.presence
@@ -499,7 +499,7 @@ func (m *Meter) checkSlip(s *Signal, slice int64) {
 	}
 	// It must never have dipped, or this is a reply on another frequency.
 	around := spectrogram.Around(s.middle, 2)
-	least := max(keptShare*s.LevelHz/g.BinHz/float64(around.Len()), clearSigmas*g.Spread(around)) + m.flank(s, slice) - 1
+	least := max(keptShare*s.LevelHz/g.BinHz/float64(around.Len()), significantSigmas*g.Spread(around)) + m.flank(s, slice) - 1
 	for t := max(int64(s.EndAt)-1, int64(s.StartAt)+1, g.Oldest()); t <= slice; t++ {
 		if m.excess(s, spectrogram.Around(t, 0), around) < least {
 			return

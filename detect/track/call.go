@@ -348,8 +348,8 @@ func (k *Tracker) renameCalls() {
 	}
 }
 
-// clearSigmas is evidence that noise gives less than once a year, across the whole band.
-const clearSigmas = 8.5
+// significantSigmas is evidence that noise gives less than once a year, across the whole band.
+const significantSigmas = 8.5
 
 // confidence returns the chance that evidence which noise gives 10^log10Rate
 // times an hour is a signal, where ten such faint calls an hour are expected.
@@ -367,7 +367,7 @@ func (k *Tracker) describe(c *call) event.Transmission {
 	out.Blocked = c.Blocked || t.Rival.Share > 0 && !t.network && out.Kind != event.KindELT && band.InAirband(c.Channel.FrequencyHz)
 	density := t.CN0Hz() / g.BinHz / max(float64(t.Found.Bins.Len()), dsp.HannNoiseBins)
 	evidence := max(t.Found.Sigmas, spectrogram.Sigmas(1+density, 1, (t.EndAt-t.StartAt+0.5)*g.UsualLooks, t.Found.Bins))
-	if out.Clear, out.Confidence = evidence > clearSigmas, confidence(t.Log10Rate); out.Clear {
+	if out.Significant, out.Confidence = evidence > significantSigmas, confidence(t.Log10Rate); out.Significant {
 		out.Confidence = max(out.Confidence, confidence(classify.LineRate(evidence, g.BinHz)))
 	}
 	switch a := &t.Modulation; {

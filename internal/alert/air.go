@@ -189,7 +189,7 @@ func (e *Engine) reviewAir() {
 
 // judge asserts the alerts that a call is the cause of.
 func (e *Engine) judge(c *call, ended bool) {
-	if !c.Clear {
+	if !c.Significant {
 		return
 	}
 	if band.NearGuard(c.FrequencyHz) {

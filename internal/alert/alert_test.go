@@ -276,7 +276,7 @@ func TestFalseAlarmsRaiseNothing(t *testing.T) {
 	faint := event.Transmission{ID: 1, Channel: band.Channel{FrequencyHz: band.GuardHz}, DurationS: 3, Blocked: true}
 	d.call(faint)
 	d.expect(t, "after evidence that noise can give", 0, 0)
-	faint.Clear = true
+	faint.Significant = true
 	d.call(faint)
 	d.expect(t, "after clear evidence", 2, 2)
 	d.pass(35, 0)
@@ -319,11 +319,11 @@ func TestAFullDiskIsOneAlert(t *testing.T) {
 func TestNoKindFloods(t *testing.T) {
 	d := newDesk(t, band.Channel{Name: "121.525", FrequencyHz: towerHz})
 	for i := range 300 {
-		d.call(event.Transmission{ID: uint64(i + 1), Channel: band.Channel{FrequencyHz: 130e6 + float64(i%100)*band.WideHz}, DurationS: 1, Clear: true})
+		d.call(event.Transmission{ID: uint64(i + 1), Channel: band.Channel{FrequencyHz: 130e6 + float64(i%100)*band.WideHz}, DurationS: 1, Significant: true})
 	}
 	d.expect(t, "with a hundred strangers", maxPerKind, maxPerKind)
 	d.Configure(Settings{Off: []string{event.AlertUnlistedTransmitter}, StuckS: 30})
-	d.call(event.Transmission{ID: 999, Channel: band.Channel{FrequencyHz: 130e6}, DurationS: 1, Clear: true})
+	d.call(event.Transmission{ID: 999, Channel: band.Channel{FrequencyHz: 130e6}, DurationS: 1, Significant: true})
 	d.expect(t, "with the kind off", 0, maxPerKind)
 }
 

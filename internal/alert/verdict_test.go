@@ -23,7 +23,7 @@ func (d *desk) visit(call event.Transmission, tally event.Tally, events ...event
 
 // hold watches a quiet channel, and then a carrier that stays provisional for 18 s.
 func (d *desk) hold(frequencyHz float64) event.Transmission {
-	call := event.Transmission{ID: 1, Channel: band.Channel{FrequencyHz: frequencyHz}, Clear: true, Provisional: true}
+	call := event.Transmission{ID: 1, Channel: band.Channel{FrequencyHz: frequencyHz}, Significant: true, Provisional: true}
 	d.visit(call, event.Tally{ObservedS: 0.4})
 	call.StartS = d.nowS + 1
 	d.visit(call, event.Tally{State: event.Busy}, event.Call{Transmission: call})
@@ -50,7 +50,7 @@ func TestAlertsWaitForTheVerdict(t *testing.T) {
 
 func TestABroadcastThatProvesItselfLateIsNoStuckMicrophone(t *testing.T) {
 	d := newDesk(t)
-	call := event.Transmission{ID: 1, Channel: band.Channel{FrequencyHz: towerHz}, Clear: true}
+	call := event.Transmission{ID: 1, Channel: band.Channel{FrequencyHz: towerHz}, Significant: true}
 	for range 30 {
 		d.visit(call, event.Tally{ObservedS: 0.2})
 	}
@@ -61,7 +61,7 @@ func TestABroadcastThatProvesItselfLateIsNoStuckMicrophone(t *testing.T) {
 
 func TestTimeThatWasWithdrawnIsSilence(t *testing.T) {
 	d := newDesk(t, band.Channel{Name: "121.550", FrequencyHz: atisHz, Listed: true, Continuous: true})
-	d.call(event.Transmission{ID: 9, Channel: band.Channel{FrequencyHz: atisHz}, Clear: true, DurationS: 60})
+	d.call(event.Transmission{ID: 9, Channel: band.Channel{FrequencyHz: atisHz}, Significant: true, DurationS: 60})
 	call := d.hold(atisHz)
 	d.expect(t, "before the verdict", 0, 0)
 	call.Withdrawn = true

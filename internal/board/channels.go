@@ -58,15 +58,15 @@ func (cs *channels) update(u *event.Update) {
 		switch c := cs.byHz[call.FrequencyHz]; {
 		case call.Begins():
 			c.Transmissions, c.calling = c.Transmissions+1, c.calling+1
-			cs.series.touch(c, call.Clear)
+			cs.series.touch(c, call.Significant)
 		case call.Completes():
 			c.calling--
-			cs.series.touch(c, call.Clear)
+			cs.series.touch(c, call.Significant)
 		}
 	}
 	for i := 0; u.Pulse != nil && i < len(u.Pulse.OnAir); i++ {
 		if t := &u.Pulse.OnAir[i]; !t.Provisional {
-			cs.series.touch(cs.byHz[t.FrequencyHz], t.Clear)
+			cs.series.touch(cs.byHz[t.FrequencyHz], t.Significant)
 		}
 	}
 }

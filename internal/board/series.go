@@ -16,9 +16,9 @@ type series struct {
 
 func (s *series) has(c *channel) bool { return c.Listed || s.lastBusy[c] != 0 }
 
-// touch notes an event on c. A clear one earns c its series.
-func (s *series) touch(c *channel, isClear bool) {
-	if c.Listed || !isClear && !s.has(c) {
+// touch notes an event on c. A significant one earns c its series.
+func (s *series) touch(c *channel, significant bool) {
+	if c.Listed || !significant && !s.has(c) {
 		return
 	}
 	s.events++

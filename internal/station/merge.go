@@ -269,7 +269,7 @@ func joined(before, after event.Transmission) event.Transmission {
 	t.StartS, t.Start, t.Evidence = before.StartS, before.Start, before.Evidence
 	t.DurationS = max(before.DurationS, event.Round(after.StartS+after.DurationS-before.StartS, 1e4))
 	t.Confidence = max(before.Confidence, after.Confidence)
-	t.Clear, t.Blocked = before.Clear || after.Clear, before.Blocked || after.Blocked
+	t.Significant, t.Blocked = before.Significant || after.Significant, before.Blocked || after.Blocked
 	t.Partial, t.Cut = true, after.Cut
 	return t
 }

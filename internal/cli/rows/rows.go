@@ -13,7 +13,7 @@ import (
 
 // Flags is the --format flag. A command embeds it.
 type Flags struct {
-	Format string `help:"Output format: table, csv or jsonl." enum:"table,csv,jsonl" default:"table"`
+	Format string `help:"Output format: table, or csv or jsonl, which have every column." enum:"table,csv,jsonl" default:"table"`
 }
 
 // Column describes one value of every row.
@@ -22,6 +22,8 @@ type Column struct {
 	// Decimals is the number of decimals that floats are rounded to. If it is
 	// negative they keep all their digits.
 	Decimals int
+	// Detail is left out of a table, which is for people.
+	Detail bool
 }
 
 // pageRows is how many rows a table holds back to size its columns.
@@ -32,6 +34,8 @@ const pageRows = 256
 type Writer struct {
 	format  string
 	columns []Column
+	// shown holds the indices of the columns that are printed.
+	shown   []int
 	out     *bufio.Writer
 	csv     *csv.Writer
 	started bool
@@ -44,7 +48,14 @@ type Writer struct {
 // NewWriter returns a Writer in the chosen format.
 func (f Flags) NewWriter(out io.Writer, columns ...Column) *Writer {
 	buffered := bufio.NewWriter(out)
+	var shown []int
+	for i, c := range columns {
+		if !c.Detail || f.Format == "csv" || f.Format == "jsonl" {
+			shown = append(shown, i)
+		}
+	}
 	return &Writer{
+		shown:   shown,
 		format:  f.Format,
 		columns: columns,
 		out:     buffered,
@@ -64,12 +75,12 @@ func (w *Writer) Write(values ...any) error {
 	if err := w.start(); err != nil {
 		return err
 	}
-	texts := make([]string, len(values))
-	for i, value := range values {
-		c := newCell(value, w.columns[i].Decimals)
+	texts := make([]string, len(w.shown))
+	for i, from := range w.shown {
+		c := newCell(values[from], w.columns[from].Decimals)
 		switch w.format {
 		case "jsonl":
-			texts[i] = quote(w.columns[i].Name) + ":" + c.json()
+			texts[i] = quote(w.columns[from].Name) + ":" + c.json()
 		case "csv":
 			texts[i] = c.csv()
 		default:
@@ -111,9 +122,9 @@ func (w *Writer) start() error {
 		return nil
 	}
 	w.started = true
-	names := make([]string, len(w.columns))
-	for i, c := range w.columns {
-		names[i] = c.Name
+	names := make([]string, len(w.shown))
+	for i, from := range w.shown {
+		names[i] = w.columns[from].Name
 	}
 	return w.line(names)
 }

@@ -27,7 +27,7 @@ func render(t *testing.T, format string, columns []Column, rows ...[]any) string
 }
 
 func TestFormats(t *testing.T) {
-	columns := []Column{{"channel", 0}, {"hz", -1}, {"db", 1}, {"at", 0}, {"cut", 0}}
+	columns := []Column{{Name: "channel"}, {Name: "hz", Decimals: -1}, {Name: "db", Decimals: 1}, {Name: "at"}, {Name: "cut"}}
 	at := time.Date(2026, 1, 2, 4, 4, 5, 6e6, time.FixedZone("", 3600))
 	rows := [][]any{
 		{"118.000", 118e6, -3.26, at, true},

@@ -116,7 +116,7 @@ func stretch(name string, run, seq uint64, zeroS float64, channelsHz ...float64)
 	for i, hz := range channelsHz {
 		if n, intoS := math.Floor(toS/5), math.Mod(toS, 5)-1; intoS > 0 && intoS <= 2 {
 			r.Calls = append(r.Calls, fusion.Call{Ended: intoS == 2, Transmission: event.Transmission{
-				ID: uint64(n)*10 + uint64(i), Channel: band.Channel{FrequencyHz: hz}, StartS: zeroS + 5*n + 1, DurationS: intoS, CN0DBHz: 50, Confidence: 1, Clear: true,
+				ID: uint64(n)*10 + uint64(i), Channel: band.Channel{FrequencyHz: hz}, StartS: zeroS + 5*n + 1, DurationS: intoS, CN0DBHz: 50, Confidence: 1, Significant: true,
 			}})
 		}
 	}

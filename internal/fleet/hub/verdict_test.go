@@ -64,7 +64,7 @@ func TestAHubWaitsForTheVerdict(t *testing.T) {
 				ledger[i] = event.Tally{State: event.Idle, ObservedS: 18}
 			}
 			reporter.Call(fusion.Call{Ended: nowS == 20, Transmission: event.Transmission{
-				ID: uint64(i), Channel: channels[i], StartS: zeroS + 2, DurationS: nowS - 2, CN0DBHz: 50, Confidence: 1, Clear: true,
+				ID: uint64(i), Channel: channels[i], StartS: zeroS + 2, DurationS: nowS - 2, CN0DBHz: 50, Confidence: 1, Significant: true,
 				BandwidthHz: 40, HasDepth: true, Provisional: nowS < 20, Withdrawn: nowS == 20 && i == withdrawn,
 			}})
 		}

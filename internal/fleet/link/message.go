@@ -151,7 +151,7 @@ func (c *coder) report(r *fusion.Report) {
 	list(c, &r.Calls, 4096, func(t *fusion.Call) {
 		// Evidence does not change, so a long call leaves it out until its end.
 		evident := t.Ended || t.DurationS < 2
-		c.flags(&t.Ended, &t.Clear, &t.Verified, &t.Partial, &t.Cut, &t.Blocked, &evident, &t.Hopped)
+		c.flags(&t.Ended, &t.Significant, &t.Verified, &t.Partial, &t.Cut, &t.Blocked, &evident, &t.Hopped)
 		whole(c, &t.ID, math.MaxUint64)
 		frequency(&t.Channel.FrequencyHz)
 		startS := c.number(&t.StartS, toS, 1e3, -maxLengthS, 10)

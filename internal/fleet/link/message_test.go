@@ -18,7 +18,7 @@ func example() Message {
 	const nowS = 1.8e9
 	call := fusion.Call{Ended: true, Transmission: event.Transmission{
 		ID: 7, Channel: band.Channel{FrequencyHz: 124_991_667}, StartS: nowS - 3.125, DurationS: 3, CN0DBHz: 51.5, PowerDBFS: -40.5,
-		OffsetHz: -120, Kind: event.KindACARS, Confidence: 0.75, Evidence: event.Evidence{9.5, -2}, Clear: true, Cut: true,
+		OffsetHz: -120, Kind: event.KindACARS, Confidence: 0.75, Evidence: event.Evidence{9.5, -2}, Significant: true, Cut: true,
 		BandwidthHz: 5200, Depth: 0.35, HasDepth: true, Provisional: true, Withdrawn: true,
 	}}
 	return Message{Station: "Zürich *.>", Run: 1 << 47, Previous: 3, SentS: nowS, Reports: []Numbered{{Seq: 9, Parts: []int{24, 25}, Report: fusion.Report{

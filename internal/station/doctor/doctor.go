@@ -176,7 +176,7 @@ func spurs(h station.Hearing) Check {
 
 // checkSurvey says why a hearing is not one of the radio's own lines alone, if it is not.
 func checkSurvey(h station.Hearing) error {
-	modulated := func(t event.Transmission) bool { return t.Clear && !bare(t) }
+	modulated := func(t event.Transmission) bool { return t.Significant && !bare(t) }
 	if i := slices.IndexFunc(h.Transmissions, modulated); i >= 0 {
 		t := h.Transmissions[i]
 		return fmt.Errorf("nothing was stored, as %s was heard on %s: take the antenna off, and survey again", t.Kind, t.Name)

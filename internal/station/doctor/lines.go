@@ -35,7 +35,7 @@ func Lines(h station.Hearing) []Line {
 		}
 	}
 	for _, t := range h.Transmissions {
-		if t.Clear && bare(t) {
+		if t.Significant && bare(t) {
 			pieces = append(pieces, Line{t.FrequencyHz + t.OffsetHz, t.CN0DBHz, false, t.DurationS})
 		}
 	}

@@ -61,7 +61,7 @@ func (r *rig) keyUp(i int) {
 	c := r.plan.Channels[i]
 	r.onAir[i] = event.Transmission{
 		ID: r.lastID, Channel: band.Channel{Name: c.Name, FrequencyHz: c.FrequencyHz}, StartS: r.elapsed.Seconds(), Start: r.now(),
-		CN0DBHz: 50.5, PowerDBFS: -31.3, BandwidthHz: 6100, Depth: 0.85, HasDepth: true, OffsetHz: 12.3, Confidence: 0.9991, Kind: "voice", Clear: true, Evidence: event.Evidence{1.5},
+		CN0DBHz: 50.5, PowerDBFS: -31.3, BandwidthHz: 6100, Depth: 0.85, HasDepth: true, OffsetHz: 12.3, Confidence: 0.9991, Kind: "voice", Significant: true, Evidence: event.Evidence{1.5},
 	}
 	r.events = append(r.events, event.Call{Transmission: r.onAir[i]})
 }

@@ -182,7 +182,7 @@ func (r *Reader) Transmissions(ctx context.Context, f event.Filter) (page []even
 		var heardBy string
 		var bandwidthHz, depth sql.Null[float64]
 		if err := rows.Scan(&t.place, &source, &t.ID, &t.Name, &t.Label, &t.FrequencyHz, &startMS, &t.StartS, &t.DurationS, &t.CN0DBHz,
-			&t.PowerDBFS, &t.OffsetHz, &t.Kind, &t.Confidence, &t.Blocked, &t.Verified, &t.Clear, &t.Partial, &t.Cut, &evidence, &heardBy, &t.Simulated,
+			&t.PowerDBFS, &t.OffsetHz, &t.Kind, &t.Confidence, &t.Blocked, &t.Verified, &t.Significant, &t.Partial, &t.Cut, &evidence, &heardBy, &t.Simulated,
 			&bandwidthHz, &depth); err != nil {
 			return explain(r.path, err)
 		}

@@ -219,7 +219,7 @@ func (t *transaction) addTransmissions(table string, source int64, list []event.
 			evidence = binary.LittleEndian.AppendUint32(evidence, math.Float32bits(v))
 		}
 		if _, t.err = insert.Exec(place(source, &c), source, c.ID, c.Name, c.Label, round(c.FrequencyHz), c.Start.UnixMilli(), c.StartS, c.DurationS, c.CN0DBHz,
-			max(c.PowerDBFS, noPowerDBFS), c.OffsetHz, string(c.Kind), c.Confidence, c.Blocked, c.Verified, c.Clear, c.Partial, c.Cut, evidence,
+			max(c.PowerDBFS, noPowerDBFS), c.OffsetHz, string(c.Kind), c.Confidence, c.Blocked, c.Verified, c.Significant, c.Partial, c.Cut, evidence,
 			strings.Join(c.HeardBy, "\n"), c.Simulated, sql.Null[float64]{V: c.BandwidthHz, Valid: c.BandwidthHz > 0}, sql.Null[float64]{V: c.Depth, Valid: c.HasDepth},
 			t.writtenMS); t.err != nil {
 			return

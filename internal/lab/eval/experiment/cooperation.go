@@ -199,7 +199,7 @@ func (s *stage) lie(honest []fusion.Report, station int) (reports []fusion.Repor
 		if i%4 == 3 {
 			r.Calls = append(r.Calls, fusion.Call{Ended: true, Transmission: event.Transmission{
 				ID: 1<<32 + uint64(i), Channel: band.Channel{FrequencyHz: s.channelHz(s.anyFree())},
-				StartS: r.ToS - 1, DurationS: 0.7, CN0DBHz: 45, Confidence: 1, Clear: true,
+				StartS: r.ToS - 1, DurationS: 0.7, CN0DBHz: 45, Confidence: 1, Significant: true,
 			}})
 		}
 		for range 8 {

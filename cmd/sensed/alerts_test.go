@@ -85,6 +85,10 @@ func TestAlertsReloadAndClips(t *testing.T) {
 	if stuck() != 0 {
 		t.Error("an alert that was turned off is still active")
 	}
+	if strings.Contains(d.log(), "need a restart") {
+		t.Error("settings that did not change were said to need a restart")
+	}
+	reload("noise_rise = 9\nhistory_days = 3\n", "settings=history_days\n")
 	d.stop()
 }
 

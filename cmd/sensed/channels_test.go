@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -88,6 +90,28 @@ func TestSIGHUPReloadsListsAndLosesNothing(t *testing.T) {
 	if r := d.status().Radios[0]; r.Gaps > 0 || r.DroppedSamples > 0 {
 		t.Errorf("samples were lost: %+v", r)
 	}
+	d.stop()
+}
+
+// The list is a pipe, so the daemon is still reading its settings when the signal comes.
+func TestAnEarlySIGHUPWaitsForTheStart(t *testing.T) {
+	t.Parallel()
+	list := filepath.Join(t.TempDir(), "list.csv")
+	if err := syscall.Mkfifo(list, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	cmd := sensedCommand(t, nil, "demo", "--channels", list, "--listen", "127.0.0.1:0")
+	d := launchDaemon(t, cmd)
+	var pipe *os.File
+	d.await("the list to be opened", func() bool {
+		pipe, _ = os.OpenFile(list, os.O_WRONLY|syscall.O_NONBLOCK, 0)
+		return pipe != nil
+	})
+	err := errors.Join(cmd.Process.Signal(syscall.SIGHUP), os.Remove(list), os.WriteFile(list, []byte("127.050\n"), 0o600))
+	if _, writeErr := pipe.WriteString("127.025\n"); errors.Join(err, writeErr, pipe.Close()) != nil {
+		t.Fatal(err, writeErr)
+	}
+	d.await("the reload", func() bool { return strings.Contains(d.log(), listsReloaded) })
 	d.stop()
 }
 

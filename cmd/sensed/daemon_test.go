@@ -135,7 +135,7 @@ func TestCountersAreTrueBetweenScrapes(t *testing.T) {
 		scene += "[[signal]]\nfrequency = '127.05M'\ncn0_dbhz = 55\nduration_s = 3\nstart_s = " + startS + "\n"
 	}
 	settings := saveText(t, "sensed.toml", "radio = 'sim:"+saveText(t, "scene.toml", scene)+"'\nspeed = 'max'\ndetector = 'energy'\nchannels = [121.500]\n")
-	d := startDaemon(t, nil, "run", "--config", settings, "--detector", "cfar")
+	d := startDaemon(t, nil, "run", "--config", settings, "--detector", "asa-nn")
 	d.await("the scene to end", func() bool { return d.status().Radios[0].State == event.RadioEnded })
 
 	busyS, observedS := d.scrape("sensed_channel_busy_seconds_total", towerLabel), d.scrape("sensed_channel_observed_seconds_total", towerLabel)
@@ -150,7 +150,7 @@ func TestCountersAreTrueBetweenScrapes(t *testing.T) {
 	if len(page.Transmissions) != 3 || math.Abs(page.Transmissions[0].StartS-35) > 0.06 {
 		t.Errorf("transmissions: %+v", page.Transmissions)
 	}
-	if got := d.status().Settings; got.Detector != "cfar" || !slices.Equal(got.Channels, []string{"121.500"}) {
+	if got := d.status().Settings; got.Detector != "asa-nn" || !slices.Equal(got.Channels, []string{"121.500"}) {
 		t.Errorf("settings: %+v", got)
 	}
 }

@@ -27,6 +27,7 @@ func (c *demoCmd) Run(ctx context.Context) error {
 	case len(c.Clips) > 0:
 		return config.Bad("clips", errors.New("a hub has no samples to record: leave it out, or leave out --stations"))
 	}
+	hangups := daemon.CatchHangups()
 	opts, err := c.options()
 	if err != nil {
 		return err
@@ -36,5 +37,5 @@ func (c *demoCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return daemon.Network(ctx, c.config(opts.Channels), own, c.Stations, opts)
+	return daemon.Network(ctx, c.config(opts.Channels, hangups), own, c.Stations, opts)
 }

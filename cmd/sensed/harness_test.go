@@ -99,7 +99,17 @@ type process struct {
 // port. It returns once the daemon listens, and kills it when the test ends.
 func startDaemon(t testing.TB, env []string, args ...string) *process {
 	t.Helper()
-	d := &process{t: t, cmd: sensedCommand(t, env, append(args, "--listen", "127.0.0.1:0")...), exited: make(chan struct{})}
+	d := launchDaemon(t, sensedCommand(t, env, append(args, "--listen", "127.0.0.1:0")...))
+	listening := regexp.MustCompile(`msg=listening .*url=(\S+) `)
+	d.await("the daemon to listen", func() bool { return listening.MatchString(d.log()) })
+	d.url = listening.FindStringSubmatch(d.log())[1]
+	return d
+}
+
+// launchDaemon is startDaemon without the wait.
+func launchDaemon(t testing.TB, cmd *exec.Cmd) *process {
+	t.Helper()
+	d := &process{t: t, cmd: cmd, exited: make(chan struct{})}
 	d.cmd.Stderr = d
 	if err := d.cmd.Start(); err != nil {
 		t.Fatal(err)
@@ -115,9 +125,6 @@ func startDaemon(t testing.TB, env []string, args ...string) *process {
 			t.Logf("the daemon's log:\n%s", d.log())
 		}
 	})
-	listening := regexp.MustCompile(`msg=listening .*url=(\S+) `)
-	d.await("the daemon to listen", func() bool { return listening.MatchString(d.log()) })
-	d.url = listening.FindStringSubmatch(d.log())[1]
 	return d
 }
 

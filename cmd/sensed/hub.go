@@ -54,6 +54,7 @@ func (c *hubCmd) Run(ctx context.Context, command *kong.Context) error {
 			detectFlags: detectFlags{FalseAlarms: c.FalseAlarms, Spacing: c.Spacing, listFlags: c.listFlags}, alertFlags: c.alertFlags,
 			historyFlags: c.historyFlags, webFlags: c.webFlags, Listen: c.Listen, DataDir: c.DataDir, ListeningBudget: c.ListeningBudget,
 		}
+		hangups := daemon.CatchHangups()
 		opts, err := shared.options()
 		if err != nil {
 			return err
@@ -62,7 +63,7 @@ func (c *hubCmd) Run(ctx context.Context, command *kong.Context) error {
 		if err != nil {
 			return err
 		}
-		return daemon.Hub(ctx, shared.config(opts.Channels), own)
+		return daemon.Hub(ctx, shared.config(opts.Channels, hangups), own)
 	})
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
 
 	"github.com/alecthomas/kong"
 
@@ -54,11 +55,11 @@ func (c *runCmd) Run(ctx context.Context, command *kong.Context) error {
 }
 
 // config converts the flags that a hub has too.
-func (f *daemonFlags) config(listed []band.Channel) daemon.Config {
+func (f *daemonFlags) config(listed []band.Channel, hangups <-chan os.Signal) daemon.Config {
 	return daemon.Config{
 		Web: daemon.Web{Listen: f.Listen, WebConfig: f.WebConfig, Public: f.Public}, Retention: daemon.Retention(f.historyFlags),
 		DataDir: f.DataDir, BudgetS: float64(f.ListeningBudget), Alerts: f.settings(), RereadAlerts: f.reread,
-		Lists: daemon.Lists{Channels: listed, Notes: f.notes},
+		Lists: daemon.Lists{Channels: listed, Notes: f.notes}, Hangups: hangups,
 		RereadLists: func() (daemon.Lists, error) {
 			listed, err := f.load()
 			return daemon.Lists{Channels: listed, Notes: f.notes}, err
@@ -68,6 +69,7 @@ func (f *daemonFlags) config(listed []band.Channel) daemon.Config {
 
 // serve runs a station until ctx is done.
 func (f *daemonFlags) serve(ctx context.Context, radioFlags *radioFlags, scanFlags *scanFlags, uplinkFlags *uplinkFlags) error {
+	hangups := daemon.CatchHangups()
 	opts, err := f.options()
 	if err != nil {
 		return err
@@ -97,5 +99,5 @@ func (f *daemonFlags) serve(ctx context.Context, radioFlags *radioFlags, scanFla
 	if own.Uplink, err = uplinkFlags.config(f.Speed); err != nil {
 		return err
 	}
-	return daemon.Station(ctx, f.config(opts.Channels), own)
+	return daemon.Station(ctx, f.config(opts.Channels, hangups), own)
 }

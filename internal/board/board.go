@@ -35,16 +35,16 @@ type Status struct {
 
 // Board is an event.Observer. It is safe for concurrent use.
 type Board struct {
-	started     time.Time
-	subscribers []event.Observer
+	started time.Time
 
-	mu        sync.Mutex
-	status    Status
-	audience  event.Observer
-	channels  channels
-	calls     calls
-	artefacts artefacts
-	alerts    alerts
+	mu          sync.Mutex
+	subscribers []event.Observer
+	status      Status
+	audience    event.Observer
+	channels    channels
+	calls       calls
+	artefacts   artefacts
+	alerts      alerts
 }
 
 // New returns a board with no channels or radios yet.
@@ -58,11 +58,14 @@ func New(settings Settings, simulated bool) *Board {
 // Subscribe tells o of the radios and the plan, and then of every event, in the order of subscription.
 // It is told on the sender's goroutine, without the board's lock. Subscribe comes before the station runs.
 func (b *Board) Subscribe(o event.Observer) {
+	b.mu.Lock()
 	b.subscribers = append(b.subscribers, o)
-	for _, r := range b.status.Radios {
+	radios, plan := slices.Clone(b.status.Radios), b.channels.plan
+	b.mu.Unlock()
+	for _, r := range radios {
 		o.Observe(r)
 	}
-	if plan := b.channels.plan; plan != nil {
+	if plan != nil {
 		o.Observe(&event.Update{Plan: plan, Ledger: make([]event.Tally, len(plan.Channels))})
 	}
 }
@@ -76,13 +79,12 @@ func (b *Board) SetAudience(o event.Observer) {
 
 // Observe implements event.Observer.
 func (b *Board) Observe(e event.Event) {
-	b.apply(e)
-	for _, o := range b.subscribers {
+	for _, o := range b.apply(e) {
 		o.Observe(e)
 	}
 }
 
-func (b *Board) apply(e event.Event) {
+func (b *Board) apply(e event.Event) (subscribers []event.Observer) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	switch e := e.(type) {
@@ -101,6 +103,7 @@ func (b *Board) apply(e event.Event) {
 	default:
 		b.audience.Observe(e)
 	}
+	return b.subscribers
 }
 
 func (b *Board) update(u *event.Update) {

@@ -2,6 +2,8 @@ package board
 
 import (
 	"fmt"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"sensed/detect/event"
@@ -36,5 +38,31 @@ func TestEndedCallsAreBounded(t *testing.T) {
 	page, _ := cs.page(event.Filter{Limit: 2 * maxCalls})
 	if len(page) != maxCalls || page[0].ID != maxCalls+4 || page[maxCalls-1].ID != 5 || cs.forgotten() != 5 {
 		t.Errorf("kept %d, from %d to %d", len(page), page[0].ID, page[len(page)-1].ID)
+	}
+}
+
+// Detection may move a young call, so that it ends on another channel than it began on.
+func TestACallThatMovesIsOnNeitherChannelAfterwards(t *testing.T) {
+	plan := &band.Plan{Channels: []band.Channel{{FrequencyHz: 118.7e6}, {FrequencyHz: 118.725e6}}}
+	b := New(Settings{}, true)
+	for i, c := range plan.Channels {
+		b.Observe(&event.Update{Plan: plan, Ledger: make([]event.Tally, 2), Calls: []event.Call{{Transmission: event.Transmission{ID: 1, Channel: c}, Ended: i == 1}}})
+	}
+	for _, c := range b.channels.all {
+		if c.calling != 0 {
+			t.Errorf("%v Hz has %d calls on air", c.FrequencyHz, c.calling)
+		}
+	}
+}
+
+// The advice service already has a goroutine when the daemon subscribes the clips and the uplink. This is for the race detector.
+func TestSubscribingWhileEventsFlow(t *testing.T) {
+	b := New(Settings{}, true)
+	var sending sync.WaitGroup
+	sending.Go(func() { b.Observe(event.Radio{Name: "a"}) })
+	var told atomic.Int64
+	b.Subscribe(event.ObserverFunc(func(event.Event) { told.Add(1) }))
+	if sending.Wait(); told.Load() != 1 {
+		t.Errorf("the subscriber was told of the radio %d times", told.Load())
 	}
 }

@@ -35,15 +35,17 @@ type channels struct {
 	// all is ascending, and planned in the order of plan.
 	all, planned []*channel
 	byHz         map[float64]*channel
-	plan         *band.Plan
-	elapsedS     float64
-	series       series
+	// begunOn holds the channel that each call on air began on, since a call may end on another.
+	begunOn  map[uint64]*channel
+	plan     *band.Plan
+	elapsedS float64
+	series   series
 	// spans is scratch.
 	spans event.Coverage
 }
 
 func newChannels() channels {
-	return channels{byHz: map[float64]*channel{}, series: series{lastBusy: map[*channel]uint64{}}}
+	return channels{byHz: map[float64]*channel{}, begunOn: map[uint64]*channel{}, series: series{lastBusy: map[*channel]uint64{}}}
 }
 
 func (cs *channels) update(u *event.Update) {
@@ -57,10 +59,11 @@ func (cs *channels) update(u *event.Update) {
 		call := &u.Calls[i]
 		switch c := cs.byHz[call.FrequencyHz]; {
 		case call.Begins():
-			c.Transmissions, c.calling = c.Transmissions+1, c.calling+1
+			c.Transmissions, c.calling, cs.begunOn[call.ID] = c.Transmissions+1, c.calling+1, c
 			cs.series.touch(c, call.Significant)
 		case call.Completes():
-			c.calling--
+			cmp.Or(cs.begunOn[call.ID], c).calling--
+			delete(cs.begunOn, call.ID)
 			cs.series.touch(c, call.Significant)
 		}
 	}

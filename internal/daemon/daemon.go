@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
 	"slices"
 
 	"sensed/api"
@@ -32,7 +33,8 @@ type Config struct {
 	BudgetS float64
 	Lists   Lists
 	Alerts  alert.Settings
-	// These are called at each SIGHUP. RereadAlerts is nil without a file of settings.
+	// Each signal on Hangups calls the two functions. RereadAlerts is nil without a settings file.
+	Hangups      <-chan os.Signal
 	RereadLists  func() (Lists, error)
 	RereadAlerts func() (fresh alert.Settings, needRestart []string, err error)
 }
@@ -68,7 +70,7 @@ func (p *process) atExit(stop func()) { p.stops = append(p.stops, stop) }
 // serve runs a daemon until ctx is done. open must call watch. Nothing is
 // logged until it has opened, so that a bad setting gets its one line.
 func serve(ctx context.Context, cfg Config, simulated bool, open func(*process) (role, error)) (err error) {
-	p := &process{Config: cfg, reloads: newReloader()}
+	p := &process{Config: cfg, reloads: &reloader{hangups: cfg.Hangups}}
 	defer func() {
 		for _, stop := range slices.Backward(p.stops) {
 			stop()

@@ -11,7 +11,7 @@ import (
 
 // reloader reads settings again at each SIGHUP.
 type reloader struct {
-	hangups chan os.Signal
+	hangups <-chan os.Signal
 	hooks   []reloadHook
 	notes   []string
 }
@@ -21,11 +21,12 @@ type reloadHook struct {
 	reload func() error
 }
 
-// newReloader catches SIGHUP from now on, so that an early one waits for start.
-func newReloader() *reloader {
-	r := &reloader{hangups: make(chan os.Signal, 1)}
-	signal.Notify(r.hangups, syscall.SIGHUP)
-	return r
+// CatchHangups returns the channel for Config.Hangups. Call it before anything slow, such as
+// looking for radios, because a SIGHUP that is not caught ends the process.
+func CatchHangups() <-chan os.Signal {
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	return hangups
 }
 
 // on adds a hook, before start. Hooks run one at a time, in the order added.

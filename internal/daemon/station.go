@@ -58,7 +58,8 @@ func (p *process) openStation(ctx context.Context, cfg StationConfig) (role, err
 	if err != nil {
 		return nil, err
 	}
-	up, err := p.openUplink(cfg, dir)
+	gps := &uplink.GPS{}
+	up, err := p.openUplink(cfg, dir, gps)
 	if err != nil {
 		return nil, err
 	}
@@ -91,6 +92,9 @@ func (p *process) openStation(ctx context.Context, cfg StationConfig) (role, err
 	}
 	if clips != nil {
 		p.recordClips(st, clips, *cfg.Clips)
+	}
+	if cfg.GPSD != "" {
+		p.background(context.Background(), func(ctx context.Context) { gps.Follow(ctx, cfg.GPSD, p.log) })
 	}
 	if up != nil {
 		p.sources.Uplink = up.Status
@@ -157,17 +161,16 @@ func (p *process) recordClips(st *station.Station, store *clip.Store, cfg clip.C
 	})
 }
 
-func (p *process) openUplink(station StationConfig, dir string) (*uplink.Uplink, error) {
+func (p *process) openUplink(station StationConfig, dir string, gps *uplink.GPS) (*uplink.Uplink, error) {
 	if station.Uplink == nil {
 		return nil, nil
 	}
 	if dir == "" {
 		return nil, config.Bad("hub", errors.New("there is nowhere to keep reports: set --data-dir to a directory that this user can write to"))
 	}
-	cfg, gps := *station.Uplink, &uplink.GPS{}
+	cfg := *station.Uplink
 	if cfg.Dir, cfg.Log = filepath.Join(dir, "spool"), p.log; station.GPSD != "" {
 		cfg.Position = gps.Position
-		p.background(context.Background(), func(ctx context.Context) { gps.Follow(ctx, station.GPSD, p.log) })
 	}
 	up, err := uplink.Open(cfg)
 	if err != nil {

@@ -22,48 +22,50 @@ const observeEveryS = 0.1
 // and gives emit each transmission as it ends. Calls still on air when the
 // input ends, fails or is cancelled are emitted too. The caller closes src.
 func Replay(ctx context.Context, src radio.Source, opts Options, emit func(event.Transmission) error) error {
-	return replayTo(ctx, src, opts, func(u *event.Update) (err error) {
+	return replayTo(ctx, src, opts, func(u *event.Update) (emitted bool, err error) {
 		for _, c := range u.Calls {
 			if c.Completes() && err == nil {
-				err = emit(c.Transmission)
+				emitted, err = true, emit(c.Transmission)
 			}
 		}
-		return err
+		return emitted, err
 	})
 }
 
 // ReplayArtefacts is Replay for what is rejected.
 func ReplayArtefacts(ctx context.Context, src radio.Source, opts Options, emit func(event.Artefact) error) error {
-	return replayTo(ctx, src, opts, func(u *event.Update) (err error) {
+	return replayTo(ctx, src, opts, func(u *event.Update) (emitted bool, err error) {
 		for _, a := range u.Artefacts {
 			if !a.Ongoing && err == nil {
-				err = emit(a)
+				emitted, err = true, emit(a)
 			}
 		}
-		return err
+		return emitted, err
 	})
 }
 
-func replayTo(ctx context.Context, src radio.Source, opts Options, take func(*event.Update) error) error {
+// replayTo passes each update to use. It fails if no channel was ever observed and nothing was emitted.
+func replayTo(ctx context.Context, src radio.Source, opts Options, use func(*event.Update) (emitted bool, err error)) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	var heard bool
-	var takeErr error
+	var heard, emitted bool
+	var emitErr error
 	p := newPipeline(opts, event.ObserverFunc(func(e event.Event) {
 		if opts.Observer != nil {
 			opts.Observer.Observe(e)
 		}
-		if u := e.(*event.Update); takeErr == nil {
-			if heard, takeErr = heard || observed(u), take(u); takeErr != nil {
+		if u := e.(*event.Update); emitErr == nil {
+			if emitted, emitErr = use(u); emitErr != nil {
 				stop()
 			}
+			heard = heard || emitted || observed(u)
 		}
 	}))
 	err := drain(ctx, src, p)
 	if p.interrupt(); errors.Is(err, io.EOF) {
 		err = nil
 	}
-	if err = cmp.Or(takeErr, err, p.refuseDead()); err != nil || heard {
+	if err = cmp.Or(emitErr, err, p.refuseDead()); err != nil || heard {
 		return err
 	}
 	return unheard(src.Info().Name, p.nowS)
@@ -71,12 +73,10 @@ func replayTo(ctx context.Context, src radio.Source, opts Options, take func(*ev
 
 // unheard says why nothing was observed in a recording.
 func unheard(name string, lengthS float64) error {
-	switch {
-	case lengthS < 1:
+	if lengthS < 1 {
 		return fmt.Errorf("%s: %.3g s of samples is too short to analyse: record a second or more, and check the rate", name, lengthS)
-	default:
-		return fmt.Errorf("%s: no channel could be observed, as the samples are clipped or blank: check the sample format and the gain", name)
 	}
+	return fmt.Errorf("%s: no channel could be observed, as the samples are clipped or blank: check the sample format and the gain", name)
 }
 
 // observed says whether an update knew the state of any channel.

@@ -337,3 +337,18 @@ func TestReplayErrors(t *testing.T) {
 		t.Errorf("a failed emit gave %v", err)
 	}
 }
+
+func TestARecordingThatIsAllOverloadStillListsItsArtefacts(t *testing.T) {
+	src, err := sim.New(sim.Scene{Seed: 1, CenterHz: 127e6, RateHz: 250e3, DurationS: 2, Receiver: sim.Receiver{GainSteps: []sim.Step{{DB: 50}}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var reasons []event.Reason
+	err = ReplayArtefacts(t.Context(), src, Options{}, func(a event.Artefact) error {
+		reasons = append(reasons, a.Reason)
+		return nil
+	})
+	if err != nil || !slices.Contains(reasons, event.Overload) {
+		t.Errorf("got %v and %v", reasons, err)
+	}
+}

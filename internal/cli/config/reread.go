@@ -2,7 +2,6 @@ package config
 
 import (
 	"reflect"
-	"strings"
 
 	"github.com/alecthomas/kong"
 )
@@ -11,9 +10,10 @@ import (
 // still beat the file, and a key that was removed returns to its default. It names the settings that
 // differ from those in force and are not tagged `reloads`.
 func Rereader(path string, command *kong.Context) func(blank any) (needRestart []string, err error) {
-	var inForce []any
+	// Flags are matched by name, because the first parser may have reordered them for its help.
+	inForce := map[string]any{}
 	for _, flag := range command.Selected().Flags {
-		inForce = append(inForce, flag.Target.Interface())
+		inForce[flag.Name] = flag.Target.Interface()
 	}
 	return func(blank any) (needRestart []string, err error) {
 		parser, err := kong.New(&struct{}{}, command.Model.Vars(), kong.DynamicCommand(command.Selected().Name, "", "", blank))
@@ -27,9 +27,9 @@ func Rereader(path string, command *kong.Context) func(blank any) (needRestart [
 		if _, err := Load(path, again); err != nil {
 			return nil, err
 		}
-		for i, flag := range again.Selected().Flags {
-			if !flag.Tag.Has("reloads") && !reflect.DeepEqual(flag.Target.Interface(), inForce[i]) {
-				needRestart = append(needRestart, strings.ReplaceAll(flag.Name, "-", "_"))
+		for _, flag := range again.Selected().Flags {
+			if !flag.Tag.Has("reloads") && !reflect.DeepEqual(flag.Target.Interface(), inForce[flag.Name]) {
+				needRestart = append(needRestart, key(flag.Name))
 			}
 		}
 		return needRestart, nil

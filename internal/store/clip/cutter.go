@@ -107,7 +107,11 @@ func (c *cutter) follow(e event.Call, reason string) {
 			c.finish(t)
 		}
 	case i >= 0:
-		c.takes[i].call, c.takes[i].reason = e.Transmission, cmp.Or(reason, c.takes[i].reason)
+		// An alert is the better reason, and may have come before the call's start.
+		t := c.takes[i]
+		if t.call = e.Transmission; t.reason == "" || t.reason == reasonChannel {
+			t.reason = cmp.Or(reason, t.reason)
+		}
 	}
 }
 

@@ -60,3 +60,18 @@ func TestPulsesKeepTheirTimesAcrossLostSamples(t *testing.T) {
 		}
 	}
 }
+
+// An alert comes before the call's start when one update holds both that start and a pulse.
+func TestAnAlertNamesAClipOfAChosenChannelInEitherOrder(t *testing.T) {
+	call := event.Call{Transmission: event.Transmission{Channel: band.Channel{FrequencyHz: towerHz}}}
+	for _, reasons := range [][]string{{reasonChannel, event.AlertBlockedCall}, {event.AlertBlockedCall, reasonChannel}} {
+		var c cutter
+		c.add(samples{Block: iq.Block{Format: iq.CU8, Data: make([]byte, 1000)}, info: radio.Info{CenterHz: 127e6, RateHz: 250e3, Format: iq.CU8}})
+		for _, reason := range reasons {
+			c.follow(call, reason)
+		}
+		if got := c.takes[0].reason; got != event.AlertBlockedCall {
+			t.Errorf("%q gave the reason %q", reasons, got)
+		}
+	}
+}

@@ -84,7 +84,7 @@ func (s *server) registerUser(_ context.Context, in *struct{ Body Registration }
 	if name == "" || strings.ContainsFunc(name, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) }) {
 		return nil, huma.Error422UnprocessableEntity("name is blank or holds a control character: give one line of text")
 	}
-	c, _, err := s.planned(in.Body.Channel)
+	c, _, err := s.findChannel(in.Body.Channel)
 	if err != nil {
 		return nil, err
 	}

@@ -36,8 +36,8 @@ func (c *client) offer(text []byte) bool {
 	return true
 }
 
-// take returns the oldest message, or nil.
-func (c *client) take() (text []byte) {
+// pop returns the oldest message, or nil.
+func (c *client) pop() (text []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.queue) == 0 {
@@ -51,7 +51,7 @@ func (c *client) take() (text []byte) {
 
 func (c *client) feed(ctx context.Context, send func([]byte) error) error {
 	for open := true; ; {
-		for text := c.take(); text != nil; text = c.take() {
+		for text := c.pop(); text != nil; text = c.pop() {
 			if err := send(text); err != nil {
 				return err
 			}

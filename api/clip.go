@@ -26,7 +26,7 @@ type clipList struct {
 }
 
 func (s *server) listClips(_ context.Context, q *clipQuery) (*reply[clipList], error) {
-	channel, _, err := s.plannedIfGiven(q.Channel)
+	channel, _, err := s.findOptionalChannel(q.Channel)
 	if err != nil {
 		return nil, err
 	}

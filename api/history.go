@@ -13,8 +13,8 @@ import (
 	"sensed/radio/band"
 )
 
-// pastChannel returns the frequency that text names, in the present plan or not, or 0 for no text.
-func pastChannel(text string) (float64, error) {
+// parseChannelHz returns the frequency that text names, in the present plan or not, or 0 for no text.
+func parseChannelHz(text string) (float64, error) {
 	if text == "" {
 		return 0, nil
 	}
@@ -45,7 +45,7 @@ func (s *server) reportOccupancy(ctx context.Context, in *occupancyQuery) (*repl
 		return nil, huma.Error422UnprocessableEntity("until is not after since: swap them")
 	}
 	var err error
-	if q.FrequencyHz, err = pastChannel(in.Channel); err != nil {
+	if q.FrequencyHz, err = parseChannelHz(in.Channel); err != nil {
 		return nil, err
 	}
 	if in.Interval != "" {

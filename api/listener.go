@@ -10,7 +10,7 @@ const maxConnections = 256
 // cappedListener closes a connection past maxConnections at once, where waiting would leave its client hanging.
 type cappedListener struct {
 	net.Listener
-	places chan struct{}
+	slots chan struct{}
 }
 
 type cappedConn struct {
@@ -29,8 +29,8 @@ func (l cappedListener) Accept() (net.Conn, error) {
 			return nil, err
 		}
 		select {
-		case l.places <- struct{}{}:
-			return &cappedConn{conn, sync.OnceFunc(func() { <-l.places })}, nil
+		case l.slots <- struct{}{}:
+			return &cappedConn{conn, sync.OnceFunc(func() { <-l.slots })}, nil
 		default:
 			conn.Close()
 		}

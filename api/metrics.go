@@ -83,8 +83,8 @@ func (s *server) metrics() http.Handler {
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 8})
 }
 
-// sample adds one value to a scrape.
-type sample func(d *prometheus.Desc, v float64, labels ...string)
+// addMetric adds one value to a scrape.
+type addMetric func(d *prometheus.Desc, v float64, labels ...string)
 
 // Describe implements prometheus.Collector. It describes nothing, as series come and go.
 func (*server) Describe(chan<- *prometheus.Desc) {}
@@ -128,7 +128,7 @@ func (s *server) Collect(out chan<- prometheus.Metric) {
 	counter(spectrumRefused, float64(refused))
 }
 
-func collectChannels(channels []board.Channel, counter, gauge sample) {
+func collectChannels(channels []board.Channel, counter, gauge addMetric) {
 	var inState [event.Busy + 1]float64
 	var unknownFor [event.Jammed + 1]float64
 	var busyS, observedS float64
@@ -164,7 +164,7 @@ func collectChannels(channels []board.Channel, counter, gauge sample) {
 	counter(bandObserved, observedS)
 }
 
-func collectRadios(radios event.Radios, counter, gauge sample) {
+func collectRadios(radios event.Radios, counter, gauge addMetric) {
 	for _, r := range radios {
 		gauge(radioUp, bit(r.State == event.RadioUp), r.Name)
 		counter(radioSamples, float64(r.Samples), r.Name)

@@ -23,7 +23,7 @@ var (
 	uplinkSpool   = describe("uplink_spool_bytes", "Size of those messages.")
 )
 
-func (s *server) collectFleet(counter, gauge sample) {
+func (s *server) collectFleet(counter, gauge addMetric) {
 	if s.Uplink != nil {
 		u := s.Uplink()
 		gauge(uplinkUp, bit(u.Connected))

@@ -12,7 +12,7 @@ var (
 	clipsDroppedBlocks = describe("clips_dropped_blocks_total", "Blocks of samples that clips lack for want of CPU.")
 )
 
-func (s *server) collectStores(counter, gauge sample) {
+func (s *server) collectStores(counter, gauge addMetric) {
 	if s.History != nil {
 		h := s.History.Status()
 		gauge(historySize, float64(h.SizeBytes))

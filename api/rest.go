@@ -79,12 +79,12 @@ func (s *server) listTransmissions(ctx context.Context, q *transmissionQuery) (*
 	var next uint64
 	var err error
 	if s.History == nil {
-		c, _, err := s.plannedIfGiven(q.Channel)
+		c, _, err := s.findOptionalChannel(q.Channel)
 		if f.FrequencyHz = c.FrequencyHz; err != nil {
 			return nil, err
 		}
 		page, next = s.Board.Transmissions(f)
-	} else if f.FrequencyHz, err = pastChannel(q.Channel); err != nil {
+	} else if f.FrequencyHz, err = parseChannelHz(q.Channel); err != nil {
 		return nil, err
 	} else if page, next, err = s.History.Transmissions(ctx, f); err != nil {
 		return nil, huma.Error503ServiceUnavailable(err.Error())
@@ -101,8 +101,8 @@ func (s *server) listStations(context.Context, *struct{}) (*reply[fleet.Fleet], 
 	return &reply[fleet.Fleet]{f}, nil
 }
 
-// planned returns the channel that text names and the width of its step in the plan, or an HTTP error.
-func (s *server) planned(text string) (_ band.Channel, widthHz float64, err error) {
+// findChannel returns the channel that text names and the width of its step in the plan, or an HTTP error.
+func (s *server) findChannel(text string) (_ band.Channel, widthHz float64, err error) {
 	c, widthHz, found := s.Board.Find(text)
 	if !found {
 		err = huma.Error422UnprocessableEntity(fmt.Sprintf("channel %.40q is not in the plan: give a name from /api/v1/channels", text))
@@ -110,10 +110,10 @@ func (s *server) planned(text string) (_ band.Channel, widthHz float64, err erro
 	return c, widthHz, err
 }
 
-// plannedIfGiven is planned for a text that may be empty.
-func (s *server) plannedIfGiven(text string) (_ band.Channel, widthHz float64, err error) {
+// findOptionalChannel is planned for a text that may be empty.
+func (s *server) findOptionalChannel(text string) (_ band.Channel, widthHz float64, err error) {
 	if text == "" {
 		return band.Channel{}, 0, nil
 	}
-	return s.planned(text)
+	return s.findChannel(text)
 }

@@ -16,8 +16,8 @@ import (
 	"sensed/radio/band"
 )
 
-// spectrumPatience is how long a request waits beyond the time that it averages.
-const spectrumPatience = 5 * time.Second
+// spectrumTimeout is how long a request waits beyond the time that it averages.
+const spectrumTimeout = 5 * time.Second
 
 // Spectrum is the density over one range of frequencies, from one tuning.
 type Spectrum struct {
@@ -85,7 +85,7 @@ func (s *server) openView(q *spectrumQuery) (v *spectrum.View, err error) {
 			}
 		}
 	}
-	if r.Channel, r.StepHz, err = s.plannedIfGiven(q.Channel); err != nil {
+	if r.Channel, r.StepHz, err = s.findOptionalChannel(q.Channel); err != nil {
 		return nil, err
 	}
 	if v, err = s.Spectra.Open(r); errors.Is(err, spectrum.ErrFull) {
@@ -102,7 +102,7 @@ func (s *server) getSpectrum(ctx context.Context, q *spectrumQuery) (*reply[spec
 		return nil, err
 	}
 	defer v.Close()
-	ctx, cancel := context.WithTimeout(ctx, time.Duration((q.AverageS+s.Board.Status().Radios.RevisitS())*float64(time.Second))+spectrumPatience)
+	ctx, cancel := context.WithTimeout(ctx, time.Duration((q.AverageS+s.Board.Status().Radios.RevisitS())*float64(time.Second))+spectrumTimeout)
 	defer cancel()
 	result, err := v.Next(ctx)
 	switch {

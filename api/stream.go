@@ -17,15 +17,15 @@ import (
 
 const (
 	maxClients = 128
-	// greetingLasts no longer than the totals in it stay current.
-	greetingLasts = 100 * time.Millisecond
+	// snapshotLifetime no longer than the totals in it stay current.
+	snapshotLifetime = 100 * time.Millisecond
 )
 
 // stream is the board's audience, and fans its changes out to clients. Its lock is taken after the board's.
 type stream struct {
 	simulated bool
 	serving   sync.WaitGroup
-	greeting  greeting
+	snapshot  cachedSnapshot
 
 	mu               sync.Mutex
 	seq              uint64
@@ -34,18 +34,18 @@ type stream struct {
 	dropped, refused uint64
 }
 
-// greeting is the latest snapshot. Clients that come together share it: one takes a
+// cachedSnapshot is the latest snapshot. Clients that come together share it: one takes a
 // megabyte to make, and after an outage all return at once. Its lock is taken before the board's.
-type greeting struct {
+type cachedSnapshot struct {
 	mu   sync.Mutex
 	seq  uint64
 	text []byte
 }
 
-func (g *greeting) forget() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.text = nil
+func (cached *cachedSnapshot) forget() {
+	cached.mu.Lock()
+	defer cached.mu.Unlock()
+	cached.text = nil
 }
 
 // Observe queues a message for every client, and drops those with no room.
@@ -114,31 +114,31 @@ func (s *stream) close(ctx context.Context) {
 	s.serving.Wait()
 }
 
-// greet subscribes a client with a snapshot first in its queue, unless there is no room.
-func (s *server) greet(c *client) (subscribed bool, err error) {
-	g := &s.stream.greeting
-	g.mu.Lock()
-	defer g.mu.Unlock()
+// subscribeWithSnapshot subscribes a client with a snapshot first in its queue, unless there is no room.
+func (s *server) subscribeWithSnapshot(c *client) (subscribed bool, err error) {
+	cached := &s.stream.snapshot
+	cached.mu.Lock()
+	defer cached.mu.Unlock()
 	var seq uint64
 	now := s.Board.SnapshotIf(func() bool {
 		seq, subscribed = s.stream.subscribe(c)
-		return subscribed && (g.text == nil || g.seq != seq)
+		return subscribed && (cached.text == nil || cached.seq != seq)
 	})
 	if !subscribed {
 		return false, nil
 	}
 	if now != nil {
 		// Advice that has changed since then also follows as a message.
-		g.seq = seq
-		g.text, err = json.Marshal(snapshotMessage{
+		cached.seq = seq
+		cached.text, err = json.Marshal(snapshotMessage{
 			header{"snapshot", seq}, NewStatus(now.Status), each(now.Channels, newChannel), each(now.OnAir, NewTransmission),
 			newAdvice(s.Advice.Advice(), s.simulated), orEmpty(now.Alerts),
 		})
-		time.AfterFunc(greetingLasts, g.forget)
+		time.AfterFunc(snapshotLifetime, cached.forget)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.queue = slices.Insert(c.queue, 0, g.text)
+	c.queue = slices.Insert(c.queue, 0, cached.text)
 	return true, err
 }
 
@@ -146,7 +146,7 @@ func (s *server) serveStream(w http.ResponseWriter, r *http.Request) {
 	ctx, drop := context.WithCancel(context.Background())
 	defer drop()
 	c := &client{due: make(chan struct{}, 1), drop: drop}
-	subscribed, err := s.greet(c)
+	subscribed, err := s.subscribeWithSnapshot(c)
 	if !subscribed {
 		http.Error(w, "too many stream clients: close one and try again", http.StatusServiceUnavailable)
 		return

@@ -43,8 +43,8 @@ type commands struct {
 	Eval  evalCmd  `cmd:"" group:"Research:" help:"Measure the detectors on simulated scenes, or on an annotated recording."`
 }
 
-// helpWords returns what the help and the defaults of flags refer to.
-func helpWords() kong.Vars {
+// helpVars returns what the help and the defaults of flags refer to.
+func helpVars() kong.Vars {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		version = cmp.Or(version, info.Main.Version)
 	}

@@ -20,11 +20,11 @@ import (
 type doctorCmd struct {
 	radioFlags
 	ignoreFlags
-	Duration sceneLength `default:"10" placeholder:"SECONDS" help:"How long to listen, like 90 or 5m (default: ${default})."`
-	Survey   bool        `help:"With the antenna off: mark the lines that the radio makes itself, for run to ignore. Without --center, each tuning of a hopping radio is surveyed for --duration."`
-	Range    hzRange     `placeholder:"LOW-HIGH" help:"With --survey: the range that run is given (default: 118M-137M)."`
-	DataDir  string      `type:"path" placeholder:"DIR" help:"Where run keeps its state (default: ~/.local/state/sensed)."`
-	Rows     rows.Flags  `embed:""`
+	Duration lengthFlag `default:"10" placeholder:"SECONDS" help:"How long to listen, like 90 or 5m (default: ${default})."`
+	Survey   bool       `help:"With the antenna off: mark the lines that the radio makes itself, for run to ignore. Without --center, each tuning of a hopping radio is surveyed for --duration."`
+	Range    hzRange    `placeholder:"LOW-HIGH" help:"With --survey: the range that run is given (default: 118M-137M)."`
+	DataDir  string     `type:"path" placeholder:"DIR" help:"Where run keeps its state (default: ~/.local/state/sensed)."`
+	Rows     rows.Flags `embed:""`
 }
 
 func (c *doctorCmd) Run(ctx context.Context) error {

@@ -87,8 +87,8 @@ func (c *evalCmd) Run(ctx context.Context) error {
 // plan returns what to run, and where to save it, if anywhere.
 func (c *evalCmd) plan() (chosen []experiment.Experiment, dir string, _ error) {
 	all := experiment.All()
-	for _, word := range c.What {
-		name := strings.ToLower(strings.TrimSpace(word))
+	for _, given := range c.What {
+		name := strings.ToLower(strings.TrimSpace(given))
 		named := func(e experiment.Experiment) bool { return e.Name == name }
 		if i := slices.IndexFunc(all, named); i >= 0 {
 			if !slices.ContainsFunc(chosen, named) {
@@ -96,13 +96,13 @@ func (c *evalCmd) plan() (chosen []experiment.Experiment, dir string, _ error) {
 			}
 			continue
 		}
-		if matches, _ := filepath.Glob(word + ".sigmf*"); len(matches) == 0 && !strings.ContainsAny(word, "./") {
-			return nil, "", fmt.Errorf("there is no experiment %q: name any of %s, or a SigMF recording", word, experimentNames())
+		if matches, _ := filepath.Glob(given + ".sigmf*"); len(matches) == 0 && !strings.ContainsAny(given, "./") {
+			return nil, "", fmt.Errorf("there is no experiment %q: name any of %s, or a SigMF recording", given, experimentNames())
 		}
 		if len(c.What) > 1 {
-			return nil, "", fmt.Errorf("%s: a recording is scored alone: give it as the only argument", word)
+			return nil, "", fmt.Errorf("%s: a recording is scored alone: give it as the only argument", given)
 		}
-		e, err := experiment.Recording(word, radio.Settings{CenterHz: float64(c.Center), RateHz: float64(c.Rate)})
+		e, err := experiment.Recording(given, radio.Settings{CenterHz: float64(c.Center), RateHz: float64(c.Rate)})
 		return []experiment.Experiment{e}, c.Out, err
 	}
 	if c.Center != 0 || c.Rate != 0 {

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"sensed/detect"
@@ -73,4 +75,13 @@ func (f *detectFlags) options() (station.Options, error) {
 	}
 	opts.Channels, err = f.listFlags.load()
 	return opts, err
+}
+
+// checkWritable makes a file in dir, and removes it again.
+func checkWritable(dir string) error {
+	probe, err := os.CreateTemp(dir, ".probe")
+	if err != nil {
+		return err
+	}
+	return cmp.Or(probe.Close(), os.Remove(probe.Name()))
 }

@@ -26,7 +26,7 @@ func FuzzFlags(f *testing.F) {
 		}
 		var covered hzRange
 		for _, flag := range []encoding.TextUnmarshaler{
-			&covered, new(speed), new(sceneLength), new(seconds), new(period), new(listeningBudget), new(alertKind), new(alertSeconds), new(riseDB), new(clipQuota),
+			&covered, new(speed), new(lengthFlag), new(offsetFlag), new(periodFlag), new(listeningBudget), new(alertKind), new(alertSeconds), new(riseDB), new(clipQuota),
 		} {
 			check(flag, flag.UnmarshalText([]byte(text)))
 		}

@@ -16,7 +16,7 @@ func main() { os.Exit(execute()) }
 func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	parser := kong.Must(&commands{}, helpWords(), kong.PostBuild(groupFlags), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+	parser := kong.Must(&commands{}, helpVars(), kong.PostBuild(groupFlags), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Name("sensed"),
 		kong.Description("Says which airband channels are busy, idle or unknown."),
 		kong.BindTo(ctx, (*context.Context)(nil)),

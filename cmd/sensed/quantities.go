@@ -30,39 +30,39 @@ func parseWithin(into *float64, text []byte, suffix, unit string, least, most fl
 	return nil
 }
 
-// sceneLength is a time in seconds, typed as 90 or as 1m30s.
-type sceneLength float64
+// lengthFlag is a time in seconds, typed as 90 or as 1m30s.
+type lengthFlag float64
 
-func (l *sceneLength) UnmarshalText(text []byte) error {
+func (l *lengthFlag) UnmarshalText(text []byte) error {
 	length, err := parseSeconds(string(text))
 	if err != nil || length <= 0 {
 		return fmt.Errorf("%q is not a length of time above 0: write it like 90 or 5m", text)
 	}
-	*l = sceneLength(length)
+	*l = lengthFlag(length)
 	return nil
 }
 
-// seconds is a time in a recording.
-type seconds float64
+// offsetFlag is a time in a recording.
+type offsetFlag float64
 
-func (s *seconds) UnmarshalText(text []byte) error {
+func (s *offsetFlag) UnmarshalText(text []byte) error {
 	at, err := parseSeconds(string(text))
 	if err != nil || at < 0 {
 		return fmt.Errorf("%q is not a time from the first sample: write it like 1.5 or 5m", text)
 	}
-	*s = seconds(at)
+	*s = offsetFlag(at)
 	return nil
 }
 
-// period is a time such as 350ms or 2s. A bare number is in seconds.
-type period float64
+// periodFlag is a time such as 350ms or 2s. A bare number is in seconds.
+type periodFlag float64
 
-func (s *period) UnmarshalText(text []byte) error {
+func (s *periodFlag) UnmarshalText(text []byte) error {
 	d, err := parseSeconds(strings.ToLower(strings.ReplaceAll(string(text), " ", "")))
 	if err != nil || d < 0 {
 		return fmt.Errorf("%.40q is not a time: write it like 350ms or 2s", text)
 	}
-	*s = period(d)
+	*s = periodFlag(d)
 	return nil
 }
 
@@ -77,11 +77,11 @@ func (b *listeningBudget) UnmarshalText(text []byte) error {
 type speed float64
 
 func (s *speed) UnmarshalText(text []byte) error {
-	word := strings.ToLower(strings.TrimSpace(string(text)))
-	if word == "max" {
-		word = "0"
+	given := strings.ToLower(strings.TrimSpace(string(text)))
+	if given == "max" {
+		given = "0"
 	}
-	v, err := strconv.ParseFloat(word, 64)
+	v, err := strconv.ParseFloat(given, 64)
 	if err != nil || !(v == 0 || v >= 0.01) || math.IsInf(v, 0) {
 		return fmt.Errorf("%q is not a speed: give 1 for real time, another multiple from 0.01 up, or max", text)
 	}

@@ -19,8 +19,8 @@ import (
 type recordCmd struct {
 	Out string `arg:"" help:"The recording: NAME for a .sigmf-meta and .sigmf-data pair, or NAME.sigmf for an archive."`
 	radioFlags
-	Duration sceneLength `default:"60" placeholder:"SECONDS" help:"Length, like 90 or 5m (default: ${default}). Ctrl-C stops early and keeps the recording."`
-	Force    bool        `help:"Replace a recording of the same name."`
+	Duration lengthFlag `default:"60" placeholder:"SECONDS" help:"Length, like 90 or 5m (default: ${default}). Ctrl-C stops early and keeps the recording."`
+	Force    bool       `help:"Replace a recording of the same name."`
 }
 
 func (c *recordCmd) Run(ctx context.Context) error {
@@ -35,7 +35,7 @@ func (c *recordCmd) Run(ctx context.Context) error {
 	}
 	r := &recorder{cmd: c, clearBar: func() {}}
 	defer r.abort()
-	took, fault := st.Record(ctx, float64(c.Duration), r.write)
+	recorded, fault := st.Record(ctx, float64(c.Duration), r.write)
 	r.clearBar()
 	stopped := errors.Is(fault, context.Canceled)
 	if r.writer == nil && (stopped || fault == nil) {
@@ -51,14 +51,14 @@ func (c *recordCmd) Run(ctx context.Context) error {
 		return fmt.Errorf("%s holds only the first %.1f s: %w", c.Out, lengthS, fault)
 	}
 	summary := fmt.Sprintf("%s: %.1f s at %v, %v samples a second", c.Out, lengthS, band.Hz(r.info.CenterHz), band.Hz(r.info.RateHz))
-	if took.GainDB != nil {
-		summary += fmt.Sprintf(", gain %.1f dB", *took.GainDB)
+	if recorded.GainDB != nil {
+		summary += fmt.Sprintf(", gain %.1f dB", *recorded.GainDB)
 	}
 	if r.info.Simulated {
 		summary += ", simulated"
 	}
-	summary += fmt.Sprintf("; gaps: %d, samples lost: %d", took.Gaps, took.DroppedSamples)
-	if took.Gaps > 0 && r.info.Live {
+	summary += fmt.Sprintf("; gaps: %d, samples lost: %d", recorded.Gaps, recorded.DroppedSamples)
+	if recorded.Gaps > 0 && r.info.Live {
 		summary += " (use a faster disk, or lower --rate)"
 	}
 	fmt.Fprintln(os.Stderr, summary)

@@ -90,15 +90,6 @@ func (f *radioFlags) onlySpec() (radioSpec, error) {
 	return specs[0], nil
 }
 
-// spec returns that radio, which must be parked.
-func (f *radioFlags) spec() (radioSpec, error) {
-	spec, err := f.onlySpec()
-	if err == nil && spec.live() && spec.center == 0 {
-		err = config.Bad("center", errors.New("a radio needs a centre frequency: give one, such as --center 127M"))
-	}
-	return spec, err
-}
-
 // specs checks the flags against each other. If no radio is named it finds the
 // attached one, or with all, every one.
 func (f *radioFlags) specs(all bool) (specs []radioSpec, err error) {
@@ -208,9 +199,11 @@ func (f *radioFlags) opener(spec radioSpec, scanned scan.Range) func(context.Con
 
 // open prepares a quiet station for one short spell, reading a recording or scene as fast as it can.
 func (f *radioFlags) open(ctx context.Context, opts station.Options) (*station.Station, error) {
-	spec, err := f.spec()
+	spec, err := f.onlySpec()
 	if err != nil {
 		return nil, err
+	} else if spec.live() && spec.center == 0 {
+		return nil, config.Bad("center", errors.New("a radio needs a centre frequency: give one, such as --center 127M"))
 	}
 	return station.New(ctx, station.Config{
 		Options: opts, Radios: []station.Radio{{Open: f.opener(spec, scan.Range{})}}, FixedGain: f.Gain.db != nil, Log: slog.New(slog.DiscardHandler),

@@ -20,12 +20,12 @@ const maxSettleS = 5
 
 // scanFlags say how radios without a centre cover the band.
 type scanFlags struct {
-	Range     hzRange  `placeholder:"LOW-HIGH" help:"What to cover, such as 118M-128M (default: 118M-137M)."`
-	Settle    *period  `placeholder:"TIME" help:"Time to discard after each retune (default: 350ms, until the radio's delay has been measured)."`
-	Dwell     *period  `placeholder:"TIME" help:"Time to listen at each visit (default: 200ms)."`
-	Scheduler string   `placeholder:"NAME" help:"The order of visits: ${schedulers} (default: ${default_scheduler})."`
-	Revisit   *period  `placeholder:"TIME" help:"Longest time between visits to a channel (default: 8s, or one pass if that is longer)."`
-	Priority  []string `placeholder:"NAME" help:"Channels to visit twice in a pass, or none (default: 121.500)."`
+	Range     hzRange     `placeholder:"LOW-HIGH" help:"What to cover, such as 118M-128M (default: 118M-137M)."`
+	Settle    *periodFlag `placeholder:"TIME" help:"Time to discard after each retune (default: 350ms, until the radio's delay has been measured)."`
+	Dwell     *periodFlag `placeholder:"TIME" help:"Time to listen at each visit (default: 200ms)."`
+	Scheduler string      `placeholder:"NAME" help:"The order of visits: ${schedulers} (default: ${default_scheduler})."`
+	Revisit   *periodFlag `placeholder:"TIME" help:"Longest time between visits to a channel (default: 8s, or one pass if that is longer)."`
+	Priority  []string    `placeholder:"NAME" help:"Channels to visit twice in a pass, or none (default: 121.500)."`
 }
 
 // hzRange is a range as users type it. A unit after the second number also serves the first.
@@ -99,7 +99,7 @@ func (f *scanFlags) schedule(covered scan.Range) (s scan.Schedule, err error) {
 	}
 	for _, t := range []struct {
 		flag  string
-		given *period
+		given *periodFlag
 		into  *float64
 	}{{"dwell", f.Dwell, &s.DwellS}, {"revisit", f.Revisit, &s.RevisitS}} {
 		if t.given == nil {

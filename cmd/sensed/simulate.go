@@ -18,12 +18,12 @@ import (
 const endlessSceneS = 30
 
 type simulateCmd struct {
-	Scene    string       `arg:"" predictor:"scene" help:"A TOML scene file, or one of ${scenes}."`
-	Out      string       `arg:"" help:"The recording: NAME for a .sigmf-meta and .sigmf-data pair, or NAME.sigmf for an archive."`
-	Seed     *uint64      `placeholder:"N" help:"Seed of the noise and the traffic (default: the scene's)."`
-	Duration *sceneLength `placeholder:"SECONDS" help:"Length, like 90 or 5m (default: the scene's, or 30 s if it is endless)."`
-	Center   band.Hz      `placeholder:"F" help:"Centre frequency (default: the scene's). Signals keep their frequencies."`
-	Rate     band.Hz      `placeholder:"R" help:"Sample rate (default: the scene's)."`
+	Scene    string      `arg:"" predictor:"scene" help:"A TOML scene file, or one of ${scenes}."`
+	Out      string      `arg:"" help:"The recording: NAME for a .sigmf-meta and .sigmf-data pair, or NAME.sigmf for an archive."`
+	Seed     *uint64     `placeholder:"N" help:"Seed of the noise and the traffic (default: the scene's)."`
+	Duration *lengthFlag `placeholder:"SECONDS" help:"Length, like 90 or 5m (default: the scene's, or 30 s if it is endless)."`
+	Center   band.Hz     `placeholder:"F" help:"Centre frequency (default: the scene's). Signals keep their frequencies."`
+	Rate     band.Hz     `placeholder:"R" help:"Sample rate (default: the scene's)."`
 }
 
 func (c *simulateCmd) Run(ctx context.Context) error {

@@ -20,7 +20,7 @@ func TestSimulateWritesTheTruth(t *testing.T) {
 	if err := os.WriteFile(scene, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	length := sceneLength(2)
+	length := lengthFlag(2)
 	if err := (&simulateCmd{Scene: scene, Out: out, Duration: &length, Rate: 200e3}).Run(t.Context()); err != nil {
 		t.Fatal(err)
 	}
@@ -50,8 +50,8 @@ func TestSimulateWritesTheTruth(t *testing.T) {
 }
 
 func TestSimulateReadsLengths(t *testing.T) {
-	for text, want := range map[string]sceneLength{"90": 90, "0.5": 0.5, "1m30s": 90, "0": 0, "-1": 0, "NaN": 0, "": 0} {
-		var got sceneLength
+	for text, want := range map[string]lengthFlag{"90": 90, "0.5": 0.5, "1m30s": 90, "0": 0, "-1": 0, "NaN": 0, "": 0} {
+		var got lengthFlag
 		if err := got.UnmarshalText([]byte(text)); got != want || (err == nil) != (want > 0) {
 			t.Errorf("%q: got %v, %v; want %v", text, got, err, want)
 		}

@@ -33,19 +33,19 @@ const (
 )
 
 type spectrumCmd struct {
-	File    string     `arg:"" help:"A recording: SigMF, .wav, .sdriq, GQRX .raw, .cu8, .cs8, .cs16 or .cf32."`
-	Method  []string   `placeholder:"NAME" default:"welch" help:"One or more of ${spectrum_methods}, or all (default: ${default})."`
-	NFFT    *int       `name:"nfft" placeholder:"N" help:"Bins (default: 4096, or 256 for a channel)."`
-	Samples *int       `placeholder:"N" help:"Samples in each block that is averaged (default: --nfft; for AR methods, no fewer than its default)."`
-	Order   int        `placeholder:"P" help:"Order of the AR methods (default: chosen for each block)."`
-	Channel string     `placeholder:"NAME" help:"Only this channel or frequency, such as 132.835 (default: the whole span)."`
-	Width   band.Hz    `placeholder:"F" help:"Width around --channel (default: 8.333k in the airband, 25k elsewhere)."`
-	From    seconds    `placeholder:"SECONDS" help:"Start, from the first sample, like 1.5 or 5m."`
-	To      *seconds   `placeholder:"SECONDS" help:"End (default: that of the recording)."`
-	Center  band.Hz    `placeholder:"F" help:"Centre frequency, such as 127M (default: from the header, then the name)."`
-	Rate    band.Hz    `placeholder:"R" help:"Sample rate, such as 2.4M (default: from the header, then the name)."`
-	Plot    string     `type:"path" placeholder:"FILE" help:"Draw to a .png or .svg file instead of printing rows."`
-	Rows    rows.Flags `embed:""`
+	File    string      `arg:"" help:"A recording: SigMF, .wav, .sdriq, GQRX .raw, .cu8, .cs8, .cs16 or .cf32."`
+	Method  []string    `placeholder:"NAME" default:"welch" help:"One or more of ${spectrum_methods}, or all (default: ${default})."`
+	NFFT    *int        `name:"nfft" placeholder:"N" help:"Bins (default: 4096, or 256 for a channel)."`
+	Samples *int        `placeholder:"N" help:"Samples in each block that is averaged (default: --nfft; for AR methods, no fewer than its default)."`
+	Order   int         `placeholder:"P" help:"Order of the AR methods (default: chosen for each block)."`
+	Channel string      `placeholder:"NAME" help:"Only this channel or frequency, such as 132.835 (default: the whole span)."`
+	Width   band.Hz     `placeholder:"F" help:"Width around --channel (default: 8.333k in the airband, 25k elsewhere)."`
+	From    offsetFlag  `placeholder:"SECONDS" help:"Start, from the first sample, like 1.5 or 5m."`
+	To      *offsetFlag `placeholder:"SECONDS" help:"End (default: that of the recording)."`
+	Center  band.Hz     `placeholder:"F" help:"Centre frequency, such as 127M (default: from the header, then the name)."`
+	Rate    band.Hz     `placeholder:"R" help:"Sample rate, such as 2.4M (default: from the header, then the name)."`
+	Plot    string      `type:"path" placeholder:"FILE" help:"Draw to a .png or .svg file instead of printing rows."`
+	Rows    rows.Flags  `embed:""`
 }
 
 func (c *spectrumCmd) Run(ctx context.Context) error {

@@ -12,14 +12,14 @@ import (
 
 const (
 	// A crystal 50 ppm off names a signal one 8.33 kHz channel away, and so may an offset carrier.
-	nextDoorHz = 1.5 * band.NarrowHz
+	adjacentHz = 1.5 * band.NarrowHz
 	// beaconS lets a beacon be told from speech, and outlasts its self-test of three sweeps.
 	beaconS = 2
 	// A channel is watched anew when it has gone unseen for breakS beyond the time
-	// between visits. A call in the first firstLookS observed may have been on air already.
-	breakS, firstLookS = 2, 0.35
-	// backS of a call show that a broadcast is there.
-	backS = 5
+	// between visits. A call in the first foundOnAirS observed may have been on air already.
+	breakS, foundOnAirS = 2, 0.35
+	// broadcastBackS of a call show that a broadcast is there.
+	broadcastBackS = 5
 	// A sensor dates a start at most 30 s back. One that is found this late may have had its key-up long before.
 	lookBackS = 29
 	// A line on 121.5 MHz is worth a warning from lineDBHz, above most of a receiver's own, once it has lasted lineS.
@@ -50,9 +50,9 @@ type channel struct {
 	// busy is its present state. It has been so for heldS with no verdict on its call.
 	busy  bool
 	heldS float64
-	// lookedS is the latest pulse that observed it. A call that starts after keyUpsFromS was seen to start.
-	looked                         bool
-	lookedS, watchedS, keyUpsFromS float64
+	// seenAtS is the latest pulse that observed it. A call that starts after keyUpsFromS was seen to start.
+	seen                           bool
+	seenAtS, watchedS, keyUpsFromS float64
 	calls                          int
 	// broadcasts says that a long call was found on air here, so that its return from a fade is no stuck microphone.
 	broadcasts bool
@@ -79,16 +79,16 @@ func (e *Engine) followCalls(u *event.Update) {
 		c.busyS += ledger[i].BusyS
 		c.busy = ledger[i].State == event.Busy
 	}
-	for _, event := range u.Calls {
-		if event.Begins() {
-			c := &call{Transmission: event.Transmission, on: e.byHz[event.FrequencyHz]}
+	for _, change := range u.Calls {
+		if change.Begins() {
+			c := &call{Transmission: change.Transmission, on: e.byHz[change.FrequencyHz]}
 			c.on.calls++
 			e.calls = append(e.calls, c)
-		} else if i := e.callIndex(event.ID); i >= 0 && event.Ended {
+		} else if i := e.callIndex(change.ID); i >= 0 && change.Ended {
 			c := e.calls[i]
 			c.on.calls--
 			e.calls = slices.Delete(e.calls, i, i+1)
-			c.Transmission = event.Transmission
+			c.Transmission = change.Transmission
 			e.nowS = max(e.nowS, c.StartS+c.DurationS)
 			e.judge(c, true)
 		}
@@ -117,7 +117,7 @@ func (e *Engine) adopt(plan *band.Plan) {
 	})
 }
 
-func (e *Engine) hearAir(p event.Pulse) {
+func (e *Engine) pulseChannels(p event.Pulse) {
 	first, _ := slices.BinarySearchFunc(e.planned, p.LowHz, func(c *channel, hz float64) int { return cmp.Compare(c.frequencyHz, hz) })
 	for _, c := range e.planned[first:] {
 		if c.frequencyHz > p.HighHz {
@@ -125,13 +125,13 @@ func (e *Engine) hearAir(p event.Pulse) {
 		}
 		// A provisional call holds the observed time back, but its channel is watched all the while.
 		if c.observedS > 0 || c.busy {
-			c.look(p)
+			c.addObserved(p)
 		}
 	}
 	for _, t := range p.OnAir {
 		if i := e.callIndex(t.ID); i >= 0 {
 			c := e.calls[i]
-			if c.Transmission = t; !c.judged && c.on.looked {
+			if c.Transmission = t; !c.judged && c.on.seen {
 				c.judged, c.foundOnAir = true, c.StartS < c.on.keyUpsFromS || p.NowS-c.StartS >= lookBackS
 			}
 		}
@@ -151,16 +151,16 @@ func (e *Engine) judgeArtefact(a *event.Artefact) {
 	}
 }
 
-// look takes in the time that the channel was observed since the last pulse.
-func (c *channel) look(p event.Pulse) {
+// addObserved takes in the time that the channel was observed since the last pulse.
+func (c *channel) addObserved(p event.Pulse) {
 	idleS := c.observedS
-	if sinceS := p.NowS - c.lookedS; !c.looked || sinceS > c.observedS+p.AbsenceS+breakS {
+	if sinceS := p.NowS - c.seenAtS; !c.seen || sinceS > c.observedS+p.AbsenceS+breakS {
 		c.watchedS, c.keyUpsFromS = 0, math.Inf(1)
 	} else if p.AbsenceS > 0 {
 		// A visit stands for the time since the last.
 		idleS = min(sinceS, p.AbsenceS)
 	}
-	if c.watchedS += c.observedS; c.watchedS >= firstLookS {
+	if c.watchedS += c.observedS; c.watchedS >= foundOnAirS {
 		c.keyUpsFromS = min(c.keyUpsFromS, p.NowS)
 	}
 	switch {
@@ -171,7 +171,7 @@ func (c *channel) look(p event.Pulse) {
 	default:
 		c.silentS, c.heldS = c.silentS+c.heldS+idleS, 0
 	}
-	c.looked, c.lookedS, c.observedS, c.busyS = true, p.NowS, 0, 0
+	c.seen, c.seenAtS, c.observedS, c.busyS = true, p.NowS, 0, 0
 }
 
 func (e *Engine) reviewAir() {
@@ -195,13 +195,13 @@ func (e *Engine) judge(c *call, ended bool) {
 	if band.NearGuard(c.FrequencyHz) {
 		e.judgeEmergency(c, ended)
 	} else if e.unlisted(c.FrequencyHz, c.Verified) {
-		e.blame(c, event.AlertUnlistedTransmitter, c.on.subject, "A transmitter is on %s, which is not in the list")
+		e.assertFor(c, event.AlertUnlistedTransmitter, c.on.subject, "A transmitter is on %s, which is not in the list")
 	}
 	if c.Blocked {
-		e.blame(c, event.AlertBlockedCall, c.on.subject, "Two transmitters were keyed at once on %s")
+		e.assertFor(c, event.AlertBlockedCall, c.on.subject, "Two transmitters were keyed at once on %s")
 	}
 	continuous := e.listed[c.FrequencyHz].Continuous
-	if continuous && c.DurationS >= backS {
+	if continuous && c.DurationS >= broadcastBackS {
 		if c.on.silentS = 0; !slices.Contains(e.broadcasting, c.on) {
 			e.broadcasting = append(e.broadcasting, c.on)
 		}
@@ -215,7 +215,7 @@ func (e *Engine) judge(c *call, ended bool) {
 		c.on.broadcasts, c.on.silentS = true, 0
 		return
 	}
-	e.blame(c, event.AlertStuckMicrophone, c.on.subject, "A transmitter on %s has stayed keyed: its microphone may be stuck")
+	e.assertFor(c, event.AlertStuckMicrophone, c.on.subject, "A transmitter on %s has stayed keyed: its microphone may be stuck")
 }
 
 func (e *Engine) judgeEmergency(c *call, ended bool) {
@@ -223,13 +223,13 @@ func (e *Engine) judgeEmergency(c *call, ended bool) {
 		return
 	}
 	c.beacon = c.beacon || c.Kind == event.KindELT && c.DurationS >= beaconS
-	if !c.beacon || e.blame(c, event.AlertEmergencyBeacon, guard, "An emergency beacon is sounding on %s") == off {
-		e.blame(c, event.AlertEmergencyActivity, guard, "There is a transmission on the emergency channel, %s")
+	if !c.beacon || e.assertFor(c, event.AlertEmergencyBeacon, guard, "An emergency beacon is sounding on %s") == off {
+		e.assertFor(c, event.AlertEmergencyActivity, guard, "There is a transmission on the emergency channel, %s")
 	}
 }
 
-// blame asserts an alert that a call causes. The format takes the channel.
-func (e *Engine) blame(c *call, kind string, about subject, format string) outcome {
+// assertFor asserts an alert that a call causes. The format takes the channel.
+func (e *Engine) assertFor(c *call, kind string, about subject, format string) outcome {
 	result := e.assert(kind, about, func() string {
 		return fmt.Sprintf(format+" (%.0f dB-Hz)", e.title(about), c.CN0DBHz)
 	})
@@ -255,7 +255,7 @@ func (e *Engine) unlisted(frequencyHz float64, verified bool) bool {
 	at := e.plan.Nearest(frequencyHz)
 	return !slices.ContainsFunc(e.plan.Channels[max(0, at-1):min(at+2, len(e.plan.Channels))], func(c band.Channel) bool {
 		apartHz := math.Abs(c.FrequencyHz - frequencyHz)
-		return c.Listed && (apartHz < c.WidthHz/2 || !verified && apartHz < nextDoorHz)
+		return c.Listed && (apartHz < c.WidthHz/2 || !verified && apartHz < adjacentHz)
 	})
 }
 

@@ -60,10 +60,10 @@ type Engine struct {
 	lastID uint64
 	closed bool
 	// nowS is the latest time of the stream, and zero the UTC of its first sample.
-	nowS float64
-	zero time.Time
-	// ticked is when nowS last moved.
-	ticked time.Time
+	nowS   float64
+	origin time.Time
+	// advancedAt is when nowS last moved.
+	advancedAt time.Time
 
 	air
 	radios []*receiver
@@ -86,7 +86,7 @@ type subject struct {
 // New returns an engine that reports to out, under its own lock.
 func New(out event.Observer, settings Settings, simulated bool) *Engine {
 	now := time.Now()
-	e := &Engine{out: out, settings: settings, simulated: simulated, zero: now.Round(0), ticked: now, full: map[string]string{}}
+	e := &Engine{out: out, settings: settings, simulated: simulated, origin: now.Round(0), advancedAt: now, full: map[string]string{}}
 	e.byHz = map[float64]*channel{}
 	return e
 }
@@ -127,13 +127,13 @@ func (e *Engine) update(u *event.Update) {
 	}
 	p := *u.Pulse
 	if p.NowS > e.nowS {
-		e.nowS, e.ticked = p.NowS, time.Now()
+		e.nowS, e.advancedAt = p.NowS, time.Now()
 	}
 	if !p.Now.IsZero() {
-		e.zero = p.Now.Add(-duration(p.NowS))
+		e.origin = p.Now.Add(-duration(p.NowS))
 	}
-	e.hearAir(p)
-	e.hearRadio(p)
+	e.pulseChannels(p)
+	e.pulseRadio(p)
 	e.review()
 }
 
@@ -215,6 +215,6 @@ func (e *Engine) clear(over func(*alert) bool) {
 	})
 }
 
-func (e *Engine) utc() time.Time { return e.zero.Add(duration(e.nowS)).Round(time.Millisecond).UTC() }
+func (e *Engine) utc() time.Time { return e.origin.Add(duration(e.nowS)).Round(time.Millisecond).UTC() }
 
 func duration(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }

@@ -39,8 +39,8 @@ type receiver struct {
 
 // tuning has its own noise, which differs along the band.
 type tuning struct {
-	heardS, absenceS float64
-	overloadedS      float64
+	lastPulseS, absenceS float64
+	overloadedS          float64
 
 	readings [noiseReadings]float64
 	count    int
@@ -87,25 +87,25 @@ func (e *Engine) setRadio(now event.Radio) {
 	}
 	if now.State != event.RadioStarting {
 		at := time.Now()
-		e.nowS, e.ticked = e.nowS+at.Sub(e.ticked).Seconds(), at
+		e.nowS, e.advancedAt = e.nowS+at.Sub(e.advancedAt).Seconds(), at
 		e.review()
 	}
 }
 
-func (e *Engine) hearRadio(p event.Pulse) {
+func (e *Engine) pulseRadio(p event.Pulse) {
 	r := e.receiver(p.Radio)
 	t := r.tunings[p.TuningHz]
 	if t == nil {
-		t = &tuning{heardS: p.NowS}
+		t = &tuning{lastPulseS: p.NowS}
 		r.tunings[p.TuningHz] = t
 	}
-	sinceS := max(0, p.NowS-t.heardS)
-	if t.heardS < r.settledS || sinceS > p.AbsenceS+staleS {
+	sinceS := max(0, p.NowS-t.lastPulseS)
+	if t.lastPulseS < r.settledS || sinceS > p.AbsenceS+staleS {
 		t.count = 0
 	}
 	// A pulse stands for the time since the last, unless listening stopped.
 	spanS := min(sinceS, p.AbsenceS+1)
-	t.heardS, t.absenceS = p.NowS, p.AbsenceS
+	t.lastPulseS, t.absenceS = p.NowS, p.AbsenceS
 	t.overloadedS = min(t.overloadedS*math.Exp(-sinceS/overloadMemoryS)+p.OverloadedShare*spanS, 2*overloadS)
 	switch {
 	case p.OverloadedShare > 0 && t.overloadedS >= overloadS:
@@ -113,11 +113,11 @@ func (e *Engine) hearRadio(p event.Pulse) {
 			return r.Name + " is overloaded, so quiet channels are unknown: lower the gain or add a filter"
 		})
 	case p.OverloadedShare == 0 && p.NoiseDBFS < 0:
-		t.hearNoise(p.NoiseDBFS, spanS, e.settings.NoiseRiseDB)
+		t.addNoise(p.NoiseDBFS, spanS, e.settings.NoiseRiseDB)
 	}
 }
 
-func (t *tuning) hearNoise(noiseDBFS, spanS, limitDB float64) {
+func (t *tuning) addNoise(noiseDBFS, spanS, limitDB float64) {
 	t.readings[t.count%noiseReadings] = noiseDBFS
 	if t.count++; t.count < noiseReadings {
 		return
@@ -150,7 +150,7 @@ func (e *Engine) reviewRadios() {
 		}
 		riseDB := 0.0
 		for _, t := range r.tunings {
-			if t.aboveS >= risenS && e.nowS-t.heardS < t.absenceS+staleS {
+			if t.aboveS >= risenS && e.nowS-t.lastPulseS < t.absenceS+staleS {
 				riseDB = max(riseDB, t.riseDB)
 			}
 		}

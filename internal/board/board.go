@@ -91,9 +91,9 @@ func (b *Board) apply(e event.Event) (subscribers []event.Observer) {
 	case *event.Update:
 		b.update(e)
 	case event.Radio:
-		if old := b.status.Radios.Set(e); isNews(old, e) {
+		if old := b.status.Radios.Set(e); worthAnnouncing(old, e) {
 			b.audience.Observe(e)
-			b.cover()
+			b.announceCoverage()
 		}
 	case event.Alert:
 		b.alerts.set(e)
@@ -110,20 +110,20 @@ func (b *Board) update(u *event.Update) {
 	u.ElapsedS, u.AbsenceS = max(u.ElapsedS, b.channels.elapsedS), b.status.Radios.RevisitS()
 	b.channels.update(u)
 	b.calls.update(u, b.audience)
-	b.cover()
+	b.announceCoverage()
 	b.artefacts.update(u, b.audience)
 }
 
-// cover announces a change in which channels are watched.
-func (b *Board) cover() {
+// announceCoverage announces a change in which channels are watched.
+func (b *Board) announceCoverage() {
 	if now := b.channels.coverage(b.status.Radios); !slices.Equal(now, b.status.Coverage) {
 		b.status.Coverage = slices.Clone(now)
 		b.audience.Observe(b.status.Coverage)
 	}
 }
 
-// isNews reports whether more of a radio has changed than its levels, counters and hops.
-func isNews(old, r event.Radio) bool {
+// worthAnnouncing reports whether more of a radio has changed than its levels, counters and hops.
+func worthAnnouncing(old, r event.Radio) bool {
 	sameGain := old.GainDB == r.GainDB || old.GainDB != nil && r.GainDB != nil && *old.GainDB == *r.GainDB
 	return !sameGain || old.State != r.State || old.Reason != r.Reason || old.Overloaded != r.Overloaded ||
 		old.Nonlinear != r.Nonlinear || old.Calibration.Verified != r.Calibration.Verified ||

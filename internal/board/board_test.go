@@ -49,8 +49,8 @@ func TestACallThatMovesIsOnNeitherChannelAfterwards(t *testing.T) {
 		b.Observe(&event.Update{Plan: plan, Ledger: make([]event.Tally, 2), Calls: []event.Call{{Transmission: event.Transmission{ID: 1, Channel: c}, Ended: i == 1}}})
 	}
 	for _, c := range b.channels.all {
-		if c.calling != 0 {
-			t.Errorf("%v Hz has %d calls on air", c.FrequencyHz, c.calling)
+		if c.callsOnAir != 0 {
+			t.Errorf("%v Hz has %d calls on air", c.FrequencyHz, c.callsOnAir)
 		}
 	}
 }

@@ -24,10 +24,10 @@ type Channel struct {
 
 type channel struct {
 	Channel
-	looks occupancy.Looks
-	time  occupancy.Sum
-	// calling counts its calls on air that can no longer be withdrawn.
-	calling int
+	visits occupancy.Looks
+	time   occupancy.Sum
+	// callsOnAir counts its calls on air that can no longer be withdrawn.
+	callsOnAir int
 }
 
 // channels keeps the channels of every plan so far.
@@ -59,10 +59,10 @@ func (cs *channels) update(u *event.Update) {
 		call := &u.Calls[i]
 		switch c := cs.byHz[call.FrequencyHz]; {
 		case call.Begins():
-			c.Transmissions, c.calling, cs.begunOn[call.ID] = c.Transmissions+1, c.calling+1, c
+			c.Transmissions, c.callsOnAir, cs.begunOn[call.ID] = c.Transmissions+1, c.callsOnAir+1, c
 			cs.series.touch(c, call.Significant)
 		case call.Completes():
-			cmp.Or(cs.begunOn[call.ID], c).calling--
+			cmp.Or(cs.begunOn[call.ID], c).callsOnAir--
 			delete(cs.begunOn, call.ID)
 			cs.series.touch(c, call.Significant)
 		}
@@ -97,7 +97,7 @@ func (c *channel) update(u *event.Update, t *event.Tally) {
 	if away := t.State == event.Unknown && t.Reason == event.NotTuned; !away || t.SensitivityDBHz != 0 {
 		c.SensitivityDBHz = t.SensitivityDBHz
 	}
-	c.time.Add(c.looks.Add(u.ElapsedS, u.AbsenceS, t, c.calling > 0))
+	c.time.Add(c.visits.Add(u.ElapsedS, u.AbsenceS, t, c.callsOnAir > 0))
 	if c.ObservedS += t.ObservedS; c.time.UnseenS == 0 {
 		c.BusyS += t.BusyS
 	} else if t.ObservedS > 0 || t.BusyS > 0 {

@@ -100,8 +100,8 @@ func serve(ctx context.Context, cfg Config, simulated bool, open func(*process) 
 	return p.run(ctx, r)
 }
 
-// watch subscribes to a board all that every daemon has. store may be nil. live says that the source cannot wait.
-func (p *process) watch(b *board.Board, store *history.Store, live bool) {
+// subscribeAll subscribes to a board all that every daemon has. store may be nil. live says that the source cannot wait.
+func (p *process) subscribeAll(b *board.Board, store *history.Store, live bool) {
 	p.sources.Board = b
 	if store != nil {
 		p.sources.History = report.NewService(store)

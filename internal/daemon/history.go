@@ -27,9 +27,9 @@ type Retention struct {
 	NoHistory              bool
 }
 
-// claim returns the directory for history and clips. With lock, no other daemon uses it until
+// lockDataDir returns the directory for history and clips. With lock, no other daemon uses it until
 // this one exits. It is dir or, if dir is taken and the run may do without, a temporary one.
-func (p *process) claim(dir string, mayDoWithout, lock bool) (string, error) {
+func (p *process) lockDataDir(dir string, mayDoWithout, lock bool) (string, error) {
 	switch {
 	case !(p.HistoryDays > 0 && p.HistoryDays <= 36500):
 		return "", config.Bad("history-days", fmt.Errorf("%g is out of range: give more than 0, up to 36500, or set --no-history", p.HistoryDays))

@@ -68,7 +68,7 @@ func (p *process) openHub(ctx context.Context, cfg HubConfig) (_ role, err error
 		return nil, config.BadDataDir(err)
 	}
 	// The stream needs the directory to itself, with or without history.
-	if _, err := p.claim(dir, false, true); err != nil {
+	if _, err := p.lockDataDir(dir, false, true); err != nil {
 		return nil, err
 	}
 	var url string
@@ -89,9 +89,9 @@ func (p *process) openHub(ctx context.Context, cfg HubConfig) (_ role, err error
 		h.Remember(store, mark)
 	}
 	if p.log.Info("listening", "url", p.endpoint.url(), "nats", url); cfg.HasSecrets {
-		p.reloads.note("the passwords and certificates of NATS are not reloaded: restart the hub after changing them")
+		p.reloads.notes = append(p.reloads.notes, "the passwords and certificates of NATS are not reloaded: restart the hub after changing them")
 	}
-	p.watch(b, store, true)
+	p.subscribeAll(b, store, true)
 	if p.sources.Fleet, p.sources.Spectra = h.Fleet, spectrum.NewLive(); cfg.simulate != nil {
 		h.simulate = func(ctx context.Context) error { return cfg.simulate(ctx, url, p.log) }
 	}

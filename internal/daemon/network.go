@@ -86,7 +86,7 @@ func demoStation(ctx context.Context, site int, opts station.Options, cfg uplink
 		return nil, err
 	}
 	return func(ctx context.Context) error {
-		defer join(st.Board(), up)()
+		defer startUplink(st.Board(), up)()
 		return st.Run(ctx)
 	}, nil
 }

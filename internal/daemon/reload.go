@@ -13,7 +13,8 @@ import (
 type reloader struct {
 	hangups <-chan os.Signal
 	hooks   []reloadHook
-	notes   []string
+	// notes are logged at each SIGHUP.
+	notes []string
 }
 
 type reloadHook struct {
@@ -34,9 +35,6 @@ func CatchHangups() <-chan os.Signal {
 func (r *reloader) on(what string, reload func() error) {
 	r.hooks = append(r.hooks, reloadHook{what, reload})
 }
-
-// note adds a line, before start, that is logged at each SIGHUP.
-func (r *reloader) note(line string) { r.notes = append(r.notes, line) }
 
 // start runs the hooks at each SIGHUP until stop is called.
 func (r *reloader) start(log *slog.Logger) (stop func()) {

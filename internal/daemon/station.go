@@ -49,7 +49,7 @@ func (p *process) openStation(ctx context.Context, cfg StationConfig) (role, err
 	if stateErr != nil && p.DataDir != "" {
 		return nil, config.BadDataDir(stateErr)
 	}
-	historyDir, err := p.claim(dir, p.DataDir == "" && !live, !p.NoHistory)
+	historyDir, err := p.lockDataDir(dir, p.DataDir == "" && !live, !p.NoHistory)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (p *process) openStation(ctx context.Context, cfg StationConfig) (role, err
 	if stateErr != nil {
 		p.log.Warn("keeping no state: set --data-dir to a directory that this user can write to", "error", stateErr)
 	}
-	p.watch(b, store, live)
+	p.subscribeAll(b, store, live)
 	if p.sources.Spectra = st.Spectra(); store != nil {
 		p.recallSpeech(ctx, store, st, live)
 	}
@@ -98,7 +98,7 @@ func (p *process) openStation(ctx context.Context, cfg StationConfig) (role, err
 	}
 	if up != nil {
 		p.sources.Uplink = up.Status
-		p.atExit(join(b, up))
+		p.atExit(startUplink(b, up))
 	}
 	return st, nil
 }
@@ -191,8 +191,8 @@ func (p *process) background(ctx context.Context, work func(context.Context)) (w
 	return working.Wait
 }
 
-// join sends what a board is told to a hub, until stop is called.
-func join(b *board.Board, up *uplink.Uplink) (stop func()) {
+// startUplink sends what a board is told to a hub, until stop is called.
+func startUplink(b *board.Board, up *uplink.Uplink) (stop func()) {
 	b.Subscribe(up)
 	return up.Start(b.Status().Simulated)
 }

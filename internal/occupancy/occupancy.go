@@ -9,8 +9,8 @@ import (
 	"sensed/dsp"
 )
 
-// A visit that saw less than leastLookS is mostly the moment before a signal is found, and reads idle. It joins the next.
-const leastLookS = 0.1
+// A visit that saw less than leastVisitS is mostly the moment before a signal is found, and reads idle. It joins the next.
+const leastVisitS = 0.1
 
 // Sum is a channel's time in some period.
 type Sum struct {
@@ -42,8 +42,8 @@ func (s Sum) Estimate() Estimate {
 
 // Looks follows the looks at one channel. The zero value is ready.
 type Looks struct {
-	// lookS and busyS are not yet weighed. The look before ended at lastS, and was busy for lastShare.
-	lookS, busyS, lastS, lastShare float64
+	// visitS and busyS are not yet weighed. The look before ended at lastS, and was busy for lastShare.
+	visitS, busyS, lastS, lastShare float64
 	// heldS is the time since lastS for which a provisional call has held its looks back, as it did at nowS if holding.
 	heldS, nowS float64
 	holding     bool
@@ -64,13 +64,13 @@ func (l *Looks) Add(nowS, absenceS float64, t *event.Tally, calling bool) Sum {
 		l.lastS, l.heldS = 0, 0
 		return s
 	}
-	if l.lookS, l.busyS = l.lookS+t.ObservedS, l.busyS+t.BusyS; l.lookS < leastLookS || t.ObservedS <= 0 {
+	if l.visitS, l.busyS = l.visitS+t.ObservedS, l.busyS+t.BusyS; l.visitS < leastVisitS || t.ObservedS <= 0 {
 		return s
 	}
 	// Looks that were held back come as one, which stands for the time between them too.
-	share, withinS, betweenS := min(l.busyS/l.lookS, 1), max(0, l.heldS-l.lookS), 0.0
+	share, withinS, betweenS := min(l.busyS/l.visitS, 1), max(0, l.heldS-l.visitS), 0.0
 	if l.lastS > 0 {
-		betweenS = max(0, min(nowS-l.lastS-l.lookS-withinS, absenceS))
+		betweenS = max(0, min(nowS-l.lastS-l.visitS-withinS, absenceS))
 	}
 	s.UnseenS, s.UnseenBusyS = betweenS+withinS, betweenS*(l.lastShare+share)/2+withinS*share
 	s.SquaresS2 = s.UnseenS * s.UnseenS

@@ -26,7 +26,7 @@ const (
 	// leastCaptureS is worth a spectrum, if a break in the samples ends a capture early.
 	leastCaptureS = 0.02
 	// Work on channels rests this many times as long as it took, which leaves it a quarter of one core.
-	restFactor = 3
+	idleFactor = 3
 )
 
 // These are why a client gets no spectrum.
@@ -50,8 +50,8 @@ type Live struct {
 	stopping                chan struct{}
 
 	// turn is held for work on a channel, and guards rested.
-	turn   chan struct{}
-	rested time.Time
+	turn      chan struct{}
+	idleUntil time.Time
 }
 
 // capture is a stretch of one tuning. The lock guards it while it waits.
@@ -195,18 +195,18 @@ func await[T any](ctx context.Context, s *Live, ready <-chan T) error {
 	}
 }
 
-// ration runs work when no other runs, and the last has been rested for.
-func (s *Live) ration(ctx context.Context, work func() error) error {
+// throttle runs work when no other runs, and the last has been rested for.
+func (s *Live) throttle(ctx context.Context, work func() error) error {
 	if err := await(ctx, s, s.turn); err != nil {
 		return err
 	}
 	defer func() { s.turn <- struct{}{} }()
-	if err := await(ctx, s, time.After(time.Until(s.rested))); err != nil {
+	if err := await(ctx, s, time.After(time.Until(s.idleUntil))); err != nil {
 		return err
 	}
 	began := time.Now()
 	err := work()
-	s.rested = time.Now().Add(restFactor * time.Since(began))
+	s.idleUntil = time.Now().Add(idleFactor * time.Since(began))
 	return err
 }
 

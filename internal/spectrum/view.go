@@ -68,7 +68,7 @@ func (s *Live) Open(r Request) (v *View, err error) {
 	case r.Order != 0 && !psd.IsAR(v.Method):
 		err = fmt.Errorf("%s has no order: leave it out, or give an AR method such as burg", v.Method)
 	case r.Channel.FrequencyHz != 0:
-		err = v.aim()
+		err = v.setChannel()
 	case v.Method != psd.Welch || r.NFFT != 0 || r.WidthHz != 0:
 		err = errors.New("the span has only welch, with fixed bins: give a channel to set method, nfft or width_hz")
 	}
@@ -81,8 +81,8 @@ func (s *Live) Open(r Request) (v *View, err error) {
 // Close makes room for another client.
 func (v *View) Close() { v.live.leave(&v.capture) }
 
-// aim points the view at its channel.
-func (v *View) aim() error {
+// setChannel points the view at its channel.
+func (v *View) setChannel() error {
 	v.NFFT, v.WidthHz = cmp.Or(v.NFFT, defaultChannelBins), cmp.Or(v.WidthHz, min(v.StepHz, maxViewWidthHz))
 	lowHz, highHz := v.Channel.FrequencyHz-v.WidthHz/2, v.Channel.FrequencyHz+v.WidthHz/2
 	v.capture.wantSamples, v.capture.lowHz, v.capture.highHz = true, lowHz, highHz
@@ -110,7 +110,7 @@ func (v *View) Next(ctx context.Context) (r Result, err error) {
 	}
 	r = Result{Radio: strings.ToValidUTF8(c.info.Name, "?"), StartS: float64(c.first) / c.info.RateHz, DurationS: c.lengthS()}
 	if c.wantSamples {
-		if err := v.live.ration(ctx, func() (err error) { r.Trace, err = v.estimate(); return err }); err != nil {
+		if err := v.live.throttle(ctx, func() (err error) { r.Trace, err = v.estimate(); return err }); err != nil {
 			return r, err
 		}
 	} else {

@@ -13,9 +13,9 @@ import (
 // A verified estimate is stored when it is savePPM from the stored one: at most
 // once in saveEvery, to spare an SD card, and on stopping.
 const (
-	savePPM   = 1
-	saveEvery = time.Hour
-	lookEvery = 5 * time.Second
+	savePPM               = 1
+	saveEvery             = time.Hour
+	checkCalibrationEvery = 5 * time.Second
 )
 
 // restoreCalibration starts from the radio's stored error, if there is one.
@@ -40,12 +40,11 @@ func (r *receiver) keepCalibration(ctx context.Context) {
 	case <-ctx.Done():
 		return
 	}
-	tick := time.NewTicker(lookEvery)
-	defer tick.Stop()
+	tick := time.Tick(checkCalibrationEvery)
 	var tried time.Time
 	for stopping := false; !stopping; {
 		select {
-		case <-tick.C:
+		case <-tick:
 		case <-ctx.Done():
 			stopping = true
 		}

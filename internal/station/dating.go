@@ -39,7 +39,6 @@ func (p *pipeline) utc(origin time.Duration, timeS float64) time.Time {
 
 // dated gives a transmission its number and its times in the station, and rounds it.
 func (p *pipeline) dated(c *call, t event.Transmission) event.Transmission {
-	const firstSliceS = 0.03
 	if p.hopping && t.StartS < p.sinceS+firstSliceS {
 		// What came before was another owner's to report.
 		earlyS := max(0, p.sinceS-t.StartS)

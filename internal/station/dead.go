@@ -43,10 +43,10 @@ func (p *pipeline) refuseDead() error {
 type deadWatch struct {
 	// deadS is their length since the last noise, or since the radio was last reopened for them.
 	deadS float64
-	// onTrial says that the radio is down for them. Until examiner finds noise
+	// suspended says that the radio is down for them. Until examiner finds noise
 	// it gets no channels, so that a reopening does not disturb the other radios.
-	onTrial  bool
-	examiner *detect.Sensor
+	suspended   bool
+	noiseSensor *detect.Sensor
 }
 
 // checkAlive takes the status after lengthS of samples, and has a live radio reopened if they have long been constant.
@@ -56,7 +56,7 @@ func (r *receiver) checkAlive(status event.Status, lengthS float64) error {
 		r.deadWatch = deadWatch{}
 	case status.Dead && r.reader.anchor != nil:
 		if r.deadS += lengthS; r.deadS >= deadForS {
-			r.deadWatch = deadWatch{onTrial: true}
+			r.deadWatch = deadWatch{suspended: true}
 			r.reader.dead.Store(true)
 			return r.fail(errDead)
 		}
@@ -64,22 +64,22 @@ func (r *receiver) checkAlive(status event.Status, lengthS float64) error {
 	return nil
 }
 
-// examine looks at a block of a radio that is on trial.
-func (r *receiver) examine(info radio.Info, block iq.Block) error {
-	if r.examiner == nil || info.RateHz != r.info.RateHz || info.Format != r.info.Format {
+// checkForNoise looks at a block of a radio that is on trial.
+func (r *receiver) checkForNoise(info radio.Info, block iq.Block) error {
+	if r.noiseSensor == nil || info.RateHz != r.info.RateHz || info.Format != r.info.Format {
 		plan, err := band.NewPlan(info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2, r.station.cfg.SpacingHz, nil)
 		if err != nil {
 			return err
 		}
-		if r.examiner, err = detect.New(detect.Config{CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan}, event.Discard); err != nil {
+		if r.noiseSensor, err = detect.New(detect.Config{CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan}, event.Discard); err != nil {
 			return err
 		}
 		r.info = info
 	}
-	if err := r.examiner.Process(block); err != nil {
+	if err := r.noiseSensor.Process(block); err != nil {
 		return err
 	}
-	status, lengthS := statusOf(r.examiner), float64(block.Len())/info.RateHz
+	status, lengthS := statusOf(r.noiseSensor), float64(block.Len())/info.RateHz
 	r.steerGain(status, lengthS)
 	return r.checkAlive(status, lengthS)
 }

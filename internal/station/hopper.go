@@ -19,6 +19,8 @@ const (
 	gainHoldS = 1.7
 	// latencyS is allowed for the samples in a live radio's buffers at a retune.
 	latencyS = 0.02
+	// firstSliceS covers the first 20 ms slice that a sensor analyses.
+	firstSliceS = 0.03
 )
 
 // hopper takes one radio round its hops. Detection drives it: the reader only
@@ -27,7 +29,7 @@ type hopper struct {
 	reader   *reader
 	schedule scan.Schedule
 	// attach returns a new pipeline for some channels.
-	attach func(scan.Range) *share
+	attach func(scan.Range) *input
 	live   bool
 	// settle measures the delay of a retune. Without it, fixedSettleS holds.
 	settle       *scan.Settle
@@ -38,10 +40,10 @@ type hopper struct {
 	hops      []*hop
 	spans     []band.Range
 	scheduler *scan.Scheduler
-	// at is the hop being visited, and reference the one whose noise sets the gain.
-	at, reference  *hop
-	heardS, dwellS float64
-	nowS           float64
+	// current is the hop being visited, and reference the one whose noise sets the gain.
+	current, reference *hop
+	heardS, dwellS     float64
+	nowS               float64
 	// begun says that a visit was completed.
 	begun bool
 }
@@ -49,7 +51,7 @@ type hopper struct {
 // hop has a pipeline from its first visit on.
 type hop struct {
 	scan.Hop
-	owner *share
+	owner *input
 }
 
 // sensor returns nil until the hop has been listened to.
@@ -57,7 +59,7 @@ func (h *hop) sensor() *detect.Sensor {
 	if h.owner == nil {
 		return nil
 	}
-	return h.owner.from.sensor
+	return h.owner.pipeline.sensor
 }
 
 func (h *hopper) settleS() float64 {
@@ -92,7 +94,7 @@ func (h *hopper) assign(hops []scan.Hop) (late error) {
 	if h.has(hops) {
 		return nil
 	}
-	h.stop((*share).handOver)
+	h.stop((*input).handOver)
 	h.hops, h.spans, h.reference = nil, nil, nil
 	for _, next := range hops {
 		h.hops = append(h.hops, &hop{Hop: next})
@@ -115,35 +117,35 @@ func (h *hopper) assign(hops []scan.Hop) (late error) {
 
 // stop ends the visit, applies end to the owner of each hop, and forgets the
 // sensors: the radio that comes back may hear another floor.
-func (h *hopper) stop(end func(*share)) {
+func (h *hopper) stop(end func(*input)) {
 	h.leave()
 	for _, each := range h.hops {
-		if s := each.owner; s != nil {
+		if in := each.owner; in != nil {
 			each.owner = nil
-			end(s)
-			s.detach()
+			end(in)
+			in.detach()
 		}
 	}
 }
 
 func (h *hopper) leave() {
-	if h.at == nil {
+	if h.current == nil {
 		return
 	}
-	s := h.at.owner
-	if h.at, s.visiting = nil, false; s.from.sensor == nil {
+	in := h.current.owner
+	if h.current, in.visiting = nil, false; in.pipeline.sensor == nil {
 		return
 	}
 	if h.moves() {
-		s.from.sensor.Leave()
+		in.pipeline.sensor.Leave()
 	}
-	s.from.flush()
+	in.pipeline.flush()
 }
 
 // process takes any block, and returns the seconds of it that were fresh.
 // With unsettled, the first visit is drawn out.
 func (h *hopper) process(info radio.Info, block iq.Block, unsettled bool) (freshS float64, err error) {
-	m := h.reader.check().mark
+	m := h.reader.currentHealth().lastRetune
 	if h.settle != nil {
 		if m.retunes != h.retunes && block.First >= m.after {
 			h.retunes = m.retunes
@@ -154,18 +156,18 @@ func (h *hopper) process(info radio.Info, block iq.Block, unsettled bool) (fresh
 	if h.nowS = float64(block.End()) / info.RateHz; len(h.hops) == 0 {
 		return 0, nil
 	}
-	if h.at == nil {
+	if h.current == nil {
 		h.advance()
 	}
-	from := m.fresh(h.settleS(), info.RateHz)
-	if m.centerHz != h.at.CenterHz || block.End() <= from {
+	from := m.firstFresh(h.settleS(), info.RateHz)
+	if m.centerHz != h.current.CenterHz || block.End() <= from {
 		return 0, nil
 	}
 	if stale := from - block.First; stale > 0 {
 		block.First, block.Gap, block.Data = from, true, block.Data[stale*int64(block.Format.Size()):]
 	}
 	freshS = float64(block.Len()) / info.RateHz
-	err = h.at.owner.from.process(info, block)
+	err = h.current.owner.pipeline.process(info, block)
 	h.heardS += freshS
 	if h.heardS < h.dwellS || !h.begun && unsettled && h.heardS < gainHoldS {
 		return freshS, err
@@ -177,8 +179,8 @@ func (h *hopper) process(info radio.Info, block iq.Block, unsettled bool) (fresh
 
 // reportEarly publishes the states during the first visit, which may be long. Later ones report at their end.
 func (h *hopper) reportEarly() {
-	if h.live && !h.begun && h.at != nil && h.at.sensor() != nil {
-		h.at.owner.from.flush()
+	if h.live && !h.begun && h.current != nil && h.current.sensor() != nil {
+		h.current.owner.pipeline.flush()
 	}
 }
 
@@ -187,43 +189,42 @@ func (h *hopper) advance() {
 	visit := h.scheduler.Next(h.nowS, h.costS())
 	next := h.hops[visit.Hop]
 	h.heardS, h.dwellS = 0, visit.DwellS
-	if next == h.at {
-		s := next.owner
-		s.visiting = false
-		s.from.flush()
-		s.visiting = h.moves()
+	if next == h.current {
+		in := next.owner
+		in.visiting = false
+		in.pipeline.flush()
+		in.visiting = h.moves()
 		return
 	}
 	h.leave()
 	if next.owner == nil {
-		s := h.attach(next.Range)
-		s.from.hopping, s.heard = h.moves() || h.begun, h.scheduler.Heard
+		in := h.attach(next.Range)
+		in.pipeline.hopping, in.onNewCall = h.moves() || h.begun, h.scheduler.Heard
 		if h.moves() {
-			s.from.workspace = &h.workspace
+			in.pipeline.workspace = &h.workspace
 		}
-		next.owner, h.dwellS = s, max(h.dwellS, firstDwellS)
+		next.owner, h.dwellS = in, max(h.dwellS, firstDwellS)
 	}
-	s := next.owner
-	if s.visiting = h.moves(); s.visiting {
-		s.absenceS = h.scheduler.RevisitS(h.costS()) + gainHoldS
+	in := next.owner
+	if in.visiting = h.moves(); in.visiting {
+		in.absenceS = h.scheduler.RevisitS(h.costS()) + gainHoldS
 	}
-	h.at, h.reference = next, cmp.Or(h.reference, next)
-	order := &order{centerHz: next.CenterHz}
+	h.current, h.reference = next, cmp.Or(h.reference, next)
+	request := &tuneRequest{centerHz: next.CenterHz}
 	if h.settle == nil {
-		order.skipS = h.fixedSettleS
+		request.skipS = h.fixedSettleS
 	}
-	h.reader.want.Store(order)
+	h.reader.want.Store(request)
 }
 
 // gainStatus is what the gain goes by. Clipping counts on every hop, but the
 // noise only on one: it differs between them, and the gain would hunt.
 func (h *hopper) gainStatus() event.Status {
-	if h.at == nil || h.heardS == 0 || h.at.sensor() == nil {
+	if h.current == nil || h.heardS == 0 || h.current.sensor() == nil {
 		return event.Status{}
 	}
-	status := statusOf(h.at.sensor())
-	const firstSliceS = 0.03
-	if h.at != h.reference || h.moves() && h.heardS < firstSliceS {
+	status := statusOf(h.current.sensor())
+	if h.current != h.reference || h.moves() && h.heardS < firstSliceS {
 		status.NoiseDBFS = 0
 	}
 	return status
@@ -241,7 +242,7 @@ func (h *hopper) status() (all event.Status, surveyedLines int) {
 		}
 		all.Clipped, all.ImageDB = max(all.Clipped, status.Clipped), cmp.Or(all.ImageDB, status.ImageDB)
 		all.Overloaded, all.Nonlinear = all.Overloaded || status.Overloaded, all.Nonlinear || status.Nonlinear
-		surveyedLines += len(each.owner.from.spursHz)
+		surveyedLines += len(each.owner.pipeline.spursHz)
 	}
 	return all, surveyedLines
 }

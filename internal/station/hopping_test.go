@@ -161,15 +161,15 @@ func TestQueuedSamplesCannotBeatTheSettleTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &reader{}
 		arrive := func(first int64) {
-			r.keepMark(radio.Info{RateHz: rateHz, Live: true}, iq.Block{First: first, Data: make([]byte, 20)}, first == 0)
+			r.updateRetunePoint(radio.Info{RateHz: rateHz, Live: true}, iq.Block{First: first, Data: make([]byte, 20)}, first == 0)
 		}
 		arrive(0)
 		// The link stalls for 2 s, and the retune goes out before the queue arrives.
 		time.Sleep(2 * time.Second)
-		r.health.mark, r.backlog.commanded = mark{after: 10, retuned: 10, commanded: 10}, time.Now()
+		r.health.lastRetune, r.backlog.commanded = retunePoint{after: 10, retuned: 10, commanded: 10}, time.Now()
 		for first := int64(10); first < 2010; first += 10 {
 			arrive(first)
 		}
-		near(t, "the first fresh position", float64(r.health.mark.fresh(0.35, rateHz)), 2360, 2)
+		near(t, "the first fresh position", float64(r.health.lastRetune.firstFresh(0.35, rateHz)), 2360, 2)
 	})
 }

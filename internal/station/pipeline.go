@@ -58,8 +58,8 @@ type pipeline struct {
 	anchor *anchor
 	// epoch, if set, is the zero of the times that are published.
 	epoch *epoch
-	// own bounds the channels that are reported, unless it is zero.
-	own scan.Range
+	// owned bounds the channels that are reported, unless it is zero.
+	owned scan.Range
 	// hopping says that the station was listening before this pipeline was.
 	hopping bool
 	// workspace is shared with the other tunings of a radio that hops.
@@ -129,7 +129,7 @@ func (p *pipeline) tune(info radio.Info) error {
 	}
 	sensor, err := detect.New(detect.Config{
 		CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan,
-		OwnLowHz: p.own.LowHz, OwnHighHz: p.own.HighHz, Hopping: p.hopping, Pool: p.poolFor(info), Workspace: p.workspace,
+		OwnLowHz: p.owned.LowHz, OwnHighHz: p.owned.HighHz, Hopping: p.hopping, Pool: p.poolFor(info), Workspace: p.workspace,
 		Options: detect.Options{
 			Detector: p.opts.Detector, FalseAlarmsPerHour: p.opts.FalseAlarmsPerHour,
 			Model: p.opts.Model, SpursHz: p.spursHz, Calibrator: p.calibrator, Hints: p.opts.Hints,
@@ -162,7 +162,7 @@ func (p *pipeline) process(info radio.Info, block iq.Block) error {
 	}
 	status := statusOf(p.sensor)
 	p.wasDead, p.wasAlive = p.wasDead || status.Dead, p.wasAlive || hasNoise(status)
-	if p.beat(info, block) || len(p.update.Calls) > 0 || len(p.update.Artefacts) > 0 {
+	if p.countBlock(info, block) || len(p.update.Calls) > 0 || len(p.update.Artefacts) > 0 {
 		p.flush()
 	}
 	return nil
@@ -180,7 +180,7 @@ func (p *pipeline) interrupt() {
 // flush reports what was found since the last flush.
 func (p *pipeline) flush() {
 	for _, c := range p.onAir {
-		p.settle(c)
+		p.redate(c)
 	}
 	u := &p.update
 	p.sensor.Collect(u.Ledger)
@@ -193,9 +193,9 @@ func (p *pipeline) flush() {
 	u.Calls, u.Artefacts, u.Hints = u.Calls[:0], u.Artefacts[:0], u.Hints[:0]
 }
 
-// settle looks again at the anchor of a young call, because silent loss just
+// redate looks again at the anchor of a young call, because silent loss just
 // before key-up takes a moment to show.
-func (p *pipeline) settle(c *call) {
+func (p *pipeline) redate(c *call) {
 	if p.anchor != nil && p.nowS-c.startS < 3*lateFor.Seconds() {
 		c.origin = p.anchor.originAt(c.startS)
 	}
@@ -206,7 +206,7 @@ func (p *pipeline) Observe(e event.Event) {
 	u := &p.update
 	switch e := e.(type) {
 	case event.Call:
-		p.follow(e)
+		p.addCall(e)
 	case event.Artefact:
 		u.Artefacts = append(u.Artefacts, p.datedArtefact(e))
 	case event.Hint:
@@ -215,8 +215,8 @@ func (p *pipeline) Observe(e event.Event) {
 	}
 }
 
-// follow numbers a call's events, and sees that one of them makes it count unless it is withdrawn.
-func (p *pipeline) follow(e event.Call) {
+// addCall numbers a call's events, and sees that one of them makes it count unless it is withdrawn.
+func (p *pipeline) addCall(e event.Call) {
 	u, c := &p.update, p.onAir[e.ID]
 	if c == nil {
 		p.lastID++
@@ -225,7 +225,7 @@ func (p *pipeline) follow(e event.Call) {
 		return
 	}
 	if e.Ended {
-		p.settle(c)
+		p.redate(c)
 	}
 	if confirmed := e.Transmission; c.provisional && !e.Withdrawn {
 		c.provisional, confirmed.Cut = false, false
@@ -241,16 +241,16 @@ func (p *pipeline) follow(e event.Call) {
 }
 
 func (p *pipeline) owns(frequencyHz float64) bool {
-	return p.own == scan.Range{} || p.own.Contains(frequencyHz)
+	return p.owned == scan.Range{} || p.owned.Contains(frequencyHz)
 }
 
 // watched bounds the owned channels in the part of the span that the sensor watches.
 func (p *pipeline) watched() band.Range {
 	status := p.sensor.Status()
-	if p.own == (scan.Range{}) {
+	if p.owned == (scan.Range{}) {
 		return band.Range{LowHz: status.LowHz, HighHz: status.HighHz}
 	}
-	return band.Range{LowHz: max(status.LowHz, p.own.LowHz), HighHz: min(status.HighHz, p.own.HighHz)}
+	return band.Range{LowHz: max(status.LowHz, p.owned.LowHz), HighHz: min(status.HighHz, p.owned.HighHz)}
 }
 
 // poolFor returns the pool where its help outweighs the cost of waking it.

@@ -28,8 +28,8 @@ type pulse struct {
 	onAir               []event.Transmission
 }
 
-// beat notes a block that was analysed, and reports whether an update is due: for a pulse, or because one of fusion's stretches has ended.
-func (p *pipeline) beat(info radio.Info, block iq.Block) bool {
+// countBlock notes a block that was analysed, and reports whether an update is due: for a pulse, or because one of fusion's stretches has ended.
+func (p *pipeline) countBlock(info radio.Info, block iq.Block) bool {
 	r := p.pulse.receiver
 	if r == nil {
 		return false
@@ -46,22 +46,22 @@ func (p *pipeline) beat(info radio.Info, block iq.Block) bool {
 }
 
 // takePulse returns a pulse if one is due or a visit is over, or else nil.
-func (s *share) takePulse(nowS float64) *event.Pulse {
-	p, b := s.from, &s.from.pulse
-	visited := s.absenceS > 0 && !s.visiting
-	if b.heardS == 0 || b.heardS < pulseS && !visited || len(s.places) == 0 {
+func (in *input) takePulse(nowS float64) *event.Pulse {
+	p, b := in.pipeline, &in.pipeline.pulse
+	visited := in.absenceS > 0 && !in.visiting
+	if b.heardS == 0 || b.heardS < pulseS && !visited || len(in.indices) == 0 {
 		return nil
 	}
 	b.onAir = p.sensor.OnAir(b.onAir[:0])
 	for i, found := range b.onAir {
 		t := p.dated(p.onAir[found.ID], found)
-		b.onAir[i] = s.calls[t.ID].whole(t)
+		b.onAir[i] = in.identities[t.ID].combine(t)
 	}
 	out := &event.Pulse{
 		Radio: b.receiver.radio.Name, TuningHz: p.info.CenterHz,
-		LowHz: s.plan.Channels[s.places[0]].FrequencyHz, HighHz: s.plan.Channels[s.places[len(s.places)-1]].FrequencyHz,
-		NowS: nowS, Now: p.utc(p.originAt(p.nowS), p.nowS), AbsenceS: s.absenceS,
-		OverloadedShare: b.overloadedS / b.heardS, OnAir: b.onAir, Artefacts: s.artefacts, NoiseDBFS: statusOf(p.sensor).NoiseDBFS,
+		LowHz: in.plan.Channels[in.indices[0]].FrequencyHz, HighHz: in.plan.Channels[in.indices[len(in.indices)-1]].FrequencyHz,
+		NowS: nowS, Now: p.utc(p.originAt(p.nowS), p.nowS), AbsenceS: in.absenceS,
+		OverloadedShare: b.overloadedS / b.heardS, OnAir: b.onAir, Artefacts: in.artefacts, NoiseDBFS: statusOf(p.sensor).NoiseDBFS,
 	}
 	b.heardS, b.overloadedS = 0, 0
 	return out

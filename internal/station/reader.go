@@ -29,10 +29,10 @@ type reader struct {
 	anchor *anchor
 	epoch  *epoch
 	// want is the tuning to take, or nil to leave it.
-	want atomic.Pointer[order]
+	want atomic.Pointer[tuneRequest]
 	// turn, if set, keeps a source that can wait in step with detection, so
 	// that it is retuned at the same sample at any speed.
-	turn chan struct{}
+	lockstep chan struct{}
 	// wantDB is the gain to set, or nil to leave it.
 	wantDB atomic.Pointer[float64]
 	// dead asks for a live radio to be reopened, because its samples are constant.
@@ -54,14 +54,14 @@ type health struct {
 	samples, dropped, gaps, reopens uint64
 	gainDB                          *float64
 	// fault is why no more samples are coming, or nil.
-	fault error
-	mark  mark
-	// traits are set before the first block.
-	traits *traits
+	fault      error
+	lastRetune retunePoint
+	// capabilities are set before the first block.
+	capabilities *capabilities
 }
 
-// traits are what a source can do.
-type traits struct {
+// capabilities are what a source can do.
+type capabilities struct {
 	gainsDB             []float64
 	tunes, marksRetunes bool
 }
@@ -78,25 +78,25 @@ func (r *reader) inspect(src radio.Source) {
 	}
 	r.ring.Resize(slots, slotBytes(info))
 	var gainDB *float64
-	t := &traits{}
+	t := &capabilities{}
 	if amplifier, ok := src.(radio.Amplifier); ok && len(amplifier.GainsDB()) > 0 {
 		t.gainsDB, gainDB = amplifier.GainsDB(), new(amplifier.GainDB())
 	}
 	if tuner, ok := src.(radio.Tuner); ok {
 		t.tunes, t.marksRetunes = true, tuner.MarksRetunes()
 	}
-	r.update(func(h *health) { h.traits, h.gainDB = t, gainDB })
+	r.update(func(h *health) { h.capabilities, h.gainDB = t, gainDB })
 }
 
 // proceed says that a block has been processed.
 func (r *reader) proceed() {
 	select {
-	case r.turn <- struct{}{}:
+	case r.lockstep <- struct{}{}:
 	default:
 	}
 }
 
-func (r *reader) check() health {
+func (r *reader) currentHealth() health {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.health
@@ -152,17 +152,17 @@ func (r *reader) play(ctx context.Context, src radio.Source) error {
 			}
 		}
 		r.mu.Lock()
-		r.keepMark(info, block, first)
+		r.updateRetunePoint(info, block, first)
 		r.count(block)
 		r.mu.Unlock()
 		if err := r.ring.PutAll(ctx, info, block); err != nil {
 			return err
 		}
-		if r.turn == nil {
+		if r.lockstep == nil {
 			continue
 		}
 		select {
-		case <-r.turn:
+		case <-r.lockstep:
 		case <-ctx.Done():
 			return ctx.Err()
 		}

@@ -1,7 +1,6 @@
 package station
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,7 +33,7 @@ type receiver struct {
 	info radio.Info
 	// A radio that has opened has either a hopper or a parked pipeline.
 	hopper *hopper
-	parked *share
+	parked *input
 	// working says that it has a part in the plan, and outdated that the plan must change.
 	working, outdated bool
 	// gain is nil unless the station chooses the gain.
@@ -42,8 +41,8 @@ type receiver struct {
 	radio event.Radio
 	// opened passes the first info on to the goroutine that stores the calibration.
 	opened chan radio.Info
-	// probe is read whenever the receiver is free to work.
-	probe chan struct{}
+	// ping is read whenever the receiver is free to work.
+	ping chan struct{}
 	// storedPPM is the calibration on disk, or NaN.
 	storedPPM float64
 	// warned holds when each recurring warning was last logged.
@@ -57,7 +56,7 @@ func (s *Station) newReceiver(cfg Radio, name string, src radio.Source, absent e
 		station: s, cfg: cfg, calibrator: detect.NewCalibrator(s.cfg.Channels),
 		radio:  event.Radio{Name: name, State: event.RadioStarting},
 		reader: &reader{open: cfg.Open, first: src, speed: s.cfg.Speed, ring: radio.NewRing(0, 0), epoch: s.epoch},
-		opened: make(chan radio.Info, 1), probe: make(chan struct{}), warned: map[string]time.Time{},
+		opened: make(chan radio.Info, 1), ping: make(chan struct{}), warned: map[string]time.Time{},
 	}
 	if src == nil || src.Info().Live {
 		r.reader.anchor = &anchor{clock: s.cfg.clock}
@@ -69,7 +68,7 @@ func (s *Station) newReceiver(cfg Radio, name string, src radio.Source, absent e
 	info := src.Info()
 	r.reader.inspect(src)
 	if cfg.Roams && !info.Live {
-		r.reader.turn = make(chan struct{}, 1)
+		r.reader.lockstep = make(chan struct{}, 1)
 	}
 	r.working = true
 	return r, r.prepare(info)
@@ -77,51 +76,51 @@ func (s *Station) newReceiver(cfg Radio, name string, src radio.Source, absent e
 
 // prepare sets up what depends on the radio, once it has opened.
 func (r *receiver) prepare(info radio.Info) error {
-	cfg, traits := &r.station.cfg, r.reader.check().traits
+	cfg, can := &r.station.cfg, r.reader.currentHealth().capabilities
 	if !r.cfg.Roams {
 		parked := r.attach(scan.Range{})
-		if err := parked.from.tune(info); err != nil {
+		if err := parked.pipeline.tune(info); err != nil {
 			parked.detach()
 			return err
 		}
 		r.parked = parked
-	} else if !traits.tunes {
+	} else if !can.tunes {
 		return fmt.Errorf("%s cannot be retuned: leave --range out", info.Name)
 	} else {
 		r.hopper = &hopper{reader: r.reader, schedule: cfg.schedule(), attach: r.attach, live: info.Live}
 		if cfg.SettleS != nil {
 			r.hopper.fixedSettleS = *cfg.SettleS
-		} else if !traits.marksRetunes {
+		} else if !can.marksRetunes {
 			r.hopper.settle = scan.NewSettle(info.RateHz, info.Format)
 		}
 	}
 	r.info = info
 	r.restoreCalibration(info)
 	r.opened <- info
-	if len(traits.gainsDB) > 0 && !cfg.FixedGain {
-		r.gain, r.radio.AutoGain = scan.NewGain(traits.gainsDB, info.Format), true
+	if len(can.gainsDB) > 0 && !cfg.FixedGain {
+		r.gain, r.radio.AutoGain = scan.NewGain(can.gainsDB, info.Format), true
 		r.reader.wantDB.Store(new(r.gain.StartDB()))
 	}
 	return nil
 }
 
 // attach returns a new pipeline that reports on some channels, or on all for the zero Range.
-func (r *receiver) attach(own scan.Range) *share {
+func (r *receiver) attach(own scan.Range) *input {
 	p := &pipeline{
-		opts: r.station.cfg.Options, calibrator: r.calibrator, own: own,
+		opts: r.station.cfg.Options, calibrator: r.calibrator, owned: own,
 		anchor: r.reader.anchor, epoch: r.station.epoch, spectra: r.station.spectra, pulse: pulse{receiver: r},
 	}
 	return r.station.merger.attach(p)
 }
 
-// own changes the channels that a parked radio reports on.
-func (r *receiver) own(channels scan.Range) error {
-	p := r.parked.from
-	if p.own == channels {
+// setOwned changes the channels that a parked radio reports on.
+func (r *receiver) setOwned(channels scan.Range) error {
+	p := r.parked.pipeline
+	if p.owned == channels {
 		return nil
 	}
 	r.parked.handOver()
-	p.own, p.hopping, p.sensor = channels, p.nowS > 0, nil
+	p.owned, p.hopping, p.sensor = channels, p.nowS > 0, nil
 	return p.tune(r.info)
 }
 
@@ -133,17 +132,17 @@ func (r *receiver) run(ctx context.Context) error {
 	helpers.Go(func() { r.keepCalibration(ctx) })
 	err := r.work(ctx)
 	cancel()
-	stopErr := r.locked(func() error {
+	_ = r.locked(func() error {
 		r.working = false
-		r.stop((*share).interrupt)
+		r.stop((*input).interrupt)
 		if r.radio.State != event.RadioEnded {
 			r.radio.State, r.radio.Reason = event.RadioDown, event.ReasonStopping
-			r.publishRadio(r.reader.check())
+			r.publishRadio(r.reader.currentHealth())
 		}
 		return nil
 	})
 	helpers.Wait()
-	return cmp.Or(err, stopErr)
+	return err
 }
 
 func (r *receiver) work(ctx context.Context) (err error) {
@@ -157,7 +156,7 @@ func (r *receiver) work(ctx context.Context) (err error) {
 			_, err = r.step()
 		case <-tick.C:
 			err = r.publish()
-		case <-r.probe:
+		case <-r.ping:
 		}
 	}
 	return err
@@ -186,14 +185,14 @@ func (r *receiver) step() (found bool, err error) {
 	defer r.reader.proceed()
 	// The first block of a radio that returns is from when others had its channels.
 	returns := !r.working
-	if r.onTrial {
-		err = r.locked(func() error { return r.examine(info, block) })
+	if r.suspended {
+		err = r.locked(func() error { return r.checkForNoise(info, block) })
 	} else if err = r.locked(func() error { return r.admit(info) }); err == nil && !returns {
 		err = r.locked(func() error { return r.process(info, block) })
 	}
 	if err != nil && info.Live {
 		r.warn("samples were skipped", "error", err)
-		err = r.locked(func() error { r.stop((*share).interrupt); return nil })
+		err = r.locked(func() error { r.stop((*input).interrupt); return nil })
 	}
 	return true, err
 }
@@ -218,14 +217,14 @@ func (r *receiver) process(info radio.Info, block iq.Block) error {
 	if freshS > 0 {
 		r.steerGain(status, freshS)
 	}
-	if err := r.checkAlive(status, freshS); err != nil || r.onTrial {
+	if err := r.checkAlive(status, freshS); err != nil || r.suspended {
 		return err
 	}
 	r.radio.LastSample = time.Now().UTC()
 	if r.radio.State != event.RadioUp {
 		r.radio.State, r.radio.Reason = event.RadioUp, ""
 		r.station.cfg.Log.Info("radio up", "radio", r.radio.Name)
-		r.publishRadio(r.reader.check())
+		r.publishRadio(r.reader.currentHealth())
 	}
 	return nil
 }
@@ -236,10 +235,10 @@ func (r *receiver) analyse(info radio.Info, block iq.Block) (status event.Status
 		freshS, err = r.hopper.process(info, block, r.gain != nil && !r.gain.Settled())
 		return r.hopper.gainStatus(), freshS, err
 	}
-	if err := r.parked.from.process(info, block); err != nil {
+	if err := r.parked.pipeline.process(info, block); err != nil {
 		return status, 0, err
 	}
-	return statusOf(r.parked.from.sensor), float64(block.Len()) / info.RateHz, nil
+	return statusOf(r.parked.pipeline.sensor), float64(block.Len()) / info.RateHz, nil
 }
 
 func (r *receiver) steerGain(status event.Status, elapsedS float64) {
@@ -255,7 +254,7 @@ func (r *receiver) steerGain(status event.Status, elapsedS float64) {
 // publish brings the board up to date, and acts on the reader's fault once the
 // samples read before it have been processed.
 func (r *receiver) publish() error {
-	health := r.reader.check()
+	health := r.reader.currentHealth()
 	if health.fault != nil && r.radio.State != event.RadioEnded {
 		found, err := r.step()
 		if err == nil && !found {
@@ -272,7 +271,7 @@ func (r *receiver) publish() error {
 		case r.hopper != nil:
 			r.hopper.reportEarly()
 		case r.parked != nil:
-			r.parked.from.flush()
+			r.parked.pipeline.flush()
 		}
 		return nil
 	})
@@ -286,8 +285,8 @@ func (r *receiver) fail(fault error) error {
 			log.Warn("radio down", "radio", r.radio.Name, "reason", reason)
 		}
 		r.radio.State, r.radio.Reason = event.RadioDown, reason
-	case errors.Is(fault, io.EOF) && r.parked != nil && r.parked.from.refuseDead() != nil:
-		return r.parked.from.refuseDead()
+	case errors.Is(fault, io.EOF) && r.parked != nil && r.parked.pipeline.refuseDead() != nil:
+		return r.parked.pipeline.refuseDead()
 	case errors.Is(fault, io.EOF):
 		log.Info("input ended; still serving, with its channels unknown", "radio", r.radio.Name)
 		r.radio.State = event.RadioEnded
@@ -301,20 +300,20 @@ func (r *receiver) fail(fault error) error {
 	unpaced := r.reader.anchor == nil && r.station.cfg.Speed == 0
 	if len(r.station.receivers) > 1 && !unpaced {
 		r.working, r.outdated = false, true
-		r.stop((*share).handOver)
+		r.stop((*input).handOver)
 		return nil
 	}
 	r.working = unpaced && len(r.station.receivers) > 1
-	r.stop((*share).interrupt)
+	r.stop((*input).interrupt)
 	r.station.merger.abandon(func(frequencyHz float64) bool { return r.hopper == nil || !r.hopper.covers(frequencyHz) })
 	return nil
 }
 
 // stop applies end to each pipeline that owns channels.
-func (r *receiver) stop(end func(*share)) {
+func (r *receiver) stop(end func(*input)) {
 	if r.hopper != nil {
 		r.hopper.stop(end)
-	} else if r.parked != nil && r.parked.from.sensor != nil {
+	} else if r.parked != nil && r.parked.pipeline.sensor != nil {
 		end(r.parked)
 	}
 }
@@ -328,10 +327,10 @@ func (r *receiver) publishRadio(h health) {
 	switch {
 	case r.hopper != nil:
 		status, w.SurveyedLines = r.hopper.status()
-		w.Hopping, w.RevisitS = r.hopper.describe(h.mark.retunes)
-	case r.parked != nil && r.parked.from.sensor != nil:
-		status, w.SurveyedLines = statusOf(r.parked.from.sensor), len(r.parked.from.spursHz)
-		w.Parked = r.parked.from.watched()
+		w.Hopping, w.RevisitS = r.hopper.describe(h.lastRetune.retunes)
+	case r.parked != nil && r.parked.pipeline.sensor != nil:
+		status, w.SurveyedLines = statusOf(r.parked.pipeline.sensor), len(r.parked.pipeline.spursHz)
+		w.Parked = r.parked.pipeline.watched()
 	}
 	if info.RateHz > 0 {
 		w.CenterHz, w.RateHz, w.Format = info.CenterHz, info.RateHz, info.Format.String()

@@ -30,14 +30,14 @@ func (s *Station) Relist(listed []band.Channel) error {
 func (m *merger) relist(listed []band.Channel) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, s := range m.shares {
-		p := s.from
+	for _, in := range m.inputs {
+		p := in.pipeline
 		if p.opts.Channels = listed; p.plan == nil {
 			continue
 		}
 		plan := p.plan.Relist(listed)
-		if s.own == p.plan {
-			s.own = plan
+		if in.ownPlan == p.plan {
+			in.ownPlan = plan
 		}
 		if p.plan = plan; p.sensor != nil {
 			p.sensor.Relist(plan)

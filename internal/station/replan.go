@@ -73,10 +73,10 @@ func (s *Station) park(parked []*receiver) (watched []scan.Range, err error) {
 		}
 		owned[i], last = span, i
 	}
-	s.addFringes(parked, owned)
+	s.extendToEdges(parked, owned)
 	for i, r := range parked {
 		if len(s.receivers) > 1 {
-			err = cmp.Or(err, r.own(owned[i]))
+			err = cmp.Or(err, r.setOwned(owned[i]))
 		}
 		if owned[i].HighHz > owned[i].LowHz {
 			watched = append(watched, owned[i])
@@ -85,9 +85,9 @@ func (s *Station) park(parked []*receiver) (watched []scan.Range, err error) {
 	return watched, err
 }
 
-// addFringes widens what parked radios own, ascending, towards the edges of their spans,
+// extendToEdges widens what parked radios own, ascending, towards the edges of their spans,
 // where no other radio is to watch. Only listed channels and 121.5 MHz are heard there.
-func (s *Station) addFringes(parked []*receiver, owned []scan.Range) {
+func (s *Station) extendToEdges(parked []*receiver, owned []scan.Range) {
 	free := func(lowHz, highHz float64) bool {
 		return !s.roams() || highHz <= s.cfg.Range.LowHz || lowHz >= s.cfg.Range.HighHz
 	}

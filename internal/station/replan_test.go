@@ -21,7 +21,7 @@ func TestAParkedRadioKeepsItsFringeOnlyWhereNoOtherWatches(t *testing.T) {
 			s := newSite()
 			r := launch(t, Config{Range: narrow, Radios: []Radio{s.radio(centerHz, new(atomic.Bool)), s.radio(c.otherHz, new(atomic.Bool))}})
 			r.pause.Lock()
-			own := r.receivers[0].parked.from.own
+			own := r.receivers[0].parked.pipeline.owned
 			r.pause.Unlock()
 			r.stop()
 			// The ends lie half of a wide channel inside, and move to the nearest gap between channels.

@@ -13,16 +13,16 @@ import (
 // lost. They count as queued, and are forgiven at forgiveRate seconds a second.
 const forgiveRate = 0.05
 
-// order asks the reader for a tuning.
-type order struct {
+// tuneRequest asks the reader for a tuning.
+type tuneRequest struct {
 	centerHz float64
 	// skipS after the retune are of no use, and a source may pass over them.
 	skipS float64
 }
 
-// mark says where a stream was last retuned. A block is never newer than the
+// retunePoint says where a stream was last retuned. A block is never newer than the
 // mark that is read after it.
-type mark struct {
+type retunePoint struct {
 	centerHz float64
 	// retunes counts them. Blocks from position after on were read after the latest.
 	retunes uint64
@@ -34,8 +34,8 @@ type mark struct {
 	opened bool
 }
 
-// fresh returns the first position that is surely of the mark's centre.
-func (m mark) fresh(settleS, rateHz float64) int64 {
+// firstFresh returns the first position that is surely of the mark's centre.
+func (m retunePoint) firstFresh(settleS, rateHz float64) int64 {
 	if m.opened {
 		return m.after
 	}
@@ -64,7 +64,7 @@ func (b *backlog) arrived(now time.Time, endS float64) (commandedS float64) {
 // retune carries out the order, if the source is not there yet. Its positions lie offset behind the stream's.
 func (r *reader) retune(ctx context.Context, src radio.Source, offset int64) error {
 	want := r.want.Load()
-	if want == nil || want.centerHz == r.check().mark.centerHz {
+	if want == nil || want.centerHz == r.currentHealth().lastRetune.centerHz {
 		return nil
 	}
 	position, err := src.(radio.Tuner).Tune(want.centerHz)
@@ -80,18 +80,18 @@ func (r *reader) retune(ctx context.Context, src radio.Source, offset int64) err
 		return err
 	}
 	position += offset
-	r.health.mark = mark{centerHz: want.centerHz, retunes: r.health.mark.retunes + 1, after: r.next, retuned: position, commanded: position}
+	r.health.lastRetune = retunePoint{centerHz: want.centerHz, retunes: r.health.lastRetune.retunes + 1, after: r.next, retuned: position, commanded: position}
 	r.backlog.commanded, r.retuned = time.Now(), true
 	return nil
 }
 
-// keepMark brings the mark up to date for a block that is about to be passed on. It needs the lock.
-func (r *reader) keepMark(info radio.Info, block iq.Block, first bool) {
-	m := &r.health.mark
+// updateRetunePoint brings the mark up to date for a block that is about to be passed on. It needs the lock.
+func (r *reader) updateRetunePoint(info radio.Info, block iq.Block, first bool) {
+	m := &r.health.lastRetune
 	if first {
-		*m, r.backlog = mark{centerHz: info.CenterHz, retunes: m.retunes, after: block.First, opened: true}, backlog{}
+		*m, r.backlog = retunePoint{centerHz: info.CenterHz, retunes: m.retunes, after: block.First, opened: true}, backlog{}
 	}
-	if !info.Live || r.health.traits != nil && r.health.traits.marksRetunes {
+	if !info.Live || r.health.capabilities != nil && r.health.capabilities.marksRetunes {
 		return
 	}
 	commandedS := r.backlog.arrived(time.Now(), float64(block.End())/info.RateHz)

@@ -20,8 +20,8 @@ import (
 	"sensed/radio/band"
 )
 
-// openPatience is how long the start waits for a radio, once another has opened.
-const openPatience = 3 * time.Second
+// openTimeout is how long the start waits for a radio, once another has opened.
+const openTimeout = 3 * time.Second
 
 // Radio is one of a station's sources.
 type Radio struct {
@@ -139,9 +139,9 @@ func (s *Station) assemble(sources []radio.Source, faults []error) error {
 	}
 	for _, r := range s.receivers {
 		if r.parked != nil {
-			s.merger.extend(r.parked.from.plan)
+			s.merger.extend(r.parked.pipeline.plan)
 		}
-		r.publishRadio(r.reader.check())
+		r.publishRadio(r.reader.currentHealth())
 	}
 	s.merger.send(event.Update{})
 	return nil
@@ -179,7 +179,7 @@ func openAll(ctx context.Context, radios []Radio) ([]radio.Source, []error) {
 		case <-patient.Done():
 		}
 		select {
-		case <-time.After(openPatience):
+		case <-time.After(openTimeout):
 			giveUp(errors.New("it is slow to open"))
 		case <-patient.Done():
 		}

@@ -231,8 +231,8 @@ func TestLossInTheRingIsCountedAndMarked(t *testing.T) {
 		r.ring.Next()
 	}
 	put(400)
-	if _, block, _ := r.ring.Next(); !block.Gap || block.First != 400 || r.check() != (health{samples: 500, dropped: 200, gaps: 1, mark: mark{opened: true}}) {
-		t.Errorf("block at %d, gap %v, health %+v", block.First, block.Gap, r.check())
+	if _, block, _ := r.ring.Next(); !block.Gap || block.First != 400 || r.currentHealth() != (health{samples: 500, dropped: 200, gaps: 1, lastRetune: retunePoint{opened: true}}) {
+		t.Errorf("block at %d, gap %v, health %+v", block.First, block.Gap, r.currentHealth())
 	}
 }
 
@@ -275,18 +275,18 @@ func TestSteadyBlocksDoNotAllocate(t *testing.T) {
 		block, _ := src.Read(t.Context(), make([]byte, slotBytes(src.Info())))
 		blocks = append(blocks, block)
 	}
-	ctx, info, offset := t.Context(), r.parked.from.info, new(int64)
+	ctx, info, offset := t.Context(), r.parked.pipeline.info, new(int64)
 	feed := func() {
 		err = errors.Join(err, r.reader.deliver(ctx, info, blocks[0], false, offset))
 		_, stepErr := r.step()
-		r.parked.from.flush()
+		r.parked.pipeline.flush()
 		err, blocks = errors.Join(err, stepErr), blocks[1:]
 	}
 	for range 300 {
 		feed()
 	}
-	if n := testing.AllocsPerRun(150, feed); n != 0 || err != nil || len(r.parked.from.onAir) != 1 {
-		t.Errorf("%v allocations a block, %d calls on air, error %v", n, len(r.parked.from.onAir), err)
+	if n := testing.AllocsPerRun(150, feed); n != 0 || err != nil || len(r.parked.pipeline.onAir) != 1 {
+		t.Errorf("%v allocations a block, %d calls on air, error %v", n, len(r.parked.pipeline.onAir), err)
 	}
 }
 

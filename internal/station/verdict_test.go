@@ -29,16 +29,16 @@ func newDesk() *desk {
 	return d
 }
 
-func (d *desk) owner() *share {
+func (d *desk) owner() *input {
 	s := d.attach(&pipeline{onAir: map[uint64]*call{}})
-	s.heard = func(float64) { d.heard++ }
+	s.onNewCall = func(float64) { d.heard++ }
 	return s
 }
 
-func (d *desk) flush(s *share, nowS float64, tally event.Tally) {
-	s.from.nowS = nowS
-	s.Observe(&event.Update{ElapsedS: nowS, Plan: d.tower, Ledger: []event.Tally{tally}, Calls: s.from.update.Calls})
-	s.from.update.Calls = nil
+func (d *desk) flush(s *input, nowS float64, tally event.Tally) {
+	s.pipeline.nowS = nowS
+	s.Observe(&event.Update{ElapsedS: nowS, Plan: d.tower, Ledger: []event.Tally{tally}, Calls: s.pipeline.update.Calls})
+	s.pipeline.update.Calls = nil
 }
 
 func (d *desk) carrier(startS, durationS float64, provisional, withdrawn bool) event.Transmission {
@@ -48,7 +48,7 @@ func (d *desk) carrier(startS, durationS float64, provisional, withdrawn bool) e
 func TestEachCallCountsOnceWhateverTheWayToItsVerdict(t *testing.T) {
 	d := newDesk()
 	s := d.owner()
-	p := s.from
+	p := s.pipeline
 	p.Observe(event.Call{Transmission: d.carrier(0, 0, true, false)})
 	p.Observe(event.Call{Transmission: d.carrier(0, 1, false, false)})
 	p.Observe(event.Call{Transmission: d.carrier(0, 2, false, false), Ended: true})
@@ -74,14 +74,14 @@ func TestVerdictsAcrossAHandOver(t *testing.T) {
 	} {
 		d := newDesk()
 		first, second := d.owner(), d.owner()
-		first.from.Observe(event.Call{Transmission: d.carrier(0, 0, true, false)})
+		first.pipeline.Observe(event.Call{Transmission: d.carrier(0, 0, true, false)})
 		d.flush(first, 1, event.Tally{State: event.Busy})
 		first.handingOver = true
-		first.from.Observe(event.Call{Transmission: d.carrier(0, 5, false, c.firstWithdrawn), Ended: true})
+		first.pipeline.Observe(event.Call{Transmission: d.carrier(0, 5, false, c.firstWithdrawn), Ended: true})
 		d.flush(first, 5, event.Tally{ObservedS: 5})
-		second.from.Observe(event.Call{Transmission: d.carrier(6, 0, true, false)})
+		second.pipeline.Observe(event.Call{Transmission: d.carrier(6, 0, true, false)})
 		d.flush(second, 6, event.Tally{State: event.Busy})
-		second.from.Observe(event.Call{Transmission: d.carrier(6, 3, false, c.secondWithdrawn), Ended: true})
+		second.pipeline.Observe(event.Call{Transmission: d.carrier(6, 3, false, c.secondWithdrawn), Ended: true})
 		d.flush(second, 9, event.Tally{State: event.Idle, ObservedS: 3})
 		if !slices.Equal(d.told, c.want) || d.heard != 1 {
 			t.Errorf("%s: got %q, and the scheduler heard of %d", name, d.told, d.heard)

@@ -48,8 +48,8 @@ func (c *connection) allow(d time.Duration) { c.deadline.Store(int64(time.Since(
 
 // supervise keeps a live radio open until ctx is done.
 func (r *reader) supervise(ctx context.Context) {
-	places := make(chan struct{}, maxHung)
-	places <- struct{}{}
+	slots := make(chan struct{}, maxHung)
+	slots <- struct{}{}
 	backoff := minBackoff
 	for src := r.first; ; src = nil {
 		c := &connection{began: time.Now(), done: make(chan struct{})}
@@ -57,7 +57,7 @@ func (r *reader) supervise(ctx context.Context) {
 		connected, disconnect := context.WithCancel(ctx)
 		go func(src radio.Source) {
 			c.err = r.listen(connected, c, src)
-			<-places
+			<-slots
 			close(c.done)
 		}(src)
 		fault := c.watch(ctx)
@@ -75,11 +75,11 @@ func (r *reader) supervise(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		if len(places) == maxHung {
+		if len(slots) == maxHung {
 			r.update(func(h *health) { h.fault = errHung })
 		}
 		select {
-		case places <- struct{}{}:
+		case slots <- struct{}{}:
 			r.update(func(h *health) { h.reopens++ })
 		case <-ctx.Done():
 			return
@@ -169,7 +169,7 @@ func (r *reader) deliver(ctx context.Context, info radio.Info, block iq.Block, f
 	if first && r.epoch != nil {
 		r.epoch.since(r.anchor.originAt(0))
 	}
-	r.keepMark(info, block, first)
+	r.updateRetunePoint(info, block, first)
 	r.count(block)
 	r.health.fault = nil
 	dropped := r.ring.Put(info, block)
@@ -179,4 +179,21 @@ func (r *reader) deliver(ctx context.Context, info radio.Info, block iq.Block, f
 	r.health.dropped += uint64(dropped)
 	r.dropping = dropped > 0
 	return nil
+}
+
+// Responds waits for every receiver to come round its loop, while Run runs. It reports
+// false if ctx is done first, or if a driver has hung for good. A radio that is only
+// absent does not count, as a restart would not bring it back.
+func (s *Station) Responds(ctx context.Context) bool {
+	for _, r := range s.receivers {
+		select {
+		case r.ping <- struct{}{}:
+		case <-ctx.Done():
+			return false
+		}
+		if errors.Is(r.reader.currentHealth().fault, errHung) {
+			return false
+		}
+	}
+	return true
 }

@@ -40,8 +40,8 @@ func (a Axis) fit(values []float64) Axis {
 	return a
 }
 
-// share returns how far along a fitted axis v lies.
-func (a Axis) share(v float64) float64 {
+// fraction returns how far along a fitted axis v lies.
+func (a Axis) fraction(v float64) float64 {
 	if a.Log {
 		return math.Log(v/a.Min) / math.Log(a.Max/a.Min)
 	}

@@ -100,14 +100,14 @@ func (c Chart) draw(page draw.Canvas) {
 		for _, p := range l.points {
 			xs, ys = append(xs, p.XBar.around(p.X)...), append(ys, p.YBar.around(p.Y)...)
 		}
-		lines, legendWidth = append(lines, l), max(legendWidth, sampleWidth+gap+lettering(labelSize, 0, 0).Width(s.Name))
+		lines, legendWidth = append(lines, l), max(legendWidth, sampleWidth+gap+textStyle(labelSize, 0, 0).Width(s.Name))
 	}
 	x, y := c.X.fit(xs), c.Y.fit(ys)
 
 	page.SetColor(color.White)
 	page.Fill(page.Rectangle.Path())
 	page = draw.Crop(page, margin, -margin, margin, -margin)
-	page.FillText(lettering(titleSize, draw.XCenter, draw.YTop), vg.Point{X: page.Center().X, Y: page.Max.Y}, c.Title)
+	page.FillText(textStyle(titleSize, draw.XCenter, draw.YTop), vg.Point{X: page.Center().X, Y: page.Max.Y}, c.Title)
 	// The legend stands beside the plot, where it hides no line.
 	f := newFrame(draw.Crop(page, 0, -min(legendWidth, width/3)-margin, 0, -titleSize-margin), x, y)
 	for i, l := range lines {
@@ -115,7 +115,7 @@ func (c Chart) draw(page draw.Canvas) {
 		at := vg.Point{X: f.Max.X + margin, Y: f.Max.Y - (labelSize+gap)*(vg.Length(i)+0.5)}
 		page.StrokeLine2(l.style, at.X, at.Y, at.X+sampleWidth, at.Y)
 		page.DrawGlyph(l.marker, vg.Point{X: at.X + sampleWidth/2, Y: at.Y})
-		page.FillText(lettering(labelSize, draw.XLeft, draw.YCenter), vg.Point{X: at.X + sampleWidth + gap, Y: at.Y}, c.Series[i].Name)
+		page.FillText(textStyle(labelSize, draw.XLeft, draw.YCenter), vg.Point{X: at.X + sampleWidth + gap, Y: at.Y}, c.Series[i].Name)
 	}
 }
 

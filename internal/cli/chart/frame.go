@@ -24,7 +24,7 @@ var typesetter = sync.OnceValue(func() text.Handler {
 	return text.Plain{Fonts: font.NewCache(font.Collection{{Font: sans, Face: face}})}
 })
 
-func lettering(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style {
+func textStyle(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style {
 	return text.Style{Color: color.Black, Font: font.From(sans, size), XAlign: x, YAlign: y, Handler: typesetter()}
 }
 
@@ -36,7 +36,7 @@ type frame struct {
 
 // newFrame draws the axes, their labels and the grid into area.
 func newFrame(area draw.Canvas, x, y Axis) frame {
-	below, beside := lettering(tickSize, draw.XCenter, draw.YTop), lettering(tickSize, draw.XRight, draw.YCenter)
+	below, beside := textStyle(tickSize, draw.XCenter, draw.YTop), textStyle(tickSize, draw.XRight, draw.YCenter)
 	widest := vg.Length(0)
 	for _, t := range y.ticks() {
 		widest = max(widest, beside.Width(t.label))
@@ -59,15 +59,15 @@ func newFrame(area draw.Canvas, x, y Axis) frame {
 		f.FillText(beside, vg.Point{X: at.X - gap, Y: at.Y}, t.label)
 	}
 	f.StrokeLines(draw.LineStyle{Color: color.Black, Width: 0.6}, []vg.Point{f.at(x.Min, y.Max), f.Min, f.at(x.Max, y.Min)})
-	f.FillText(lettering(labelSize, draw.XCenter, draw.YBottom), vg.Point{X: f.Center().X, Y: area.Min.Y}, x.Label)
-	upright := lettering(labelSize, draw.XCenter, draw.YTop)
+	f.FillText(textStyle(labelSize, draw.XCenter, draw.YBottom), vg.Point{X: f.Center().X, Y: area.Min.Y}, x.Label)
+	upright := textStyle(labelSize, draw.XCenter, draw.YTop)
 	upright.Rotation = math.Pi / 2
 	f.FillText(upright, vg.Point{X: area.Min.X, Y: f.Center().Y}, y.Label)
 	return f
 }
 
 func (f frame) at(x, y float64) vg.Point {
-	return vg.Point{X: f.X(f.x.share(x)), Y: f.Y(f.y.share(y))}
+	return vg.Point{X: f.X(f.x.fraction(x)), Y: f.Y(f.y.fraction(y))}
 }
 
 // within is like at, but stops at the edges.

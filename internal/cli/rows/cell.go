@@ -17,7 +17,7 @@ const (
 	unknown kind = iota
 	number
 	boolean
-	words
+	textual
 	object
 )
 
@@ -37,7 +37,7 @@ func newCell(value any, decimals int) cell {
 		if x.IsZero() {
 			return cell{}
 		}
-		return cell{words, x.UTC().Format("2006-01-02T15:04:05.000Z")}
+		return cell{textual, x.UTC().Format("2006-01-02T15:04:05.000Z")}
 	case json.RawMessage:
 		return cell{object, string(x)}
 	case bool:
@@ -46,7 +46,7 @@ func newCell(value any, decimals int) cell {
 		return cell{number, fmt.Sprint(x)}
 	}
 	if !v.CanFloat() {
-		return cell{words, fmt.Sprint(v.Interface())}
+		return cell{textual, fmt.Sprint(v.Interface())}
 	}
 	if math.IsNaN(v.Float()) || math.IsInf(v.Float(), 0) {
 		return cell{}
@@ -62,7 +62,7 @@ func (c cell) json() string {
 	switch c.kind {
 	case unknown:
 		return "null"
-	case words:
+	case textual:
 		return quote(c.text)
 	}
 	return c.text
@@ -71,7 +71,7 @@ func (c cell) json() string {
 // csv puts an apostrophe before text that a spreadsheet would run as a formula.
 func (c cell) csv() string {
 	text := printable(c.text)
-	if c.kind == words && strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
+	if c.kind == textual && strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
 		return "'" + text
 	}
 	return text

@@ -30,8 +30,8 @@ var (
 	refusals = []error{link.ErrMalformed, link.ErrOversized, link.ErrVersion, errReplayed, errDuplicate, errSubject, errClock, errCrowded}
 )
 
-// ledger is what has been taken from a station. It is kept with the history.
-type ledger struct {
+// progress is what has been taken from a station. It is kept with the history.
+type progress struct {
 	// Run holds the name, and was last heard at SeenS.
 	Run   uint64
 	SeenS float64
@@ -50,7 +50,7 @@ type cursor struct {
 
 // member is a station.
 type member struct {
-	ledger
+	progress
 	simulated bool
 	// partial holds the reports that lack some of the hub's parts, in order.
 	partial []partial
@@ -120,7 +120,7 @@ func (h *Hub) admit(subject string, data []byte, stampS float64) (whole []arriva
 	s.SeenS, s.simulated, s.messages, s.bytes = stampS, m.Simulated, s.messages+1, s.bytes+uint64(len(data))
 	// The difference is between two readings of the station's clock, so its error drops out.
 	for _, r := range m.Reports {
-		h.join(s, r, stampS-max(0, m.SentS-r.ToS))
+		h.addPart(s, r, stampS-max(0, m.SentS-r.ToS))
 	}
 	ready := max(0, len(s.partial)-mostPartial)
 	for i := range s.partial {
@@ -137,8 +137,8 @@ func (h *Hub) enrol(name string) *member {
 	return h.members[name]
 }
 
-// join adds one part to a report.
-func (h *Hub) join(s *member, r link.Numbered, dueS float64) {
+// addPart adds one part to a report.
+func (h *Hub) addPart(s *member, r link.Numbered, dueS float64) {
 	i, found := slices.BinarySearchFunc(s.partial, r.Seq, func(p partial, seq uint64) int { return int(int64(p.Seq) - int64(seq)) })
 	if found {
 		p := &s.partial[i]

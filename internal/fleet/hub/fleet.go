@@ -31,8 +31,8 @@ type clustering struct {
 	heads      map[string]string
 }
 
-// note keeps what clustering needs of a report.
-func (h *Hub) note(r *fusion.Report) {
+// noteChannels keeps what clustering needs of a report.
+func (h *Hub) noteChannels(r *fusion.Report) {
 	plan, found := h.cfg.Fusion.Plan, h.members[r.Station].channels
 	for _, span := range r.Spans {
 		for i := plan.Nearest(span.LowHz); i < len(found) && plan.Channels[i].FrequencyHz <= span.HighHz+1; i++ {
@@ -87,8 +87,8 @@ func (h *Hub) recluster() {
 	h.combiner.SetClusters(numbers)
 }
 
-// survey publishes the stations as they are now, with the stream's clock at streamS.
-func (h *Hub) survey(streamS float64) {
+// publishFleet publishes the stations as they are now, with the stream's clock at streamS.
+func (h *Hub) publishFleet(streamS float64) {
 	view := &fleet.Fleet{Rule: cmp.Or(h.cfg.Fusion.Rule, fusion.Rules()[0]), Clusters: h.clusters, Refused: maps.Clone(h.refused)}
 	view.DroppedHints = uint64(h.combiner.DroppedHints())
 	radio := event.Radio{Name: radioName, State: event.RadioStarting, CenterHz: (h.lowHz + h.highHz) / 2, RateHz: h.highHz - h.lowHz}

@@ -30,20 +30,20 @@ func FuzzMessages(f *testing.F) {
 	hopped := stretch("south", 2, 7, zeroS, 124.5e6)
 	hopped.Reports[0].Spans[0].Visit, hopped.Reports[0].Calls[0].Hopped = fusion.Visit{RevisitS: 8, ObservedS: 0.2, BusyS: 0.1}, true
 	for _, m := range []link.Message{stretch("south", 2, 7, zeroS, 124.5e6), hopped} {
-		f.Add(m.Cut(24).Encode(), stretch("south", 2, 12, zeroS, 124.5e6).Cut(24).Encode())
+		f.Add(m.ForPart(24).Encode(), stretch("south", 2, 12, zeroS, 124.5e6).ForPart(24).Encode())
 	}
 	f.Fuzz(func(t *testing.T, first, second []byte) {
 		h, taken := newHub(t, 124.4e6, 124.6e6, 24), uint64(0)
 		for seq := uint64(4); seq < 50; seq += 2 {
-			for _, data := range [][]byte{stretch("north", 1, seq, zeroS, 124.5e6).Cut(24).Encode(), map[uint64][]byte{8: first, 12: second}[seq]} {
+			for _, data := range [][]byte{stretch("north", 1, seq, zeroS, 124.5e6).ForPart(24).Encode(), map[uint64][]byte{8: first, 12: second}[seq]} {
 				if m, err := link.Decode(data); err == nil {
 					taken++
-					h.take(t.Context(), link.Subject(m.Station, m.Part), data, taken, zeroS+float64(seq)*fusion.ReportS)
+					h.receive(t.Context(), link.Subject(m.Station, m.Part), data, taken, zeroS+float64(seq)*fusion.ReportS)
 				}
 			}
 		}
-		h.survey(h.stampS)
-		h.cut()
+		h.publishFleet(h.stampS)
+		h.endCalls()
 		channels := h.cfg.Board.Snapshot().Channels
 		if _, err := json.Marshal([]any{channels, h.cfg.Board.Status(), h.fleet.Load()}); err != nil {
 			t.Fatal(err)

@@ -25,10 +25,10 @@ const (
 	// tickS is the time between decisions.
 	tickS = 0.1
 	// When every station falls silent for quietS, the fault is likely the hub's.
-	// Its clock stops for up to holdS. It gathers what comes in the first gatherS
-	// after that, up to mostGathered reports, and fuses it in the order it was made.
-	quietS, holdS, gatherS = 2, 20, 2
-	mostGathered           = 50_000
+	// Its clock stops for up to holdS. It gathers what comes in the first backlogS
+	// after that, up to mostBacklog reports, and fuses it in the order it was made.
+	quietS, holdS, backlogS = 2, 20, 2
+	mostBacklog             = 50_000
 )
 
 // Config describes a hub.
@@ -59,14 +59,14 @@ type Hub struct {
 	// seq and stampS are those of the latest message. nowS is the time of the latest decision.
 	seq          uint64
 	stampS, nowS float64
-	// gathered is not nil until gatherUntilS.
-	gathered     []arrival
-	gatherUntilS float64
-	// playing says that some reports that were admitted have yet to be fused.
-	playing bool
+	// backlog is not nil until backlogUntilS.
+	backlog       []arrival
+	backlogUntilS float64
+	// backlogged says that some reports that were admitted have yet to be fused.
+	backlogged bool
 
-	memory
-	picture
+	resumption
+	published
 	clustering
 	fleet atomic.Pointer[fleet.Fleet]
 }
@@ -87,23 +87,23 @@ func New(cfg Config) (*Hub, error) {
 	h.onAir = map[uint64]*call{}
 	h.unknown = slices.Repeat([]event.Tally{{Reason: event.NoSamples}}, len(channels))
 	h.publish(event.Update{Ledger: h.unknown})
-	h.survey(0)
+	h.publishFleet(0)
 	return h, nil
 }
 
 // Fleet describes the stations as of the latest decision.
 func (h *Hub) Fleet() fleet.Fleet { return *h.fleet.Load() }
 
-// take handles the next message of the stream.
-func (h *Hub) take(ctx context.Context, subject string, data []byte, seq uint64, stampS float64) {
+// receive handles the next message of the stream.
+func (h *Hub) receive(ctx context.Context, subject string, data []byte, seq uint64, stampS float64) {
 	again := h.rereading(seq, stampS)
-	if stampS = max(stampS, h.stampS); h.stampS > 0 && stampS-h.stampS > quietS && h.gathered == nil {
-		h.gathered, h.gatherUntilS, h.playing = []arrival{}, stampS+gatherS, true
+	if stampS = max(stampS, h.stampS); h.stampS > 0 && stampS-h.stampS > quietS && h.backlog == nil {
+		h.backlog, h.backlogUntilS, h.backlogged = []arrival{}, stampS+backlogS, true
 	}
-	if h.gathered != nil && (stampS > h.gatherUntilS || len(h.gathered) > mostGathered) {
-		h.play(ctx)
+	if h.backlog != nil && (stampS > h.backlogUntilS || len(h.backlog) > mostBacklog) {
+		h.fuseBacklog(ctx)
 	}
-	if h.gathered == nil {
+	if h.backlog == nil {
 		h.advance(ctx, stampS)
 	}
 	whole, err := h.admit(subject, data, stampS)
@@ -115,8 +115,8 @@ func (h *Hub) take(ctx context.Context, subject string, data []byte, seq uint64,
 			h.cfg.Log.Warn("refused a message", "reason", err, "subject", subject[:min(len(subject), 200)])
 		}
 	}
-	if h.gathered != nil {
-		h.gathered = append(h.gathered, whole...)
+	if h.backlog != nil {
+		h.backlog = append(h.backlog, whole...)
 		return
 	}
 	for i := range whole {
@@ -128,9 +128,9 @@ func (h *Hub) take(ctx context.Context, subject string, data []byte, seq uint64,
 func (h *Hub) idle(ctx context.Context, sinceS float64) {
 	switch {
 	case h.stampS == 0:
-	case h.gathered != nil:
-		if h.stampS+sinceS > h.gatherUntilS {
-			h.play(ctx)
+	case h.backlog != nil:
+		if h.stampS+sinceS > h.backlogUntilS {
+			h.fuseBacklog(ctx)
 		}
 	case sinceS < quietS || sinceS > holdS:
 		h.advance(ctx, h.stampS+sinceS)
@@ -139,18 +139,18 @@ func (h *Hub) idle(ctx context.Context, sinceS float64) {
 	}
 }
 
-func (h *Hub) play(ctx context.Context) {
-	slices.SortStableFunc(h.gathered, func(a, b arrival) int { return cmp.Compare(a.dueS, b.dueS) })
-	for i := range h.gathered {
-		h.advance(ctx, h.gathered[i].dueS)
-		h.add(&h.gathered[i].Report)
+func (h *Hub) fuseBacklog(ctx context.Context) {
+	slices.SortStableFunc(h.backlog, func(a, b arrival) int { return cmp.Compare(a.dueS, b.dueS) })
+	for i := range h.backlog {
+		h.advance(ctx, h.backlog[i].dueS)
+		h.add(&h.backlog[i].Report)
 	}
-	h.gathered, h.playing = nil, false
+	h.backlog, h.backlogged = nil, false
 }
 
 func (h *Hub) add(r *fusion.Report) {
 	h.combiner.Add(*r)
-	h.note(r)
+	h.noteChannels(r)
 }
 
 // advance decides at the last tick before toS, if it has not yet.
@@ -161,7 +161,7 @@ func (h *Hub) advance(ctx context.Context, toS float64) {
 	h.nowS = toS
 	events, ledger := h.combiner.Advance(toS)
 	h.recluster()
-	h.show(ctx, events, ledger)
+	h.publishDecision(ctx, events, ledger)
 }
 
 func unixS(t time.Time) float64 { return float64(t.UnixMicro()) / 1e6 }

@@ -136,7 +136,7 @@ func TestARestartAtAnyMomentChangesNothing(t *testing.T) {
 		for _, m := range messages {
 			m.SentS = zeroS + float64(seq)*fusion.ReportS
 			for part := 24; part <= 25; part++ {
-				stream = append(stream, delivery{link.Subject(m.Station, part), m.Cut(part).Encode(), uint64(len(stream) + 1), 0, m.SentS + 0.01})
+				stream = append(stream, delivery{link.Subject(m.Station, part), m.ForPart(part).Encode(), uint64(len(stream) + 1), 0, m.SentS + 0.01})
 			}
 		}
 	}
@@ -144,7 +144,7 @@ func TestARestartAtAnyMomentChangesNothing(t *testing.T) {
 		h := newHub(t, 124e6, 126e6)
 		store := remember(t, h, dir)
 		for _, d := range messages {
-			h.take(t.Context(), d.subject, d.data, d.seq, d.stampS)
+			h.receive(t.Context(), d.subject, d.data, d.seq, d.stampS)
 		}
 		return h, store
 	}
@@ -164,7 +164,7 @@ func TestARestartAtAnyMomentChangesNothing(t *testing.T) {
 			t.Errorf("stopped after %d messages: %d calls, %+v, refused %v", kept, len(calls), u.Usage, h.refused)
 		}
 		last := stream[len(stream)-1]
-		if h.take(t.Context(), stream[0].subject, stream[0].data, last.seq+1, last.stampS); h.refused["replayed"] != 1 {
+		if h.receive(t.Context(), stream[0].subject, stream[0].data, last.seq+1, last.stampS); h.refused["replayed"] != 1 {
 			t.Errorf("stopped after %d messages: a replay was taken", kept)
 		}
 		store.Close(true)
@@ -187,23 +187,23 @@ func TestBadMessagesAreCountedAndHubsShareTheBand(t *testing.T) {
 		}
 	}
 	zeroS := unixS(time.Now()) - 3
-	good := stretch("north", 1, 1, zeroS+3).Cut(24).Encode()
+	good := stretch("north", 1, 1, zeroS+3).ForPart(24).Encode()
 	send("north", 24, good)
 	send("north", 24, good)
 	send("south", 24, good)
 	send("north", 24, good[:len(good)-1])
 	send("north", 24, append([]byte{link.Version + 1}, good[1:]...))
 	send("north", 24, make([]byte, link.MaxBytes+1))
-	send("north", 24, stretch("north", 2, 1, zeroS).Cut(24).Encode())
+	send("north", 24, stretch("north", 2, 1, zeroS).ForPart(24).Encode())
 	unset := stretch("north", 1, 2, 0)
 	unset.SentS = zeroS
-	send("north", 24, unset.Cut(24).Encode())
+	send("north", 24, unset.ForPart(24).Encode())
 	// The station itself starts again, and names its last run.
 	for seq := range uint64(12) {
 		m := stretch("north", 3, seq+1, zeroS, 124.5e6, 125.5e6, 125.7e6)
 		m.Previous, m.SentS = 1, unixS(time.Now())
-		send("north", 24, m.Cut(24).Encode())
-		send("north", 25, m.Cut(25).Encode())
+		send("north", 24, m.ForPart(24).Encode())
+		send("north", 25, m.ForPart(25).Encode())
 	}
 	calls := func(h *Hub) uint64 {
 		if stations := h.fleet.Load().Stations; len(stations) == 1 {

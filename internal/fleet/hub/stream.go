@@ -3,6 +3,7 @@ package hub
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -17,8 +18,8 @@ const (
 	// fetchBytes bounds the messages that are on their way to the hub.
 	fetchBytes = 4 << 20
 	// A reader that has missed two heartbeats is replaced.
-	heartbeat, askPatience = time.Second, 3 * time.Second
-	surveyEvery            = 500 * time.Millisecond
+	heartbeat, requestTimeout = time.Second, 3 * time.Second
+	publishFleetEvery         = 500 * time.Millisecond
 )
 
 // delivery is a message, and how many wait behind it.
@@ -31,41 +32,39 @@ type delivery struct {
 
 // Run fuses until ctx is done. It outlasts any fault of NATS, and at the end cuts the calls on air.
 func (h *Hub) Run(ctx context.Context, conn *nats.Conn) {
-	deliveries, read := make(chan delivery, 64), make(chan struct{})
+	deliveries := make(chan delivery, 64)
 	r := reader{cfg: h.cfg, conn: conn, out: deliveries, from: timeOf(h.before.StampS - rereadS)}
 	if h.history == nil {
 		r.from = time.Now()
 	} else if h.before.Seq == 0 {
 		r.from = time.Now().Add(-streamAge)
 	}
-	go func() {
-		defer close(read)
-		r.run(ctx)
-	}()
-	defer func() { <-read }()
+	var reading sync.WaitGroup
+	reading.Go(func() { r.run(ctx) })
+	defer reading.Wait()
 	defer close(h.stopped)
 	tick := time.NewTicker(time.Duration(tickS*float64(time.Second)) / 4)
 	defer tick.Stop()
 	var last delivery
-	var came, surveyed time.Time
+	var came, fleetPublished time.Time
 	for {
 		select {
 		case <-ctx.Done():
-			h.cut()
+			h.endCalls()
 			return
 		case task := <-h.tasks:
 			task()
 		case last = <-deliveries:
-			h.take(ctx, last.subject, last.data, last.seq, last.stampS)
+			h.receive(ctx, last.subject, last.data, last.seq, last.stampS)
 			came = time.Now()
 		case <-tick.C:
 			sinceS := time.Since(came).Seconds()
 			if len(deliveries) == 0 && (last.pending == 0 || sinceS > quietS) {
 				h.idle(ctx, sinceS)
 			}
-			if time.Since(surveyed) > surveyEvery {
-				h.survey(h.stampS + sinceS)
-				surveyed = time.Now()
+			if time.Since(fleetPublished) > publishFleetEvery {
+				h.publishFleet(h.stampS + sinceS)
+				fleetPublished = time.Now()
 			}
 		}
 	}
@@ -98,7 +97,7 @@ func (r *reader) run(ctx context.Context) {
 
 // open leaves the settings of a stream that exists as its operator made them.
 func (r *reader) open(ctx context.Context) (jetstream.Consumer, error) {
-	ctx, cancel := context.WithTimeout(ctx, askPatience)
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	js, err := jetstream.New(r.conn)
 	if err != nil {

@@ -36,7 +36,7 @@ func TestAStreamOfVersion1IsFused(t *testing.T) {
 		if err := json.Unmarshal(line, &m); err != nil || m.Data[0] != 1 {
 			t.Fatalf("%s: %v", line, err)
 		}
-		h.take(t.Context(), m.Subject, m.Data, h.seq+1, m.StampS)
+		h.receive(t.Context(), m.Subject, m.Data, h.seq+1, m.StampS)
 	}
 	if calls := storedCalls(t, h); len(calls) != 1 || calls[0].Name != "124.500" || calls[0].DurationS != 2 || calls[0].BandwidthHz != 0 || calls[0].HasDepth {
 		t.Errorf("got %+v", calls)
@@ -70,7 +70,7 @@ func TestAHubWaitsForTheVerdict(t *testing.T) {
 		}
 		reporter.Listen(channels, ledger)
 		m := link.Message{Station: "north", Run: 1, Part: 24, SentS: zeroS + nowS, Reports: []link.Numbered{{Seq: seq, Parts: []int{24}, Report: reporter.Take(zeroS + nowS)}}}
-		h.take(t.Context(), link.Subject("north", 24), m.Encode(), seq, m.SentS+0.01)
+		h.receive(t.Context(), link.Subject("north", 24), m.Encode(), seq, m.SentS+0.01)
 		if row := h.cfg.Board.Snapshot().Channels[withdrawn]; nowS == 15 && (row.State != event.Busy || row.Transmissions != 0 || row.BusyS != 0) {
 			t.Errorf("before the verdict: %+v", row)
 		}

@@ -50,8 +50,8 @@ type Numbered struct {
 	fusion.Report
 }
 
-// Cut returns what the message says of one part.
-func (m Message) Cut(part int) Message {
+// ForPart returns what the message says of one part.
+func (m Message) ForPart(part int) Message {
 	whole := m.Reports
 	m.Part, m.Reports = part, nil
 	for _, r := range whole {
@@ -107,17 +107,17 @@ type coder struct {
 
 func (c *coder) message(m *Message) {
 	name := []byte(m.Station)
-	list(c, &name, maxNameBytes, func(b *byte) { whole(c, b, math.MaxUint8) })
+	list(c, &name, maxNameBytes, func(b *byte) { varint(c, b, math.MaxUint8) })
 	m.Station = string(name)
-	whole(c, &m.Run, math.MaxUint64)
-	whole(c, &m.Previous, math.MaxUint64)
+	varint(c, &m.Run, math.MaxUint64)
+	varint(c, &m.Previous, math.MaxUint64)
 	c.flags(&m.Simulated)
-	whole(c, &m.Part, maxHz/PartHz)
+	varint(c, &m.Part, maxHz/PartHz)
 	c.number(&m.SentS, 0, 1e3, 0, maxUnixS)
 	c.number(&m.TripS, 0, 1e3, 0, 60)
 	list(c, &m.Reports, 1024, func(r *Numbered) {
-		whole(c, &r.Seq, 1<<48)
-		list(c, &r.Parts, MaxParts, func(part *int) { whole(c, part, maxHz/PartHz) })
+		varint(c, &r.Seq, 1<<48)
+		list(c, &r.Parts, MaxParts, func(part *int) { varint(c, part, maxHz/PartHz) })
 		if c.report(&r.Report); c.reading {
 			r.Station = m.Station
 		}
@@ -152,7 +152,7 @@ func (c *coder) report(r *fusion.Report) {
 		// Evidence does not change, so a long call leaves it out until its end.
 		evident := t.Ended || t.DurationS < 2
 		c.flags(&t.Ended, &t.Significant, &t.Verified, &t.Partial, &t.Cut, &t.Blocked, &evident, &t.Hopped)
-		whole(c, &t.ID, math.MaxUint64)
+		varint(c, &t.ID, math.MaxUint64)
 		frequency(&t.Channel.FrequencyHz)
 		startS := c.number(&t.StartS, toS, 1e3, -maxLengthS, 10)
 		c.number(&t.DurationS, 0, 1e3, 0, math.Round(toS-startS)+11)
@@ -161,7 +161,7 @@ func (c *coder) report(r *fusion.Report) {
 		c.number(&t.OffsetHz, 0, 1, -1e6, 1e6)
 		c.number(&t.Confidence, 1, 1e4, -1, 0)
 		kind := max(0, slices.Index(kinds[:], t.Kind))
-		if whole(c, &kind, uint64(len(kinds)-1)); c.reading {
+		if varint(c, &kind, uint64(len(kinds)-1)); c.reading {
 			t.Kind = kinds[kind]
 		}
 		for i := 0; evident && i < len(t.Evidence); i++ {
@@ -197,8 +197,8 @@ func (c *coder) report(r *fusion.Report) {
 // kinds are sent by their places.
 var kinds = [...]event.Kind{event.KindUnknown, event.KindVoice, event.KindACARS, event.KindVDL2, event.KindELT, event.KindCarrier}
 
-// whole codes a count from 0 to most, as a varint.
-func whole[T byte | int | uint64](c *coder, v *T, most uint64) {
+// varint codes a count from 0 to most, as a varint.
+func varint[T byte | int | uint64](c *coder, v *T, most uint64) {
 	if !c.reading {
 		c.data = binary.AppendUvarint(c.data, min(uint64(*v), most))
 		return
@@ -235,7 +235,7 @@ func (c *coder) flags(flags ...*bool) {
 			bits |= 1 << i
 		}
 	}
-	whole(c, &bits, 1<<len(flags)-1)
+	varint(c, &bits, 1<<len(flags)-1)
 	for i := 0; c.reading && i < len(flags); i++ {
 		*flags[i] = bits>>i&1 == 1
 	}
@@ -243,7 +243,7 @@ func (c *coder) flags(flags ...*bool) {
 
 func list[T any](c *coder, items *[]T, most int, each func(*T)) {
 	n := min(len(*items), most)
-	whole(c, &n, uint64(most))
+	varint(c, &n, uint64(most))
 	if c.failed = c.failed || c.reading && n > len(c.data); c.reading && !c.failed && n > 0 {
 		*items = make([]T, n)
 	}

@@ -31,8 +31,8 @@ func example() Message {
 
 func TestAMessageComesBackInItsParts(t *testing.T) {
 	want := example().Reports[0]
-	low, lowErr := Decode(example().Cut(24).Encode())
-	high, highErr := Decode(example().Cut(25).Encode())
+	low, lowErr := Decode(example().ForPart(24).Encode())
+	high, highErr := Decode(example().ForPart(25).Encode())
 	if err := errors.Join(lowErr, highErr); err != nil {
 		t.Fatal(err)
 	}

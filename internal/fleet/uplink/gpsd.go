@@ -14,8 +14,8 @@ import (
 	"sensed/fusion"
 )
 
-// fixLasts is how long a position stands without a new fix. An aircraft has moved far by then.
-const fixLasts = 10 * time.Second
+// fixLifetime is how long a position stands without a new fix. An aircraft has moved far by then.
+const fixLifetime = 10 * time.Second
 
 // GPS follows a gpsd. It is safe for concurrent use.
 type GPS struct {
@@ -28,7 +28,7 @@ type GPS struct {
 func (g *GPS) Position() (fusion.Position, bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.fix, time.Since(g.at) < fixLasts
+	return g.fix, time.Since(g.at) < fixLifetime
 }
 
 // Follow reads fixes from addr until ctx is done, and connects again after any fault.
@@ -48,7 +48,7 @@ func (g *GPS) Follow(ctx context.Context, addr string, log *slog.Logger) {
 }
 
 func (g *GPS) watch(ctx context.Context, addr string) error {
-	conn, err := (&net.Dialer{Timeout: fixLasts}).DialContext(ctx, "tcp", addr)
+	conn, err := (&net.Dialer{Timeout: fixLifetime}).DialContext(ctx, "tcp", addr)
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func (g *GPS) watch(ctx context.Context, addr string) error {
 		return err
 	}
 	lines := bufio.NewScanner(conn)
-	for conn.SetReadDeadline(time.Now().Add(3*fixLasts)) == nil && lines.Scan() {
+	for conn.SetReadDeadline(time.Now().Add(3*fixLifetime)) == nil && lines.Scan() {
 		if fix, found := parseFix(lines.Bytes()); found {
 			g.mu.Lock()
 			g.fix, g.at = fix, time.Now()

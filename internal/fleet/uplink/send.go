@@ -16,9 +16,9 @@ import (
 const (
 	// batchBytes takes about 2.6 s at 50 kbit/s.
 	batchBytes = 16 << 10
-	// The wait for an acknowledgement doubles from leastPatience after each that is missed.
-	leastPatience, mostPatience = 3 * time.Second, 30 * time.Second
-	retryAfter                  = 300 * time.Millisecond
+	// The wait for an acknowledgement doubles from leastTimeout after each that is missed.
+	leastTimeout, mostTimeout = 3 * time.Second, 30 * time.Second
+	retryAfter                = 300 * time.Millisecond
 )
 
 // send empties the spool until ctx is done. Only one batch is on its way at a
@@ -28,7 +28,7 @@ func (u *Uplink) send(ctx context.Context) {
 	defer func() { conn.Close() }()
 	var fault string
 	var trip time.Duration
-	for patience := leastPatience; ctx.Err() == nil; {
+	for timeout := leastTimeout; ctx.Err() == nil; {
 		records, remove := u.spool.peek(batchBytes)
 		if len(records) == 0 {
 			select {
@@ -37,7 +37,7 @@ func (u *Uplink) send(ctx context.Context) {
 			}
 			continue
 		}
-		batch, n := join(records)
+		batch, n := mergeRecords(records)
 		if len(batch.Reports) == 0 {
 			u.dropped.Add(1)
 			remove(1)
@@ -51,18 +51,18 @@ func (u *Uplink) send(ctx context.Context) {
 		}
 		if err == nil {
 			batch.TripS = trip.Seconds()
-			err = u.publish(ctx, conn, batch, patience)
+			err = u.publish(ctx, conn, batch, timeout)
 			trip = time.Since(began)
 		}
 		if err == nil {
 			remove(n)
-			if patience, fault = max(leastPatience, patience*9/10), ""; !u.connected.Swap(true) {
+			if timeout, fault = max(leastTimeout, timeout*9/10), ""; !u.connected.Swap(true) {
 				u.cfg.Log.Info("sending to the hub", "hub", u.cfg.Access.String(), "waiting", u.Status().Waiting)
 			}
 			continue
 		}
 		if u.connected.Store(false); errors.Is(err, context.DeadlineExceeded) {
-			patience = min(2*patience, mostPatience)
+			timeout = min(2*timeout, mostTimeout)
 		}
 		if ctx.Err() == nil && (fault == "" || errors.Is(err, nats.ErrAuthorization) && fault != err.Error()) {
 			fault = err.Error()
@@ -98,8 +98,8 @@ func (u *Uplink) connect(ctx context.Context) (*nats.Conn, error) {
 	}
 }
 
-// join makes one message of the first n records, which are of one run.
-func join(records [][]byte) (batch link.Message, n int) {
+// mergeRecords makes one message of the first n records, which are of one run.
+func mergeRecords(records [][]byte) (batch link.Message, n int) {
 	for _, record := range records {
 		m, err := link.Decode(record)
 		if err != nil || n > 0 && m.Run != batch.Run {
@@ -112,12 +112,12 @@ func join(records [][]byte) (batch link.Message, n int) {
 }
 
 // publish returns once every part of a batch is stored.
-func (u *Uplink) publish(ctx context.Context, conn *nats.Conn, batch link.Message, patience time.Duration) error {
+func (u *Uplink) publish(ctx context.Context, conn *nats.Conn, batch link.Message, timeout time.Duration) error {
 	stream, err := jetstream.New(conn)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	// A spool may be from before the station was renamed.
 	batch.Station, batch.SentS = u.cfg.Access.User, u.clockS(time.Now())
@@ -126,7 +126,7 @@ func (u *Uplink) publish(ctx context.Context, conn *nats.Conn, batch link.Messag
 	var sending sync.WaitGroup
 	for i, part := range parts {
 		sending.Go(func() {
-			data := batch.Cut(part).Encode()
+			data := batch.ForPart(part).Encode()
 			if _, errs[i] = stream.Publish(ctx, link.Subject(batch.Station, part), data); errs[i] == nil {
 				u.sent.Add(1)
 				u.sentBytes.Add(uint64(len(data)))

@@ -72,7 +72,7 @@ func openSpool(dir string, maxBytes int64) (*spool, error) {
 		g := &segment{number: number}
 		s.last, s.segments = number, append(s.segments, g)
 		s.load(g)
-		g.rest()
+		g.unload()
 	}
 	return s, nil
 }
@@ -119,8 +119,8 @@ func (g *segment) at(offset int) []byte {
 	return record
 }
 
-// rest frees a segment that is safe on disk.
-func (g *segment) rest() {
+// unload frees a segment that is safe on disk.
+func (g *segment) unload() {
 	g.file.Close()
 	if g.file = nil; !g.unsaved {
 		g.data = nil
@@ -134,7 +134,7 @@ func (s *spool) add(record []byte) (err error) {
 	if g := s.head; g != nil && len(g.data) >= segmentBytes {
 		if s.head = nil; g != s.segments[0] {
 			g.unsaved = g.unsaved || g.file.Sync() != nil
-			g.rest()
+			g.unload()
 		}
 	}
 	if s.head == nil {

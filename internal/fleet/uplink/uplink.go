@@ -94,7 +94,7 @@ func (u *Uplink) Start(simulated bool) (stop func()) {
 	return func() {
 		u.mu.Lock()
 		if u.zeroS != 0 {
-			u.take()
+			u.endReport()
 		}
 		u.reports = nil
 		u.mu.Unlock()
@@ -128,29 +128,29 @@ func (u *Uplink) Observe(e event.Event) {
 	}
 }
 
-func (u *Uplink) update(news *event.Update) {
+func (u *Uplink) update(update *event.Update) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.reporter.Listen(news.Plan.Channels, news.Ledger)
-	for _, c := range news.Calls {
+	u.reporter.Listen(update.Plan.Channels, update.Ledger)
+	for _, c := range update.Calls {
 		u.reporter.Call(fusion.Call{Transmission: c.Transmission, Ended: c.Ended})
 	}
-	if news.Pulse != nil {
-		for _, t := range news.Pulse.OnAir {
+	if update.Pulse != nil {
+		for _, t := range update.Pulse.OnAir {
 			u.reporter.Call(fusion.Call{Transmission: t})
 		}
 	}
-	for _, h := range news.Hints {
+	for _, h := range update.Hints {
 		u.reporter.Hint(h)
 	}
-	if !news.Origin.IsZero() {
-		u.zeroS = u.clockS(news.Origin)
-	} else if u.zeroS == 0 && news.ElapsedS > 0 {
+	if !update.Origin.IsZero() {
+		u.zeroS = u.clockS(update.Origin)
+	} else if u.zeroS == 0 && update.ElapsedS > 0 {
 		// A recording or scene is taken to be happening now.
-		u.zeroS = u.clockS(time.Now()) - news.ElapsedS
+		u.zeroS = u.clockS(time.Now()) - update.ElapsedS
 	}
-	if u.nowS = max(u.nowS, news.ElapsedS); math.Floor(u.nowS/fusion.ReportS) > math.Floor(u.reporter.Next.FromS/fusion.ReportS) {
-		u.take()
+	if u.nowS = max(u.nowS, update.ElapsedS); math.Floor(u.nowS/fusion.ReportS) > math.Floor(u.reporter.Next.FromS/fusion.ReportS) {
+		u.endReport()
 	}
 }
 
@@ -159,7 +159,7 @@ func (u *Uplink) setRadio(r event.Radio) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if r.State != event.RadioUp && u.zeroS != 0 && len(u.reporter.Next.Calls) > 0 {
-		u.take()
+		u.endReport()
 	}
 	var spans []fusion.Span
 	for _, s := range r.Hopping.Spans {
@@ -170,8 +170,8 @@ func (u *Uplink) setRadio(r event.Radio) {
 
 func (u *Uplink) clockS(t time.Time) float64 { return float64(t.UnixMicro())/1e6 + u.cfg.ClockOffsetS }
 
-// take ends a stretch, dates it and queues it.
-func (u *Uplink) take() {
+// endReport ends a stretch, dates it and queues it.
+func (u *Uplink) endReport() {
 	r := u.reporter.Take(u.nowS)
 	if r.ToS-r.FromS > breakS {
 		r.FromS = r.ToS - fusion.ReportS
@@ -184,15 +184,15 @@ func (u *Uplink) take() {
 	}
 	for _, s := range r.Spans {
 		for part := link.PartOf(s.LowHz); part <= link.PartOf(s.HighHz); part++ {
-			u.cover(part)
+			u.addPart(part)
 		}
 	}
 	for _, c := range r.Conditions {
-		u.cover(link.PartOf(c.FrequencyHz))
+		u.addPart(link.PartOf(c.FrequencyHz))
 	}
 	for i := range r.Calls {
 		r.Calls[i].StartS += u.zeroS
-		u.cover(link.PartOf(r.Calls[i].Channel.FrequencyHz))
+		u.addPart(link.PartOf(r.Calls[i].Channel.FrequencyHz))
 	}
 	slices.SortFunc(r.Hints, func(a, b event.Hint) int { return cmp.Compare(b.Sigmas, a.Sigmas) })
 	roomBytes := reportBytes - partBytes*len(u.parts) - callBytes*len(r.Calls) - conditionBytes*len(r.Conditions)
@@ -212,8 +212,8 @@ func (u *Uplink) take() {
 	}
 }
 
-// cover adds a part for good, so that its hub does not wait for a station that has hopped elsewhere.
-func (u *Uplink) cover(part int) {
+// addPart adds a part for good, so that its hub does not wait for a station that has hopped elsewhere.
+func (u *Uplink) addPart(part int) {
 	if i, found := slices.BinarySearch(u.parts, part); !found && len(u.parts) < link.MaxParts {
 		u.parts = slices.Insert(slices.Clone(u.parts), i, part)
 	}

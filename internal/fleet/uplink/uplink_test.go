@@ -71,8 +71,8 @@ func TestASpoolOfVersion1IsSent(t *testing.T) {
 	s := fill(t, dir, 1e6, 0, 0)
 	defer s.close()
 	records, _ := s.peek(batchBytes)
-	batch, n := join(records)
-	sent, err := link.Decode(batch.Cut(24).Encode())
+	batch, n := mergeRecords(records)
+	sent, err := link.Decode(batch.ForPart(24).Encode())
 	if err != nil || n != 3 || records[0][0] != 1 {
 		t.Fatalf("%d records: %v", n, err)
 	}

@@ -57,9 +57,9 @@ type Gain struct {
 	trial     bool
 	trialFrom int
 	trialDBFS float64
-	// deaf says that the noise does not follow the gain.
-	deaf     bool
-	driftedS float64
+	// unresponsive says that the noise does not follow the gain.
+	unresponsive bool
+	driftedS     float64
 
 	clippedS, calmS, calmNeededS float64
 	// recovered says that the latest change was a recovery, from gain recoveredFrom.
@@ -165,7 +165,7 @@ func (g *Gain) level(noiseDBFS, spanS float64) int {
 		}
 		if g.trial = false; !followed && !buried {
 			// Where the receiver's own noise rules, the higher gain hears more.
-			g.deaf, g.steps, g.wanted = true, 0, max(g.at, g.trialFrom)
+			g.unresponsive, g.steps, g.wanted = true, 0, max(g.at, g.trialFrom)
 			return g.wanted
 		}
 	}
@@ -176,7 +176,7 @@ func (g *Gain) level(noiseDBFS, spanS float64) int {
 		outDB = max(outDB, -excessDB-lowDB)
 	}
 	if g.steps == 0 {
-		if g.driftedS += spanS; outDB < driftDB || g.deaf {
+		if g.driftedS += spanS; outDB < driftDB || g.unresponsive {
 			g.driftedS = 0
 		}
 		if g.driftedS < driftS {

@@ -44,15 +44,15 @@ func Plan(whole Range, ratesHz []float64, parked []Range) [][]Hop {
 	}
 	plans := make([][]Hop, len(ratesHz))
 	for i, rateHz := range ratesHz {
-		var share []Range
-		share, open = take(open, leftHz*rateHz/leftRateHz)
+		var portion []Range
+		portion, open = splitOff(open, leftHz*rateHz/leftRateHz)
 		leftRateHz -= rateHz
-		for _, r := range share {
+		for _, r := range portion {
 			leftHz -= r.widthHz()
-			if hop := centred(r); len(share) == 1 && radio.Covers(hop.CenterHz, rateHz, r.LowHz, r.HighHz) {
+			if hop := centred(r); len(portion) == 1 && radio.Covers(hop.CenterHz, rateHz, r.LowHz, r.HighHz) {
 				plans[i] = []Hop{hop}
 			} else {
-				plans[i] = append(plans[i], cut(r, rateHz)...)
+				plans[i] = append(plans[i], divide(r, rateHz)...)
 			}
 		}
 	}
@@ -70,8 +70,8 @@ func without(ranges []Range, hole Range) (rest []Range) {
 	return rest
 }
 
-// take splits about widthHz off the low end of ranges, and leaves no sliver.
-func take(ranges []Range, widthHz float64) (taken, rest []Range) {
+// splitOff splits about widthHz off the low end of ranges, and leaves no sliver.
+func splitOff(ranges []Range, widthHz float64) (taken, rest []Range) {
 	for _, r := range ranges {
 		switch {
 		case r.widthHz() <= widthHz+band.WideHz:
@@ -89,9 +89,9 @@ func take(ranges []Range, widthHz float64) (taken, rest []Range) {
 
 func centred(r Range) Hop { return Hop{r, radio.Middle(r.LowHz, r.HighHz)} }
 
-// cut divides a range into the fewest equal hops. At any rate they keep to the
+// divide divides a range into the fewest equal hops. At any rate they keep to the
 // share that is free of aliases, beyond which a dongle is also less sensitive.
-func cut(r Range, rateHz float64) (hops []Hop) {
+func divide(r Range, rateHz float64) (hops []Hop) {
 	// Ends and centres each move by up to half a channel.
 	count := math.Ceil(r.widthHz() / (band.AliasFreeShare*rateHz - 2*band.NarrowHz))
 	for i, lowHz := 1.0, r.LowHz; i <= count; i++ {

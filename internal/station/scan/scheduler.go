@@ -79,9 +79,9 @@ type Scheduler struct {
 	priority, others []int
 	free             int
 	// turn is the next visit's place in its round.
-	turn    int
-	current int
-	foldedS float64
+	turn        int
+	current     int
+	epochStartS float64
 }
 
 type hopState struct {
@@ -156,15 +156,15 @@ func (s *Scheduler) Heard(frequencyHz float64) {
 // Next chooses the visit that follows one that ended at nowS, given the time that a retune takes now.
 func (s *Scheduler) Next(nowS, settleS float64) Visit {
 	if s.current < 0 {
-		s.foldedS = nowS
+		s.epochStartS = nowS
 		for i := range s.hops {
 			s.hops[i].lastS = nowS
 		}
 	}
-	if nowS-s.foldedS >= epochS {
-		s.foldedS = nowS
+	if nowS-s.epochStartS >= epochS {
+		s.epochStartS = nowS
 		for i := range s.hops {
-			s.hops[i].traffic.fold()
+			s.hops[i].traffic.endEpoch()
 		}
 	}
 	next := s.choose(nowS, settleS)
@@ -193,7 +193,7 @@ func (s *Scheduler) choose(nowS, settleS float64) int {
 		if i == s.current {
 			costS = 0
 		}
-		if worth := h.traffic.atStake(nowS+costS-h.lastS) / (costS + s.schedule.DwellS); worth > most {
+		if worth := h.traffic.banditIndex(nowS+costS-h.lastS) / (costS + s.schedule.DwellS); worth > most {
 			best, most = i, worth
 		}
 	}

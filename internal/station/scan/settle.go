@@ -17,8 +17,8 @@ const (
 	lockS        = 0.01
 	// It goes below safeSettleS only while agreeingDelays of the latest votingDelays agree.
 	votingDelays, agreeingDelays = 8, 6
-	// A line must have lasted steadyProbes to vote, so that data bursts do not.
-	steadyProbes = 12
+	// A line must have lasted steadySnapshots to vote, so that data bursts do not.
+	steadySnapshots = 12
 )
 
 // Settle finds how long the samples stay stale after a retune, on a radio that
@@ -30,41 +30,41 @@ const (
 // one goroutine at a time.
 type Settle struct {
 	rateHz float64
-	probe  *probe
+	finder *lineFinder
 	// watched are the lines that were on air at position retuned.
 	watched []line
 	retuned int64
 	// delaysS and votesS hold the latest measurements, the votes only those on steady lines.
 	delaysS, votesS []float64
-	seconds         float64
+	settleS         float64
 }
 
 // NewSettle returns a Settle for a stream, at safeSettleS.
 func NewSettle(rateHz float64, format iq.Format) *Settle {
-	return &Settle{rateHz: rateHz, probe: newProbe(rateHz, format), seconds: safeSettleS}
+	return &Settle{rateHz: rateHz, finder: newLineFinder(rateHz, format), settleS: safeSettleS}
 }
 
 // Seconds is how long to discard samples after a retune. It can grow during a
 // visit, when stale samples turn out to have outlasted it.
-func (s *Settle) Seconds() float64 { return s.seconds }
+func (s *Settle) Seconds() float64 { return s.settleS }
 
 // Retuned says that the radio was retuned at position, as radio.Tuner gave it,
 // after all earlier blocks were fed.
 func (s *Settle) Retuned(position int64) {
 	s.conclude()
-	s.retuned, s.watched = position, s.probe.lines(s.watched)
+	s.retuned, s.watched = position, s.finder.lines(s.watched)
 }
 
 // Feed takes the next block.
 func (s *Settle) Feed(block iq.Block) {
-	for s.probe.next(&block) {
+	for s.finder.next(&block) {
 		gone := 0
 		for i := range s.watched {
 			l := &s.watched[i]
-			if l.follow(s.probe); l.gone() {
+			if l.follow(s.finder); l.gone() {
 				gone++
 				// A longer delay must not wait for the lines that stay.
-				s.seconds = max(s.seconds, s.longS(s.delayS(l)))
+				s.settleS = max(s.settleS, s.withMarginS(s.delayS(l)))
 			}
 		}
 		if gone == len(s.watched) {
@@ -75,8 +75,8 @@ func (s *Settle) Feed(block iq.Block) {
 
 func (s *Settle) delayS(l *line) float64 { return max(0, float64(l.absentAt-s.retuned)/s.rateHz) }
 
-// longS returns the settle time for a delay. The safe time has its margin in it.
-func (s *Settle) longS(delayS float64) float64 {
+// withMarginS returns the settle time for a delay. The safe time has its margin in it.
+func (s *Settle) withMarginS(delayS float64) float64 {
 	if delayS+lockS <= safeSettleS {
 		return min(settleMargin*delayS+lockS, safeSettleS)
 	}
@@ -88,7 +88,7 @@ func (s *Settle) conclude() {
 	delayS, steady := -1.0, false
 	for i := range s.watched {
 		if l := &s.watched[i]; l.gone() {
-			delayS, steady = max(delayS, s.delayS(l)), steady || l.probes >= steadyProbes
+			delayS, steady = max(delayS, s.delayS(l)), steady || l.snapshots >= steadySnapshots
 		}
 	}
 	if s.watched = s.watched[:0]; delayS < 0 {
@@ -98,8 +98,8 @@ func (s *Settle) conclude() {
 	if steady {
 		s.votesS = keep(s.votesS, delayS, votingDelays)
 	}
-	if s.seconds = s.longS(slices.Max(s.delaysS)); !s.agreed() {
-		s.seconds = max(s.seconds, safeSettleS)
+	if s.settleS = s.withMarginS(slices.Max(s.delaysS)); !s.agreed() {
+		s.settleS = max(s.settleS, safeSettleS)
 	}
 }
 
@@ -107,7 +107,7 @@ func (s *Settle) agreed() bool {
 	return slices.ContainsFunc(s.votesS, func(aS float64) bool {
 		agreeing := 0
 		for _, bS := range s.votesS {
-			if math.Abs(aS-bS) <= 1.5*probeS+0.1*aS {
+			if math.Abs(aS-bS) <= 1.5*snapshotEveryS+0.1*aS {
 				agreeing++
 			}
 		}

@@ -12,13 +12,13 @@ const (
 	typicalCallS = 2.5
 )
 
-type evidence struct{ calls, exposedS float64 }
+type callCount struct{ calls, exposedS float64 }
 
 // traffic learns the rate of calls on one hop.
 type traffic struct {
-	learnt evidence
+	learnt callCount
 	// recent holds this epoch and the one before.
-	recent [2]evidence
+	recent [2]callCount
 }
 
 // expose counts a visit that began waitedS after the one before.
@@ -26,17 +26,17 @@ func (t *traffic) expose(waitedS float64) {
 	t.recent[0].exposedS += typicalCallS * math.Tanh(waitedS/typicalCallS)
 }
 
-func (t *traffic) fold() {
+func (t *traffic) endEpoch() {
 	const kept = 1 - float64(epochS)/memoryS
-	t.learnt = evidence{kept*t.learnt.calls + t.recent[1].calls, kept*t.learnt.exposedS + t.recent[1].exposedS}
-	t.recent = [2]evidence{{}, t.recent[0]}
+	t.learnt = callCount{kept*t.learnt.calls + t.recent[1].calls, kept*t.learnt.exposedS + t.recent[1].exposedS}
+	t.recent = [2]callCount{{}, t.recent[0]}
 }
 
-// atStake is the index of a hop that has waited for waitedS. Its rate is an upper
+// banditIndex is the index of a hop that has waited for waitedS. Its rate is an upper
 // confidence bound, so a hop that is little known gets explored. With the square
 // of the wait, visits go by the square root of the rates, which gives calls the
 // least mean wait and starves no hop that has some.
-func (t *traffic) atStake(waitedS float64) float64 {
+func (t *traffic) banditIndex(waitedS float64) float64 {
 	perS := (t.learnt.calls + math.Sqrt(t.learnt.calls) + 1) / (t.learnt.exposedS + epochS)
 	return perS * waitedS * waitedS
 }

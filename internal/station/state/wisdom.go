@@ -15,8 +15,8 @@ import (
 	"sensed/dsp/fft"
 )
 
-// Plans are made as the radios open, so wisdom is looked at wisdomLooks times after the start.
-const wisdomLooks, wisdomLookEvery = 10, 3 * time.Second
+// Plans are made as the radios open, so wisdom is looked at wisdomSaves times after the start.
+const wisdomSaves, wisdomSaveEvery = 10, 3 * time.Second
 
 // KeepWisdom gives FFTW the wisdom in dir, and saves what it learns: soon after
 // the start, and when stop is called. With no dir it does nothing. Faults are
@@ -37,9 +37,9 @@ func KeepWisdom(dir string) (stop func()) {
 	stopped := make(chan struct{})
 	var saving sync.WaitGroup
 	saving.Go(func() {
-		for range wisdomLooks {
+		for range wisdomSaves {
 			select {
-			case <-time.After(wisdomLookEvery):
+			case <-time.After(wisdomSaveEvery):
 				save()
 			case <-stopped:
 				return

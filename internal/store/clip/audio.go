@@ -22,21 +22,21 @@ const (
 )
 
 // audio demodulates the take's AM. It is silent where nothing was heard.
-func (t *take) audio() (pcm []int16, rateHz float64, err error) {
-	edgeHz := (t.converter.RateHz - voiceWidthHz) / 2
-	offsetHz := max(-edgeHz, min(t.call.OffsetHz-t.shiftHz, edgeHz))
-	filter, err := baseband.NewDownConverterAt(t.converter.RateHz, offsetHz, voiceWidthHz, minAudioRateHz)
+func (ex *excerpt) audio() (pcm []int16, rateHz float64, err error) {
+	edgeHz := (ex.converter.RateHz - voiceWidthHz) / 2
+	offsetHz := max(-edgeHz, min(ex.call.OffsetHz-ex.shiftHz, edgeHz))
+	filter, err := baseband.NewDownConverterAt(ex.converter.RateHz, offsetHz, voiceWidthHz, minAudioRateHz)
 	if err != nil {
 		return nil, 0, err
 	}
-	ratio := filter.RateHz / t.converter.RateHz
-	sound := make([]float32, int(float64(len(t.iq))*ratio)+1)
+	ratio := filter.RateHz / ex.converter.RateHz
+	sound := make([]float32, int(float64(len(ex.iq))*ratio)+1)
 	var levels []float32
 	var voice []complex64
 	gain := 1 - math.Exp(-2*math.Pi*carrierHz/filter.RateHz)
-	for _, h := range t.heard {
-		voice = filter.Flush(filter.Process(voice[:0], t.iq[h.from:h.to]))
-		first := int(math.Round(float64(h.from)*ratio + filter.LeadS*filter.RateHz))
+	for _, seg := range ex.segments {
+		voice = filter.Flush(filter.Process(voice[:0], ex.iq[seg.from:seg.to]))
+		first := int(math.Round(float64(seg.from)*ratio + filter.LeadS*filter.RateHz))
 		var carrier float64
 		for i, x := range voice {
 			envelope := cmplx.Abs(complex128(x))

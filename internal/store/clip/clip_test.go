@@ -249,12 +249,12 @@ func TestTheOldestMakeRoom(t *testing.T) {
 
 func TestCallsAtOnceAreBounded(t *testing.T) {
 	cfg, scene := Config{}, sim.Scene{DurationS: 3}
-	for i := range maxTakes + 2 {
+	for i := range maxExcerpts + 2 {
 		hz := math.Round(126.925e6 + float64(2*i)*band.NarrowHz)
 		cfg.Channels = append(cfg.Channels, band.Channel{FrequencyHz: hz})
 		scene.Signals = append(scene.Signals, sim.Signal{FrequencyHz: hz, StartS: 1 + 0.05*float64(i), DurationS: 1.2, CN0DBHz: 50})
 	}
-	if r, _ := record(t, mustOpen(t, t.TempDir(), 1e9), cfg, scene); r.Counts().Saved != maxTakes || r.Counts().Dropped != 2 {
+	if r, _ := record(t, mustOpen(t, t.TempDir(), 1e9), cfg, scene); r.Counts().Saved != maxExcerpts || r.Counts().Dropped != 2 {
 		t.Errorf("got %+v", r.Counts())
 	}
 }

@@ -16,32 +16,32 @@ const (
 	leadS, tailS, longestS = 0.5, 0.2, 40
 	// widthHz holds any airband signal, at a rate that sensed can read again.
 	widthHz = 0.8 * radio.MinRateHz
-	// maxTakes bounds the calls that are cut at once.
-	maxTakes = 8
-	// Each radio's past is pastS, in which the faintest call is found, or pastBytes where that is less.
-	pastS, pastBytes = 3.5, 32 << 20
+	// maxExcerpts bounds the calls that are cut at once.
+	maxExcerpts = 8
+	// Each radio's past is lookBackS, in which the faintest call is found, or lookBackBytes where that is less.
+	lookBackS, lookBackBytes = 3.5, 32 << 20
 )
 
 // cutter keeps each radio's latest samples, and cuts calls from them. One goroutine uses it.
 type cutter struct {
-	finished func(*take)
-	dropped  *atomic.Int64
-	pasts    []*past
-	takes    []*take
-	decoded  []complex64
-	// saved are the calls that outlasted their clip.
-	saved []uint64
+	finished  func(*excerpt)
+	dropped   *atomic.Int64
+	lookBacks []*lookBack
+	excerpts  []*excerpt
+	decoded   []complex64
+	// outlasted are the calls that outlasted their clip.
+	outlasted []uint64
 }
 
-// past is one radio's latest blocks, oldest first.
-type past struct {
+// lookBack is one radio's latest blocks, oldest first.
+type lookBack struct {
 	radio  string
 	blocks []samples
 	bytes  int
 }
 
-// take is a clip being made.
-type take struct {
+// excerpt is a clip being made.
+type excerpt struct {
 	call  event.Transmission
 	ended bool
 	// reason is empty while nobody has asked for it.
@@ -59,33 +59,33 @@ type take struct {
 	centerHz float64
 	next     int64
 	// iq is zero where the radio was elsewhere or samples were lost. heard lists the rest.
-	iq    []complex64
-	heard []stretch
+	iq       []complex64
+	segments []segment
 }
 
-type stretch struct{ from, to int }
+type segment struct{ from, to int }
 
 // add takes a block over, and returns a buffer that is free, or nil.
 func (c *cutter) add(s samples) (free []byte) {
-	i := slices.IndexFunc(c.pasts, func(p *past) bool { return p.radio == s.info.Name })
+	i := slices.IndexFunc(c.lookBacks, func(p *lookBack) bool { return p.radio == s.info.Name })
 	if i < 0 {
-		i, c.pasts = len(c.pasts), append(c.pasts, &past{radio: s.info.Name})
+		i, c.lookBacks = len(c.lookBacks), append(c.lookBacks, &lookBack{radio: s.info.Name})
 	}
-	p := c.pasts[i]
+	p := c.lookBacks[i]
 	p.blocks, p.bytes = append(p.blocks, s), p.bytes+cap(s.Data)
-	for len(p.blocks) > 1 && (p.bytes > pastBytes || s.timeS(s.First)-p.blocks[0].timeS(p.blocks[0].End()) > pastS) {
+	for len(p.blocks) > 1 && (p.bytes > lookBackBytes || s.timeS(s.First)-p.blocks[0].timeS(p.blocks[0].End()) > lookBackS) {
 		free = p.blocks[0].Data
 		p.blocks, p.bytes = slices.Delete(p.blocks, 0, 1), p.bytes-cap(free)
 	}
 	c.decoded = c.decoded[:0]
-	for i := len(c.takes) - 1; i >= 0; i-- {
-		if t := c.takes[i]; s.timeS(s.End()) < t.firstS+longestS {
-			if c.feed(t, s); t.ended && t.hasTail(s) {
-				c.finish(t)
+	for i := len(c.excerpts) - 1; i >= 0; i-- {
+		if ex := c.excerpts[i]; s.timeS(s.End()) < ex.firstS+longestS {
+			if c.feed(ex, s); ex.ended && ex.hasTail(s) {
+				c.finish(ex)
 			}
-		} else if c.finish(t); t.reason != "" {
+		} else if c.finish(ex); ex.reason != "" {
 			const remembered = 64
-			c.saved = append(c.saved[max(0, len(c.saved)+1-remembered):], t.call.ID)
+			c.outlasted = append(c.outlasted[max(0, len(c.outlasted)+1-remembered):], ex.call.ID)
 		}
 	}
 	return free
@@ -93,33 +93,33 @@ func (c *cutter) add(s samples) (free []byte) {
 
 // follow acts on the start or end of a call, or on a reason to keep it.
 func (c *cutter) follow(e event.Call, reason string) {
-	i := slices.IndexFunc(c.takes, func(t *take) bool { return t.call.ID == e.ID })
+	i := slices.IndexFunc(c.excerpts, func(ex *excerpt) bool { return ex.call.ID == e.ID })
 	switch {
-	case i < 0 && !e.Ended && !slices.Contains(c.saved, e.ID):
+	case i < 0 && !e.Ended && !slices.Contains(c.outlasted, e.ID):
 		if !c.begin(e.Transmission, reason) && reason != "" {
 			c.dropped.Add(1)
 		}
 	case i >= 0 && e.Ended:
-		t := c.takes[i]
-		t.call, t.ended = e.Transmission, true
+		ex := c.excerpts[i]
+		ex.call, ex.ended = e.Transmission, true
 		// A strong call's end is known at once, before its tail has been heard.
-		if t.reason == "" || e.Cut || slices.ContainsFunc(c.pasts, func(p *past) bool { return t.hasTail(p.blocks[len(p.blocks)-1]) }) {
-			c.finish(t)
+		if ex.reason == "" || e.Cut || slices.ContainsFunc(c.lookBacks, func(p *lookBack) bool { return ex.hasTail(p.blocks[len(p.blocks)-1]) }) {
+			c.finish(ex)
 		}
 	case i >= 0:
 		// An alert is the better reason, and may have come before the call's start.
-		t := c.takes[i]
-		if t.call = e.Transmission; t.reason == "" || t.reason == reasonChannel {
-			t.reason = cmp.Or(reason, t.reason)
+		ex := c.excerpts[i]
+		if ex.call = e.Transmission; ex.reason == "" || ex.reason == reasonChannel {
+			ex.reason = cmp.Or(reason, ex.reason)
 		}
 	}
 }
 
 // begin starts a take as far back as it can, if there is room and a radio has heard the channel.
 func (c *cutter) begin(call event.Transmission, reason string) bool {
-	var nearest *past
+	var nearest *lookBack
 	apartHz := math.Inf(1)
-	for _, p := range c.pasts {
+	for _, p := range c.lookBacks {
 		for _, s := range p.blocks {
 			if hz := math.Abs(call.FrequencyHz - s.info.CenterHz); hz < min(apartHz, s.info.RateHz/2) && s.timeS(s.End()) > call.StartS {
 				nearest, apartHz = p, hz
@@ -129,38 +129,38 @@ func (c *cutter) begin(call event.Transmission, reason string) bool {
 	if nearest == nil {
 		return false
 	}
-	if len(c.takes) == maxTakes && !c.makeRoom(call, reason) {
+	if len(c.excerpts) == maxExcerpts && !c.makeRoom(call, reason) {
 		return false
 	}
-	t := &take{call: call, reason: reason}
+	ex := &excerpt{call: call, reason: reason}
 	for _, s := range nearest.blocks {
 		if s.timeS(s.End()) > call.StartS-leadS {
 			c.decoded = c.decoded[:0]
-			c.feed(t, s)
+			c.feed(ex, s)
 		}
 	}
-	if t.converter != nil {
-		c.takes = append(c.takes, t)
+	if ex.converter != nil {
+		c.excerpts = append(c.excerpts, ex)
 	}
-	return t.converter != nil
+	return ex.converter != nil
 }
 
 // makeRoom gives up a take that matters less than a call's, if there is one.
 func (c *cutter) makeRoom(call event.Transmission, reason string) bool {
-	if i := slices.IndexFunc(c.takes, func(t *take) bool { return t.ended }); i >= 0 {
+	if i := slices.IndexFunc(c.excerpts, func(ex *excerpt) bool { return ex.ended }); i >= 0 {
 		// It lacks only some of its tail.
-		c.finish(c.takes[i])
+		c.finish(c.excerpts[i])
 		return true
 	}
-	var least *take
+	var least *excerpt
 	// The newest that nobody has asked for is the least likely to be a stuck microphone.
-	for _, t := range slices.Backward(c.takes) {
-		if t.call.Provisional && !call.Provisional {
-			least = t
+	for _, ex := range slices.Backward(c.excerpts) {
+		if ex.call.Provisional && !call.Provisional {
+			least = ex
 			break
 		}
-		if least == nil && t.reason == "" && reason != "" {
-			least = t
+		if least == nil && ex.reason == "" && reason != "" {
+			least = ex
 		}
 	}
 	if least != nil {
@@ -170,79 +170,79 @@ func (c *cutter) makeRoom(call event.Transmission, reason string) bool {
 }
 
 // feed adds a block to a take, if it holds the channel. Takes share c.decoded, which is empty for a new block.
-func (c *cutter) feed(t *take, s samples) {
+func (c *cutter) feed(ex *excerpt, s samples) {
 	// The estimate of the crystal's error moves a little with every call.
 	const retunedHz = 200
-	if t.converter != nil && (s.info.Name != t.source.Name || s.info.RateHz != t.source.RateHz || s.First < t.next) {
+	if ex.converter != nil && (s.info.Name != ex.source.Name || s.info.RateHz != ex.source.RateHz || s.First < ex.next) {
 		return
 	}
-	offsetHz := t.call.FrequencyHz - s.info.CenterHz
-	if math.Abs(offsetHz) >= s.info.RateHz/2 || t.converter != nil && math.Abs(offsetHz+t.shiftHz) > (s.info.RateHz-widthHz)/2 {
+	offsetHz := ex.call.FrequencyHz - s.info.CenterHz
+	if math.Abs(offsetHz) >= s.info.RateHz/2 || ex.converter != nil && math.Abs(offsetHz+ex.shiftHz) > (s.info.RateHz-widthHz)/2 {
 		return
 	}
-	broken := s.Gap || s.First != t.next
-	if t.converter == nil || math.Abs(s.info.CenterHz-t.centerHz) > retunedHz {
+	broken := s.Gap || s.First != ex.next
+	if ex.converter == nil || math.Abs(s.info.CenterHz-ex.centerHz) > retunedHz {
 		// At the edge of the span, the clip's centre moves inwards.
 		edgeHz := (s.info.RateHz-widthHz)/2 - 1
-		if t.converter == nil {
-			t.shiftHz = max(-edgeHz, min(offsetHz, edgeHz)) - offsetHz
+		if ex.converter == nil {
+			ex.shiftHz = max(-edgeHz, min(offsetHz, edgeHz)) - offsetHz
 		}
-		converter, err := baseband.NewDownConverter(s.info.RateHz, offsetHz+t.shiftHz, widthHz)
+		converter, err := baseband.NewDownConverter(s.info.RateHz, offsetHz+ex.shiftHz, widthHz)
 		if err != nil {
 			return
 		}
-		if t.converter == nil {
-			t.source, t.first, t.firstS = s.info, s.First, s.timeS(s.First)+converter.LeadS
+		if ex.converter == nil {
+			ex.source, ex.first, ex.firstS = s.info, s.First, s.timeS(s.First)+converter.LeadS
 		}
-		t.flush()
-		t.converter, t.centerHz, broken = converter, s.info.CenterHz, true
+		ex.flush()
+		ex.converter, ex.centerHz, broken = converter, s.info.CenterHz, true
 	}
 	if broken {
-		t.flush()
-		at := int(math.Round(min(float64(s.First-t.first)/s.info.RateHz, longestS) * t.converter.RateHz))
-		t.iq = append(t.iq, make([]complex64, max(0, at-len(t.iq)))...)
-		t.heard = append(t.heard, stretch{len(t.iq), len(t.iq)})
+		ex.flush()
+		at := int(math.Round(min(float64(s.First-ex.first)/s.info.RateHz, longestS) * ex.converter.RateHz))
+		ex.iq = append(ex.iq, make([]complex64, max(0, at-len(ex.iq)))...)
+		ex.segments = append(ex.segments, segment{len(ex.iq), len(ex.iq)})
 	}
 	if len(c.decoded) == 0 {
 		c.decoded = slices.Grow(c.decoded, s.Len())[:s.Len()]
 		s.Format.Decode(c.decoded, s.Data)
 	}
-	t.iq, t.next = t.converter.Process(t.iq, c.decoded), s.End()
-	t.heard[len(t.heard)-1].to = len(t.iq)
+	ex.iq, ex.next = ex.converter.Process(ex.iq, c.decoded), s.End()
+	ex.segments[len(ex.segments)-1].to = len(ex.iq)
 }
 
 // flush ends the latest stretch with the samples that the converter still holds.
-func (t *take) flush() {
-	if len(t.heard) > 0 {
-		t.iq = t.converter.Flush(t.iq)
-		t.heard[len(t.heard)-1].to = len(t.iq)
+func (ex *excerpt) flush() {
+	if len(ex.segments) > 0 {
+		ex.iq = ex.converter.Flush(ex.iq)
+		ex.segments[len(ex.segments)-1].to = len(ex.iq)
 	}
 }
 
 // endS is where the clip of a call that has ended stops.
-func (t *take) endS() float64 { return t.call.StartS + t.call.DurationS + tailS }
+func (ex *excerpt) endS() float64 { return ex.call.StartS + ex.call.DurationS + tailS }
 
 // hasTail reports whether nothing after a block can add to the clip of a call that has ended.
 // Another radio's block says so only much later, in case the take's own has stopped.
-func (t *take) hasTail(s samples) bool {
-	lateS := s.timeS(s.End()) - t.endS()
-	return lateS >= 0 && s.info.Name == t.source.Name || lateS >= pastS
+func (ex *excerpt) hasTail(s samples) bool {
+	lateS := s.timeS(s.End()) - ex.endS()
+	return lateS >= 0 && s.info.Name == ex.source.Name || lateS >= lookBackS
 }
 
 // trim drops what comes after a time.
-func (t *take) trim(endS float64) {
-	t.iq = t.iq[:max(0, min(len(t.iq), int((endS-t.firstS)*t.converter.RateHz)))]
-	for i, h := range t.heard {
-		t.heard[i] = stretch{min(h.from, len(t.iq)), min(h.to, len(t.iq))}
+func (ex *excerpt) trim(endS float64) {
+	ex.iq = ex.iq[:max(0, min(len(ex.iq), int((endS-ex.firstS)*ex.converter.RateHz)))]
+	for i, seg := range ex.segments {
+		ex.segments[i] = segment{min(seg.from, len(ex.iq)), min(seg.to, len(ex.iq))}
 	}
 }
 
-func (c *cutter) finish(t *take) {
-	c.takes = slices.DeleteFunc(c.takes, func(other *take) bool { return other == t })
-	if t.flush(); t.ended {
-		t.trim(t.endS())
+func (c *cutter) finish(ex *excerpt) {
+	c.excerpts = slices.DeleteFunc(c.excerpts, func(other *excerpt) bool { return other == ex })
+	if ex.flush(); ex.ended {
+		ex.trim(ex.endS())
 	}
-	if t.reason != "" && len(t.iq) > 0 {
-		c.finished(t)
+	if ex.reason != "" && len(ex.iq) > 0 {
+		c.finished(ex)
 	}
 }

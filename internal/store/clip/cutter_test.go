@@ -18,8 +18,8 @@ func TestPulsesKeepTheirTimesAcrossLostSamples(t *testing.T) {
 	info := radio.Info{CenterHz: 127e6, RateHz: 250e3, Format: iq.CF32}
 	// The third block is lost. Each pulse is so near a stretch's end that only a flush brings it out.
 	pulsesS := []float64{0.194, 0.394}
-	var got *take
-	c := cutter{finished: func(t *take) { got = t }}
+	var got *excerpt
+	c := cutter{finished: func(t *excerpt) { got = t }}
 	for _, block := range []int64{0, 1, 3} {
 		x := make([]complex64, int(blockS*info.RateHz))
 		first := block * int64(len(x))
@@ -36,12 +36,12 @@ func TestPulsesKeepTheirTimesAcrossLostSamples(t *testing.T) {
 			c.follow(event.Call{Transmission: event.Transmission{Channel: band.Channel{FrequencyHz: towerHz}}}, reasonChannel)
 		}
 	}
-	c.finish(c.takes[0])
+	c.finish(c.excerpts[0])
 	pcm, audioHz, err := got.audio()
-	if err != nil || len(got.heard) != len(pulsesS) || math.Abs(audioHz-10e3) > 500 {
-		t.Fatalf("got stretches %v, audio at %g Hz and %v", got.heard, audioHz, err)
+	if err != nil || len(got.segments) != len(pulsesS) || math.Abs(audioHz-10e3) > 500 {
+		t.Fatalf("got stretches %v, audio at %g Hz and %v", got.segments, audioHz, err)
 	}
-	for i, h := range got.heard {
+	for i, h := range got.segments {
 		rateHz, peak := got.converter.RateHz, h.from
 		for k := h.from; k < h.to; k++ {
 			if dsp.Power32(got.iq[k]) > dsp.Power32(got.iq[peak]) {
@@ -70,7 +70,7 @@ func TestAnAlertNamesAClipOfAChosenChannelInEitherOrder(t *testing.T) {
 		for _, reason := range reasons {
 			c.follow(call, reason)
 		}
-		if got := c.takes[0].reason; got != event.AlertBlockedCall {
+		if got := c.excerpts[0].reason; got != event.AlertBlockedCall {
 			t.Errorf("%q gave the reason %q", reasons, got)
 		}
 	}

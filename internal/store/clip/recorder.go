@@ -44,7 +44,7 @@ type Recorder struct {
 	queue chan message
 	// spare holds the buffers that are not in the queue.
 	spare    chan []byte
-	finished chan *take
+	finished chan *excerpt
 	running  sync.WaitGroup
 
 	dropped, droppedBlocks atomic.Int64
@@ -73,7 +73,7 @@ func (s *samples) timeS(position int64) float64 { return s.zeroS + float64(posit
 func NewRecorder(store *Store, cfg Config) *Recorder {
 	r := &Recorder{
 		Store: store, cfg: cfg,
-		queue: make(chan message, 2*queuedBlocks), spare: make(chan []byte, queuedBlocks), finished: make(chan *take, queuedClips),
+		queue: make(chan message, 2*queuedBlocks), spare: make(chan []byte, queuedBlocks), finished: make(chan *excerpt, queuedClips),
 	}
 	for range queuedBlocks {
 		r.spare <- nil
@@ -115,7 +115,7 @@ func (r *Recorder) Observe(e event.Event) {
 		r.follow(e.Calls)
 	case event.Cause:
 		if r.cfg.Alerts {
-			r.tell(event.Call{Transmission: e.Call}, e.Alert)
+			r.enqueueCall(event.Call{Transmission: e.Call}, e.Alert)
 		}
 	}
 }
@@ -124,30 +124,30 @@ func (r *Recorder) follow(calls []event.Call) {
 	for _, e := range calls {
 		chosen := slices.ContainsFunc(r.cfg.Channels, func(c band.Channel) bool { return c.FrequencyHz == e.FrequencyHz })
 		if chosen && e.Begins() {
-			r.tell(e, reasonChannel)
+			r.enqueueCall(e, reasonChannel)
 		} else if chosen || r.cfg.Alerts {
 			// An alert or a verdict comes long after key-up, so every call is cut until it proves harmless.
-			r.tell(e, "")
+			r.enqueueCall(e, "")
 		}
 	}
 }
 
 // Counts returns its metrics.
 func (r *Recorder) Counts() Counts {
-	n := r.counts()
-	n.Dropped, n.DroppedBlocks = r.dropped.Load(), r.droppedBlocks.Load()
-	return n
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return Counts{Bytes: r.bytes, Saved: r.saved, Evicted: r.evicted, Dropped: r.dropped.Load(), DroppedBlocks: r.droppedBlocks.Load()}
 }
 
-func (r *Recorder) tell(e event.Call, reason string) {
+func (r *Recorder) enqueueCall(e event.Call, reason string) {
 	if !send(r.queue, message{event: e, reason: reason}, r.cfg.Live) && reason != "" {
 		r.dropped.Add(1)
 	}
 }
 
 // send waits for room in a queue, unless it must hurry.
-func send[T any](queue chan<- T, v T, hurry bool) bool {
-	if !hurry {
+func send[T any](queue chan<- T, v T, noWait bool) bool {
+	if !noWait {
 		queue <- v
 		return true
 	}
@@ -161,8 +161,8 @@ func send[T any](queue chan<- T, v T, hurry bool) bool {
 
 func (r *Recorder) cut() {
 	defer close(r.finished)
-	c := cutter{dropped: &r.dropped, finished: func(t *take) {
-		if !send(r.finished, t, r.cfg.Live) {
+	c := cutter{dropped: &r.dropped, finished: func(ex *excerpt) {
+		if !send(r.finished, ex, r.cfg.Live) {
 			r.dropped.Add(1)
 		}
 	}}
@@ -173,14 +173,14 @@ func (r *Recorder) cut() {
 			r.spare <- c.add(m.samples)
 		}
 	}
-	for len(c.takes) > 0 {
-		c.finish(c.takes[0])
+	for len(c.excerpts) > 0 {
+		c.finish(c.excerpts[0])
 	}
 }
 
 func (r *Recorder) write() {
-	for t := range r.finished {
-		err := r.save(t)
+	for ex := range r.finished {
+		err := r.save(ex)
 		if err != nil {
 			r.dropped.Add(1)
 		}

@@ -120,25 +120,19 @@ func (s *Store) Open(id, ext string) (*os.File, error) {
 	return os.Open(s.path(id, ext))
 }
 
-func (s *Store) counts() Counts {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return Counts{Bytes: s.bytes, Saved: s.saved, Evicted: s.evicted}
-}
-
 // save writes a take, after evicting enough of the oldest clips.
-func (s *Store) save(t *take) error {
-	pcm, audioHz, err := t.audio()
+func (s *Store) save(ex *excerpt) error {
+	pcm, audioHz, err := ex.audio()
 	if err != nil {
 		return err
 	}
 	seconds := func(v float64) time.Duration { return time.Duration(v * float64(time.Second)) }
 	c := stored{number: s.lastNumber + 1, Clip: Clip{
-		Channel: t.call.Name, FrequencyHz: t.call.FrequencyHz, Reason: t.reason, Simulated: t.source.Simulated,
-		DurationS: seconds(float64(len(t.iq)) / t.converter.RateHz).Round(time.Millisecond).Seconds(),
-		KeyUpS:    seconds(t.call.StartS - t.firstS).Round(time.Millisecond).Seconds(),
+		Channel: ex.call.Name, FrequencyHz: ex.call.FrequencyHz, Reason: ex.reason, Simulated: ex.source.Simulated,
+		DurationS: seconds(float64(len(ex.iq)) / ex.converter.RateHz).Round(time.Millisecond).Seconds(),
+		KeyUpS:    seconds(ex.call.StartS - ex.firstS).Round(time.Millisecond).Seconds(),
 	}}
-	if c.Start = t.call.Start.Add(-seconds(c.KeyUpS)); t.call.Start.IsZero() {
+	if c.Start = ex.call.Start.Add(-seconds(c.KeyUpS)); ex.call.Start.IsZero() {
 		c.Start = time.Now().Add(-seconds(c.DurationS)).Round(time.Millisecond).UTC()
 	}
 	c.ID = fmt.Sprintf("%06d_%s_%s", c.number, c.Start.Format("20060102T150405Z"), c.Channel)
@@ -153,9 +147,9 @@ func (s *Store) save(t *take) error {
 	}
 	// Each stretch has a capture in the metadata.
 	const captureBytes = 200
-	s.makeRoom(int64(len(t.iq)*iq.CF32.Size() + len(audio) + len(t.heard)*captureBytes + overheadBytes))
+	s.makeRoom(int64(len(ex.iq)*iq.CF32.Size() + len(audio) + len(ex.segments)*captureBytes + overheadBytes))
 	s.lastNumber++
-	if err = s.writeSigMF(t, c.Clip, description); err == nil {
+	if err = s.writeSigMF(ex, c.Clip, description); err == nil {
 		err = s.writeFile(c.ID, AudioExt, audio)
 	}
 	if err == nil {
@@ -176,10 +170,10 @@ func (s *Store) writeFile(id, ext string, content []byte) error {
 	return renameio.WriteFile(s.path(id, ext), content, 0o666, renameio.WithTempDir(s.dir))
 }
 
-func (s *Store) writeSigMF(t *take, c Clip, description string) error {
-	rateHz := t.converter.RateHz
-	info := radio.Info{Name: t.source.Name, Format: iq.CF32, CenterHz: c.FrequencyHz + t.shiftHz, RateHz: rateHz, Simulated: c.Simulated}
-	if !t.call.Start.IsZero() {
+func (s *Store) writeSigMF(ex *excerpt, c Clip, description string) error {
+	rateHz := ex.converter.RateHz
+	info := radio.Info{Name: ex.source.Name, Format: iq.CF32, CenterHz: c.FrequencyHz + ex.shiftHz, RateHz: rateHz, Simulated: c.Simulated}
+	if !ex.call.Start.IsZero() {
 		info.Start = c.Start
 	}
 	w, err := iqfile.Create(s.path(c.ID, SigMFExt), info, description)
@@ -187,21 +181,21 @@ func (s *Store) writeSigMF(t *take, c Clip, description string) error {
 		return err
 	}
 	defer w.Abort()
-	for _, h := range t.heard {
-		block := iq.Block{First: int64(h.from), Format: iq.CF32, Data: make([]byte, (h.to-h.from)*iq.CF32.Size())}
-		iq.CF32.Encode(block.Data, t.iq[h.from:h.to])
+	for _, seg := range ex.segments {
+		block := iq.Block{First: int64(seg.from), Format: iq.CF32, Data: make([]byte, (seg.to-seg.from)*iq.CF32.Size())}
+		iq.CF32.Encode(block.Data, ex.iq[seg.from:seg.to])
 		if err := w.Write(block); err != nil {
 			return err
 		}
 	}
 	keyUp := max(0, int64(c.KeyUpS*rateHz))
-	keyDown := int64(len(t.iq))
-	if t.ended {
-		keyDown = int64((c.KeyUpS + t.call.DurationS) * rateHz)
+	keyDown := int64(len(ex.iq))
+	if ex.ended {
+		keyDown = int64((c.KeyUpS + ex.call.DurationS) * rateHz)
 	}
 	w.Annotate(iqfile.Annotation{
 		First: keyUp, Samples: keyDown - keyUp, Label: c.Channel, Comment: c.Reason,
-		Extra: map[string]any{"kind": t.call.Kind, "cn0_dbhz": t.call.CN0DBHz},
+		Extra: map[string]any{"kind": ex.call.Kind, "cn0_dbhz": ex.call.CN0DBHz},
 	})
 	return w.Close()
 }

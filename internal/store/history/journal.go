@@ -26,7 +26,7 @@ type journal struct {
 
 	nowMS, elapsedS float64
 	channels        []band.Channel
-	watchers        []watcher
+	visits          []channelVisits
 	// minutes are in the order of their making.
 	minutes []*openMinute
 	// parts counts the minutes made, and partsWritten those that were made by the last write.
@@ -40,16 +40,16 @@ type journal struct {
 	mark   any
 }
 
-// watcher follows the looks at one channel.
-type watcher struct {
+// channelVisits follows the looks at one channel.
+type channelVisits struct {
 	key Key
 	occupancy.Looks
 }
 
 // call is what minutes know of a transmission.
 type call struct {
-	key            Key
-	level, wholeMS int64
+	key                       Key
+	levelDeciDB, fullLengthMS int64
 	// start and began are kept while it is on air.
 	start *event.Transmission
 	began *openMinute
@@ -59,15 +59,15 @@ type call struct {
 type openMinute struct {
 	startMS, part int64
 	fromMS, toMS  float64
-	// looks is indexed as the channels. It is folded into runs once the minute has settled.
-	looks   []look
+	// watches is indexed as the channels. It is folded into runs once the minute has settled.
+	watches []watchSum
 	runs    []Run
 	credits []credit
 	// version counts changes, of which written are on disk.
 	version, written int
 }
 
-type look struct{ observedMS, unseenMS, squaresMS2 float64 }
+type watchSum struct{ observedMS, unseenMS, squaresMS2 float64 }
 
 type credit struct {
 	call                 *call
@@ -99,8 +99,8 @@ func (j *journal) observe(u *event.Update) {
 		}
 	}
 	for _, m := range j.minutes[max(0, len(j.minutes)-4):] {
-		if m.looks != nil && j.settled(m) {
-			j.fold(m)
+		if m.watches != nil && j.settled(m) {
+			j.compress(m)
 		}
 	}
 }
@@ -124,17 +124,17 @@ func (j *journal) settled(m *openMinute) bool {
 
 func (j *journal) adopt(channels []band.Channel) {
 	for _, m := range j.minutes {
-		j.fold(m)
+		j.compress(m)
 	}
-	known := make(map[Key]watcher, len(j.watchers))
-	for _, w := range j.watchers {
+	known := make(map[Key]channelVisits, len(j.visits))
+	for _, w := range j.visits {
 		known[w.key] = w
 	}
-	j.channels, j.watchers = channels, make([]watcher, len(channels))
+	j.channels, j.visits = channels, make([]channelVisits, len(channels))
 	for i, c := range channels {
 		key := KeyOf(c.FrequencyHz)
-		j.watchers[i] = known[key]
-		j.watchers[i].key = key
+		j.visits[i] = known[key]
+		j.visits[i].key = key
 	}
 }
 
@@ -158,37 +158,39 @@ func (j *journal) accrue(u *event.Update) {
 		}
 	}
 	for i := range u.Ledger {
-		t, w := &u.Ledger[i], &j.watchers[i]
-		stands := w.Add(u.ElapsedS, u.AbsenceS, t, t.State == event.Busy && j.calls(w.key))
+		t, w := &u.Ledger[i], &j.visits[i]
+		weighted := w.Add(u.ElapsedS, u.AbsenceS, t, t.State == event.Busy && j.hasCallOnAir(w.key))
 		if t.ObservedS <= 0 && t.BusyS <= 0 {
 			continue
 		}
 		if t.ObservedS > 0 {
 			spread(t.ObservedS*1e3, func(m *openMinute, partMS float64) {
-				if m.looks == nil {
-					m.looks = make([]look, len(j.channels))
+				if m.watches == nil {
+					m.watches = make([]watchSum, len(j.channels))
 				}
-				m.looks[i].observedMS += partMS
+				m.watches[i].observedMS += partMS
 				m.toMS = max(m.toMS, min(j.nowMS, float64(m.startMS+minuteMS)))
 				m.fromMS = min(m.fromMS, m.toMS-partMS)
 			})
-			present.looks[i].unseenMS += stands.UnseenS * 1e3
-			present.looks[i].squaresMS2 += stands.SquaresS2 * 1e6
+			present.watches[i].unseenMS += weighted.UnseenS * 1e3
+			present.watches[i].squaresMS2 += weighted.SquaresS2 * 1e6
 		}
-		if t.BusyS > 0 || stands.UnseenBusyS > 0 {
+		if t.BusyS > 0 || weighted.UnseenBusyS > 0 {
 			c := j.latest[w.key]
 			if c == nil {
 				c = &call{key: w.key}
 				j.latest[w.key] = c
 			}
 			spread(t.BusyS*1e3, func(m *openMinute, partMS float64) { m.credit(c).busyMS += partMS })
-			present.credit(c).unseenBusyMS += stands.UnseenBusyS * 1e3
+			present.credit(c).unseenBusyMS += weighted.UnseenBusyS * 1e3
 		}
 	}
 }
 
-// calls reports whether a call that counts is on air on a channel.
-func (j *journal) calls(key Key) bool { return j.latest[key] != nil && j.latest[key].start != nil }
+// hasCallOnAir reports whether a call that counts is on air on a channel.
+func (j *journal) hasCallOnAir(key Key) bool {
+	return j.latest[key] != nil && j.latest[key].start != nil
+}
 
 // minuteAt returns the minute that holds a time. One that was written and forgotten gets a new part.
 func (j *journal) minuteAt(timeMS float64) *openMinute {
@@ -230,7 +232,7 @@ func (j *journal) dated(t event.Transmission) event.Transmission {
 
 func (j *journal) begin(t event.Transmission, resumed bool) {
 	t = j.dated(t)
-	c := &call{key: KeyOf(t.FrequencyHz), level: round(t.CN0DBHz * 10), start: &t, began: j.minuteAt(float64(t.Start.UnixMilli()))}
+	c := &call{key: KeyOf(t.FrequencyHz), levelDeciDB: round(t.CN0DBHz * 10), start: &t, began: j.minuteAt(float64(t.Start.UnixMilli()))}
 	c.began.credit(c).began = !resumed
 	c.began.version++
 	j.onAir[t.ID], j.latest[c.key] = c, c
@@ -247,9 +249,9 @@ func (j *journal) end(t event.Transmission) {
 		return
 	}
 	delete(j.onAir, t.ID)
-	c.level = round(t.CN0DBHz * 10)
+	c.levelDeciDB = round(t.CN0DBHz * 10)
 	if !t.Cut && !t.Partial {
-		c.wholeMS = max(1, round(t.DurationS*1e3))
+		c.fullLengthMS = max(1, round(t.DurationS*1e3))
 	}
 	for _, m := range j.minutes {
 		if m == c.began || m.startMS > c.began.startMS && !j.settled(m) {
@@ -259,8 +261,8 @@ func (j *journal) end(t event.Transmission) {
 	c.start, c.began = nil, nil
 }
 
-// calling returns the calls on air, as they would end if listening stopped now.
-func (j *journal) calling() (calls []event.Transmission) {
+// callsOnAir returns the calls on air, as they would end if listening stopped now.
+func (j *journal) callsOnAir() (calls []event.Transmission) {
 	for _, c := range j.onAir {
 		t := *c.start
 		t.DurationS, t.Cut = max(t.DurationS, math.Round((j.elapsedS-t.StartS)*1e3)/1e3), true
@@ -269,12 +271,12 @@ func (j *journal) calling() (calls []event.Transmission) {
 	return calls
 }
 
-func (j *journal) fold(m *openMinute) { m.runs, m.looks = j.runs(m), nil }
+func (j *journal) compress(m *openMinute) { m.runs, m.watches = j.runs(m), nil }
 
 func (j *journal) runs(m *openMinute) (runs []Run) {
-	for i, l := range m.looks {
+	for i, l := range m.watches {
 		if w := (Watch{round(l.observedMS), round(l.unseenMS), round(l.squaresMS2)}); w != (Watch{}) {
-			runs = appendRun(runs, j.watchers[i].key, w)
+			runs = appendRun(runs, j.visits[i].key, w)
 		}
 	}
 	return append(runs, m.runs...)
@@ -295,7 +297,7 @@ func (j *journal) drafts() (drafts []draft) {
 		}
 		d := draft{Minute{m.startMS, round(m.fromMS) - m.startMS, round(m.toMS) - m.startMS, j.runs(m), nil}, m, m.version}
 		for _, c := range m.credits {
-			d.Signals = append(d.Signals, Signal{c.call.key, c.call.level, round(c.busyMS), round(c.unseenBusyMS), c.began, c.call.wholeMS})
+			d.Signals = append(d.Signals, Signal{c.call.key, c.call.levelDeciDB, round(c.busyMS), round(c.unseenBusyMS), c.began, c.call.fullLengthMS})
 		}
 		drafts = append(drafts, d)
 	}

@@ -165,7 +165,7 @@ func (r *Reader) Transmissions(ctx context.Context, f event.Filter) (page []even
 	var found []placed
 	fresh := map[int64]bool{}
 	for _, t := range slices.Backward(r.unwritten.ended) {
-		p := place(r.unwritten.source, &t)
+		p := sortKey(r.unwritten.source, &t)
 		if p >= low && p < high && f.Picks(&t) {
 			found, fresh[p] = append(found, placed{p, t}), true
 		}

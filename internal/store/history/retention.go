@@ -21,21 +21,21 @@ var aging = []string{"minutes", "transmissions", "alerts", "settings"}
 func (s *Store) prune(uptime time.Duration) error {
 	for began, more := time.Now(), true; more && time.Since(began) < pruneFor; {
 		err := transact(s.db, func(t *transaction) {
-			pageBytes := t.number(`PRAGMA page_size`)
-			sizeBytes := t.number(`PRAGMA page_count`) * pageBytes
+			pageBytes := t.queryInt(`PRAGMA page_size`)
+			sizeBytes := t.queryInt(`PRAGMA page_count`) * pageBytes
 			s.mu.Lock()
 			s.journal.status.SizeBytes = sizeBytes
 			s.mu.Unlock()
 			var deleted int64
 			switch {
 			case s.cfg.MaxBytes > 0 && sizeBytes > s.cfg.MaxBytes:
-				if sizeBytes-t.number(`PRAGMA freelist_count`)*pageBytes > s.cfg.MaxBytes {
-					deleted = t.expire(t.oldestSlice())
+				if sizeBytes-t.queryInt(`PRAGMA freelist_count`)*pageBytes > s.cfg.MaxBytes {
+					deleted = t.expire(t.oldestCutoffMS())
 				}
 				t.exec(`PRAGMA incremental_vacuum(1000)`)
-				deleted += sizeBytes - t.number(`PRAGMA page_count`)*pageBytes
+				deleted += sizeBytes - t.queryInt(`PRAGMA page_count`)*pageBytes
 			case s.cfg.MaxAge > 0 && uptime-s.prunedAt >= pruneEvery:
-				if deleted = t.expire(t.number(`SELECT ms FROM odometer`) - s.cfg.MaxAge.Milliseconds()); deleted == 0 {
+				if deleted = t.expire(t.queryInt(`SELECT ms FROM odometer`) - s.cfg.MaxAge.Milliseconds()); deleted == 0 {
 					s.prunedAt = uptime
 				}
 			}
@@ -48,11 +48,11 @@ func (s *Store) prune(uptime time.Duration) error {
 	return nil
 }
 
-// oldestSlice returns a reading of the odometer up to which a few rows were written.
-func (t *transaction) oldestSlice() int64 {
-	cutoffMS := t.number(`SELECT ms FROM odometer`)
+// oldestCutoffMS returns a reading of the odometer up to which a few rows were written.
+func (t *transaction) oldestCutoffMS() int64 {
+	cutoffMS := t.queryInt(`SELECT ms FROM odometer`)
 	for _, table := range aging {
-		cutoffMS = t.number(fmt.Sprintf(`SELECT min(?1, coalesce((SELECT written_ms FROM %s ORDER BY id LIMIT 1 OFFSET %d), ?1))`, table, pruneRows/5), cutoffMS)
+		cutoffMS = t.queryInt(fmt.Sprintf(`SELECT min(?1, coalesce((SELECT written_ms FROM %s ORDER BY id LIMIT 1 OFFSET %d), ?1))`, table, pruneRows/5), cutoffMS)
 	}
 	return cutoffMS
 }

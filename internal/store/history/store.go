@@ -67,10 +67,10 @@ type Store struct {
 	wroteAt    time.Duration
 	prunedAt   time.Duration
 
-	failing     atomic.Bool
-	claim       *os.File
-	hurry, stop chan struct{}
-	running     sync.WaitGroup
+	failing        atomic.Bool
+	lockFile       *os.File
+	writeNow, stop chan struct{}
+	running        sync.WaitGroup
 }
 
 // Start makes a daemon's store write every few seconds. An import writes as its queue fills.
@@ -83,7 +83,7 @@ func (s *Store) Start() {
 			_ = s.flush(false)
 			select {
 			case <-tick.C:
-			case <-s.hurry:
+			case <-s.writeNow:
 			case <-s.stop:
 				return
 			}
@@ -100,7 +100,7 @@ func Open(cfg Config) (*Store, error) {
 	cfg.Log = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler))
 	s := &Store{
 		cfg: cfg, path: Path(cfg.Dir, cfg.Simulated), prunedAt: -pruneEvery,
-		hurry: make(chan struct{}, 1), stop: make(chan struct{}),
+		writeNow: make(chan struct{}, 1), stop: make(chan struct{}),
 		journal: journal{source: rand.Int64N(1 << 47), onAir: map[uint64]*call{}, latest: map[Key]*call{}},
 	}
 	if s.journal.originMS = float64(cfg.Origin.UnixMilli()); cfg.Origin.IsZero() {
@@ -119,7 +119,7 @@ func Open(cfg Config) (*Store, error) {
 		return s, nil
 	}
 	var err error
-	if s.claim, err = lock(s.path+"."+cfg.Fingerprint+".lock", os.O_CREATE, syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+	if s.lockFile, err = lock(s.path+"."+cfg.Fingerprint+".lock", os.O_CREATE, syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
 		return nil, fmt.Errorf("%s: the same recording is being analysed into it: wait for that to end", s.path)
 	} else if err == nil {
 		err = s.connect()
@@ -154,7 +154,7 @@ func (s *Store) update(u *event.Update) {
 		_ = s.flush(false) // Close reports a fault that lasts.
 	default:
 		select {
-		case s.hurry <- struct{}{}:
+		case s.writeNow <- struct{}{}:
 		default:
 		}
 	}
@@ -203,9 +203,9 @@ func (s *Store) Close(whole bool) error {
 
 func (s *Store) release() {
 	s.disconnect()
-	if s.claim != nil {
-		os.Remove(s.claim.Name())
-		s.claim.Close()
+	if s.lockFile != nil {
+		os.Remove(s.lockFile.Name())
+		s.lockFile.Close()
 	}
 }
 

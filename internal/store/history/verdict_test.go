@@ -33,7 +33,7 @@ func TestHeldTimeLandsInItsMinutesAndAWithdrawalLeavesNoCall(t *testing.T) {
 		r.tell(45*time.Second, 0, event.Tally{State: event.Idle, ObservedS: 45})
 		call := r.provisional()
 		r.tell(time.Second, 0, event.Tally{State: event.Busy}, event.Call{Transmission: call})
-		if r.save(); len(r.journal.calling()) > 0 {
+		if r.save(); len(r.journal.callsOnAir()) > 0 {
 			t.Error("a crash would leave a provisional call in the history")
 		}
 		call.Provisional, call.Withdrawn = false, withdrawn

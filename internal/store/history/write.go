@@ -42,7 +42,7 @@ func (t *transaction) exec(query string, args ...any) (changed int64) {
 	return changed
 }
 
-func (t *transaction) number(query string, args ...any) (n int64) {
+func (t *transaction) queryInt(query string, args ...any) (n int64) {
 	if t.err == nil {
 		t.err = t.tx.QueryRow(query, args...).Scan(&n)
 	}
@@ -75,7 +75,7 @@ func (s *Store) write(last bool) error {
 	}
 	s.mu.Lock()
 	j := &s.journal
-	b := batch{j.source, round(j.nowMS), j.channels, j.drafts(), slices.Clone(j.ended), j.calling(), slices.Clone(j.alerts), j.mark}
+	b := batch{j.source, round(j.nowMS), j.channels, j.drafts(), slices.Clone(j.ended), j.callsOnAir(), slices.Clone(j.alerts), j.mark}
 	before := j.status
 	s.mu.Unlock()
 
@@ -86,14 +86,14 @@ func (s *Store) write(last bool) error {
 		if !s.cfg.Import {
 			ranMS = max(ranMS, (uptime - s.wroteAt).Milliseconds())
 		}
-		t.writtenMS = t.number(`UPDATE odometer SET ms = ms + ? RETURNING ms`, ranMS)
+		t.writtenMS = t.queryInt(`UPDATE odometer SET ms = ms + ? RETURNING ms`, ranMS)
 		if !s.registered {
 			s.register(t)
 		}
 		if started && string(settings) != s.settings {
 			t.exec(`INSERT INTO settings (source, start_ms, json, written_ms) VALUES (?, ?, ?, ?)`, b.source, b.nowMS, string(settings), t.writtenMS)
 		}
-		t.name(s.named, b.channels, !s.cfg.Import)
+		t.storeChannels(s.named, b.channels, !s.cfg.Import)
 		t.add(&b)
 		if b.mark != nil {
 			// A hub takes its calls on air up again, so they are not kept as cut.
@@ -145,7 +145,7 @@ func (s *Store) register(t *transaction) {
 
 // erase removes the sources that meet a condition, and all that they wrote.
 func (t *transaction) erase(condition string, args ...any) {
-	if t.number(`SELECT count(*) FROM sources WHERE `+condition, args...) == 0 {
+	if t.queryInt(`SELECT count(*) FROM sources WHERE `+condition, args...) == 0 {
 		return
 	}
 	for _, table := range aging {
@@ -154,9 +154,9 @@ func (t *transaction) erase(condition string, args ...any) {
 	t.exec(`DELETE FROM sources WHERE `+condition, args...)
 }
 
-// name stores the channels' names and labels, unless they are the ones stored
+// storeChannels stores the channels' names and labels, unless they are the ones stored
 // before. Only the daemon takes away what a list once gave.
-func (t *transaction) name(before, channels []band.Channel, overrule bool) {
+func (t *transaction) storeChannels(before, channels []band.Channel, overrule bool) {
 	if t.err != nil || slices.Equal(before, channels) {
 		return
 	}
@@ -198,8 +198,8 @@ const noPowerDBFS = -300.0
 // tieBits leaves a place within the integers that JavaScript holds, until 2109.
 const tieBits = 11
 
-// place orders transmissions by start, and serves as the cursor of pages.
-func place(source int64, t *event.Transmission) int64 {
+// sortKey orders transmissions by start, and serves as the cursor of pages.
+func sortKey(source int64, t *event.Transmission) int64 {
 	return t.Start.UnixMilli()<<tieBits | (source%(1<<(tieBits-1))+int64(t.ID))%(1<<tieBits)
 }
 
@@ -218,7 +218,7 @@ func (t *transaction) addTransmissions(table string, source int64, list []event.
 		for _, v := range c.Evidence {
 			evidence = binary.LittleEndian.AppendUint32(evidence, math.Float32bits(v))
 		}
-		if _, t.err = insert.Exec(place(source, &c), source, c.ID, c.Name, c.Label, round(c.FrequencyHz), c.Start.UnixMilli(), c.StartS, c.DurationS, c.CN0DBHz,
+		if _, t.err = insert.Exec(sortKey(source, &c), source, c.ID, c.Name, c.Label, round(c.FrequencyHz), c.Start.UnixMilli(), c.StartS, c.DurationS, c.CN0DBHz,
 			max(c.PowerDBFS, noPowerDBFS), c.OffsetHz, string(c.Kind), c.Confidence, c.Blocked, c.Verified, c.Significant, c.Partial, c.Cut, evidence,
 			strings.Join(c.HeardBy, "\n"), c.Simulated, sql.Null[float64]{V: c.BandwidthHz, Valid: c.BandwidthHz > 0}, sql.Null[float64]{V: c.Depth, Valid: c.HasDepth},
 			t.writtenMS); t.err != nil {

@@ -38,10 +38,10 @@ func (h *lastHour) open(startMS int64) *windowMinute {
 	if n := len(h.minutes); n > 0 && h.minutes[n-1].startMS == startMS {
 		return &h.minutes[n-1]
 	}
-	h.judge()
+	h.findPeaks()
 	var spare windowMinute
 	for ; len(h.minutes) > 0 && h.minutes[0].startMS <= startMS-time.Hour.Milliseconds(); h.minutes = h.minutes[1:] {
-		h.settle()
+		h.measurePeaks()
 		spare = h.minutes[0]
 		h.spanMS -= spare.spanMS
 		for _, b := range spare.busy {
@@ -53,8 +53,8 @@ func (h *lastHour) open(startMS int64) *windowMinute {
 	return &h.minutes[len(h.minutes)-1]
 }
 
-// judge looks for new peaks, once the window's last minute is whole.
-func (h *lastHour) judge() {
+// findPeaks looks for new peaks, once the window's last minute is whole.
+func (h *lastHour) findPeaks() {
 	if len(h.minutes) == 0 {
 		return
 	}
@@ -76,8 +76,8 @@ func (h *lastHour) judge() {
 	}
 }
 
-// settle measures the channels whose best hour begins with the minute that is about to leave, and so is whole.
-func (h *lastHour) settle() {
+// measurePeaks measures the channels whose best hour begins with the minute that is about to leave, and so is whole.
+func (h *lastHour) measurePeaks() {
 	for _, c := range h.peaking {
 		c.peaking = false
 		for _, m := range h.minutes {
@@ -95,9 +95,9 @@ func holds(c history.Channels, key history.Key) bool {
 	return key >= c.First && key < c.First+c.Step*c.Count && (c.Step == 1 || (key-c.First)%c.Step == 0)
 }
 
-func (p *peak) wire() *BusyHour {
+func (p *peak) busyHour() *BusyHour {
 	if p.bestMS == 0 || p.bestSpanMS == 0 {
 		return nil
 	}
-	return &BusyHour{Start: time.UnixMilli(p.bestStartMS).UTC(), Occupancy: share(float64(p.bestMS) / float64(p.bestSpanMS))}
+	return &BusyHour{Start: time.UnixMilli(p.bestStartMS).UTC(), Occupancy: roundFraction(float64(p.bestMS) / float64(p.bestSpanMS))}
 }

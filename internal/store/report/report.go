@@ -88,11 +88,11 @@ func Summarize(ctx context.Context, r *history.Reader, q OccupancyQuery, each fu
 	if err := s.closeInterval(s.toMS); err != nil {
 		return nil, err
 	}
-	s.hour.judge()
-	s.hour.settle()
+	s.hour.findPeaks()
+	s.hour.measurePeaks()
 	report := &Report{lengths: s.lengths, Occupancy: Occupancy{
 		Simulated: r.Simulated(), IntervalS: q.Interval.Seconds(), MinCN0DBHz: q.MinCN0DBHz,
-		BusyHour: s.hour.band.wire(), CallLengths: s.lengths.wire(),
+		BusyHour: s.hour.band.busyHour(), CallLengths: s.lengths.summary(),
 		Channels: []ChannelUsage{}, Intervals: []BandUsage{}, Series: []ChannelSeries{},
 	}}
 	if s.fromMS >= s.toMS {
@@ -101,7 +101,7 @@ func Summarize(ctx context.Context, r *history.Reader, q OccupancyQuery, each fu
 	report.BandUsage = s.describe(s.fromMS, s.toMS, func(c *channel) *tally { return &c.total })
 	for _, row := range s.rows {
 		c := s.channel(history.KeyOf(row.FrequencyHz))
-		row.CallLengths, row.BusyHour = c.lengths.wire(), c.peak.wire()
+		row.CallLengths, row.BusyHour = c.lengths.summary(), c.peak.busyHour()
 		report.Channels = append(report.Channels, row)
 	}
 	return report, nil
@@ -235,7 +235,7 @@ func (s *summary) describe(fromMS, toMS int64, of func(*channel) *tally) BandUsa
 	}
 	if all.ObservedChannels = len(s.rows); all.ObservedChannels > 0 {
 		n := float64(all.ObservedChannels)
-		all.ResourceOccupancy, all.Coverage, all.BandOccupancy = share(all.ResourceOccupancy/n), share(all.Coverage/n), share(busyMS/spanMS)
+		all.ResourceOccupancy, all.Coverage, all.BandOccupancy = roundFraction(all.ResourceOccupancy/n), roundFraction(all.Coverage/n), roundFraction(busyMS/spanMS)
 	}
 	return all
 }

@@ -38,12 +38,12 @@ func (t *tally) usage(periodMS int64) Usage {
 	// A call is credited a moment late, which may be across an edge.
 	return Usage{
 		BusyS: float64(min(t.busyMS, t.ObservedMS)) / 1e3, ObservedS: float64(t.ObservedMS) / 1e3, Transmissions: t.calls,
-		Occupancy: share(e.Occupancy), OccupancyLow: share(e.Low), OccupancyHigh: share(e.High),
-		Coverage: share(float64(t.ObservedMS) / float64(max(periodMS, 1))),
+		Occupancy: roundFraction(e.Occupancy), OccupancyLow: roundFraction(e.Low), OccupancyHigh: roundFraction(e.High),
+		Coverage: roundFraction(float64(t.ObservedMS) / float64(max(periodMS, 1))),
 	}
 }
 
-func share(v float64) float64 { return math.Round(max(0, min(v, 1))*1e6) / 1e6 }
+func roundFraction(v float64) float64 { return math.Round(max(0, min(v, 1))*1e6) / 1e6 }
 
 const (
 	// Lengths are counted in classes that are 2% wide, from 20 ms to about an hour.
@@ -86,7 +86,7 @@ func (l *lengths) quantileS(q float64) float64 {
 	return float64(max(l.minMS, min(int64(math.Round(classS(l.first+class)*1e3)), l.maxMS))) / 1e3
 }
 
-func (l *lengths) wire() *CallLengths {
+func (l *lengths) summary() *CallLengths {
 	if l.count == 0 {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"sync"
 	"time"
 
 	"sensed/detect"
@@ -29,9 +30,9 @@ func (s *Station) Source() radio.Info { return s.receivers[0].info }
 // them. It takes the place of Run for one parked radio, and stops early at the end or a fault of the source.
 func (s *Station) Record(ctx context.Context, durationS float64, write func(radio.Info, iq.Block) error) (event.Radio, error) {
 	r := s.receivers[0]
-	p := r.parked.from
+	p := r.parked.pipeline
 	first, start := int64(-1), time.Time{}
-	err := r.take(ctx, durationS, func(info radio.Info, block iq.Block) error {
+	err := r.capture(ctx, durationS, func(info radio.Info, block iq.Block) error {
 		if first < 0 {
 			first, p.info = block.First, info
 			startS := float64(first) / info.RateHz
@@ -72,10 +73,10 @@ func (s *Station) Listen(ctx context.Context, durationS float64) (Hearing, error
 	const clippedShare = 1e-4
 	var h Hearing
 	r := s.receivers[0]
-	p, began := r.parked.from, time.Now()
+	p, began := r.parked.pipeline, time.Now()
 	// The least lag in each half is the one without jitter.
 	lagS := [2]float64{math.Inf(1), math.Inf(1)}
-	err := r.take(ctx, durationS, func(info radio.Info, block iq.Block) error {
+	err := r.capture(ctx, durationS, func(info radio.Info, block iq.Block) error {
 		if h.HeardS == 0 {
 			// A new sensor has not seen the gain change.
 			former := p.sensor
@@ -129,25 +130,20 @@ func (h *Hearing) add(u *event.Update, calibrator *detect.Calibrator) {
 	}
 }
 
-// take lets the gain settle, and gives use the next durationS of samples. It
+// capture lets the gain settle, and gives use the next durationS of samples. It
 // leaves in r.radio the figures of those samples.
-func (r *receiver) take(ctx context.Context, durationS float64, use func(radio.Info, iq.Block) error) error {
+func (r *receiver) capture(ctx context.Context, durationS float64, use func(radio.Info, iq.Block) error) error {
 	ctx, cancel := context.WithCancel(ctx)
-	stopped := make(chan struct{})
-	go func() {
-		defer close(stopped)
-		r.reader.run(ctx)
-	}()
-	defer func() {
-		cancel()
-		<-stopped
-	}()
+	var reading sync.WaitGroup
+	reading.Go(func() { r.reader.run(ctx) })
+	defer reading.Wait()
+	defer cancel()
 	if err := r.settleGain(ctx); err != nil {
 		return err
 	}
 	var taken health
 	defer func() {
-		taken.gainDB = r.reader.check().gainDB
+		taken.gainDB = r.reader.currentHealth().gainDB
 		r.publishRadio(taken)
 	}()
 	var next, end int64
@@ -188,11 +184,11 @@ func (r *receiver) settleGain(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := r.parked.from.process(info, block); err != nil {
+		if err := r.parked.pipeline.process(info, block); err != nil {
 			return err
 		}
 		lengthS := float64(block.Len()) / info.RateHz
-		r.steerGain(statusOf(r.parked.from.sensor), lengthS)
+		r.steerGain(statusOf(r.parked.pipeline.sensor), lengthS)
 		if heardS, contentS = heardS+lengthS, contentS+lengthS; !r.gain.Settled() {
 			contentS = 0
 		}
@@ -203,7 +199,7 @@ func (r *receiver) settleGain(ctx context.Context) error {
 // next waits for a block, or for the fault that follows the last one.
 func (r *receiver) next(ctx context.Context) (radio.Info, iq.Block, error) {
 	for ctx.Err() == nil {
-		fault := r.reader.check().fault
+		fault := r.reader.currentHealth().fault
 		if info, block, found := r.reader.ring.Next(); found {
 			return info, block, nil
 		} else if fault != nil && r.info.Live {

@@ -13,8 +13,8 @@ import (
 const (
 	// rereadS of the stream before the mark teach a new Combiner the calls on air, the clocks and the stations' health.
 	rereadS = 120
-	// A second reading may decide a call up to doubtS sooner or later than the first did.
-	doubtS = 6
+	// A second reading may decide a call up to toleranceS sooner or later than the first did.
+	toleranceS = 6
 )
 
 // Mark is how far a hub had got.
@@ -22,11 +22,11 @@ type Mark struct {
 	// NowS is the latest decision. Every message up to Seq, which bears StampS, had been fused.
 	NowS, StampS float64
 	Seq          uint64
-	Stations     map[string]ledger
+	Stations     map[string]progress
 }
 
-// memory is what ties a hub to its history.
-type memory struct {
+// resumption is what ties a hub to its history.
+type resumption struct {
 	history History
 	// before is the mark that it started from, and mark the present one.
 	before, mark Mark
@@ -59,7 +59,7 @@ func (h *Hub) rereading(seq uint64, stampS float64) bool {
 		if s == nil {
 			s = h.enrol(name)
 		}
-		s.ledger = kept
+		s.progress = kept
 		s.Cursors = slices.Clone(kept.Cursors)
 	}
 	return false
@@ -67,21 +67,21 @@ func (h *Hub) rereading(seq uint64, stampS float64) bool {
 
 // moveMark makes the mark match the update that is about to be sent.
 func (h *Hub) moveMark() {
-	if h.mark.NowS = h.nowS; h.history == nil || h.playing || !h.caughtUp || h.mark.Seq == h.seq {
+	if h.mark.NowS = h.nowS; h.history == nil || h.backlogged || !h.caughtUp || h.mark.Seq == h.seq {
 		return
 	}
-	h.mark.Seq, h.mark.StampS, h.mark.Stations = h.seq, h.stampS, make(map[string]ledger, len(h.members))
+	h.mark.Seq, h.mark.StampS, h.mark.Stations = h.seq, h.stampS, make(map[string]progress, len(h.members))
 	for name, s := range h.members {
-		kept := s.ledger
+		kept := s.progress
 		kept.Cursors = slices.Clone(kept.Cursors)
 		h.mark.Stations[name] = kept
 	}
 }
 
-// unstored cuts from a call what history has from before the restart, and
+// trimStored cuts from a call what history has from before the restart, and
 // reports whether enough is left to count, and whether the stored part was cut short.
-func (h *Hub) unstored(ctx context.Context, e *fusion.Call) (left, wasCut bool) {
-	if h.history == nil || e.StartS > h.before.NowS+doubtS {
+func (h *Hub) trimStored(ctx context.Context, e *fusion.Call) (left, wasCut bool) {
+	if h.history == nil || e.StartS > h.before.NowS+toleranceS {
 		return true, false
 	}
 	const togetherS, leastRestS = 0.05, 2

@@ -16,8 +16,8 @@ const (
 	radioName = "stations"
 )
 
-// picture is what the board has been told.
-type picture struct {
+// published is what the board has been told.
+type published struct {
 	// originS is the time from which the board counts, or 0 before its first decision.
 	originS, pulsedS float64
 	// revisitS is the longest that a hopping radio leaves a channel, or 0.
@@ -38,11 +38,11 @@ type call struct {
 	rest bool
 }
 
-// show passes a decision to the board, unless it was made before the restart.
-func (h *Hub) show(ctx context.Context, events []fusion.Call, ledger []event.Tally) {
+// publishDecision passes a decision to the board, unless it was made before the restart.
+func (h *Hub) publishDecision(ctx context.Context, events []fusion.Call, ledger []event.Tally) {
 	if h.nowS <= h.before.NowS {
 		for _, e := range events {
-			if e.Ended && h.nowS < h.before.NowS-doubtS {
+			if e.Ended && h.nowS < h.before.NowS-toleranceS {
 				h.held = slices.DeleteFunc(h.held, func(start fusion.Call) bool { return start.ID == e.ID })
 			} else {
 				h.held = append(h.held, e)
@@ -55,7 +55,7 @@ func (h *Hub) show(ctx context.Context, events []fusion.Call, ledger []event.Tal
 	events = append(h.held, events...)
 	for i, e := range events {
 		c, rest := h.onAir[e.ID], e
-		left, wasCut := h.unstored(ctx, &rest)
+		left, wasCut := h.trimStored(ctx, &rest)
 		goesOn := wasCut && !slices.ContainsFunc(events, func(end fusion.Call) bool { return end.Ended && end.ID == e.ID })
 		if left || goesOn || c != nil && c.rest {
 			e = rest
@@ -104,8 +104,8 @@ func (h *Hub) publish(u event.Update) {
 	h.cfg.Board.Observe(&u)
 }
 
-// cut ends the calls on air at the latest decision. After a restart, what is left of them follows.
-func (h *Hub) cut() {
+// endCalls ends the calls on air at the latest decision. After a restart, what is left of them follows.
+func (h *Hub) endCalls() {
 	var ends []event.Call
 	for _, e := range h.combiner.OnAir() {
 		c := h.onAir[e.ID]

@@ -9,34 +9,34 @@ import (
 )
 
 const (
-	// The posterior is held on a grid. The raster repeats every 61 to 71 ppm.
+	// The posterior over the error is held on a grid. Errors that lie 61 to 71 ppm apart move a carrier by one 8.33 kHz
+	// channel, so the raster alone cannot tell them apart.
 	ppmReach, ppmStep = 62, 0.5
 	ppmPoints         = 2*ppmReach/ppmStep + 1
-	// Half of the prior lies about priorPPM from the expected error.
+	// Half of the prior is a Gaussian of this deviation around the expected error, and half is uniform.
 	priorPPM = 2
 
-	// At most maxWitnesses are kept. All but the newest fewestWitnesses are
-	// forgotten after witnessLifeS, and their say in the estimate fades over witnessFadeS.
-	maxWitnesses, fewestWitnesses = 32, 6
-	witnessLifeS, witnessFadeS    = 7200, 300
+	// At most maxCarriers are kept. All but the newest minCarriers are forgotten after carrierLifeS. A carrier's weight
+	// in the estimate decays with the time constant carrierDecayS.
+	maxCarriers, minCarriers    = 32, 6
+	carrierLifeS, carrierDecayS = 7200, 300
 	// A carrier within agreePPM of a value agrees with it.
 	agreePPM = 6
-	// A channel that the user listed, or a broadcast on a 25 kHz centre, is so much likelier.
+	// These multiply the likelihood of a channel that the user listed, and of a broadcast on a 25 kHz centre.
 	listedOdds, broadcastOdds = 10, 2
 	// A broadcast where one is listed outweighs another listed channel, even on a 25 kHz centre.
 	listedBroadcastOdds = 30
 
-	// An estimate is verified from verifyMass of the posterior, and stays so down to keepMass.
+	// An estimate is verified once verifyMass of the posterior agrees with it, and stays verified down to keepMass.
 	verifyMass, keepMass = 0.95, 0.6
 	// Errors below trivialPPM are left alone. Up to tolerancePPM, the transmitters
 	// themselves could be to blame, so more of them must agree.
 	trivialPPM, tolerancePPM = 4, 30
 )
 
-// rasterHabits are the ways in which a site's traffic may fall on the three
-// 8.33 kHz channels of a 25 kHz block, the centre first. The rare ones bound how
-// sure the raster alone can make us.
-var rasterHabits = [...]struct {
+// trafficPatterns are the ways in which a site's traffic may be shared among the three 8.33 kHz channels of a 25 kHz
+// block, the centre first. The rare patterns limit the certainty that the raster alone can give.
+var trafficPatterns = [...]struct {
 	prior float64
 	share [3]float64
 }{
@@ -66,21 +66,22 @@ type Calibrator struct {
 
 	expectedPPM float64
 	prior       [ppmPoints]float64
-	// witnesses are in the order last heard.
-	witnesses []*witness
-	estimate  Calibration
+	// carriers are in the order last heard.
+	carriers []*heardCarrier
+	estimate Calibration
 }
 
-// witness is one channel's carrier. However often it is heard, it is one piece
-// of evidence about which channel it is on.
-type witness struct {
+// heardCarrier is the carrier that has been heard on one channel. It counts once however often it is heard, since
+// repeats say nothing new about which channel it is on.
+type heardCarrier struct {
 	measuredHz, timeS float64
-	// calls is how many more hearings were at measuredHz than elsewhere in the channel.
-	calls      int
+	// votes is how many more calls were at measuredHz than elsewhere in the channel.
+	votes      int
 	continuous bool
-	// For each ppm, fit is the likelihood of the nearest channel, and place is that channel's in its block.
-	fit   [ppmPoints]float64
-	place [ppmPoints]uint8
+	// For each error on the grid, likelihood is that of the nearest channel, and blockSlot is that channel's position
+	// in its 25 kHz block.
+	likelihood [ppmPoints]float64
+	blockSlot  [ppmPoints]uint8
 }
 
 // NewCalibrator returns a calibrator that expects carriers on the known channels.
@@ -127,50 +128,50 @@ func (c *Calibrator) Hear(measuredHz, timeS float64, continuous bool) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	w := c.witnessAt(measuredHz, timeS)
+	w := c.carrierAt(measuredHz, timeS)
 	switch {
 	case math.Abs(measuredHz-w.measuredHz) <= agreePPM*1e-6*measuredHz:
-		w.measuredHz, w.calls = (w.measuredHz+measuredHz)/2, min(w.calls+1, 4)
-	case w.calls > 1:
+		w.measuredHz, w.votes = (w.measuredHz+measuredHz)/2, min(w.votes+1, 4)
+	case w.votes > 1:
 		// One aircraft that is off frequency does not displace the others.
-		w.calls--
+		w.votes--
 	default:
-		w.measuredHz, w.calls = measuredHz, 1
+		w.measuredHz, w.votes = measuredHz, 1
 	}
 	w.timeS, w.continuous = timeS, w.continuous || continuous
-	for i := range w.fit {
+	for i := range w.likelihood {
 		index, errorHz := nearestOnRaster(trueHz(w.measuredHz, gridPPM(i)))
 		// Most carriers are within a few hundred hertz, but the rules allow 30 ppm.
-		fit := 0.65*normalDensity(errorHz, 250) + 0.2*normalDensity(errorHz, 700) + 0.15/band.NarrowHz
-		place := (index + 3) % 3
+		likelihood := 0.65*normalDensity(errorHz, 250) + 0.2*normalDensity(errorHz, 700) + 0.15/band.NarrowHz
+		blockSlot := (index + 3) % 3
 		if index >= 0 && index < band.Count && c.listed[index] {
-			fit *= listedOdds
+			likelihood *= listedOdds
 			if w.continuous && c.broadcast[index] {
-				fit *= listedBroadcastOdds
+				likelihood *= listedBroadcastOdds
 			}
 		}
-		if w.continuous && place == 0 {
-			fit *= broadcastOdds
+		if w.continuous && blockSlot == 0 {
+			likelihood *= broadcastOdds
 		}
-		w.fit[i], w.place[i] = fit*band.NarrowHz, uint8(place)
+		w.likelihood[i], w.blockSlot[i] = likelihood*band.NarrowHz, uint8(blockSlot)
 	}
 	c.infer()
 }
 
-// witnessAt returns the witness of the channel at measuredHz, as the newest.
-func (c *Calibrator) witnessAt(measuredHz, timeS float64) *witness {
-	i := slices.IndexFunc(c.witnesses, func(w *witness) bool { return math.Abs(w.measuredHz-measuredHz) < band.NarrowHz/2 })
-	var w *witness
+// carrierAt finds or adds the carrier of the channel at measuredHz, and moves it to the end of the list.
+func (c *Calibrator) carrierAt(measuredHz, timeS float64) *heardCarrier {
+	i := slices.IndexFunc(c.carriers, func(w *heardCarrier) bool { return math.Abs(w.measuredHz-measuredHz) < band.NarrowHz/2 })
+	var w *heardCarrier
 	if i >= 0 {
-		w = c.witnesses[i]
-		c.witnesses = slices.Delete(c.witnesses, i, i+1)
+		w = c.carriers[i]
+		c.carriers = slices.Delete(c.carriers, i, i+1)
 	} else {
-		w = &witness{measuredHz: measuredHz}
+		w = &heardCarrier{measuredHz: measuredHz}
 	}
-	for len(c.witnesses) >= maxWitnesses || len(c.witnesses) >= fewestWitnesses && timeS-c.witnesses[0].timeS > witnessLifeS {
-		c.witnesses = slices.Delete(c.witnesses, 0, 1)
+	for len(c.carriers) >= maxCarriers || len(c.carriers) >= minCarriers && timeS-c.carriers[0].timeS > carrierLifeS {
+		c.carriers = slices.Delete(c.carriers, 0, 1)
 	}
-	c.witnesses = append(c.witnesses, w)
+	c.carriers = append(c.carriers, w)
 	return w
 }
 
@@ -180,11 +181,11 @@ func (c *Calibrator) infer() {
 	var total float64
 	best := 0
 	for i := range posterior {
-		for h := range rasterHabits {
-			habit := &rasterHabits[h]
-			p := c.prior[i] * habit.prior
-			for _, w := range c.witnesses {
-				p *= w.fit[i] * habit.share[w.place[i]]
+		for h := range trafficPatterns {
+			pattern := &trafficPatterns[h]
+			p := c.prior[i] * pattern.prior
+			for _, w := range c.carriers {
+				p *= w.likelihood[i] * pattern.share[w.blockSlot[i]]
 			}
 			posterior[i] += p
 		}
@@ -201,10 +202,10 @@ func (c *Calibrator) infer() {
 			modeVariance += p / total * d * d
 		}
 	}
-	ppm, carriers, calls := c.refine(modePPM)
+	ppm, carriers, votes := c.refine(modePPM)
 	verified := mass >= verifyMass && carriers >= 3
 	if size := math.Abs(ppm); size >= trivialPPM && size < tolerancePPM && math.Abs(ppm-c.expectedPPM) > agreePPM {
-		verified = verified && (carriers >= 5 || calls >= 8)
+		verified = verified && (carriers >= 5 || votes >= 8)
 	}
 	verified = verified || c.estimate.Verified && mass >= keepMass && math.Abs(ppm-c.estimate.PPM) <= agreePPM
 	if verified {
@@ -213,23 +214,23 @@ func (c *Calibrator) infer() {
 	c.estimate = Calibration{PPM: ppm, UncertaintyPPM: math.Sqrt(variance), Verified: verified, Carriers: carriers}
 }
 
-// refine averages the witnesses that agree with a mode, the recent ones most,
-// so that the estimate follows a drift.
-func (c *Calibrator) refine(modePPM float64) (ppm float64, carriers, calls int) {
+// refine averages the carriers that agree with the posterior's mode. Recent ones weigh most, so that the estimate
+// follows a drifting crystal.
+func (c *Calibrator) refine(modePPM float64) (ppm float64, carriers, votes int) {
 	var sum, weights float64
-	for _, w := range c.witnesses {
+	for _, w := range c.carriers {
 		_, errorHz := nearestOnRaster(trueHz(w.measuredHz, modePPM))
 		if errorPPM := errorHz / w.measuredHz * 1e6; math.Abs(errorPPM) <= agreePPM {
-			ageS := math.Abs(c.witnesses[len(c.witnesses)-1].timeS - w.timeS)
-			weight := 0.02 + math.Exp(-ageS/witnessFadeS)
+			ageS := math.Abs(c.carriers[len(c.carriers)-1].timeS - w.timeS)
+			weight := 0.02 + math.Exp(-ageS/carrierDecayS)
 			sum, weights = sum+weight*errorPPM, weights+weight
-			carriers, calls = carriers+1, calls+w.calls
+			carriers, votes = carriers+1, votes+w.votes
 		}
 	}
 	if carriers == 0 {
 		return c.expectedPPM, 0, 0
 	}
-	return modePPM - sum/weights, carriers, calls
+	return modePPM - sum/weights, carriers, votes
 }
 
 // CorrectHz returns where a signal measured at measuredHz really is. It changes

@@ -18,15 +18,16 @@ type detector struct {
 	judge classify.Judge
 	// log10Budget is the false alarms allowed, per hour and 2.4 MHz.
 	log10Budget float64
-	// floor, if set, gives a rate that noise can lower by no more than leeway.
-	floor  classify.Noise
-	leeway float64
+	// lowerBound, if set, is a cheap test. The log10 rate that noise returns is never more than log10Leeway below its
+	// own.
+	lowerBound  classify.Noise
+	log10Leeway float64
 	// quietDBHz is the weakest 2 s call that it finds in plain noise.
 	quietDBHz float64
 }
 
-// These are the strengths from which 90% of 2 s calls are found at the default
-// budget, from docs/detection.md. A tenfold budget lowers them by dbPerDecade.
+// These are the strengths at which 90% of 2 s calls are found at the default false-alarm rate, from docs/detection.md.
+// Allowing ten times as many false alarms lowers them by dbPerDecade.
 const networkDBHz, cfarDBHz, energyDBHz, estimatorDBHz, dbPerDecade = 22.6, 22.8, 27.7, 30, 0.3
 
 func newDetector(o Options, channelHz float64, g *spectrogram.Spectrogram, s *search.Search, m *measure.Meter) (d detector, err error) {
@@ -40,13 +41,13 @@ func newDetector(o Options, channelHz float64, g *spectrogram.Spectrogram, s *se
 	case o.Detector == "energy":
 		d.noise, d.quietDBHz = classify.Energy{ChannelHz: channelHz}, energyDBHz
 	case o.Detector == "cfar":
-		d.noise, d.floor, d.quietDBHz = cfar, cfar, cfarDBHz
+		d.noise, d.lowerBound, d.quietDBHz = cfar, cfar, cfarDBHz
 	case slices.Contains(psd.Methods(), o.Detector):
 		d.noise, err = classify.NewEstimator(o.Detector, channelHz, g, s, m)
 		d.quietDBHz = estimatorDBHz
 	default:
 		d.noise, d.judge, d.quietDBHz = &classify.Network{CFAR: cfar, File: file}, trained, networkDBHz
-		d.floor, d.leeway = cfar, (file.Network.Limit-file.Calibration)/math.Ln10
+		d.lowerBound, d.log10Leeway = cfar, (file.Network.Limit-file.Calibration)/math.Ln10
 	}
 	if d.quietDBHz -= dbPerDecade * (d.log10Budget + 1); o.Judge != nil {
 		d.judge = o.Judge
@@ -54,7 +55,7 @@ func newDetector(o Options, channelHz float64, g *spectrogram.Spectrogram, s *se
 	return d, err
 }
 
-// networks returns the model that a detector uses. A classical one takes from it only the names of kinds.
+// networks returns the model that a detector uses. A classical detector uses it only to name the kind of a call.
 func (o Options) networks() (*model.File, error) {
 	name := o.Detector
 	if !slices.Contains(networks, name) {
@@ -82,13 +83,13 @@ func (o Options) networks() (*model.File, error) {
 	return file, file.Verdict.Check(classify.VerdictFeatures(), classify.Classes())
 }
 
-// worthAsking reports whether a finding could pass at all, before any closer look is spent on it.
-func (d *detector) worthAsking(f *search.Finding) bool {
-	return d.floor == nil || d.floor.Rate(f, measure.Tone{})-d.leeway <= d.log10Budget
+// couldPass reports whether a finding could pass the noise test at all. It saves measuring those that cannot.
+func (d *detector) couldPass(f *search.Finding) bool {
+	return d.lowerBound == nil || d.lowerBound.Rate(f, measure.Tone{})-d.log10Leeway <= d.log10Budget
 }
 
-// show passes a finding to training, if CFAR does not rule it out whatever its strength.
-func (d *detector) show(observe func(classify.Example), f *search.Finding, tone measure.Tone, t *tuning, g *spectrogram.Spectrogram) {
+// recordExample passes a finding to training, unless it is wide or CFAR would reject its shape at any strength.
+func (d *detector) recordExample(observe func(classify.Example), f *search.Finding, tone measure.Tone, t *tuning, g *spectrogram.Spectrogram) {
 	if offset := -(classify.CFAR{BinHz: g.BinHz}).Rate(f, tone) * math.Ln10; !math.IsInf(offset, 0) && !f.Wide() {
 		observe(classify.Example{
 			Inputs: classify.NoiseInputs(nil, f, tone, g.BinHz), Offset: offset,

@@ -31,7 +31,7 @@ var (
 	firstSeed = flag.Uint64("first-seed", 1, "the first of them")
 )
 
-// outcome is a Sink that keeps everything.
+// outcome is an Observer that keeps everything.
 type outcome struct {
 	sensor    *detect.Sensor
 	plan      *band.Plan

@@ -29,11 +29,11 @@ type Options struct {
 	Speech *SpeechLog
 	// Calibrator may be shared by one radio's Sensors. Nil gives a Sensor its own.
 	Calibrator *Calibrator
-	// Observe, if set, receives every look at a new finding. It changes no result.
+	// Observe, if set, receives a training example for each measurement of a new finding. It changes no result.
 	Observe func(classify.Example)
-	// Judge, if set, gives the verdicts in place of the detector. Training uses it to teach from the truth.
+	// Judge, if set, gives the verdicts in place of the detector. Training uses it to label cases from a scene's truth.
 	Judge classify.Judge
-	// Hints asks for the faint peaks that were not declared.
+	// Hints asks for the peaks that are too faint to report as calls.
 	Hints bool
 }
 

@@ -17,10 +17,10 @@ import (
 )
 
 const (
-	// bridgedGapS is the longest loss that a call stays open across, and longestAbsenceS the longest time between visits.
+	// A call stays open across bridgedGapS of lost samples, or across longestAbsenceS between a hopping radio's visits.
 	bridgedGapS, longestAbsenceS = 0.5, 20
-	// The spectrogram keeps parkedSlices, about 2.6 s, which is the longest integration.
-	// A hopping radio has a Sensor for each tuning and hears few slices of any call.
+	// The spectrogram keeps parkedSlices, about 2.6 s, which is the longest integration. A hopping radio needs a Sensor
+	// for each tuning and hears only a little of each call, so it keeps visitedSlices.
 	parkedSlices, visitedSlices = 128, 32
 )
 
@@ -35,7 +35,8 @@ type Config struct {
 	OwnLowHz, OwnHighHz float64
 	// Pool, if set, shares the transforms among cores. The results are the same.
 	Pool dsp.Pool
-	// Hopping says that listening starts with a visit, not with the station.
+	// Hopping says that the radio visits this tuning in turn with others, so a signal may have begun before the first
+	// sample.
 	Hopping bool
 	// Workspace, if set, is shared with the radio's other tunings.
 	Workspace *Workspace
@@ -54,7 +55,7 @@ type Sensor struct {
 	search   *search.Search
 	meter    *measure.Meter
 	detector detector
-	scene    explain.Scene
+	env      explain.Environment
 	tracker  *track.Tracker
 
 	// finding and current are kept here to keep them off the heap.
@@ -106,7 +107,7 @@ func New(config Config, observer event.Observer) (*Sensor, error) {
 	if s.detector, err = newDetector(config.Options, config.Plan.WidthHz(config.CenterHz), g, s.search, s.meter); err != nil {
 		return nil, err
 	}
-	s.scene = explain.Scene{Meter: s.meter, Gram: g, Airband: t.airband, OffsetHz: t.offsetHz, Watched: t.watched, Ignored: t.ignored, Guard: t.guard}
+	s.env = explain.Environment{Meter: s.meter, Gram: g, Airband: t.airband, OffsetHz: t.offsetHz, Watched: t.watched, Ignored: t.ignored, Guard: t.guard}
 	s.tracker = track.New(t, track.NewLedger(channels, g, s.search, s.detector.quietDBHz), s.meter, observer)
 	s.borrow()
 	return s, nil
@@ -158,7 +159,7 @@ func (s *Sensor) Leave() {
 	}
 	s.tracker.Leave()
 	s.finish()
-	s.tracker.Sweep()
+	s.tracker.DropGone()
 	s.away, s.broken, s.overloadedTo = true, false, s.gram.Now
 }
 
@@ -182,27 +183,27 @@ func (s *Sensor) stop() {
 	s.tracker.Stop()
 	s.meter.Forget(true)
 	s.search.Release()
-	s.search.Forget()
+	s.search.ExcludePast()
 	s.heard = false
 }
 
-// finish uses what the latest frames hold, since none will follow them.
+// finish runs the stages once more on the latest frames, without waiting for slices that will not come.
 func (s *Sensor) finish() {
 	s.find(true)
 	s.meter.Leave()
 	s.judge(true)
 }
 
-// Relist takes the result of Relist on its plan. Calls on air keep the names that they began with.
+// Relist replaces the plan with one made by band.Plan.Relist. Calls on air keep the names that they began with.
 func (s *Sensor) Relist(plan *band.Plan) {
 	s.tuning.Config.Plan = plan
-	for place, c := range s.tuning.channels(s.gram) {
-		s.tracker.Watch(place, c.Watched)
+	for slot, c := range s.tuning.channels(s.gram) {
+		s.tracker.Watch(slot, c.Watched)
 	}
 }
 
-// ShowSlices passes show each later slice, with the number of samples that it
-// stands for, once detection has seen it. The slice is borrowed.
+// ShowSlices calls show after detection has processed each slice, with the number of samples that the slice advances
+// by. The slice is borrowed.
 func (s *Sensor) ShowSlices(show func(slice *dsp.Slice, samples int)) { s.show = show }
 
 // Status describes the latest slice.

@@ -26,7 +26,7 @@ import (
 	"sensed/radio/sim"
 )
 
-// These tests hold the default detector to what is right beside a house.
+// These tests run the default detector among the interference that is found beside a house.
 
 const (
 	// siteRateHz has the bins of 2.4 MS/s, and watches 14 channels to each side of the centre.
@@ -583,7 +583,6 @@ func TestLoudAndFaintNoiseAreStillObserved(t *testing.T) {
 	eachSiteCase(t, 6, map[string]func(*siteTrial){"clipping": test(1 / 3.29), "half a step": test(0.5 / 128)})
 }
 
-// This test is not parallel, so that the CPU time of the process is its own.
 func sweep(hzPerS, cn0DBHz float64) []sim.Interferer {
 	return []sim.Interferer{{Kind: sim.SweptTone, FrequencyHz: centerHz, StartS: 0.5, CN0DBHz: cn0DBHz, WidthHz: 2e6, SweepHzPerS: hzPerS, PeriodS: 0.2}}
 }
@@ -824,7 +823,7 @@ func TestNothingOnTheEmergencyChannelPassesInSilence(t *testing.T) {
 	})
 }
 
-func TestRealFMCallHasNoGhosts(t *testing.T) {
+func TestRealFMCallHasNoPhantoms(t *testing.T) {
 	o := listen(t, openCapture(t, "nfm_144.47M_280k.cu8", radio.Settings{}), detect.Options{})
 	o.truth = []eval.Event{{FrequencyHz: 144.5e6, StartS: 0.93, DurationS: 3.59, ToleranceHz: 1e3}}
 	o.eachOnce(t, 0.1, nil)

@@ -22,7 +22,7 @@ func (s *Sensor) step(slice *dsp.Slice) {
 		row = s.gram.Add(slice)
 	}
 	if s.status.Dead = row == nil; s.status.Dead {
-		// The frames before it must not be read as if they led up to the next.
+		// The recent frames are discarded, so that no measurement spans the dead samples.
 		s.scratch.slicer.Recent.Oldest = s.scratch.slicer.Recent.Next
 		s.stop()
 		return
@@ -30,7 +30,7 @@ func (s *Sensor) step(slice *dsp.Slice) {
 	row.AfterBreak, row.AfterAbsence = s.broken, s.away
 	s.heard, s.broken, s.away = true, false, false
 	s.tuning.recalibrate()
-	s.describe(slice, row)
+	s.updateStatus(slice, row)
 
 	s.search.Step()
 	s.meter.Follow()
@@ -42,10 +42,10 @@ func (s *Sensor) step(slice *dsp.Slice) {
 	s.gram.Floor.Learn(s.search.Held())
 }
 
-// clean runs the front end, which spares and cancels by the signals that are known.
+// clean runs the front end. The known signals tell it which carriers to spare near DC and which images to cancel.
 func (s *Sensor) clean(slice *dsp.Slice) {
-	// An image is at least 19 dB down, so only a signal from imagedHz, 46 dB-Hz, has one that could be found.
-	const imagedHz, onCenterHz = 40e3, 3
+	// An image is at least 19 dB down, so only a signal from imagedCN0Hz, 46 dB-Hz, has one that could be found.
+	const imagedCN0Hz, onCenterHz = 40e3, 3
 	g, recent, nearby := s.gram, s.scratch.slicer.Recent, front.Nothing
 	for _, signal := range s.meter.Near(0, 2*g.BinHz) {
 		switch {
@@ -61,50 +61,51 @@ func (s *Sensor) clean(slice *dsp.Slice) {
 	}
 	s.dc.Remove(slice, recent, nearby)
 	for _, signal := range s.meter.Signals {
-		if bin := signal.Bins.Middle(); signal.LevelHz > imagedHz && !signal.Dormant() && !signal.Missing {
+		if bin := signal.Bins.Middle(); signal.RecentCN0Hz > imagedCN0Hz && !signal.Dormant() && !signal.Missing {
 			s.images.Cancel(slice, recent, bin, g.Floor.Density(bin)/slice.Scale)
 		}
 	}
 }
 
-// describe notes the radio's status in the latest slice.
-func (s *Sensor) describe(slice *dsp.Slice, row *spectrogram.Row) {
+// updateStatus records the radio's noise, clipping and impulses in the latest slice.
+func (s *Sensor) updateStatus(slice *dsp.Slice, row *spectrogram.Row) {
 	// Speech clips only on its peaks, so an overload lasts overloadHoldS beyond the last of them.
 	const overloadHoldS = 0.3
 	g := s.gram
 	clipped, overloaded := front.Clipping(slice, s.tuning.Format, g.Floor.SignalRatio())
 	if overloaded {
-		row.ClippedHz, s.overloadedTo = g.Floor.Strongest()*g.BinHz, g.Now+g.SlicesIn(overloadHoldS)
-		s.tracker.Everywhere(event.Overload, 1)
+		row.ClippingCN0Hz, s.overloadedTo = g.Floor.Strongest()*g.BinHz, g.Now+g.SlicesIn(overloadHoldS)
+		s.tracker.NoteSpanWide(event.Overload, 1)
 	}
 	if slice.Impulses > 0 {
-		s.tracker.Everywhere(event.Impulse, slice.Impulses)
+		s.tracker.NoteSpanWide(event.Impulse, slice.Impulses)
 	}
 	s.status.NoiseDBFS, s.status.ImageDB = dsp.DB(g.Floor.MeanDensity()*g.RateHz), s.images.DB
 	s.status.Clipped, s.status.Overloaded, s.status.Nonlinear = clipped, g.Now <= s.overloadedTo, g.Now <= s.nonlinearTo
 }
 
-// find makes a signal of each new thing that is not noise. With final, no more slices will follow these.
+// find opens a signal for each new finding that is not noise. final says that no more slices will follow, so findings
+// that are still too young are taken as they are.
 func (s *Sensor) find(final bool) {
 	f := &s.finding
 	for _, nominee := range s.search.Nominate() {
 		if !s.search.Measure(nominee, f) {
-			s.search.Rest(nominee)
+			s.search.LowerSums(nominee)
 		} else if final || f.Slices.Len() >= search.SettleSlices {
 			s.admit(f)
-			s.search.Rest(nominee)
+			s.search.LowerSums(nominee)
 		}
 	}
 	s.meter.Scan(func(tone measure.Tone) {
-		s.search.Beside(tone.Hz, tone.CN0Hz, s.gram.Latest(search.SettleSlices), f)
+		s.search.DescribeZoomed(tone.Hz, tone.CN0Hz, s.gram.Latest(search.SettleSlices), f)
 		s.open(f, tone, classify.LineRate(f.Sigmas, s.gram.BinHz))
 	})
 }
 
-// admit opens a finding, unless it is noise, a flash or a part of a known signal.
+// admit opens a finding as a signal, unless it is noise, a transient or part of a known signal.
 func (s *Sensor) admit(f *search.Finding) {
 	d, observe := &s.detector, s.tuning.Options.Observe
-	if observe == nil && !d.worthAsking(f) {
+	if observe == nil && !d.couldPass(f) {
 		return
 	}
 	s.search.Describe(f)
@@ -114,20 +115,20 @@ func (s *Sensor) admit(f *search.Finding) {
 	}
 	owner := s.meter.Owner(f, tone)
 	if observe != nil && owner == nil && f.Keyed {
-		d.show(observe, f, tone, s.tuning, s.gram)
+		d.recordExample(observe, f, tone, s.tuning, s.gram)
 	}
 	log10Rate := d.noise.Rate(f, tone)
 	if log10Rate > d.log10Budget {
 		return
 	}
-	if flash := s.meter.Flash(f); flash != measure.NoFlash {
-		s.tracker.Everywhere([...]event.Reason{measure.Spark: event.Impulse, measure.Sweeper: event.Sweep}[flash], 1)
+	if transient := s.meter.Transient(f); transient != measure.NoTransient {
+		s.tracker.NoteSpanWide([...]event.Reason{measure.Impulse: event.Impulse, measure.SweptTone: event.Sweep}[transient], 1)
 		s.search.Dismiss(f.Bins.Widen(s.gram.BinsIn(search.SidebandHz)))
 	} else if !f.Line && s.meter.Absorb(f) != nil {
 		s.search.Dismiss(f.Bins)
 	} else if owner != nil {
-		s.meter.Stir(owner, f)
-	} else if !f.Doubtful {
+		s.meter.NoteSidebands(owner, f)
+	} else if !f.Undecided {
 		s.open(f, tone, log10Rate)
 	}
 }
@@ -140,7 +141,7 @@ func (s *Sensor) open(f *search.Finding, tone measure.Tone, log10Rate float64) {
 
 // judge gives each track that is due an explanation or a verdict.
 func (s *Sensor) judge(all bool) {
-	// The status remembers a product for nonlinearS.
+	// The receiver counts as nonlinear for nonlinearS after each intermodulation product.
 	const nonlinearS = 10
 	for _, t := range s.tracker.Due(all) {
 		var why explain.Explanation
@@ -149,7 +150,7 @@ func (s *Sensor) judge(all bool) {
 			s.meter.Finish(t.Signal)
 		}
 		if t.State != track.Call {
-			why = explain.Explain(t.Signal, &s.scene)
+			why = explain.Explain(t.Signal, &s.env)
 		}
 		c := &s.current
 		if *c = (classify.Case{}); why.Reason == "" {
@@ -163,7 +164,7 @@ func (s *Sensor) judge(all bool) {
 	}
 }
 
-// prepare gathers what a verdict on a track is given on.
+// prepare fills c with the classifier's input for a track.
 func (s *Sensor) prepare(c *classify.Case, t *track.Track) {
 	*c = classify.Case{
 		Signal: t.Signal, Neighbours: s.meter.Neighbours(t.Signal), Precedent: t.Precedent,
@@ -175,7 +176,7 @@ func (s *Sensor) prepare(c *classify.Case, t *track.Track) {
 	}
 }
 
-// hint passes on the faint peaks that were not declared, if anyone wants them.
+// hint passes on the peaks that are too faint to report as calls, if Options.Hints asks for them.
 func (s *Sensor) hint() {
 	t := s.tuning
 	if !t.Options.Hints {

@@ -55,8 +55,8 @@ func (t *tuning) owns(frequencyHz float64) bool {
 	return t.OwnHighHz == 0 || frequencyHz >= t.OwnLowHz && frequencyHz < t.OwnHighHz
 }
 
-// watches reports whether a channel is listened to. Near the edges a call from outside
-// the span would be taken for one there, so only the channels that matter most are.
+// watches reports whether a channel is listened to. Near the span's edges an alias could be taken for a call, so only
+// listed channels and the emergency channel are watched there.
 func (t *tuning) watches(c band.Channel) bool {
 	lowHz, highHz := t.inner()
 	return c.FrequencyHz >= lowHz && c.FrequencyHz <= highHz ||
@@ -98,37 +98,37 @@ func (t *tuning) offsetHz(hz float64) float64 {
 
 func (t *tuning) wideOffsetHz(hz float64) float64 { return dsp.Wrap(t.AirHz(hz), band.WideHz) }
 
-// FrequencyHz implements track.Site.
+// FrequencyHz implements track.Tuning.
 func (t *tuning) FrequencyHz(hz float64) float64 { return t.CenterHz + hz }
 
-// AirHz implements track.Site.
+// AirHz implements track.Tuning.
 func (t *tuning) AirHz(hz float64) float64 { return trueHz(t.FrequencyHz(hz), t.ppm) }
 
-// Plan implements track.Site.
+// Plan implements track.Tuning.
 func (t *tuning) Plan() *band.Plan { return t.Config.Plan }
 
-// Verified implements track.Site.
+// Verified implements track.Tuning.
 func (t *tuning) Verified() bool { return t.verified }
 
-// Surveyed implements track.Site.
+// Surveyed implements track.Tuning.
 func (t *tuning) Surveyed(hz float64) bool {
 	// A spur's own oscillator drifts by a few ppm.
 	const toleranceHz = 700
 	return slices.ContainsFunc(t.Options.SpursHz, func(spurHz float64) bool { return math.Abs(spurHz-t.FrequencyHz(hz)) < toleranceHz })
 }
 
-// Spoken implements track.Site.
-func (t *tuning) Spoken(c band.Channel) bool { return t.Options.Speech.Has(c.FrequencyHz) }
+// HasSpeech implements track.Tuning.
+func (t *tuning) HasSpeech(c band.Channel) bool { return t.Options.Speech.Has(c.FrequencyHz) }
 
-// Speaks implements track.Site.
-func (t *tuning) Speaks(c band.Channel) {
-	if !t.Spoken(c) {
+// NoteSpeech implements track.Tuning.
+func (t *tuning) NoteSpeech(c band.Channel) {
+	if !t.HasSpeech(c) {
 		t.Options.Speech.Add(c.FrequencyHz)
 	}
 }
 
-// Heard implements track.Site.
-func (t *tuning) Heard(hz, timeS float64, continuous bool) {
+// NoteCarrier implements track.Tuning.
+func (t *tuning) NoteCarrier(hz, timeS float64, continuous bool) {
 	t.Options.Calibrator.Hear(t.FrequencyHz(hz), timeS, continuous)
 	t.recalibrate()
 }

@@ -19,15 +19,15 @@ type Workspace struct {
 
 // scratch is what a Sensor needs only while it listens.
 type scratch struct {
-	rateHz float64
-	format iq.Format
-	slicer *dsp.Slicer
-	bench  *measure.Bench
+	rateHz  float64
+	format  iq.Format
+	slicer  *dsp.Slicer
+	buffers *measure.Buffers
 }
 
 func newScratch(config *Config) *scratch {
 	frames := measure.RecentFrames
-	// A visit lasts little longer than the look-back that every detector has.
+	// An estimator wants a longer look-back, but a hopping radio's visits are too short to fill one.
 	if slices.Contains(psd.Methods(), config.Options.Detector) && !config.Hopping {
 		frames = max(frames, classify.EstimatorFrames(config.RateHz))
 	}
@@ -35,10 +35,10 @@ func newScratch(config *Config) *scratch {
 	if config.Pool != nil {
 		slicer.Share(config.Pool)
 	}
-	return &scratch{config.RateHz, config.Format, slicer, measure.NewBench(config.RateHz)}
+	return &scratch{config.RateHz, config.Format, slicer, measure.NewBuffers(config.RateHz)}
 }
 
-// borrow takes what the Sensor gave back, before it listens again.
+// borrow gets the Sensor its working memory before it listens, from the Workspace if that has some to spare.
 func (s *Sensor) borrow() {
 	config := &s.tuning.Config
 	w := config.Workspace
@@ -49,30 +49,30 @@ func (s *Sensor) borrow() {
 		} else {
 			s.scratch = newScratch(config)
 		}
-		s.meter.Recent, s.meter.Bench = s.scratch.slicer.Recent, s.scratch.bench
+		s.meter.Recent, s.meter.Buffers = s.scratch.slicer.Recent, s.scratch.buffers
 	}
 	for w != nil && len(w.rows) > 0 && !s.gram.HasStore() {
 		last := len(w.rows) - 1
 		if store := w.rows[last]; len(store) == s.gram.StoreSize() {
-			s.gram.KeepIn(store)
+			s.gram.UseStore(store)
 		}
 		w.rows = slices.Delete(w.rows, last, last+1)
 	}
 	if !s.gram.HasStore() {
-		s.gram.KeepIn(make([]float32, s.gram.StoreSize()))
+		s.gram.UseStore(make([]float32, s.gram.StoreSize()))
 	}
 }
 
-// returnScratch gives up the frames so far.
+// returnScratch hands the slicer and its frames back to the Workspace.
 func (s *Sensor) returnScratch() {
 	if w := s.tuning.Workspace; w != nil && s.scratch != nil {
 		w.scratch, s.scratch, s.meter.Recent = s.scratch, nil, nil
 	}
 }
 
-// returnRows gives up the powers of the slices so far, which are no evidence after a stop.
+// returnRows hands the spectrogram's memory back to the Workspace. Its slices are of no use after a stop.
 func (s *Sensor) returnRows() {
 	if w := s.tuning.Workspace; w != nil && s.gram.HasStore() {
-		w.rows = append(w.rows, s.gram.GiveUp())
+		w.rows = append(w.rows, s.gram.ReleaseStore())
 	}
 }

@@ -9,7 +9,7 @@ import (
 // longestImpulseS is the longest broadband rise that is cut out. Longer ones are signals or noise.
 const longestImpulseS = 0.0035
 
-// blanker finds the frames that hold sparks: brief rises across the whole span.
+// blanker is the impulse blanker. It finds the frames in which the whole span rises briefly, as it does for a spark.
 type blanker struct {
 	marginLog2 float32
 	longestRun int

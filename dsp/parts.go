@@ -11,8 +11,8 @@ type Pool interface {
 	Run(tasks int, do func(worker, task int))
 }
 
-// parts splits a job's frames into runs that are summed apart and then
-// together. The split never depends on the pool, so neither does any result.
+// parts splits a job's frames into runs that are summed separately and then added. The split does not depend on the
+// pool's size, so the rounding is the same on any number of cores.
 type parts struct {
 	job     *fft.Job
 	batches []fft.Batch

@@ -28,7 +28,7 @@ type Slice struct {
 	Scale float64
 	// Kept counts the frames in Sum.
 	Kept int
-	// Samples are those that it was made from.
+	// Samples holds the raw samples that the slice was made from.
 	Samples []byte
 	// Looks is the number of independent noise powers that each bin averages.
 	Looks float64
@@ -140,8 +140,8 @@ func (s *Slicer) clipped(kept int) float64 {
 	return float64(count) / float64(kept*s.Bins)
 }
 
-// looks counts frames by their weight in the sum: when the gain steps within a
-// slice, the louder frames are all that is averaged.
+// looks returns the effective number of independent frames, weighting each by its power. When the gain steps within a
+// slice, the louder frames dominate the sum, so fewer are averaged.
 func looks(frames []fft.Frame) float64 {
 	var sum, squares float64
 	for _, f := range frames {
@@ -159,7 +159,7 @@ func Power(x complex128) float64 { return real(x)*real(x) + imag(x)*imag(x) }
 // Power32 is Power in single precision.
 func Power32(x complex64) float32 { return real(x)*real(x) + imag(x)*imag(x) }
 
-// Times multiplies in single precision, where Go's own product widens.
+// Times multiplies in single precision. Go's own complex64 product converts to double precision.
 func Times(a, b complex64) complex64 {
 	return complex(real(a)*real(b)-imag(a)*imag(b), real(a)*imag(b)+imag(a)*real(b))
 }

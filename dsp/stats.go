@@ -44,7 +44,7 @@ func Log10Tail(sigmas float64) float64 {
 	return math.Log10(math.Erfc(sigmas/math.Sqrt2) / 2)
 }
 
-// Wilson returns the 95% score interval of a share that was found in so many independent trials.
+// Wilson returns the 95% Wilson score interval of a share that was observed in independent trials.
 func Wilson(share, trials float64) (low, high float64) {
 	// This leaves 2.5% in each tail of a normal law.
 	const z = 1.959963984540054

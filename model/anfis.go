@@ -34,7 +34,8 @@ func (a *ANFIS) Output(x [ANFISInputs]float64) (sum float64) {
 	return sum
 }
 
-// strengths are normalised. Doing so for each input gives the same products, and cannot divide by zero.
+// strengths returns the rules' normalised firing strengths. Normalising each input's pair gives the same result, and
+// cannot divide by zero.
 func (a *ANFIS) strengths(x [ANFISInputs]float64) (s [anfisRules]float64) {
 	s[0] = 1
 	for i, pair := range a.Premises {

@@ -64,7 +64,7 @@ func anfisAt(x []float64) (a ANFIS) {
 
 // LeastSquaresANFIS fixes the premises on an even grid, and solves for the consequents.
 func LeastSquaresANFIS(examples []ANFISExample) (*ANFIS, error) {
-	// The ridge settles rules that no example fires.
+	// The ridge penalty keeps the solution unique where no example fires a rule.
 	const ridge = 0.03
 	a := &ANFIS{}
 	for i := range a.Premises {

@@ -33,7 +33,7 @@ type File struct {
 	// Features names the network's inputs, in order.
 	Features []string `json:"features"`
 	Network  Network  `json:"network"`
-	// Calibration, in nats, is taken from the network's output to keep the rate of false alarms.
+	// Calibration, in nats, is subtracted from the network's output so that the false-alarm rate stays as configured.
 	Calibration float64    `json:"calibration"`
 	Provenance  Provenance `json:"provenance"`
 	// Verdict says what a candidate is. It is nil in a fusion model, and in a detector's file of version 1.

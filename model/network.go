@@ -1,5 +1,3 @@
-// Package model holds the detectors' neural networks, their file format and
-// the weights that ship with sensed. It knows vectors, not radios.
 package model
 
 import "math"
@@ -39,7 +37,7 @@ func (n *Network) Backpropagate(dst *Network, inputs []float64, scale float64) {
 	scale *= squashSlope(n.sum(inputs) / n.Limit)
 	for i := range n.Hidden {
 		u, to := &n.Hidden[i], &dst.Hidden[i]
-		x := u.drive(inputs)
+		x := u.preActivation(inputs)
 		to.Output += scale * squash(x)
 		slope := scale * u.Output * squashSlope(x)
 		to.Bias += slope
@@ -51,12 +49,12 @@ func (n *Network) Backpropagate(dst *Network, inputs []float64, scale float64) {
 
 func (n *Network) sum(inputs []float64) (sum float64) {
 	for i := range n.Hidden {
-		sum += n.Hidden[i].Output * squash(n.Hidden[i].drive(inputs))
+		sum += n.Hidden[i].Output * squash(n.Hidden[i].preActivation(inputs))
 	}
 	return sum
 }
 
-func (u *Unit) drive(inputs []float64) float64 {
+func (u *Unit) preActivation(inputs []float64) float64 {
 	x := u.Bias
 	inputs = inputs[:len(u.Weights)]
 	for k, w := range u.Weights {

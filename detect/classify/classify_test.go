@@ -155,9 +155,9 @@ func TestNoiseGivesMoreEvidenceLessOften(t *testing.T) {
 			last = rate
 		}
 	}
-	// A real floor has lumps, which a long look makes as significant as any signal.
-	lump, burst := search.Finding{Sigmas: 20, WidthHz: 12e3, Contrast: 1.2}, search.Finding{Sigmas: 20, WidthHz: 12e3, Contrast: 10}
-	if a, b := cfar.Rate(&lump, measure.Tone{}), cfar.Rate(&burst, measure.Tone{}); !math.IsInf(a, 1) || b > -9 {
-		t.Errorf("a lump has the rate %v, and a burst %v", a, b)
+	// A real floor has ripples, which a long integration makes as significant as any signal.
+	ripple, burst := search.Finding{Sigmas: 20, WidthHz: 12e3, Contrast: 1.2}, search.Finding{Sigmas: 20, WidthHz: 12e3, Contrast: 10}
+	if a, b := cfar.Rate(&ripple, measure.Tone{}), cfar.Rate(&burst, measure.Tone{}); !math.IsInf(a, 1) || b > -9 {
+		t.Errorf("a ripple has the rate %v, and a burst %v", a, b)
 	}
 }

@@ -11,19 +11,19 @@ import (
 )
 
 const (
-	// An estimator looks back over mostRecentS, or what fits in recentBytes.
-	mostRecentS, recentBytes = 0.64, 32 << 20
-	// leastMeteredBins gives a block of narrowband IQ within the shortest look-back.
+	// An Estimator reads the last lookBackS of frames, or as many as fit in lookBackBytes.
+	lookBackS, lookBackBytes = 0.64, 32 << 20
+	// leastMeteredBins is wide enough for even the shortest look-back to yield one block of narrowband IQ.
 	leastMeteredBins = 8
-	// worthMetering is the evidence in the wide FFT below which the estimator is not asked.
-	worthMetering = 3
+	// To save work, the estimator runs only where the wide FFT already shows leastMeteredSigmas.
+	leastMeteredSigmas = 3
 )
 
 // EstimatorFrames returns the look-back that an Estimator wants at a rate.
 func EstimatorFrames(rateHz float64) int {
 	const binBytes = 8
 	bins, _ := dsp.Geometry(rateHz)
-	return min(int(mostRecentS*2*rateHz/float64(bins)), recentBytes/(bins*binBytes))
+	return min(int(lookBackS*2*rateHz/float64(bins)), lookBackBytes/(bins*binBytes))
 }
 
 // Estimator is an energy detector that decides by one spectrum estimator's
@@ -55,7 +55,8 @@ func NewEstimator(method string, channelHz float64, gram *spectrogram.Spectrogra
 	return d, err
 }
 
-// metered returns the bins in which a channel is measured: its own, unless they are very few or most of the span.
+// metered returns the bins in which a channel is measured. They are the channel's own, widened to leastMeteredBins or
+// narrowed to half of the span where necessary.
 func (d *Estimator) metered(channel spectrogram.Bins) spectrogram.Bins {
 	width := max(leastMeteredBins, min(channel.Len(), d.gram.Bins/2))
 	lo := channel.Lo + (channel.Len()-width)/2
@@ -77,7 +78,7 @@ func (d *Estimator) sigmas(f *search.Finding) float64 {
 		return 0
 	}
 	over, expected := d.search.ChannelWindow(f, oldest)
-	if spectrogram.Sigmas(g.Mean(over, f.Channel), expected, g.Looks(over), f.Channel) < worthMetering {
+	if spectrogram.Sigmas(g.Mean(over, f.Channel), expected, g.Looks(over), f.Channel) < leastMeteredSigmas {
 		return 0
 	}
 	channel := d.metered(f.Channel)
@@ -87,12 +88,12 @@ func (d *Estimator) sigmas(f *search.Finding) float64 {
 	for extractor.Samples(over.Len()*g.Frames) < blocks*MeterSamples && over.Lo > oldest {
 		over.Lo--
 	}
-	// The IQ is twice as wide as the channel, and the expected level has unit power in it.
+	// The IQ is twice as wide as the channel. The gains whiten it, so that the expected noise has unit power.
 	center, gains := channel.Lo+width/2, d.gains[:2*width]
 	for j := range gains {
 		bin, level := (center-width+j)&(g.Bins-1), expected
 		if in := spectrogram.Around(bin, 0); !channel.Has(bin) {
-			// A neighbour is brought down to the noise, or it would leak into the channel.
+			// A signal in the next channel is scaled down to the noise level, or it would leak into this one.
 			if level = g.Mean(over, in); level < loud {
 				level = d.search.Base(in)
 			}

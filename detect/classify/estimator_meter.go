@@ -14,8 +14,8 @@ import (
 // A Meter takes blocks of MeterSamples, and fits AR models of MeterOrder.
 const MeterSamples, MeterOrder = 256, 8
 
-// Meter weighs a channel's power with one spectrum estimator. The channel is
-// the middle half of narrowband IQ, which is scaled so that noise has unit power.
+// Meter tests a channel's power against noise with one spectrum estimator. The channel is the middle half of narrowband
+// IQ, which is scaled so that noise has unit power.
 type Meter struct {
 	estimator psd.Estimator
 	spectrum  [MeterSamples]float64
@@ -49,9 +49,8 @@ func newRawMeter(method string) (*Meter, error) {
 	return &Meter{estimator: estimator}, err
 }
 
-// Sigmas returns the evidence for a signal in the last whole blocks of x: noise
-// exceeds it as often as a standard Gaussian does. Blocks that the estimator
-// refuses are left out.
+// Sigmas returns the evidence for a signal in the last whole blocks of x, as the value that a standard Gaussian exceeds
+// with the same probability. Blocks that the estimator refuses are left out.
 func (m *Meter) Sigmas(x []complex64) float64 {
 	sum, blocks := 0.0, 0.0
 	for x = x[len(x)%MeterSamples:]; len(x) > 0; x = x[MeterSamples:] {
@@ -71,9 +70,8 @@ func (m *Meter) read(block []complex64) (float64, error) {
 	return stat.Mean(m.spectrum[MeterSamples/4:3*MeterSamples/4], nil), err
 }
 
-// fitNoise regresses a method's readings of seeded noise on the periodogram's.
-// That one's mean and variance are known exactly, so chance affects only the
-// small part in which the two differ, and few blocks are enough.
+// fitNoise estimates the mean and variance of a method's readings of seeded noise. It uses the periodogram, whose mean
+// and variance are known exactly, as a control variate, so few blocks are enough.
 func fitNoise(method string) (noiseFit, error) {
 	const blocks, seed, knownVariance = 3000, 0xca11b, 2.0 / MeterSamples
 	var readings [2][blocks]float64

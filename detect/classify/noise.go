@@ -11,12 +11,12 @@ import (
 	"sensed/radio/band"
 )
 
-// A search over all onsets is worth scale·sigmas⁶ independent tests a second in
-// each bin or channel. The scales are fitted to false alarms counted on white noise.
+// Maximising over every possible onset is equivalent to scale·sigmas⁶ independent tests a second in each bin or
+// channel. These scales are fitted to false alarms counted on white noise.
 const (
 	lineTrials    = 0.0079
 	channelTrials = 0.018
-	// estimatorTrials is for a search that the recent frames cut short.
+	// estimatorTrials applies to the estimators, whose search is limited to the recent frames.
 	estimatorTrials = 0.012
 )
 
@@ -43,7 +43,8 @@ func (d Energy) Rate(f *search.Finding, _ measure.Tone) float64 {
 	return scanRate(f.ChannelSigmas, channelTrials, d.ChannelHz)
 }
 
-// CFAR looks for a carrier, and for energy that stands clear of its flanks.
+// CFAR is the constant-false-alarm-rate detector. It accepts a carrier, or energy that stands above the bins to each
+// side.
 type CFAR struct{ BinHz float64 }
 
 // Rate implements Noise.
@@ -70,8 +71,8 @@ func (d *Network) Rate(f *search.Finding, tone measure.Tone) float64 {
 // NoiseFeatures names the inputs of the network that tells findings from noise.
 func NoiseFeatures() []string { return append(event.EvidenceNames(), "carrier_ratio", "carrier_share") }
 
-// NoiseInputs appends those inputs to dst[:0], each within ±2. Evidence is
-// relative to the best, so that what is learned near the gate holds further out.
+// NoiseInputs appends the values of NoiseFeatures to dst[:0], each clamped to ±2. Each evidence is taken relative to
+// the best, so that what the network learns near the threshold also holds for stronger signals.
 func NoiseInputs(dst []float64, f *search.Finding, tone measure.Tone, binHz float64) []float64 {
 	e := &f.Evidence
 	best := max(float64(e[event.BestSigmas]), 1)
@@ -92,7 +93,7 @@ func NoiseInputs(dst []float64, f *search.Finding, tone measure.Tone, binHz floa
 	return dst
 }
 
-// Example is one look at a finding, for training the network that tells it from noise.
+// Example is one measurement of a finding, for training the network that tells findings from noise.
 type Example struct {
 	// Inputs follow NoiseFeatures.
 	Inputs []float64

@@ -10,10 +10,10 @@ import (
 // Class is one output of the verdict network.
 type Class int
 
-// The classes. Those before Calls let a signal pass.
+// The classes. Those before Calls count towards the chance of a call.
 //
-// Noise is one of them. Whether a signal is noise has been settled by the
-// user's budget of false alarms, and a second veto would change what that means.
+// JustNoise is among them because the user's false-alarm rate has already decided whether a signal is noise. Letting
+// this network reject noise as well would change that rate.
 const (
 	Voice Class = iota
 	ACARS
@@ -51,11 +51,12 @@ func Classes() (names []string) {
 	return names
 }
 
-// Verdict is what a signal is taken for, as of now.
+// Verdict is the classification of a signal, given what has been heard so far.
 type Verdict struct {
 	// Call is the chance that it is a call.
 	Call float64
-	// Proved says that it carries what only a transmitter sends, so nothing heard later can undo it.
+	// Proved says that it carries modulation that only a transmitter sends, so nothing heard later can reverse the
+	// verdict.
 	Proved bool
 	// Kind is what it carries if it is a call, and Reason what it is if not.
 	Kind   event.Kind
@@ -65,21 +66,22 @@ type Verdict struct {
 // Chances holds the probability of each class.
 type Chances [classCount]float32
 
-// Verdict sums up the chances of a case.
+// Verdict reduces the class probabilities to a verdict, and names a kind only if the measurements support it.
 func (p *Chances) Verdict(c *Case) (v Verdict) {
 	const (
-		// A kind is named from this share of the chance of a call.
+		// A kind is named only if it holds this share of the chance of a call.
 		namedShare = 0.5
-		// A call is proved from this chance of one of the modulated kinds.
+		// A call is proved once the modulated kinds together have this probability.
 		provedChance = 0.98
-		// From audibleDBHz, speech would have shown on a bare carrier.
+		// A carrier is called unmodulated only if it is strong enough, and has been heard for long enough, for speech
+		// to show.
 		audibleDBHz, leastSegments = 38, 5
-		// A beacon must have been heard to sweep, and to sweep again. Few whole sweeps fit in a
-		// hopping radio's visits, so there one will do in visitedSegments, two visits' worth.
-		// A voice may glide twice, but does not do so one way for leastShare of the time.
+		// A beacon must have swept leastSweeps times. Few whole sweeps fit in a hopping radio's visits, so there one
+		// sweep is enough after visitedSegments, about two visits. A voice may also glide twice, but not in one
+		// direction for leastShare of the time.
 		leastSweeps, visitedSegments, leastShare = 2, 30, 0.45
-		// A sweep may be that of a neighbour which is this much stronger.
-		lenderRatio = 10
+		// A neighbour that is this much stronger may have put its own sweep on the signal by cross-modulation.
+		crossModulationRatio = 10
 	)
 	kind, reason := Voice, Calls
 	for class := range classCount {
@@ -95,10 +97,10 @@ func (p *Chances) Verdict(c *Case) (v Verdict) {
 	if v.Kind, v.Reason = kinds[kind], reasons[reason-Calls]; !c.Line && v.Reason == event.SteadyCarrier {
 		v.Reason = event.SteadyNoise
 	}
-	heard := c.Modulation.Heard() || !c.Line
+	heard := c.Modulation.HasAM() || !c.Line
 	share := p[kind]
-	if kind == Voice && !c.Modulation.Faintly() {
-		// Nothing is named that was not heard.
+	if kind == Voice && !c.Modulation.HasFaintAM() {
+		// Voice is reported only if some AM was measured.
 		kind, v.Kind = Carrier, event.KindCarrier
 		share += p[Carrier]
 	}
@@ -109,7 +111,7 @@ func (p *Chances) Verdict(c *Case) (v Verdict) {
 	switch {
 	case float64(share) < namedShare*v.Call,
 		kind == Carrier && (dsp.DB(c.CN0Hz()) < audibleDBHz || c.Modulation.Segments < leastSegments),
-		kind == ELT && c.Neighbours.Near > lenderRatio,
+		kind == ELT && c.Neighbours.Near > crossModulationRatio,
 		kind == ELT && sweeps < leastSweeps && !(c.Partial && sweeps > 0 && c.Modulation.Segments >= visitedSegments):
 		v.Kind = event.KindUnknown
 	}
@@ -138,13 +140,13 @@ func (t *Trained) Judge(c *Case) Verdict {
 	}
 	c.Inputs(&t.inputs)
 	t.Network.Probabilities(t.chances[:], t.inputs[:])
-	return bound(t.chances.Verdict(c), c)
+	return applyRules(t.chances.Verdict(c), c)
 }
 
 // Threshold is the Judge of the classical detectors, and of every detector outside the airband.
 // It takes for a call whatever has come up, or is modulated.
 type Threshold struct {
-	// Namer, if set, names the kind of a call. It has no say in whether it is one.
+	// Namer, if set, supplies the kind of a call. It does not affect whether the signal is one.
 	Namer *Trained
 }
 
@@ -153,25 +155,26 @@ func (t Threshold) Judge(c *Case) Verdict {
 	const (
 		// No burst of data is shorter than this.
 		shortestBurstS = 0.002
-		// Energy that has always been there is a signal from this far above its flanks. Lumps in the floor reach 3.5 dB.
+		// A region with no observed key-up counts as a signal only this far above its flanks, since ripple in the floor
+		// reaches 3.5 dB.
 		steadyContrast = 4
 		// Sidebands that are not AM, and hold this share of the carrier's power, are FM or data.
 		angleShare, angleFromDBHz = 0.1, 45
 		// A signal is proved once it has outlasted any key click.
 		provedS = 0.2
-		// On a floor that is raised this much, a faint line is only the top of a lump.
-		lumpFlank = 1.2
+		// Where the flanks are raised by this ratio, a faint line is only the crest of a ripple in the floor.
+		rippleFlank = 1.2
 	)
 	v := Verdict{Kind: event.KindUnknown, Reason: event.SteadyCarrier}
 	levelDBHz := dsp.DB(c.CN0Hz())
-	modulated := c.Modulation.Heard() || !c.Airband && levelDBHz > angleFromDBHz && c.Modulation.Quadrature() > angleShare
+	modulated := c.Modulation.HasAM() || !c.Airband && levelDBHz > angleFromDBHz && c.Modulation.Quadrature() > angleShare
 	if !c.Line {
 		modulated, v.Reason = c.Found.Keyed || c.Found.Contrast > steadyContrast, event.SteadyNoise
 	}
 	switch brief := c.brief(); {
 	case brief && c.Gone, c.Gone && c.HeardS < shortestBurstS:
 		v.Reason = event.Blip
-	case !c.Airband && c.Line && c.Found.Flank > lumpFlank && c.Found.Contrast < search.LeastContrast:
+	case !c.Airband && c.Line && c.Found.Flank > rippleFlank && c.Found.Contrast < search.LeastContrast:
 		v.Reason = event.SteadyNoise
 	case brief:
 		v.Call = 0.5

@@ -45,7 +45,8 @@ type Alert struct {
 // Suppressed says that there was no room for an alert.
 type Suppressed struct{}
 
-// Cause is a call that has raised an alert of some kind. It is sent once, and before the Update that ends the call has reached later observers.
+// Cause is a call that has raised an alert of some kind. It is sent once, before the Update that ends the call reaches
+// later observers.
 type Cause struct {
 	Alert string
 	Call  Transmission

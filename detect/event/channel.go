@@ -41,7 +41,7 @@ type Tally struct {
 	SensitivityDBHz float32
 	BusyS           float64
 	ObservedS       float64
-	// QuickBusyS is the observed time in which one slice's energy alone would have said busy.
+	// QuickBusyS is the observed time that a plain energy test on single slices would have called busy.
 	QuickBusyS float64
 	// LevelS integrates the channel's power over the floor through observed time.
 	LevelS float64

@@ -1,12 +1,3 @@
-// Package event is what everything downstream of detection speaks: transmissions,
-// artefacts, the state of each channel, radios and alerts.
-//
-// One interface, Observer, carries them all. A sensor tells its station of each
-// Call, Artefact and Hint. The station gathers those into an Update for the
-// board, which passes that on to history, alerts, clips, advice and the hub link.
-//
-// Times count from the first sample. The package imports nothing of detection,
-// so fusion, storage and the API can speak it too.
 package event
 
 // Event is one of this package's Call, Artefact, Hint, *Update, Radio, Coverage, Alert, Suppressed,

@@ -17,5 +17,5 @@ func LevelOrZero(db float64) float64 {
 	return Round(db, 10)
 }
 
-// Round keeps steps of 1/scale. Adding zero turns -0 into 0.
+// Round rounds v to a multiple of 1/scale. Adding zero turns -0 into 0.
 func Round(v, scale float64) float64 { return math.Round(v*scale)/scale + 0 }

@@ -42,7 +42,7 @@ type Radio struct {
 	NoiseDBFS, Clipped, ImageDB float64
 	Overloaded, Nonlinear       bool
 	Calibration                 Calibration
-	// SurveyedLines counts those that the antenna-off survey marked at this tuning.
+	// SurveyedLines counts the spurs that the antenna-off survey found at this tuning.
 	SurveyedLines                          int
 	Samples, DroppedSamples, Gaps, Reopens uint64
 	LastSample                             time.Time
@@ -58,7 +58,7 @@ type Hopping struct {
 	Retunes         uint64
 }
 
-// Calibration is a radio's frequency error, as so many carriers give it.
+// Calibration is a radio's estimated frequency error, with the number of carriers that agree on it.
 type Calibration struct {
 	PPM, UncertaintyPPM float64
 	Verified            bool
@@ -70,7 +70,7 @@ func (r *Radio) HopsOver(frequencyHz float64) bool {
 	return slices.ContainsFunc(r.Hopping.Spans, func(s band.Range) bool { return frequencyHz >= s.LowHz && frequencyHz < s.HighHz })
 }
 
-// Radios holds the latest word of each radio.
+// Radios holds the latest status of each radio.
 type Radios []Radio
 
 // Set records a radio under its name, and returns what it replaces.

@@ -26,7 +26,7 @@ const (
 type Transmission struct {
 	// ID is the same in a transmission's start and end, and unique in its sensor or its station.
 	ID uint64
-	// Index is the place of Channel in the plan.
+	// Index is the index of Channel in the plan.
 	Index int
 	band.Channel
 	StartS float64
@@ -83,7 +83,8 @@ type Call struct {
 	Ended bool
 }
 
-// Begins reports whether a call counts from this event on. Every call has one such, and what is withdrawn has none.
+// Begins reports whether this is the confirmed start of a call. Every call has exactly one, and a withdrawn start has
+// none.
 func (c *Call) Begins() bool { return !c.Ended && !c.Provisional }
 
 // Completes reports whether this is the end of a call that counts.
@@ -108,7 +109,7 @@ func (f *Filter) Picks(t *Transmission) bool {
 		(f.MinCN0DBHz == 0 || t.CN0DBHz >= f.MinCN0DBHz)
 }
 
-// The places in Evidence.
+// The indices of Evidence.
 const (
 	BestSigmas = iota
 	ShortSigmas
@@ -144,12 +145,11 @@ func EvidenceNames() []string {
 const (
 	// HintSigmas is the least evidence that makes a hint.
 	HintSigmas = 3
-	// HintStepS is the most time between looks for hints.
+	// HintStepS is the longest time between searches for hints.
 	HintStepS = 0.25
 )
 
-// Hint is a faint peak that was not declared. Most are noise; those that
-// several stations share are calls.
+// Hint is a peak too faint to report as a call. Most are noise, but one that several stations hear at once is a call.
 type Hint struct {
 	// FrequencyHz is corrected for the receiver's known error.
 	FrequencyHz float64

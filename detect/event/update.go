@@ -22,14 +22,15 @@ type Update struct {
 	Hints              []Hint
 	// Pulse is nil between pulses.
 	Pulse *Pulse
-	// Mark, if set, says how far a hub has read. It never changes once it is sent, and history stores it as JSON.
+	// Mark, if set, says how far a hub has read its stations' reports. It never changes once it is sent, and history
+	// stores it as JSON.
 	Mark any
 	// Resumed holds the IDs of the calls whose starts were counted before a hub's restart.
 	Resumed []uint64
 }
 
-// Pulse is what one tuning hears now. It comes twice in each second of the
-// stream and after each visit of a hopping radio, so at the same samples at any speed.
+// Pulse is a periodic report of what one tuning hears. It is sent twice in each second of the stream and after each
+// visit of a hopping radio, so it falls on the same samples at any replay speed.
 type Pulse struct {
 	Radio string
 	// TuningHz tells a radio's tunings apart.
@@ -43,7 +44,7 @@ type Pulse struct {
 	AbsenceS float64
 	// NoiseDBFS is 0 unless there is a level.
 	NoiseDBFS float64
-	// OverloadedShare is of the samples since the tuning's last pulse.
+	// OverloadedShare is the share of the samples since the tuning's last pulse that were overloaded.
 	OverloadedShare float64
 	// OnAir has the figures so far of its calls, and Artefacts those of what it is rejecting.
 	OnAir     []Transmission

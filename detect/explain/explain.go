@@ -12,8 +12,9 @@ import (
 	"sensed/radio/band"
 )
 
-// Scene is what a signal is explained against. Frequencies count from the centre.
-type Scene struct {
+// Environment holds the other signals and the facts of the tuning that the rules consult. Frequencies count from the
+// centre.
+type Environment struct {
 	*measure.Meter
 	Gram *spectrogram.Spectrogram
 	// Airband reports whether a frequency is in the airband.
@@ -29,7 +30,7 @@ type Scene struct {
 }
 
 // A rule reports whether it accounts for a signal and, if another signal is the cause, which.
-type rule func(*measure.Signal, *Scene) (cause *measure.Signal, applies bool)
+type rule func(*measure.Signal, *Environment) (cause *measure.Signal, applies bool)
 
 var table = [...]struct {
 	reason event.Reason
@@ -40,10 +41,10 @@ var table = [...]struct {
 	{event.Interference, tooWide},
 	{event.Image, image},
 	{event.Intermodulation, intermodulation},
-	{event.Intermodulation, borrowedSweep},
+	{event.Intermodulation, crossModulatedSweep},
 	{event.Sideband, sideband},
 	{event.Splatter, splatter},
-	{event.Interference, collapsed},
+	{event.Interference, fmPause},
 	{event.Alias, alias},
 	{event.DC, dc},
 }
@@ -55,10 +56,10 @@ type Explanation struct {
 	Cause *measure.Signal
 }
 
-// Explain returns the first row of the table that accounts for a signal.
-func Explain(s *measure.Signal, scene *Scene) Explanation {
+// Explain returns the reason of the first rule in the table that accounts for a signal.
+func Explain(s *measure.Signal, env *Environment) Explanation {
 	for _, row := range table {
-		if cause, applies := row.rule(s, scene); applies {
+		if cause, applies := row.rule(s, env); applies {
 			return Explanation{row.reason, cause}
 		}
 	}
@@ -71,9 +72,9 @@ func Lapsed(s *measure.Signal, why Explanation) bool {
 	return outlasts(s, why.Cause) || why.Reason == event.Image && s.Locked() && why.Cause.Locked() && math.Abs(s.Hz+why.Cause.Hz) > unlockedSlackHz/2
 }
 
-// outlasts reports whether a signal has gone on for too long after another to be made by it.
+// outlasts reports whether a signal has continued too long after cause ended to have been made by it.
 func outlasts(s, cause *measure.Signal) bool {
-	// A faint signal's end is vague.
+	// The end of a faint signal is measured less precisely.
 	const endSlices, faintEndSlices = 10, 60
 	if faint(s) {
 		return s.EndAt > cause.EndAt+faintEndSlices
@@ -81,15 +82,15 @@ func outlasts(s, cause *measure.Signal) bool {
 	return s.EndAt > cause.EndAt+endSlices
 }
 
-func ignored(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
-	return nil, scene.Ignored(s.Hz)
+func ignored(s *measure.Signal, env *Environment) (*measure.Signal, bool) {
+	return nil, env.Ignored(s.Hz)
 }
 
-// clipped: a converter that clips scatters false signals over the span. Those
-// that are predictable are left to intermodulation, and the rest lie 25 dB and more down.
-func clipped(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
+// clipped rejects the spurious signals that a clipping converter scatters over the span. The intermodulation rule
+// handles those at predictable frequencies. The rest lie at least 25 dB below the signal that clips.
+func clipped(s *measure.Signal, env *Environment) (*measure.Signal, bool) {
 	const lineShare, regionShare = 0.003, 0.2
-	// A peak of the strong signal's speech holds a real carrier down for a moment, by up to peakRatio.
+	// A peak in the strong signal's speech briefly suppresses a real carrier, by up to peakRatio.
 	const peakS, peakRatio = 0.15, 4
 	share := lineShare
 	if !s.Line {
@@ -97,108 +98,112 @@ func clipped(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
 	} else if s.DurationS() < peakS && !s.Missing {
 		share /= peakRatio
 	}
-	// One that was heard before the clipping began is real.
-	return scene.Strongest(), s.CN0Hz() < share*clippedHz(s, scene) && (float64(scene.Gram.Oldest()) > s.StartAt-2 || scene.Gram.Row(int64(s.StartAt)+1).ClippedHz > 0 || faint(s))
+	// A signal that began before the clipping is real, unless it is too faint for its start to be trusted.
+	return env.Strongest(), s.CN0Hz() < share*clippingCN0Hz(s, env) && (float64(env.Gram.Oldest()) > s.StartAt-2 || env.Gram.Row(int64(s.StartAt)+1).ClippingCN0Hz > 0 || faint(s))
 }
 
-// clippedHz returns the strength of what has clipped the converter during the latest of a signal, or 0.
-func clippedHz(s *measure.Signal, scene *Scene) (most float64) {
+// clippingCN0Hz returns the strength of whatever clipped the converter during a signal's latest slices, or 0.
+func clippingCN0Hz(s *measure.Signal, env *Environment) (most float64) {
 	const latestSlices = 16
-	g := scene.Gram
+	g := env.Gram
 	for t := max(int64(s.StartAt), int64(s.EndAt)-latestSlices, g.Oldest()); t <= min(int64(s.EndAt), g.Now); t++ {
-		most = max(most, g.Row(t).ClippedHz)
+		most = max(most, g.Row(t).ClippingCN0Hz)
 	}
 	return most
 }
 
-// image: unequal I and Q paths mirror every signal across the centre, to the hertz and at least 19 dB down.
-func image(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
-	for _, parent := range scene.Near(-s.Hz, regionSlackHz) {
-		// It is no wider than what it mirrors.
+// image rejects IQ images. Unequal I and Q paths mirror every signal exactly across the centre, at least 19 dB down.
+func image(s *measure.Signal, env *Environment) (*measure.Signal, bool) {
+	for _, parent := range env.Near(-s.Hz, regionSlackHz) {
+		// An image is no wider than the signal that it mirrors.
 		fits := !parent.Line || s.Found.WidthHz < 2*search.SidebandHz+regionSlackHz/2
-		if fits && parent.LevelHz > front.LeastImageRatio*s.CN0Hz() && math.Abs(parent.Hz+s.Hz) < slackHz(s, parent, 1) && follows(s, parent, scene) {
+		if fits && parent.RecentCN0Hz > front.LeastImageRatio*s.CN0Hz() && math.Abs(parent.Hz+s.Hz) < slackHz(s, parent, 1) && follows(s, parent, env) {
 			return parent, true
 		}
 	}
 	return nil, false
 }
 
-// borrowedSweep: a beacon puts its sweep on every product that it has a part in, and two beacons at once are very rare.
-// Only another on the emergency channel can account for one there.
-func borrowedSweep(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
+// crossModulatedSweep rejects a signal that sweeps while a far stronger beacon is on. A beacon's sweep appears on each
+// of its intermodulation products, and two beacons at once are very rare. A signal on the emergency channel is rejected
+// only if the stronger beacon is there too.
+func crossModulatedSweep(s *measure.Signal, env *Environment) (*measure.Signal, bool) {
 	// Speech glides one way for less than leastShare of the time.
 	const leastRatio, leastShare = 100, 0.3
 	if _, oneWay, _ := s.Modulation.Sweeps().Shares(); s.Modulation.Sweeps().Runs == 0 || oneWay < leastShare {
 		return nil, false
 	}
-	for _, parent := range scene.Signals {
-		if parent.LevelHz > leastRatio*s.CN0Hz() && parent.Modulation.Sweeps().Beacon() && !outlasts(s, parent) && (!scene.Guard(s.Hz) || scene.Guard(parent.Hz)) {
+	for _, parent := range env.Signals {
+		if parent.RecentCN0Hz > leastRatio*s.CN0Hz() && parent.Modulation.Sweeps().Beacon() && !outlasts(s, parent) && (!env.Guard(s.Hz) || env.Guard(parent.Hz)) {
 			return parent, true
 		}
 	}
 	return nil, false
 }
 
-// sideband: whatever modulates a carrier, in the transmitter or in the receiver, makes lines in pairs, one on each side of it.
-func sideband(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
+// sideband rejects a stronger carrier's sidebands. Any modulation, in the transmitter or in the receiver, makes lines
+// in symmetric pairs, so each has a twin on the other side of the carrier.
+func sideband(s *measure.Signal, env *Environment) (*measure.Signal, bool) {
 	const reachHz = 200e3
-	for _, parent := range scene.Near(s.Hz, reachHz) {
-		if ownSideband(s, parent, scene) || follows(s, parent, scene) && spuriousSideband(s, parent, scene) {
+	for _, parent := range env.Near(s.Hz, reachHz) {
+		if ownSideband(s, parent, env) || follows(s, parent, env) && spuriousSideband(s, parent, env) {
 			return parent, true
 		}
 	}
 	return nil, false
 }
 
-// ownSideband reports whether a line is a part of the AM of a carrier that is not being followed.
-func ownSideband(s, parent *measure.Signal, scene *Scene) bool {
+// ownSideband reports whether a line is an AM sideband of a dormant carrier, which does not keep the search out of its
+// sidebands.
+func ownSideband(s, parent *measure.Signal, env *Environment) bool {
 	// No sideband of AM has over a quarter of its carrier's power.
 	const amRatio = 4
-	// Wandering spurs pair up by chance, so what has keyed up on a channel is left to the verdict.
-	return s.Line && parent.Line && !parent.Missing && parent.Dormant() && math.Abs(parent.Hz-s.Hz) < search.SidebandHz && parent.LevelHz > amRatio*s.CN0Hz() &&
-		!(s.Found.Keyed && s.Locked() && math.Abs(scene.OffsetHz(s.Hz)) < usualOffsetHz) && math.Abs(math.Log(scene.TwinShare(s, parent))) < math.Ln2
+	// Drifting spurs form pairs by chance, so a carrier that keyed up near a channel's centre is left to the
+	// classifier.
+	return s.Line && parent.Line && !parent.Missing && parent.Dormant() && math.Abs(parent.Hz-s.Hz) < search.SidebandHz && parent.RecentCN0Hz > amRatio*s.CN0Hz() &&
+		!(s.Found.Keyed && s.Locked() && math.Abs(env.OffsetHz(s.Hz)) < usualOffsetHz) && math.Abs(math.Log(env.TwinShare(s, parent))) < math.Ln2
 }
 
-// spuriousSideband reports whether a signal is one of a pair that lies beyond a stronger one's own channel.
-// The looser the match, the further down it must be, since calls on the raster pair up by chance.
-func spuriousSideband(s, parent *measure.Signal, scene *Scene) bool {
+// spuriousSideband reports whether a signal is one of a symmetric pair outside a stronger signal's channel. Real calls
+// on the raster form pairs by chance, so a looser match needs a larger ratio of powers.
+func spuriousSideband(s, parent *measure.Signal, env *Environment) bool {
 	// The pilot tone of stereo FM makes lines 15 dB down, a call in the next channel may be 20 dB down, and a tuner's sidebands are 50.
 	const pilotRatio, neighbourRatio, tunerRatio, leastTwin = 10, 300, 1e5, 0.3
-	ratio := parent.LevelHz / s.CN0Hz()
-	exact := s.Found.Keyed && s.Locked() && parent.Locked() && scene.CameWith(s, parent) &&
-		math.Abs(parent.Hz-s.Hz) > 2*band.NarrowHz && math.Abs(scene.OffsetHz(s.Hz)) > usualOffsetHz
+	ratio := parent.RecentCN0Hz / s.CN0Hz()
+	exact := s.Found.Keyed && s.Locked() && parent.Locked() && env.BeganTogether(s, parent) &&
+		math.Abs(parent.Hz-s.Hz) > 2*band.NarrowHz && math.Abs(env.OffsetHz(s.Hz)) > usualOffsetHz
 	switch {
 	case ratio < pilotRatio, ratio < neighbourRatio && !exact:
 		return false
-	case ratio > tunerRatio && s.Line && !s.Locked() && !faint(s) && !scene.Guard(s.Hz) && s.DurationS() > lockingS:
-		// It wanders too much for its twin to be found, and so too much for a transmitter.
+	case ratio > tunerRatio && s.Line && !s.Locked() && !faint(s) && !env.Guard(s.Hz) && s.DurationS() > lockingS:
+		// It is too unstable for its twin to be found, and therefore too unstable to be a transmitter.
 		return true
 	}
 	twinHz := 2*parent.Hz - s.Hz
-	near := scene.Near(twinHz, 1.5*scene.Gram.BinHz)
+	near := env.Near(twinHz, 1.5*env.Gram.BinHz)
 	if len(near) > 0 || ratio < neighbourRatio {
 		return slices.ContainsFunc(near, func(twin *measure.Signal) bool {
-			return math.Abs(twin.Hz-twinHz) < max(slackHz(s, parent, 2), slackHz(twin, parent, 2)) && twin.CN0Hz() > leastTwin*s.CN0Hz() && follows(twin, parent, scene)
+			return math.Abs(twin.Hz-twinHz) < max(slackHz(s, parent, 2), slackHz(twin, parent, 2)) && twin.CN0Hz() > leastTwin*s.CN0Hz() && follows(twin, parent, env)
 		})
 	}
-	return scene.TwinShare(s, parent) > leastTwin && (!s.Locked() || !faint(s) || scene.CameWith(s, parent) && math.Abs(scene.OffsetHz(s.Hz)) > usualOffsetHz)
+	return env.TwinShare(s, parent) > leastTwin && (!s.Locked() || !faint(s) || env.BeganTogether(s, parent) && math.Abs(env.OffsetHz(s.Hz)) > usualOffsetHz)
 }
 
-// splatter: keying and distortion spread a strong signal into skirts, which come and go with it.
-// In the airband, a carrier is never one, and nor is a channel's width of energy that stands clear of both its flanks.
-func splatter(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
+// splatter rejects the skirts that key clicks and distortion spread around a strong signal, which start and stop with
+// it. In the airband it never rejects a carrier, or a channel's width of energy that stands well above both its flanks.
+func splatter(s *measure.Signal, env *Environment) (*measure.Signal, bool) {
 	const reachHz, farRatio, joinedRatio, besideRatio, clearContrast = 400e3, 1000, 5, 2, 3
-	if scene.Airband(s.Hz) && (s.Line || s.Found.Contrast > clearContrast && s.Found.WidthHz > band.NarrowHz) {
+	if env.Airband(s.Hz) && (s.Line || s.Found.Contrast > clearContrast && s.Found.WidthHz > band.NarrowHz) {
 		return nil, false
 	}
-	for _, parent := range scene.Near(s.Hz, reachHz) {
-		together := scene.CameWith(s, parent) || math.Abs(s.StartAt-parent.EndAt) < 2 && parent.Missing
-		if parent == s || parent.Dormant() && !parent.Found.Keyed || !together && scene.Airband(s.Hz) || s.Line && parent.Line && s.Locked() ||
-			s.Found.Contrast > 2*clearContrast && (!together || s.Found.Flank < 1.6 && !parent.Found.Wide() && s.DurationS() > 2*scene.Gram.SliceS) {
+	for _, parent := range env.Near(s.Hz, reachHz) {
+		together := env.BeganTogether(s, parent) || math.Abs(s.StartAt-parent.EndAt) < 2 && parent.Missing
+		if parent == s || parent.Dormant() && !parent.Found.Keyed || !together && env.Airband(s.Hz) || s.Line && parent.Line && s.Locked() ||
+			s.Found.Contrast > 2*clearContrast && (!together || s.Found.Flank < 1.6 && !parent.Found.Wide() && s.DurationS() > 2*env.Gram.SliceS) {
 			continue
 		}
 		ratio := density(parent) / density(s)
-		if ratio > farRatio && (together || math.Abs(parent.Hz-s.Hz) < 2*search.WideHz+s.Found.WidthHz) || ratio > joinedRatio && joined(s, parent, scene) ||
+		if ratio > farRatio && (together || math.Abs(parent.Hz-s.Hz) < 2*search.WideHz+s.Found.WidthHz) || ratio > joinedRatio && bridged(s, parent, env) ||
 			ratio > besideRatio && together && parent.Found.Wide() && parent.Bins.Widen(2*parent.Bins.Len()).Overlaps(s.Bins) {
 			return parent, true
 		}
@@ -208,10 +213,10 @@ func splatter(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
 
 func density(s *measure.Signal) float64 { return s.CN0Hz() / float64(s.Found.Bins.Len()) }
 
-// joined reports whether the spectrum stayed raised all the way from a signal to another, as the first began.
-func joined(s, parent *measure.Signal, scene *Scene) bool {
+// bridged reports whether the spectrum was raised all the way from a signal to parent when the signal was found.
+func bridged(s, parent *measure.Signal, env *Environment) bool {
 	const raised = 1.5
-	g := scene.Gram
+	g := env.Gram
 	over := s.Found.Slices.Within(g.Latest(g.Kept()))
 	from, to := min(s.Bins.Middle(), parent.Bins.Middle()), max(s.Bins.Middle(), parent.Bins.Middle())
 	for k := from; k < to && over.Len() > 0; k += spectrogram.CellBins / 2 {
@@ -222,90 +227,92 @@ func joined(s, parent *measure.Signal, scene *Scene) bool {
 	return over.Len() > 0
 }
 
-// tooWide: nothing that is sent in the airband is wider than a 25 kHz channel.
-func tooWide(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
-	return nil, s.Found.Wide() && scene.Airband(s.Hz)
+// tooWide rejects wide signals in the airband, where nothing is sent that is wider than a 25 kHz channel.
+func tooWide(s *measure.Signal, env *Environment) (*measure.Signal, bool) {
+	return nil, s.Found.Wide() && env.Airband(s.Hz)
 }
 
-// collapsed: FM has a constant envelope. In a pause of its programme, all the
-// power of its hump gathers in one carrier, which has no AM.
-func collapsed(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
-	// A call of just that strength gets patienceS to show its speech. The hump was heard within pauseS of it.
-	// It was found at no less than 1/quietRatio of its strength. As the programme returns, its FM shows some AM too.
+// fmPause rejects the carrier that broadcast FM leaves in a pause of its programme. FM has constant power, so the whole
+// of the wide signal collapses into one line of the same strength, with no AM.
+func fmPause(s *measure.Signal, env *Environment) (*measure.Signal, bool) {
+	// A real call of matching strength is given patienceS to show speech. The wide signal must have been heard within
+	// pauseS, and its strength counts as at most quietRatio times that at which it was found. Returning FM shows some
+	// AM too, so AM rules this out only if it is amRatio times the quadrature power.
 	const levelRange, patienceS, pauseS, quietRatio, amRatio = 2.5, 0.8, 4, 50, 3
-	// What was wide for less than briefS was a key click.
+	// A wide signal that lasted less than briefS was a key click.
 	const briefS = 0.5
-	if !s.Line || !scene.Airband(s.Hz) || s.Modulation.Heard() && amRatio*s.Modulation.Quadrature() < s.Modulation.Power(0, math.Inf(1)) || !s.Gone && s.DurationS() < patienceS {
+	if !s.Line || !env.Airband(s.Hz) || s.Modulation.HasAM() && amRatio*s.Modulation.Quadrature() < s.Modulation.Power(0, math.Inf(1)) || !s.Gone && s.DurationS() < patienceS {
 		return nil, false
 	}
-	for _, hump := range scene.Signals {
-		if ratio := s.CN0Hz() / min(hump.CN0Hz(), quietRatio*hump.FoundHz); !hump.Line && hump.Found.Wide() && math.Abs(hump.Hz-s.Hz) < hump.Found.WidthHz/8+band.NarrowHz/4 && max(ratio, 1/ratio) < levelRange &&
-			(hump.DurationS() > briefS || !hump.Missing && !scene.CameWith(s, hump)) && hump.EndS > s.StartS-pauseS && s.Found.Flank < 1+hump.Found.Density/2 {
+	for _, wide := range env.Signals {
+		if ratio := s.CN0Hz() / min(wide.CN0Hz(), quietRatio*wide.InitialCN0Hz); !wide.Line && wide.Found.Wide() && math.Abs(wide.Hz-s.Hz) < wide.Found.WidthHz/8+band.NarrowHz/4 && max(ratio, 1/ratio) < levelRange &&
+			(wide.DurationS() > briefS || !wide.Missing && !env.BeganTogether(s, wide)) && wide.EndS > s.StartS-pauseS && s.Found.Flank < 1+wide.Found.Density/2 {
 			return nil, true
 		}
 	}
 	return nil, false
 }
 
-// alias: a signal just outside the span passes the skirt of the radio's filter, and
-// comes in one sample rate away. Unless that lands on the raster, its offset shows it.
-func alias(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
-	rateHz := scene.Gram.RateHz
-	if !scene.Watched(s.Hz) {
+// alias rejects a signal from just outside the span, which passes the skirt of the radio's filter and appears one
+// sample rate away. It fits a channel only at its true frequency, unless the rate is a multiple of the channel spacing.
+func alias(s *measure.Signal, env *Environment) (*measure.Signal, bool) {
+	rateHz := env.Gram.RateHz
+	if !env.Watched(s.Hz) {
 		return nil, true
 	}
-	if math.Abs(s.Hz) < band.AliasFreeShare*rateHz/2 || !scene.Airband(s.Hz) || scene.Guard(s.Hz) || band.AliasesOnRaster(rateHz) {
+	if math.Abs(s.Hz) < band.AliasFreeShare*rateHz/2 || !env.Airband(s.Hz) || env.Guard(s.Hz) || band.AliasesOnRaster(rateHz) {
 		return nil, false
 	}
-	outside := math.Abs(scene.OffsetHz(s.Hz - math.Copysign(rateHz, s.Hz)))
-	return nil, outside < usualOffsetHz && math.Abs(scene.OffsetHz(s.Hz)) > outside+usualOffsetHz
+	outside := math.Abs(env.OffsetHz(s.Hz - math.Copysign(rateHz, s.Hz)))
+	return nil, outside < usualOffsetHz && math.Abs(env.OffsetHz(s.Hz)) > outside+usualOffsetHz
 }
 
-// dc: the receiver's own offset jumps and flickers on the very centre. A call there soon shows its speech.
-func dc(s *measure.Signal, scene *Scene) (*measure.Signal, bool) {
+// dc rejects the receiver's DC offset and the flicker noise around it. A real call on the centre is given patienceS to
+// show speech.
+func dc(s *measure.Signal, env *Environment) (*measure.Signal, bool) {
 	const carrierHz, flickerHz, patienceS = 3, 1500, 1.5
-	if s.Modulation.Heard() && s.Locked() || s.Found.Keyed && !s.Gone && s.DurationS() < patienceS {
+	if s.Modulation.HasAM() && s.Locked() || s.Found.Keyed && !s.Gone && s.DurationS() < patienceS {
 		return nil, false
 	}
 	if s.Line && s.Locked() {
 		return nil, math.Abs(s.Hz) < carrierHz && (s.Found.Keyed || s.DurationS() > patienceS)
 	}
-	return nil, math.Abs(s.Hz) < flickerHz && s.Found.WidthHz < band.NarrowHz && s.CN0Hz() < strongHz && (s.Steadiness.Coherence() < 0.5 || !s.Line)
+	return nil, math.Abs(s.Hz) < flickerHz && s.Found.WidthHz < band.NarrowHz && s.CN0Hz() < flickerLimitCN0Hz && (s.Stability.Coherence() < 0.5 || !s.Line)
 }
 
 const (
-	// Two measurements of frequency agree to within these: of locked carriers, of any lines, and of regions.
+	// These are the tolerances for comparing two frequencies: of locked carriers, of other lines, and of regions.
 	lockedSlackHz, unlockedSlackHz, regionSlackHz = 12, 250, 4000
 	// Most carriers are within a few hundred hertz of their channel's centre.
 	usualOffsetHz = 600
-	// Under faintHz, 33 dB-Hz, a signal's start is too vague to set beside another's.
-	faintHz = 2000
-	// strongHz, 55 dB-Hz, is more than flicker noise reaches.
-	strongHz = 3e5
-	// A carrier that is not faint has been locked within lockingS.
+	// Below faintCN0Hz, 33 dB-Hz, a signal's start is too imprecise to compare with another's.
+	faintCN0Hz = 2000
+	// Flicker noise stays below flickerLimitCN0Hz, 55 dB-Hz.
+	flickerLimitCN0Hz = 3e5
+	// A stable carrier that is not faint is locked within lockingS.
 	lockingS = 0.15
 )
 
-// slackHz is the error of setting a signal's frequency beside so many times another's.
-func slackHz(s, parent *measure.Signal, times float64) float64 {
+// slackHz returns the tolerance for comparing a signal's frequency with a multiple of its parent's.
+func slackHz(s, parent *measure.Signal, multiple float64) float64 {
 	switch {
 	case !s.Line || !parent.Line:
 		return regionSlackHz
 	case !s.Locked() || !parent.Locked():
-		return unlockedSlackHz * times
+		return unlockedSlackHz * multiple
 	}
-	return lockedSlackHz*(1+times) + 2*s.Steadiness.JitterHz() + times*parent.Steadiness.DriftHzPerS/3
+	return lockedSlackHz*(1+multiple) + 2*s.Stability.JitterHz() + multiple*parent.Stability.DriftHzPerS/3
 }
 
-func faint(s *measure.Signal) bool { return s.CN0Hz() < faintHz }
+func faint(s *measure.Signal) bool { return s.CN0Hz() < faintCN0Hz }
 
-// follows reports whether a signal could have been on just while another was.
-func follows(s, parent *measure.Signal, scene *Scene) bool {
+// follows reports whether a signal's start and end are consistent with parent having caused it.
+func follows(s, parent *measure.Signal, env *Environment) bool {
 	// A faint signal may seem to begin early, and one beside a spur late.
 	const earlySlices, lateSlices = 25, 6
-	// What is spread out makes no carrier.
+	// A signal without a carrier cannot cause one that has a stable carrier.
 	if parent == s || outlasts(s, parent) || s.Line && s.Locked() && !parent.Line {
 		return false
 	}
-	return scene.CameWith(s, parent) || s.EndAt > parent.StartAt && s.StartAt < parent.EndAt && (faint(s) && s.StartAt > parent.StartAt-earlySlices || s.StartAt >= parent.StartAt) && (faint(s) || s.StartAt < parent.StartAt+lateSlices && s.Crowded() || !s.Found.Keyed || s.Edges.Unseen || s.Edges.Lead > 0.2 || !s.Locked())
+	return env.BeganTogether(s, parent) || s.EndAt > parent.StartAt && s.StartAt < parent.EndAt && (faint(s) && s.StartAt > parent.StartAt-earlySlices || s.StartAt >= parent.StartAt) && (faint(s) || s.StartAt < parent.StartAt+lateSlices && s.Crowded() || !s.Found.Keyed || s.Edges.Unseen || s.Edges.Lead > 0.2 || !s.Locked())
 }

@@ -21,7 +21,7 @@ func call(hz, startS, cn0DBHz float64) sim.Signal {
 // want checks the explanation of the signal at hz, and returns it. No reason means an innocent call.
 func want(t *testing.T, r *stagetest.Rig, hz float64, reason event.Reason) explain.Explanation {
 	t.Helper()
-	why := explain.Explain(r.At(hz), &r.Scene)
+	why := explain.Explain(r.At(hz), &r.Env)
 	if why.Reason != reason {
 		t.Errorf("the signal at %.0f Hz is explained as %q, want %q", hz, why.Reason, reason)
 	}
@@ -99,9 +99,9 @@ func TestAlias(t *testing.T) {
 	want(t, r, middleHz, "")
 	want(t, r, rasterHz, "")
 	// Nothing on the emergency channel is dismissed for its offset.
-	r.Scene.Guard = func(float64) bool { return true }
+	r.Env.Guard = func(float64) bool { return true }
 	want(t, r, aliasHz, "")
-	r.Scene.Watched = func(hz float64) bool { return math.Abs(hz) < 100e3 }
+	r.Env.Watched = func(hz float64) bool { return math.Abs(hz) < 100e3 }
 	want(t, r, rasterHz, event.Alias)
 }
 
@@ -117,7 +117,7 @@ func TestIgnored(t *testing.T) {
 	const hz, nextHz = 3 * band.NarrowHz, 4 * band.NarrowHz
 	r := play(t, stagetest.Scene(sceneS, call(hz, startS, 50), call(nextHz, startS, 50)))
 	want(t, r, hz, "")
-	r.Scene.Ignored = func(at float64) bool { return math.Abs(at-hz) < band.NarrowHz/2 }
+	r.Env.Ignored = func(at float64) bool { return math.Abs(at-hz) < band.NarrowHz/2 }
 	want(t, r, hz, event.Ignored)
 	want(t, r, nextHz, "")
 }
@@ -130,6 +130,6 @@ func TestTooWide(t *testing.T) {
 	want(t, r, wideHz, event.Interference)
 	want(t, r, burstHz, "")
 	// Outside the airband a transmission may have any width.
-	r.Scene.Airband = func(float64) bool { return false }
+	r.Env.Airband = func(float64) bool { return false }
 	want(t, r, wideHz, "")
 }

@@ -8,25 +8,25 @@ const mostFrames = 40
 // Nearby says how close to the centre the nearest known signal lies.
 type Nearby uint8
 
-// A signal Beside the centre leaks into a slice's mean. One OnCenter cannot be told from it.
+// A signal Beside the centre leaks into a slice's mean. One OnCenter cannot be told from the DC offset.
 const (
 	Nothing Nearby = iota
 	Beside
 	OnCenter
 )
 
-// DC removes the receiver's DC offset, and spares a carrier on the centre.
+// DC removes the receiver's DC offset without removing a carrier on the centre.
 //
-// Each slice's mean is taken out, which notches 25 Hz to each side and with it
-// the worst of the flicker noise. When the mean leaves its resting place, only
-// the resting value is taken out, so that whatever has arrived shows.
+// Normally each slice's mean is subtracted, which notches 25 Hz to each side and so removes the worst of the flicker
+// noise. When the mean departs from its running average, only that average is subtracted, so that a new carrier stays
+// visible.
 type DC struct {
-	// rest is the usual mean, and wander the usual power of departures from it.
-	rest   complex128
-	wander float64
-	slices int
-	// away counts the slices of a departure that no signal accounts for.
-	away int
+	// offset is the running average of the slices' means, and variance is their variance about it.
+	offset   complex128
+	variance float64
+	slices   int
+	// departedSlices is the length of the present departure, while no known signal accounts for it.
+	departedSlices int
 }
 
 // Reset forgets the offset, which has jumped.
@@ -60,31 +60,31 @@ func (d *DC) Remove(slice *dsp.Slice, recent *dsp.Recent, nearby Nearby) {
 // follow learns from a slice's mean, and returns the offset to take out.
 func (d *DC) follow(mean complex128, nearby Nearby) complex128 {
 	const (
-		// These are memories, in slices. The slow one lets a carrier 4 Hz away leak in 30 dB down.
-		learnSlices, restSlices, slowSlices = 6, 8, 64
-		// Noise departs by this many times its usual power once in 20,000 slices.
+		// These are lengths of averaging, in slices. With slowSlices, a carrier 4 Hz away leaks in 30 dB down.
+		learnSlices, offsetSlices, slowSlices = 6, 8, 64
+		// Noise exceeds this multiple of the variance once in 20,000 slices.
 		departure = 10
-		// A departure that no signal is found in for half a second is a jump of the offset.
-		longestAway = 25
+		// If no signal is found within half a second of a departure, the offset itself has jumped.
+		longestDeparture = 25
 	)
-	if d.slices == 0 || d.away > longestAway {
-		*d = DC{rest: mean, slices: 1}
+	if d.slices == 0 || d.departedSlices > longestDeparture {
+		*d = DC{offset: mean, slices: 1}
 		return mean
 	}
-	step := mean - d.rest
+	step := mean - d.offset
 	switch power := dsp.Power(step); {
 	case nearby == OnCenter:
-		d.away = 0
+		d.departedSlices = 0
 	case nearby == Beside:
-		d.away, d.slices = 0, min(d.slices+1, slowSlices)
-		d.rest += step / complex(float64(d.slices), 0)
-	case d.slices > learnSlices && power > departure*d.wander:
-		d.away++
+		d.departedSlices, d.slices = 0, min(d.slices+1, slowSlices)
+		d.offset += step / complex(float64(d.slices), 0)
+	case d.slices > learnSlices && power > departure*d.variance:
+		d.departedSlices++
 	default:
-		d.wander += (power - d.wander) / float64(d.slices)
-		d.away, d.slices = 0, min(d.slices+1, slowSlices)
-		d.rest += step / complex(float64(min(d.slices, restSlices)), 0)
+		d.variance += (power - d.variance) / float64(d.slices)
+		d.departedSlices, d.slices = 0, min(d.slices+1, slowSlices)
+		d.offset += step / complex(float64(min(d.slices, offsetSlices)), 0)
 		return mean
 	}
-	return d.rest
+	return d.offset
 }

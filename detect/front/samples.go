@@ -51,18 +51,19 @@ func pileUp(samples []byte, format iq.Format) float64 {
 	return float64(atTop+atBottom) / float64(2*runs*len(run))
 }
 
-// Clipping says what share of a slice's values were clipped, and whether that
-// makes false signals. signalRatio is the power in the span over that of its noise.
+// Clipping returns the share of a slice's values that were clipped, and whether that makes spurious signals.
+// signalRatio is the total power in the span divided by that of its noise.
 //
-// Noise that clips now and then only adds a little noise. A signal that clips
-// does so in step with itself, and makes lines all over the span.
+// Occasional clipping of noise only adds a little noise. A signal clips periodically, which makes lines all over the
+// span.
 func Clipping(slice *dsp.Slice, format iq.Format, signalRatio float64) (share float64, overloaded bool) {
 	const (
-		// One value in 10,000 puts a signal's products about 55 dB below it.
+		// Clipping one value in 10,000 puts a signal's distortion products about 55 dB below it.
 		bySignal = 1e-4
-		// From here, even clipped noise has lost a decibel of whatever lies under it.
+		// At this share, even clipped noise weakens the signals under it by a decibel.
 		byNoise = 0.1
-		// Samples that were scaled down show this share at their extremes, under a signal that outweighs the noise so much.
+		// Samples that clipped before they were scaled down never reach full scale. They count as clipped if piledUp of
+		// them lie at their extremes while the span's power is dominantRatio times its noise.
 		piledUp, dominantRatio = 0.01, 20
 	)
 	share = slice.Clipped

@@ -3,7 +3,7 @@ package measure
 import (
 	"math"
 	"math/cmplx"
-	sorting "slices"
+	"slices"
 
 	"sensed/detect/spectrogram"
 	"sensed/dsp"
@@ -14,24 +14,25 @@ const (
 	channelBins = 16
 	// A segment is longPoints of narrowband IQ, about 27 ms, and the next begins half-way through it.
 	segmentFrames, hopFrames = 2 * longPoints / channelBins, longPoints / channelBins
-	// audioPoints of a segment's spectrum, on each side, are clear of the run's edges.
+	// Only audioPoints on each side of a segment's spectrum are used, which keeps clear of the edges of the extracted
+	// band.
 	audioPoints = 104
 	// mostSegments fit in the recent frames.
 	mostSegments = (RecentFrames + 40) / hopFrames
 	// keyClickFrames after a key-up and before a key-down are left out, since an edge is itself modulation.
 	keyClickFrames = 10
-	// Below audibleHz, 28 dB-Hz, a segment's carrier is too noisy to measure sidebands against.
-	audibleHz = 630
+	// Below audibleCN0Hz, 28 dB-Hz, a segment's carrier is too noisy to measure sidebands against.
+	audibleCN0Hz = 630
 )
 
-// segment is the spectrum of 27 ms around a carrier, turned so that the carrier is real.
+// segment is the spectrum of 27 ms around a carrier, rotated in phase so that the carrier is real.
 //
-// AM then gives upper = conj(lower), and PM the opposite. So 2·Re(upper·lower)
-// is AM's power less PM's, and noise or a line on one side adds nothing to its mean.
+// AM then gives upper = conj(lower), and PM gives upper = −conj(lower). So 2·Re(upper·lower) is the AM power less the
+// PM power, and neither noise nor a line on one side changes its mean.
 type segment struct {
 	carrier      float32
 	upper, lower [audioPoints]complex64
-	// whole says that few of its frames were cut out.
+	// whole says that the impulse blanker removed few enough of its frames for it to be used.
 	whole bool
 }
 
@@ -40,8 +41,8 @@ type segments struct {
 	count int
 }
 
-// Listen looks at the modulation of the signals that are due, the youngest key-ups first.
-// The work is bounded, so a crowd of new lines only delays its own verdicts.
+// Listen measures the modulation of the signals that are due, new key-ups first. The work in a slice is bounded, so a
+// flood of new lines delays their verdicts and does not stall the radio.
 func (m *Meter) Listen() {
 	g := m.gram
 	m.due = m.due[:0]
@@ -57,17 +58,17 @@ func (m *Meter) Listen() {
 			}
 			return s.listenAt - g.Now
 		}
-		sorting.SortStableFunc(m.due, func(a, b *Signal) int { return int(rank(a) - rank(b)) })
+		slices.SortStableFunc(m.due, func(a, b *Signal) int { return int(rank(a) - rank(b)) })
 		m.due = m.due[:most]
 	}
 	for _, s := range m.due {
-		m.look(s)
+		m.listenTo(s)
 	}
 }
 
-// look measures the frames of a signal that have not been measured.
-func (m *Meter) look(s *Signal) {
-	// An occasional look takes a few segments, twice a second.
+// listenTo measures a signal's modulation in the frames that have arrived since it was last measured.
+func (m *Meter) listenTo(s *Signal) {
+	// Continuous attention takes a batch every closeSlices. Occasional attention takes a few segments, twice a second.
 	const closeSlices, occasionalS, occasionalSegments = 4, 0.45, 4
 	g, r := m.gram, m.Recent
 	endAt := s.EndAt
@@ -81,35 +82,36 @@ func (m *Meter) look(s *Signal) {
 		first = max(first, last-(occasionalSegments+1)*hopFrames)
 	}
 	if m.Guard(s.Hz) && !s.Found.Wide() {
-		m.lookForBeacon(s, last)
+		m.followEnvelopePitch(s, last)
 	}
 	if !s.Line {
-		m.lookAtRegion(s)
+		m.measureRegion(s)
 		return
 	}
 	if s.Dormant() {
-		// The recent frames may still hold a call that lay on top of it, whose speech is not its own.
+		// The recent frames may still hold a call that covered this line, and that call's speech must not be credited
+		// to it.
 		first = max(first, m.frameAt(float64(m.search.CoveredTo(spectrogram.Around(s.middle, 3)))))
 	}
 	count := min(int(last-first)/hopFrames-1, mostSegments-1)
 	if count < 1 {
 		s.listenAt = g.Now + 1
 	}
-	if count < 1 || s.LevelHz < audibleHz {
+	if count < 1 || s.RecentCN0Hz < audibleCN0Hz {
 		return
 	}
 	own := &m.segments[0]
-	m.cut(own, s.Hz, first, count)
-	if other := m.strongest; other != nil && s.LevelHz < other.LevelHz/borrowingRatio {
-		m.cut(&m.segments[1], other.Hz, first, count)
+	m.cutSegments(own, s.Hz, first, count)
+	if other := m.strongest; other != nil && s.RecentCN0Hz < other.RecentCN0Hz/crossModulationRatio {
+		m.cutSegments(&m.segments[1], other.Hz, first, count)
 		own.subtract(&m.segments[1])
 	}
-	m.hear(s, own, first == s.listenedTo)
+	m.addBatch(s, own, first == s.listenedTo)
 	s.listenedTo = first + int64(count*hopFrames)
 }
 
-// extract puts the IQ of so many segments around a frequency in m.iq, from the middle of the frame first.
-// It returns the frames of their middle bin.
+// extract puts the narrowband IQ of count segments around hz in m.iq, starting from the middle of the frame first. It
+// returns the centre bin's value in each frame, which shows the frames that were blanked.
 func (m *Meter) extract(hz float64, first int64, count int) []complex64 {
 	g := m.gram
 	bin, frames := g.Nearest(hz), (count+1)*hopFrames+1
@@ -124,8 +126,8 @@ func (m *Meter) extract(hz float64, first int64, count int) []complex64 {
 	return column
 }
 
-// cut fills out with so many segments around a frequency, from the middle of the frame first.
-func (m *Meter) cut(out *segments, hz float64, first int64, count int) {
+// cutSegments fills out with the spectra of count segments around hz, starting from the middle of the frame first.
+func (m *Meter) cutSegments(out *segments, hz float64, first int64, count int) {
 	column := m.extract(hz, first, count)
 	out.count = count
 	for i := range count {
@@ -146,7 +148,7 @@ func (m *Meter) cut(out *segments, hz float64, first int64, count int) {
 	}
 }
 
-// missing counts the frames that were cut out for a spark, which read zero.
+// missing counts the frames that the impulse blanker removed, which read zero.
 func missing(column []complex64) (n int) {
 	for _, x := range column {
 		if x == 0 {
@@ -156,14 +158,14 @@ func missing(column []complex64) (n int) {
 	return n
 }
 
-// fillGaps puts the carrier back where frames were cut out, or each gap would be a click of AM.
+// fillGaps restores the carrier in blanked frames, or each gap would be measured as a click of AM.
 func (m *Meter) fillGaps(column []complex64) {
 	const hop, reach = channelBins / 2, 4
 	for f, x := range column {
 		if x != 0 {
 			continue
 		}
-		// The carrier is the mean of the IQ nearby, from the middles of frames that both survive.
+		// The carrier is estimated as the mean of the nearby IQ that lies between two unblanked frames.
 		var sum complex64
 		var samples float32
 		for near := max(f-reach, 0); near < min(f+reach, len(column)-1); near++ {
@@ -179,12 +181,12 @@ func (m *Meter) fillGaps(column []complex64) {
 	}
 }
 
-// borrowingRatio is how much weaker than the strongest signal a line must be for that to modulate it, 20 dB.
-// The carriers of one offset-carrier network, which do share their audio, are closer.
-const borrowingRatio = 100
+// Cross-modulation is subtracted only from lines that are crossModulationRatio, 20 dB, below the strongest signal. The
+// carriers of an offset-carrier network really do share their audio, and are closer in level than that.
+const crossModulationRatio = 100
 
-// subtract takes out whatever of the sidebands follows another signal's.
-// A receiver that compresses puts a strong call's speech on every line in the span.
+// subtract removes the part of the sidebands that correlates with another signal's, by least squares. A receiver in
+// compression cross-modulates a strong call's speech onto every line in the span.
 func (own *segments) subtract(other *segments) {
 	var cross complex64
 	var power float32

@@ -7,26 +7,26 @@ import (
 	"sensed/dsp"
 )
 
-// carrier holds a line at zero frequency, one sample to a frame. A Kalman filter
-// on frequency and drift steers it, so it follows an aircraft's Doppler shift
-// and holds its course through a fade.
+// carrier is a frequency-locked loop that mixes a line down to zero frequency, at one sample a frame. A Kalman filter
+// on frequency and drift steers it, so it follows an aircraft's Doppler shift and coasts through a fade.
 type carrier struct {
 	hz, driftHzPerS float64
-	// locked says that the line is within the filters.
+	// locked says that the line is within the passband of the level and slope filters.
 	locked bool
-	// variance is that of hz, of the two together, and of the drift.
+	// variance holds the Kalman covariance: the variance of hz, its covariance with the drift, and the variance of the
+	// drift.
 	variance [3]float64
-	// mixedHz is what the latest two slices were turned down by.
+	// mixedHz is the mixing frequency that was used in each of the latest two slices.
 	mixedHz [2]float64
 	phase   float64
-	// series holds the samples since the last close-in spectrum, of which the first fresh were in it.
+	// series holds the mixed samples. The first fresh of them are left over from the last close-in spectrum.
 	series []complex64
 	fresh  int
-	// levelHz is the recent strength in the filter.
-	levelHz float64
-	// acquireAt is the slice in which to look for the line again, while it is not locked.
+	// levelCN0Hz is the recent strength in the filter.
+	levelCN0Hz float64
+	// acquireAt is the slice in which to search for the line again, while it is not locked.
 	acquireAt int64
-	// lost counts the slices in which the line had power and was not in the filter.
+	// lost counts the slices in which the line's bins had power but the filter did not.
 	lost int
 }
 
@@ -37,49 +37,51 @@ type reading struct {
 	power float32
 }
 
-// Steadiness describes how a line holds its frequency.
-type Steadiness struct {
-	// DriftHzPerS is the size of its drift over the last half second or less, and Drift that with its sign.
+// Stability describes the frequency stability of a line.
+type Stability struct {
+	// Drift is the line's drift in Hz a second over the last half second or less, and DriftHzPerS is its magnitude.
 	DriftHzPerS, Drift float64
-	// EarlyDrift is the same for the stretch before that.
+	// EarlyDrift is Drift for the equally long interval before that.
 	EarlyDrift float64
-	// FastestHzPerS is the most that it has ever drifted one way through both stretches. A clock that has warmed up drifts no more.
+	// FastestHzPerS is the fastest drift that has ever held its direction through both intervals. It remembers a clock
+	// that drifted while warming up and has since settled.
 	FastestHzPerS float64
 	// course holds its latest frequencies, a slice apart.
 	course [64]float32
-	// Slips counts the times that it left the filter while it was on.
+	// Slips counts the losses of lock while the line was on air.
 	Slips int
 	// lowHz and highHz bound where it has been since it settled.
 	lowHz, highHz float64
-	// errors sums the squared errors of frequency beyond those of noise, with their weights.
+	// errors is the weighted sum of squared frequency errors, less what noise explains. weights is the sum of the
+	// weights.
 	errors, weights float64
-	// coherentHz and wholeHz sum its strength in the filter and in its bins.
-	coherentHz, wholeHz float64
-	// firstHz is where it was just after key-up, and settledHz where it was from a quarter of a second.
+	// coherentCN0Hz and totalCN0Hz sum its strength in the filter and in its bins.
+	coherentCN0Hz, totalCN0Hz float64
+	// firstHz is its frequency just after key-up, and settledHz its frequency a quarter of a second later.
 	firstHz, settledHz float64
 	slices             int64
-	// jumpsHz is how far it moved while the radio was away, which is no part of its course.
-	// rejoining counts the slices for which the next such jump is waited for.
+	// jumpsHz is the total change of frequency across breaks in the samples, which must not count as drift. rejoining
+	// counts down the slices in which the carrier may lock again after a break.
 	jumpsHz, lastHz float64
 	rejoining       int
 }
 
-// JitterHz is how far it strays from a smooth course.
-func (s *Steadiness) JitterHz() float64 { return math.Sqrt(max(s.errors, 0) / max(s.weights, 1e-9)) }
+// JitterHz is the rms deviation of the frequency from the Kalman filter's prediction.
+func (s *Stability) JitterHz() float64 { return math.Sqrt(max(s.errors, 0) / max(s.weights, 1e-9)) }
 
-// WanderHz is the distance between the highest and the lowest that it has been.
-func (s *Steadiness) WanderHz() float64 { return s.highHz - s.lowHz }
+// WanderHz is the range of the frequency since it settled.
+func (s *Stability) WanderHz() float64 { return s.highHz - s.lowHz }
 
 // SettlingHz is how far it moved in its first quarter of a second.
-func (s *Steadiness) SettlingHz() float64 { return math.Abs(s.settledHz - s.firstHz) }
+func (s *Stability) SettlingHz() float64 { return math.Abs(s.settledHz - s.firstHz) }
 
 // Coherence is the share of its power that lies within about 20 Hz of the carrier.
-func (s *Steadiness) Coherence() float64 { return s.coherentHz / max(s.wholeHz, leastCN0Hz) }
+func (s *Stability) Coherence() float64 { return s.coherentCN0Hz / max(s.totalCN0Hz, leastCN0Hz) }
 
 // rejoinSlices is the time that a carrier takes to lock again after a break.
 const rejoinSlices = 5
 
-func (s *Steadiness) note(hz, sliceS float64, locked bool) {
+func (s *Stability) note(hz, sliceS float64, locked bool) {
 	const settleSlices, longestSlices = 12, 24
 	if s.rejoining > 0 && s.slices > 0 {
 		if s.rejoining--; !locked && s.rejoining > 0 {
@@ -114,17 +116,17 @@ func (m *Meter) newCarrier(s *Signal, tone Tone) *carrier {
 	} else {
 		c.series = make([]complex64, 0, longPoints+3*m.gram.Frames)
 	}
-	*c = carrier{series: c.series[:0], hz: s.Hz, levelHz: s.LevelHz, acquireAt: m.gram.Now + 1}
+	*c = carrier{series: c.series[:0], hz: s.Hz, levelCN0Hz: s.RecentCN0Hz, acquireAt: m.gram.Now + 1}
 	m.lock(s, c, tone)
 	return c
 }
 
-// lock puts a carrier on a tone, if that is sure and holds a fair share of the signal's power.
+// lock tunes the loop to a tone, if that is significant and holds enough of the signal's power.
 func (m *Meter) lock(s *Signal, c *carrier, tone Tone) {
 	// An aircraft's Doppler shift moves by 10 Hz a second, and a transmitter settles faster at key-up.
 	const leastShare, errorHz, driftHzPerS = 0.15, 6, 60
-	if c.locked = tone.sure() && tone.CN0Hz > leastShare*s.LevelHz; c.locked {
-		c.hz, c.driftHzPerS, c.levelHz, c.lost = tone.Hz, 0, tone.CN0Hz, 0
+	if c.locked = tone.significant() && tone.CN0Hz > leastShare*s.RecentCN0Hz; c.locked {
+		c.hz, c.driftHzPerS, c.levelCN0Hz, c.lost = tone.Hz, 0, tone.CN0Hz, 0
 		c.variance = [3]float64{errorHz * errorHz, 0, driftHzPerS * driftHzPerS}
 		c.restart()
 		s.Hz = tone.Hz
@@ -140,7 +142,7 @@ func (m *Meter) center(s *Signal) {
 	s.Bins = bins{Lo: s.middle, Hi: s.middle}
 }
 
-// mix appends one slice of the line to its series, from the frame first.
+// mix mixes one slice of the line down to zero frequency, starting at the frame first, and appends it to the series.
 func (m *Meter) mix(c *carrier, first int64) {
 	g := m.gram
 	hz := c.hz + 1.5*c.driftHzPerS*g.SliceS
@@ -152,7 +154,7 @@ func (m *Meter) mix(c *carrier, first int64) {
 	bin := g.Nearest(hz)
 	d := g.Bin(hz) - float64(bin)
 	weights := [3]float64{d * (d - 1) / 2, 1 - d*d, d * (d + 1) / 2}
-	// The gain is within 0.1% of this curve for every d.
+	// This polynomial is within 0.1% of the interpolator's gain for every d.
 	gain := (1 - 0.39*d*d + 0.5*d*d*d*d) * float64(g.Bins) / 2 * float64(1-bin&1*2)
 	below, peak, above := m.columns[0][:g.Frames], m.columns[1][:g.Frames], m.columns[2][:g.Frames]
 	m.Recent.Read(below, bin-1, first)
@@ -169,7 +171,7 @@ func (m *Meter) mix(c *carrier, first int64) {
 	c.phase = dsp.Wrap(c.phase+advance*float64(g.Frames), 2*math.Pi)
 }
 
-// read filters the two slices of a series that end so many samples before its end.
+// read applies both filters to two slices of the series, ending ago samples before its end.
 func (m *Meter) read(c *carrier, ago int) (r reading, ok bool) {
 	from := len(c.series) - ago - len(m.level)
 	if from < 0 {
@@ -179,7 +181,7 @@ func (m *Meter) read(c *carrier, ago int) (r reading, ok bool) {
 	kept := float32(1)
 	for i, z := range c.series[from:][:len(m.level)] {
 		if z == 0 {
-			// The frame was cut out for a spark.
+			// The impulse blanker removed this frame.
 			kept -= m.level[i]
 		}
 		r.power += dsp.Power32(z) * m.level[i]
@@ -190,7 +192,7 @@ func (m *Meter) read(c *carrier, ago int) (r reading, ok bool) {
 	return r, true
 }
 
-// predict moves the estimate on by a slice.
+// predict is the Kalman filter's prediction step, over one slice.
 func (c *carrier) predict(sliceS float64) {
 	// In a second, the frequency may walk by about 5 Hz and the drift by about 30 Hz a second.
 	const walk, driftWalk = 25, 900
@@ -199,25 +201,27 @@ func (c *carrier) predict(sliceS float64) {
 	*v = [3]float64{v[0] + sliceS*(2*v[1]+sliceS*v[2]+walk), v[1] + sliceS*v[2], v[2] + sliceS*driftWalk}
 }
 
-// steer corrects the estimate by a reading of so much power, beside so much noise. Both are C/N0.
-func (m *Meter) steer(s *Signal, r reading, powerHz, noiseHz float64) {
-	// In a fade the phase swings, and says little of the frequency. Even out of one, echoes move it by pathHz.
+// steer is the Kalman filter's update step. powerCN0Hz is the reading's strength, and noiseHz the noise in the filter
+// on the same scale.
+func (m *Meter) steer(s *Signal, r reading, powerCN0Hz, noiseHz float64) {
+	// In a fade the phase swings, so the reading is trusted less. Even outside one, multipath moves the frequency by
+	// pathHz.
 	const reachHz, pathHz = 45, 3
 	c, v := s.carrier, &s.carrier.variance
 	offHz := float64(imag(dsp.Times(r.slope, dsp.Conj(r.level)))/dsp.Power32(r.level)) * m.slopeHz
 	errorHz := (c.mixedHz[0]+c.mixedHz[1])/2 + max(-reachHz, min(offHz, reachHz)) - c.hz
-	fade := max(1, c.levelHz/powerHz)
-	noise := m.slopeHz * m.slopeHz * noiseHz / powerHz / 2
+	fade := max(1, c.levelCN0Hz/powerCN0Hz)
+	noise := m.slopeHz * m.slopeHz * noiseHz / powerCN0Hz / 2
 	total := v[0] + 2*noise + pathHz*pathHz*fade*fade
 	hzGain, driftGain := v[0]/total, v[1]/total
 	c.hz, c.driftHzPerS = c.hz+hzGain*errorHz, c.driftHzPerS+driftGain*errorHz
 	*v = [3]float64{v[0] * (1 - hzGain), v[1] * (1 - hzGain), v[2] - driftGain*v[1]}
 
-	steady, weight := &s.Steadiness, 1/(noise+pathHz*pathHz*fade*fade)
+	steady, weight := &s.Stability, 1/(noise+pathHz*pathHz*fade*fade)
 	steady.errors, steady.weights = steady.errors+weight*(errorHz*errorHz-noise), steady.weights+weight
 }
 
-// reacquire looks for a line that is not in its filter, and restarts its series from the recent frames.
+// reacquire searches for an unlocked line with a zoom FFT and, if it locks, refills its series from the recent frames.
 func (m *Meter) reacquire(s *Signal) {
 	const everySlices = 4
 	g, c := m.gram, s.carrier

@@ -2,20 +2,20 @@ package measure
 
 import (
 	"math"
-	sorting "slices"
+	"slices"
 
 	"sensed/detect/spectrogram"
 	"sensed/dsp"
 )
 
-// edgeSlices is how long to look on each side of an edge: the longer, the fainter the signal.
+// edgeSlices returns how many slices to average on each side of an edge. A fainter signal needs more.
 func (m *Meter) edgeSlices(density float64) int64 {
 	const least, most, wantedSigmas = 2, 24, 5
 	ratio := wantedSigmas * m.gram.Spread(bins{}) / max(density, 1e-3)
 	return int64(max(least, min(ratio*ratio, most)))
 }
 
-// measureStart finds when a new signal began, and how.
+// measureStart finds when a new signal began, and describes its rising edge.
 func (m *Meter) measureStart(s *Signal) {
 	g, f := m.gram, &s.Found
 	onset, level := f.Slices.Lo, max(f.Density, 1e-3)
@@ -32,9 +32,9 @@ func (m *Meter) measureStart(s *Signal) {
 		s.StartAt = float64(onset) + 1 - min(1, max(0, at(onset))/level)
 	}
 	e, n := &s.Edges, m.edgeSlices(level)
-	before := slices{Lo: max(onset-n, g.Oldest()), Hi: onset - 1}
-	after := slices{Lo: min(onset+1, g.Now), Hi: min(onset+n, g.Now)}
-	e.Unseen = onset <= f.Since || g.TouchesAbsence(slices{Lo: onset - n/4, Hi: onset + n/4})
+	before := sliceSpan{Lo: max(onset-n, g.Oldest()), Hi: onset - 1}
+	after := sliceSpan{Lo: min(onset+1, g.Now), Hi: min(onset+n, g.Now)}
+	e.Unseen = onset <= f.Since || g.TouchesAbsence(sliceSpan{Lo: onset - n/4, Hi: onset + n/4})
 	e.Rise = m.excess(s, after, f.Bins) / level
 	if before.Len() > 0 {
 		e.Lead = m.excess(s, before, f.Bins) / level
@@ -46,14 +46,15 @@ func (m *Meter) measureStart(s *Signal) {
 		}
 	}
 	if s.Line && f.Keyed {
-		e.Gathered = m.trade(s, after, slices{Lo: onset - tradeSlices, Hi: onset - 2})
+		e.ShiftAtStart = m.powerShift(s, after, sliceSpan{Lo: onset - shiftSlices, Hi: onset - 2})
 	}
 	if c := s.carrier; c != nil && c.locked {
 		m.measureCoherentStart(s, c)
 	}
 }
 
-// measureCoherentStart looks for a carrier's key-up in its own filter, which a line beside it does not reach.
+// measureCoherentStart finds a carrier's key-up in the output of its narrow filter, which excludes other lines in the
+// same bins.
 func (m *Meter) measureCoherentStart(s *Signal, c *carrier) {
 	// The filter's output has settled this many readings from an edge.
 	const settled = 3
@@ -73,14 +74,14 @@ func (m *Meter) measureCoherentStart(s *Signal, c *carrier) {
 		return
 	}
 	// The key-up is the last rise to about the highest level.
-	highest := sorting.Max(levels)
+	highest := slices.Max(levels)
 	for i, level := range levels {
 		if level > highest/1.5 {
 			top = i
 		}
 	}
-	// An older line in the filter is there on both sides of the edge.
-	under := math.Sqrt(m.underHz(s) * g.Floor.Density(s.middle))
+	// An older line within the filter adds to the level on both sides of the edge, so the half-way level allows for it.
+	under := math.Sqrt(m.leakageCN0Hz(s) * g.Floor.Density(s.middle))
 	peak := 0.0
 	for _, level := range levels[max(0, top-settled) : top+1] {
 		peak = max(peak, level)
@@ -114,46 +115,48 @@ func (m *Meter) footprint(s *Signal) (in bins, level float64) {
 func (m *Meter) fall(s *Signal) float64 {
 	in, level := m.footprint(s)
 	last := int64(s.EndAt)
-	before := slices{Lo: max(last-m.edgeSlices(level), m.gram.Oldest(), int64(s.StartAt)+1), Hi: last - 1}
+	before := sliceSpan{Lo: max(last-m.edgeSlices(level), m.gram.Oldest(), int64(s.StartAt)+1), Hi: last - 1}
 	if before.Len() < 1 {
 		return 1
 	}
 	return m.excess(s, before, in) / level
 }
 
-// measureEnd describes how a signal went.
+// measureEnd describes a signal's falling edge.
 func (m *Meter) measureEnd(s *Signal) {
 	g, last := m.gram, int64(s.EndAt)
 	in, level := m.footprint(s)
 	s.Edges.Fall = m.fall(s)
-	if after := (slices{Lo: max(last+1, g.Oldest()), Hi: min(last+1+m.edgeSlices(level), g.Now)}); after.Len() > 0 && s.Line {
+	if after := (sliceSpan{Lo: max(last+1, g.Oldest()), Hi: min(last+1+m.edgeSlices(level), g.Now)}); after.Len() > 0 && s.Line {
 		wide := spectrogram.Around(s.middle, 3)
 		s.Edges.Tail = m.excess(s, after, wide) * float64(wide.Len()) / float64(in.Len()) / level
-		s.Edges.Spread = m.trade(s, slices{Lo: last - 4, Hi: last - 1}, slices{Lo: last + 2, Hi: last + tradeSlices})
+		s.Edges.ShiftAtEnd = m.powerShift(s, sliceSpan{Lo: last - 4, Hi: last - 1}, sliceSpan{Lo: last + 2, Hi: last + shiftSlices})
 	}
 }
 
-// tradeSlices, a third of a second, is how long the surroundings of an edge are averaged for.
-const tradeSlices = 16
+// shiftSlices, a third of a second, is how long the surroundings of an edge are averaged for.
+const shiftSlices = 16
 
-// trade returns how much more broad energy lay around a line while it was off than while it was on.
-func (m *Meter) trade(s *Signal, on, off slices) (t Trade) {
-	// Narrow FM and FSK reach nearHz, and broadcast FM farHz. The noise in so many bins hides a line under leastHz, 33 dB-Hz.
-	const nearHz, farHz, leastHz = 7e3, 50e3, 2000
+// powerShift returns how much more broad energy surrounded a line while it was off than while it was on, as a share of
+// the line's power.
+func (m *Meter) powerShift(s *Signal, on, off sliceSpan) (t PowerShift) {
+	// Narrow FM and FSK spread to nearHz, and broadcast FM to farHz. Below weakestCN0Hz, 33 dB-Hz, the noise in that
+	// many bins swamps the measurement.
+	const nearHz, farHz, weakestCN0Hz = 7e3, 50e3, 2000
 	g := m.gram
 	on, off = on.Within(g.Latest(g.Kept())), off.Within(g.Latest(g.Kept()))
-	if on.Len() < 1 || off.Len() < 1 || s.CN0Hz() < leastHz || g.TouchesAbsence(on.Join(off)) {
+	if on.Len() < 1 || off.Len() < 1 || s.CN0Hz() < weakestCN0Hz || g.TouchesAbsence(on.Join(off)) {
 		return t
 	}
 	share := func(reachHz float64) float64 {
 		in := spectrogram.Around(s.middle, g.BinsIn(reachHz)).Within(g.All())
-		mean := func(over slices) (sum float64) {
+		mean := func(over sliceSpan) (sum float64) {
 			for slice := over.Lo; slice <= over.Hi; slice++ {
-				sum += m.search.Breadth(slice, in)
+				sum += m.search.BroadExcess(slice, in)
 			}
 			return sum / float64(over.Len())
 		}
 		return (mean(off) - mean(on)) * float64(in.Len()) * g.BinHz / s.CN0Hz()
 	}
-	return Trade{share(nearHz), share(farHz)}
+	return PowerShift{share(nearHz), share(farHz)}
 }

@@ -43,7 +43,7 @@ func TestACarrierIsMeasuredToAFewHertz(t *testing.T) {
 		stagetest.Near(t, "the frequency", s.Hz, hz, 4)
 		stagetest.Near(t, "the mean frequency", s.MeanHz(), hz, 3)
 		stagetest.Near(t, "the strength", dsp.DB(s.CN0Hz()), cn0DBHz, 1)
-		stagetest.Near(t, "the coherence", s.Steadiness.Coherence(), 1, 0.2)
+		stagetest.Near(t, "the coherence", s.Stability.Coherence(), 1, 0.2)
 	}
 }
 
@@ -52,7 +52,7 @@ func TestDriftIsFollowed(t *testing.T) {
 		sent := signal(sim.Carrier, 50)
 		sent.DriftHzPerS = driftHzPerS
 		s := measured(t, sent)
-		stagetest.Near(t, "the drift", s.Steadiness.Drift, driftHzPerS, 3+0.1*math.Abs(driftHzPerS))
+		stagetest.Near(t, "the drift", s.Stability.Drift, driftHzPerS, 3+0.1*math.Abs(driftHzPerS))
 		// The latest reading is up to 0.1 s old.
 		stagetest.Near(t, "the last frequency", s.Hz, hz+2*driftHzPerS, 3+0.1*math.Abs(driftHzPerS))
 	}
@@ -77,35 +77,35 @@ func TestEdgesAreWhereTheKeyWas(t *testing.T) {
 
 func TestAMIsToldFromPM(t *testing.T) {
 	am := &measured(t, signal(sim.Voice, 55)).Modulation
-	if power, _ := am.Loudness(); !am.Heard() || math.Abs(am.Quadrature()) > power/5 {
-		t.Errorf("AM: heard %v, %.4f in phase, %.4f in quadrature", am.Heard(), power, am.Quadrature())
+	if power, _ := am.Loudness(); !am.HasAM() || math.Abs(am.Quadrature()) > power/5 {
+		t.Errorf("AM: heard %v, %.4f in phase, %.4f in quadrature", am.HasAM(), power, am.Quadrature())
 	}
-	if bare := &measured(t, signal(sim.Carrier, 55)).Modulation; bare.Segments == 0 || bare.Heard() {
-		t.Errorf("a bare carrier: heard %v in %d segments", bare.Heard(), bare.Segments)
+	if bare := &measured(t, signal(sim.Carrier, 55)).Modulation; bare.Segments == 0 || bare.HasAM() {
+		t.Errorf("a bare carrier: heard %v in %d segments", bare.HasAM(), bare.Segments)
 	}
 	scene := stagetest.Scene(startS + 2)
 	scene.Interferers = []sim.Interferer{{Kind: sim.NarrowFM, FrequencyHz: stagetest.CenterHz + hz, StartS: startS, CN0DBHz: 55, DeviationHz: 500}}
 	pm := &stagetest.New(t, scene).Play(nil).At(hz).Modulation
-	if power, _ := pm.Loudness(); pm.Heard() || pm.Vowel.Sigmas() > -3 || pm.Quadrature() <= max(power, 0) {
-		t.Errorf("PM: heard %v at %.1f sigmas, %.4f in phase, %.4f in quadrature", pm.Heard(), pm.Vowel.Sigmas(), power, pm.Quadrature())
+	if power, _ := pm.Loudness(); pm.HasAM() || pm.LowBand.Sigmas() > -3 || pm.Quadrature() <= max(power, 0) {
+		t.Errorf("PM: heard %v at %.1f sigmas, %.4f in phase, %.4f in quadrature", pm.HasAM(), pm.LowBand.Sigmas(), power, pm.Quadrature())
 	}
 }
 
 func TestSpeechIsToldFromAFixedTone(t *testing.T) {
 	speech, fixed := &measured(t, signal(sim.Voice, 60)).Modulation, &measured(t, tone(800, 0.5)).Modulation
-	if speech.Fixed() > 0.75 || fixed.Fixed() < 0.9 {
-		t.Errorf("the lines of speech are %.2f alike, and those of a tone %.2f", speech.Fixed(), fixed.Fixed())
+	if speech.LineCorrelation() > 0.75 || fixed.LineCorrelation() < 0.9 {
+		t.Errorf("the lines of speech are %.2f alike, and those of a tone %.2f", speech.LineCorrelation(), fixed.LineCorrelation())
 	}
-	wavering, _ := speech.Syllables()
-	if even, _ := fixed.Syllables(); wavering < 0.5 || even > 0.2 {
+	wavering, _ := speech.LoudnessVariation()
+	if even, _ := fixed.LoudnessVariation(); wavering < 0.5 || even > 0.2 {
 		t.Errorf("speech wavers by %.2f, and a tone by %.2f", wavering, even)
 	}
 }
 
 func TestOnlyFixedLinesLast(t *testing.T) {
 	speech, hum := &measured(t, signal(sim.Voice, 60)).Modulation, &measured(t, tone(720, 0.5)).Modulation
-	if speech.Lasting() > 0.4 || hum.Lasting() < 0.9 || speech.Phrasing() < 0.3 || hum.Phrasing() > 0.1 {
-		t.Errorf("lasting lines %.2f and phrasing %.2f in speech, and %.2f and %.2f in a tone", speech.Lasting(), speech.Phrasing(), hum.Lasting(), hum.Phrasing())
+	if speech.LinePersistence() > 0.4 || hum.LinePersistence() < 0.9 || speech.SlowVariation() < 0.3 || hum.SlowVariation() > 0.1 {
+		t.Errorf("lasting lines %.2f and phrasing %.2f in speech, and %.2f and %.2f in a tone", speech.LinePersistence(), speech.SlowVariation(), hum.LinePersistence(), hum.SlowVariation())
 	}
 }
 
@@ -124,8 +124,8 @@ func TestPowerThatGathersInALineIsMeasured(t *testing.T) {
 		if i < 0 {
 			t.Fatalf("%s: the carrier was not found", name)
 		}
-		stagetest.Near(t, name+", the share from nearby", r.Signals[i].Edges.Gathered.Near, c.near, 0.3)
-		stagetest.Near(t, name+", the share from all around", r.Signals[i].Edges.Gathered.Far, c.far, 0.3)
+		stagetest.Near(t, name+", the share from nearby", r.Signals[i].Edges.ShiftAtStart.Near, c.near, 0.3)
+		stagetest.Near(t, name+", the share from all around", r.Signals[i].Edges.ShiftAtStart.Far, c.far, 0.3)
 	}
 }
 
@@ -146,16 +146,16 @@ func TestDepthOfAToneFarAboveTheNoise(t *testing.T) {
 	}
 }
 
-func TestASecondCarrierIsARival(t *testing.T) {
+func TestASecondCarrierIsMeasured(t *testing.T) {
 	first := signal(sim.Voice, 60)
-	if alone := measured(t, first); alone.Rival != (measure.Rival{}) {
-		t.Errorf("a lone call has the rival %+v", alone.Rival)
+	if alone := measured(t, first); alone.SecondCarrier != (measure.SecondCarrier{}) {
+		t.Errorf("a lone call has a second carrier, %+v", alone.SecondCarrier)
 	}
 	// The first is within an echo's reach, and the others are in the audio.
 	for _, apartHz := range []float64{90, -600, 1700} {
-		rival := measured(t, first, stagetest.Signal(sim.Carrier, hz+apartHz, startS+0.9, 0, 50)).Rival
-		stagetest.Near(t, "the rival's distance", rival.ApartHz, apartHz, 15)
-		stagetest.Near(t, "the rival's share in dB", dsp.DB(rival.Share), -10, 2)
+		second := measured(t, first, stagetest.Signal(sim.Carrier, hz+apartHz, startS+0.9, 0, 50)).SecondCarrier
+		stagetest.Near(t, "the second's distance", second.ApartHz, apartHz, 15)
+		stagetest.Near(t, "the second's share in dB", dsp.DB(second.Share), -10, 2)
 	}
 }
 

@@ -3,27 +3,27 @@ package measure
 import (
 	"cmp"
 	"math"
-	sorting "slices"
+	"slices"
 
 	"sensed/detect/search"
 	"sensed/detect/spectrogram"
 	"sensed/dsp"
 )
 
-// RecentFrames is the look-back that a Meter needs, about 160 ms. It reaches
-// from before a key-up to the first look at its modulation.
+// RecentFrames is the look-back that a Meter needs, about 160 ms. It covers the time from just before a key-up to the
+// first measurement of modulation.
 const RecentFrames = 184
 
 // Meter follows the signals of one tuning.
 type Meter struct {
 	// Signals are in order of frequency.
 	Signals []*Signal
-	// Recent and Bench must be set before any slice is followed.
+	// Recent and Buffers must be set before any slice is followed.
 	Recent *dsp.Recent
-	*Bench
+	*Buffers
 	// Guard reports whether a frequency, from the centre, counts as the emergency channel.
 	Guard func(hz float64) bool
-	// WideOffsetHz returns how far a frequency, from the centre, is above the nearest 25 kHz channel's.
+	// WideOffsetHz returns how far a frequency, from the centre, is above the centre of the nearest 25 kHz channel.
 	WideOffsetHz func(hz float64) float64
 
 	gram   *spectrogram.Spectrogram
@@ -31,19 +31,19 @@ type Meter struct {
 	// strongest is the signal that can compress the receiver, if any.
 	strongest *Signal
 	lastID    uint64
-	churn     []churnCell
-	// due is scratch, and spare holds the carriers that no signal has.
+	briefs    []briefCell
+	// due is scratch space, and spare holds unused carriers for reuse.
 	due   []*Signal
 	spare []*carrier
 }
 
 // NewMeter returns a Meter with no signals.
 func NewMeter(gram *spectrogram.Spectrogram, s *search.Search) *Meter {
-	return &Meter{gram: gram, search: s, churn: make([]churnCell, gram.Bins/spectrogram.CellBins)}
+	return &Meter{gram: gram, search: s, briefs: make([]briefCell, gram.Bins/spectrogram.CellBins)}
 }
 
-// Full reports whether there is no room to follow a finding. The limit is twice the lines of the
-// worst public capture, which has 30 in 260 kHz, and a quarter more for those that were seen to key up.
+// Full reports whether there is no room to follow another finding. The limit is twice the density of lines in the worst
+// public capture, which has 30 in 260 kHz. Findings that were seen to key up get a quarter more.
 func (m *Meter) Full(f *search.Finding) bool {
 	most := 64 + m.gram.Bins/7
 	if f.Keyed {
@@ -55,7 +55,7 @@ func (m *Meter) Full(f *search.Finding) bool {
 // Near returns the signals within reachHz of a frequency.
 func (m *Meter) Near(hz, reachHz float64) []*Signal {
 	byHz := func(s *Signal, hz float64) int { return cmp.Compare(s.Hz, hz) }
-	from, _ := sorting.BinarySearchFunc(m.Signals, hz-reachHz, byHz)
+	from, _ := slices.BinarySearchFunc(m.Signals, hz-reachHz, byHz)
 	to := from
 	for to < len(m.Signals) && m.Signals[to].Hz <= hz+reachHz {
 		to++
@@ -68,10 +68,10 @@ func (m *Meter) Open(f *search.Finding, tone Tone) *Signal {
 	g := m.gram
 	m.lastID++
 	s := &Signal{
-		ID: m.lastID, Found: *f, Line: f.Line, Hz: f.Hz, Bins: f.Bins, LevelHz: max(f.Power*g.BinHz, leastCN0Hz),
-		middle: f.Bins.Lo, foundBin: f.Bins.Lo, Churn: m.churnAround(f.Bins.Middle()),
+		ID: m.lastID, Found: *f, Line: f.Line, Hz: f.Hz, Bins: f.Bins, RecentCN0Hz: max(f.Power*g.BinHz, leastCN0Hz),
+		middle: f.Bins.Lo, foundBin: f.Bins.Lo, BriefSignals: m.briefsAround(f.Bins.Middle()),
 	}
-	s.FoundHz = s.LevelHz
+	s.InitialCN0Hz = s.RecentCN0Hz
 	m.takeBase(s)
 	if s.Line {
 		for i := range s.profile {
@@ -83,10 +83,11 @@ func (m *Meter) Open(f *search.Finding, tone Tone) *Signal {
 	m.takeBefore(s)
 	s.EndAt, s.StartS = s.StartAt, g.TimeS(s.StartAt)
 	s.EndS, s.Partial = s.StartS, g.TouchesAbsence(spectrogram.Around(int64(s.StartAt), 0))
-	// Too faint to show in any one slice, it is taken as present until the frames begin.
+	// The signal is followed from its onset. A faint one may not show in single slices, so it is assumed present in
+	// those that are older than the recent frames.
 	framedFrom := g.Now + 1 - int64(m.Recent.Held()/g.Frames)
 	for slice := min(int64(s.StartAt), g.Now); slice <= g.Now; slice++ {
-		if m.follow(s, slice, slice >= framedFrom); slice < framedFrom-1 && s.Missing && s.LevelHz < faintHz {
+		if m.follow(s, slice, slice >= framedFrom); slice < framedFrom-1 && s.Missing && s.RecentCN0Hz < faintCN0Hz {
 			m.confirm(s, float64(slice+1))
 		}
 	}
@@ -94,19 +95,21 @@ func (m *Meter) Open(f *search.Finding, tone Tone) *Signal {
 		s.listenedTo = m.frameAt(s.StartAt) + keyClickFrames
 	}
 	at := len(m.Signals) - len(m.Near(s.Hz+g.RateHz, g.RateHz))
-	m.Signals = sorting.Insert(m.Signals, at, s)
+	m.Signals = slices.Insert(m.Signals, at, s)
 	if f.Keyed || s.Gone {
 		m.Claim(s)
 		return s
 	}
-	// Nearly all that have always been there are interference, which must not hide the calls beside them.
+	// A signal with no observed key-up is nearly always interference. It starts dormant, so that it does not hide calls
+	// beside it.
 	if m.Attend(s, Probing); s.Line {
 		m.refresh(s)
 	}
 	return s
 }
 
-// takeBase notes the background under a signal. One that has always been there is itself that background.
+// takeBase records the background under a signal. A signal with no observed key-up is already part of the learned
+// background, so the floor is used instead.
 func (m *Meter) takeBase(s *Signal) {
 	for i := range s.base {
 		switch {
@@ -120,11 +123,12 @@ func (m *Meter) takeBase(s *Signal) {
 	}
 }
 
-// takeBefore notes what lay beside a line before it came, whether or not that is a known signal.
+// takeBefore records the excess around a line just before it began, so that an old spur is not later taken for a second
+// carrier.
 func (m *Meter) takeBefore(s *Signal) {
-	const looks = 12
+	const beforeSlices = 12
 	g := m.gram
-	over := slices{Lo: max(int64(s.StartAt)-looks, g.Oldest()), Hi: int64(s.StartAt) - 1}
+	over := sliceSpan{Lo: max(int64(s.StartAt)-beforeSlices, g.Oldest()), Hi: int64(s.StartAt) - 1}
 	for i := range s.before {
 		if k := s.foundBin + i - len(s.before)/2; s.Line && over.Len() > 0 && g.All().Has(k) {
 			s.before[i] = float32(g.Mean(over, spectrogram.Around(k, 0)) - 1)
@@ -134,29 +138,29 @@ func (m *Meter) takeBefore(s *Signal) {
 
 // Drop stops following a signal.
 func (m *Meter) Drop(s *Signal) {
-	if s.Dormant() && s.Line && !s.Repeat && (s.LevelHz > faintHz || s.Found.Keyed) {
-		m.search.Vacate(m.reach(s))
+	if s.Dormant() && s.Line && !s.Repeat && (s.RecentCN0Hz > faintCN0Hz || s.Found.Keyed) {
+		m.search.ForgetLine(m.reach(s))
 	}
-	m.noteChurn(s)
+	m.noteBrief(s)
 	attention := s.Attention
 	m.Attend(s, Asleep)
 	s.Attention = attention
-	m.spend(s)
-	// What a strong signal has made in the receiver may be found only after it has gone.
-	if s.Missing, s.dropped = true, true; s.LevelHz < rememberedHz || s.Repeat {
-		m.Signals = sorting.DeleteFunc(m.Signals, func(other *Signal) bool { return other == s })
+	m.markEnded(s)
+	// A strong signal stays in the list for a while, since its images and products may be found only after it has gone.
+	if s.Missing, s.dropped = true, true; s.RecentCN0Hz < rememberedCN0Hz || s.Repeat {
+		m.Signals = slices.DeleteFunc(m.Signals, func(other *Signal) bool { return other == s })
 	}
 	if m.strongest == s {
 		m.strongest = nil
 	}
 }
 
-// A signal from rememberedHz, 45 dB-Hz, stays among the Signals for rememberedS after it has gone.
-const rememberedHz, rememberedS = 30e3, 3
+// A signal of at least rememberedCN0Hz, 45 dB-Hz, stays among the Signals for rememberedS after it has gone.
+const rememberedCN0Hz, rememberedS = 30e3, 3
 
-// Forget drops the signals that are only remembered.
+// Forget removes the dropped signals that have been kept for rememberedS or, with all, every one of them.
 func (m *Meter) Forget(all bool) {
-	m.Signals = sorting.DeleteFunc(m.Signals, func(s *Signal) bool {
+	m.Signals = slices.DeleteFunc(m.Signals, func(s *Signal) bool {
 		return s.dropped && (all || (float64(m.gram.Now)-s.EndAt)*m.gram.SliceS > rememberedS)
 	})
 }
@@ -181,10 +185,10 @@ func (m *Meter) Attend(s *Signal, attention Attention) {
 		m.spare, s.carrier = append(m.spare, c), nil
 		s.presence.forgetReadings()
 		for i := range s.profile {
-			s.profile[i] = s.LevelHz / m.gram.BinHz / dsp.HannNoiseBins * math.Pow(dsp.HannResponse(m.gram.Bin(s.Hz)-float64(s.middle+i-2)), 2)
+			s.profile[i] = s.RecentCN0Hz / m.gram.BinHz / dsp.HannNoiseBins * math.Pow(dsp.HannResponse(m.gram.Bin(s.Hz)-float64(s.middle+i-2)), 2)
 		}
 	default:
-		m.search.Vacate(m.reach(s))
+		m.search.ForgetLine(m.reach(s))
 		s.carrier = m.newCarrier(s, Tone{})
 	}
 }
@@ -199,7 +203,7 @@ func (m *Meter) Follow() {
 			m.follow(s, m.gram.Now, true)
 			m.Claim(s)
 		}
-		if s.Line && !s.Missing && s.LevelHz > compressingHz && (m.strongest == nil || s.LevelHz > m.strongest.LevelHz) {
+		if s.Line && !s.Missing && s.RecentCN0Hz > compressingCN0Hz && (m.strongest == nil || s.RecentCN0Hz > m.strongest.RecentCN0Hz) {
 			m.strongest = s
 		}
 	}
@@ -208,7 +212,7 @@ func (m *Meter) Follow() {
 			m.followAsleep(s)
 		}
 	}
-	// Signals seldom pass each other, so this is one comparison each.
+	// An insertion sort restores the order. Signals seldom cross, so it usually costs one comparison each.
 	for i := 1; i < len(m.Signals); i++ {
 		for j := i; j > 0 && m.Signals[j].Hz < m.Signals[j-1].Hz; j-- {
 			m.Signals[j], m.Signals[j-1] = m.Signals[j-1], m.Signals[j]
@@ -217,12 +221,12 @@ func (m *Meter) Follow() {
 }
 
 const (
-	// Below faintHz, 30 dB-Hz, one slice's power no longer shows whether a line is there.
-	faintHz = 1000
-	// From sidebandsShowHz, 32 dB-Hz, a call's sidebands could be taken for signals.
-	sidebandsShowHz = 1600
-	// From compressingHz, 68 dB-Hz, a signal outweighs a dongle's noise, and can move its gain.
-	compressingHz = 6e6
+	// Below faintCN0Hz, 30 dB-Hz, one slice's power no longer shows whether a line is there.
+	faintCN0Hz = 1000
+	// From sidebandsCN0Hz, 32 dB-Hz, a call's sidebands could be taken for signals.
+	sidebandsCN0Hz = 1600
+	// From compressingCN0Hz, 68 dB-Hz, a signal outweighs a dongle's noise, and can move its gain.
+	compressingCN0Hz = 6e6
 )
 
 // reach returns the bins that a signal puts power in.
@@ -230,37 +234,37 @@ func (m *Meter) reach(s *Signal) bins {
 	switch {
 	case !s.Line:
 		return s.Bins.Widen(3)
-	case s.LevelHz < sidebandsShowHz:
+	case s.RecentCN0Hz < sidebandsCN0Hz:
 		return spectrogram.Around(s.middle, 2)
 	}
 	return spectrogram.Around(s.middle, m.gram.BinsIn(search.SidebandHz))
 }
 
-// Claim keeps the search out of an awake signal's bins in the latest slice.
+// Claim keeps the search from finding an active signal again, by covering its bins in the latest slice.
 func (m *Meter) Claim(s *Signal) {
 	// No sideband of AM has over a quarter of its carrier's power, and noise does not reach leastLevel.
 	const carrierShare, regionRatio, leastLevel = 0.7, 6, 4
-	if s.Gone || s.Missing && s.LevelHz > faintHz {
-		// A reply may come at once.
-		m.spend(s)
+	if s.Gone || s.Missing && s.RecentCN0Hz > faintCN0Hz {
+		// Its bins are left uncovered, because a reply may start at once.
+		m.markEnded(s)
 		return
 	}
 	g := m.gram
 	level := regionRatio * g.At(g.Now, s.Bins)
 	if s.Line {
-		level = carrierShare * max(s.LevelHz/g.BinHz/dsp.HannNoiseBins, g.At(g.Now, s.Bins))
-		// Its own bins hold nothing new, however it grows.
+		level = carrierShare * max(s.RecentCN0Hz/g.BinHz/dsp.HannNoiseBins, g.At(g.Now, s.Bins))
+		// Nothing new is searched for in the carrier's own bins, however much they rise.
 		m.search.Cover(spectrogram.Around(s.middle, 1), math.Inf(1), true)
 	}
 	if !m.search.Airband(s.Hz) {
-		// There, a signal may be made of many lines.
+		// Outside the airband one signal may consist of many lines, so none is searched for within its reach.
 		level = math.Inf(1)
 	}
 	m.search.Cover(m.reach(s), level+leastLevel, s.Line)
 }
 
-// spend keeps what has been heard of a signal, with its key click, from being found again.
-func (m *Meter) spend(s *Signal) {
+// markEnded keeps the search from finding a signal's past, or its final key click, as a new signal.
+func (m *Meter) markEnded(s *Signal) {
 	const clickSlices = 0.6
 	m.search.Ended(m.reach(s), int64(s.EndAt+clickSlices)+1)
 }
@@ -271,7 +275,7 @@ func (m *Meter) frameAt(at float64) int64 {
 }
 
 // excess returns a signal's mean excess in some bins over some slices.
-func (m *Meter) excess(s *Signal, over slices, in bins) float64 {
+func (m *Meter) excess(s *Signal, over sliceSpan, in bins) float64 {
 	base := float64(s.base[0])
 	if s.Line {
 		base = 0
@@ -289,20 +293,20 @@ func (m *Meter) excess(s *Signal, over slices, in bins) float64 {
 
 // underCarrier reports whether a bin is reached by a carrier that is being followed.
 func (m *Meter) underCarrier(bin int) bool {
-	return sorting.ContainsFunc(m.Near(m.gram.Hz(float64(bin)), search.SidebandHz), func(s *Signal) bool {
+	return slices.ContainsFunc(m.Near(m.gram.Hz(float64(bin)), search.SidebandHz), func(s *Signal) bool {
 		return s.Line && !s.Missing && !s.Dormant() && m.reach(s).Has(bin)
 	})
 }
 
 // flank returns the level of the noise around a line in one slice: 1, unless something wide has raised it.
 func (m *Meter) flank(s *Signal, slice int64) float64 {
-	// Noise alone gives raised on both sides about once in a million slices.
+	// Noise alone exceeds raised on both sides about once in a million slices.
 	const raised = 1.6
 	below, above := bins{Lo: s.middle - 10, Hi: s.middle - 7}, bins{Lo: s.middle + 7, Hi: s.middle + 10}
 	level := min(m.gram.At(slice, below), m.gram.At(slice, above))
-	// Between two carriers, as in an offset-carrier network, both sides hold those and not noise.
+	// Between two carriers, as in an offset-carrier network, both sides are raised by those carriers and not by noise.
 	if level < raised || m.underCarrier(below.Middle()) && m.underCarrier(above.Middle()) {
 		level = 1
 	}
-	return max(level, m.search.ShadeAt(s.middle))
+	return max(level, m.search.WidebandAt(s.middle))
 }

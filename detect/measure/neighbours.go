@@ -8,45 +8,50 @@ import (
 	"sensed/radio/band"
 )
 
-// Neighbours says how a signal stands to the others.
+// Neighbours describes the other signals around a signal. Powers are ratios to the signal's own.
 type Neighbours struct {
-	// Near and Anywhere are the strongest other signal's power over its own: within two channels, and in the span.
+	// Near is the power of the strongest other signal within two channels, and Anywhere that of the strongest in the
+	// span.
 	Near, Anywhere float64
-	// Trigger is that of the strongest which came up with it, and Release that of the strongest which went with it.
-	Trigger, Release float64
-	// Twin is the power across the strongest near carrier from it, over its own.
+	// StartedWith is the power of the strongest signal that began at the same time, and EndedWith that of the strongest
+	// that ended with it.
+	StartedWith, EndedWith float64
+	// Twin is the power at the mirror frequency about the strongest nearby carrier. It is near 1 for a sideband.
 	Twin float64
-	// Shade is the level of wide interference over it, and Host the power of the region that it lies in over its own.
-	Shade, Host float64
-	// Surround is the new power in a channel's width around it, over its own. A tone of FSK holds a small part of that.
+	// Wideband is the level of wide interference at the signal, over the floor. Enclosing is the power of the region
+	// that it lies in.
+	Wideband, Enclosing float64
+	// Surround is the new power within about a channel's width. It is large if the line is only one tone of FSK.
 	Surround float64
-	// Clutter is the number of dormant signals in each 250 kHz of the span.
-	Clutter float64
-	Company
-	// OldTeeth is the most dormant lines of about its strength that lie at one spacing from it, whenever they came.
-	OldTeeth int
+	// DormantDensity is the number of dormant signals in each 250 kHz of the span.
+	DormantDensity float64
+	SharedOnset
+	// OldCombLines is CombLines for dormant lines of similar strength, whenever they began.
+	OldCombLines int
 	// Network is set if it is one of an offset-carrier network, whose channel is centred on NetworkHz.
 	Network   bool
 	NetworkHz float64
 }
 
-// Company describes the lines that came up with a signal, as they were when the most of them were known.
-type Company struct {
-	// Companions counts them, and Cluster those within two channels.
-	Companions, Cluster int
-	// Teeth is the most that lie at one spacing from it. OnRaster says that this is a spacing of channels.
-	Teeth    int
-	OnRaster bool
-	// Astray is the share that are far from any channel's centre, Alike the share that drift as it does, and Bare the share without AM.
-	Astray, Alike, Bare float64
+// SharedOnset describes the lines that began at the same time as a signal. It keeps its values from when most were
+// known.
+type SharedOnset struct {
+	// Coincident counts those lines, and Cluster counts those of them within two channels.
+	Coincident, Cluster int
+	// CombLines is the most further lines that fit an evenly spaced comb through the signal and one other. OnRaster
+	// says that the spacing is a whole number of channels.
+	CombLines int
+	OnRaster  bool
+	// These are shares of those lines: far from any channel's centre, drifting as the signal does, and without AM.
+	OffChannel, SameDrift, Unmodulated float64
 }
 
-// CameWith reports whether two signals began together, as far as their strengths let that be told.
-func (m *Meter) CameWith(a, b *Signal) bool {
+// BeganTogether reports whether two signals began at the same time, within the error that their strengths allow.
+func (m *Meter) BeganTogether(a, b *Signal) bool {
 	return math.Abs(a.StartAt-b.StartAt) <= m.edgeSlack(a, b)
 }
 
-// edgeSlack is the error, in slices, of setting an edge of one signal beside another's.
+// edgeSlack returns the tolerance, in slices, for comparing the edges of two signals.
 func (m *Meter) edgeSlack(a, b *Signal) float64 {
 	return 1.2 + float64(m.edgeSlices(min(a.Found.Density, b.Found.Density))-2)/2
 }
@@ -68,9 +73,10 @@ func (n *nearest) add(other *Signal, hz float64) {
 
 // Neighbours measures a signal's neighbours now.
 func (m *Meter) Neighbours(s *Signal) (n Neighbours) {
-	// The teeth of one comb differ by up to toothRange. A line under plainHz, 30 dB-Hz, is not placed finely enough.
-	const nearHz, astrayHz, toothRange, plainHz = 2.2 * band.NarrowHz, 900, 10, 1000
-	var companions, dormant nearest
+	// The lines of one comb differ in power by up to combRatio. Below preciseCN0Hz, 30 dB-Hz, a line's frequency is too
+	// imprecise to fit to a comb.
+	const nearHz, offChannelHz, combRatio, preciseCN0Hz = 2.2 * band.NarrowHz, 900, 10, 1000
+	var coincident, dormant nearest
 	var near *Signal
 	level := s.CN0Hz()
 	for _, other := range m.Signals {
@@ -78,59 +84,59 @@ func (m *Meter) Neighbours(s *Signal) (n Neighbours) {
 			continue
 		}
 		if other.Dormant() && !other.Gone {
-			n.Clutter += 250e3 / m.gram.RateHz
+			n.DormantDensity += 250e3 / m.gram.RateHz
 		}
-		ratio, close := other.LevelHz/level, math.Abs(other.Hz-s.Hz) < nearHz
+		ratio, close := other.RecentCN0Hz/level, math.Abs(other.Hz-s.Hz) < nearHz
 		if n.Anywhere = max(n.Anywhere, ratio); close && ratio > n.Near {
 			n.Near, near = ratio, other
 		}
 		if !other.Line && other.Bins.Widen(other.Bins.Len()/4).Overlaps(s.Bins) {
-			n.Host = max(n.Host, ratio)
+			n.Enclosing = max(n.Enclosing, ratio)
 		}
 		if s.Missing && other.Missing && math.Abs(other.EndAt-s.EndAt) <= 2*m.edgeSlack(s, other) {
-			n.Release = max(n.Release, ratio)
+			n.EndedWith = max(n.EndedWith, ratio)
 		}
-		if other.Line && other.Dormant() && !close && other.LevelHz > plainHz && max(ratio, 1/ratio) < toothRange && other.Locked() {
+		if other.Line && other.Dormant() && !close && other.RecentCN0Hz > preciseCN0Hz && max(ratio, 1/ratio) < combRatio && other.Locked() {
 			dormant.add(other, s.Hz)
 		}
-		if !s.Found.Keyed || !other.Found.Keyed || !m.CameWith(s, other) {
+		if !s.Found.Keyed || !other.Found.Keyed || !m.BeganTogether(s, other) {
 			continue
 		}
-		if n.Trigger = max(n.Trigger, ratio); !other.Line {
+		if n.StartedWith = max(n.StartedWith, ratio); !other.Line {
 			continue
 		}
-		if n.Companions++; close {
+		if n.Coincident++; close {
 			n.Cluster++
 		}
-		if math.Abs(m.search.OffsetHz(other.Hz)) > astrayHz {
-			n.Astray++
+		if math.Abs(m.search.OffsetHz(other.Hz)) > offChannelHz {
+			n.OffChannel++
 		}
-		if a, b := s.Steadiness.Drift, other.Steadiness.Drift; math.Abs(a-b) < 0.2*math.Abs(a)-1 {
-			n.Alike++
+		if a, b := s.Stability.Drift, other.Stability.Drift; math.Abs(a-b) < 0.2*math.Abs(a)-1 {
+			n.SameDrift++
 		}
-		if !other.Modulation.Faintly() {
-			n.Bare++
+		if !other.Modulation.HasFaintAM() {
+			n.Unmodulated++
 		}
-		companions.add(other, s.Hz)
+		coincident.add(other, s.Hz)
 	}
-	count := float64(max(n.Companions, 1))
-	n.Astray, n.Alike, n.Bare = n.Astray/count, n.Alike/count, n.Bare/count
+	count := float64(max(n.Coincident, 1))
+	n.OffChannel, n.SameDrift, n.Unmodulated = n.OffChannel/count, n.SameDrift/count, n.Unmodulated/count
 	if near != nil && near.Line && n.Near > 1 {
 		n.Twin = m.TwinShare(s, near)
 	}
-	n.Shade, n.Surround = m.search.ShadeAt(s.Bins.Middle()), m.surround(s)
+	n.Wideband, n.Surround = m.search.WidebandAt(s.Bins.Middle()), m.surround(s)
 	if s.Line {
-		n.Teeth, n.OnRaster = teeth(s, companions.lines[:companions.count])
-		if s.Locked() && level > plainHz {
-			n.OldTeeth, _ = teeth(s, dormant.lines[:dormant.count])
+		n.CombLines, n.OnRaster = combLines(s, coincident.lines[:coincident.count])
+		if s.Locked() && level > preciseCN0Hz {
+			n.OldCombLines, _ = combLines(s, dormant.lines[:dormant.count])
 		}
 		n.NetworkHz, n.Network = m.network(s)
 	}
-	// A tooth is still a tooth once the rest of its comb has faded.
-	if n.Companions >= s.company.Companions {
-		s.company = n.Company
+	// The fullest description is kept, since a line still belongs to a comb after the other lines have faded.
+	if n.Coincident >= s.sharedOnset.Coincident {
+		s.sharedOnset = n.SharedOnset
 	}
-	n.Company = s.company
+	n.SharedOnset = s.sharedOnset
 	return n
 }
 
@@ -138,7 +144,7 @@ func (m *Meter) surround(s *Signal) float64 {
 	// A pager's tones lie within reachHz of each other.
 	const reachHz, latestSlices = 5500, 8
 	g := m.gram
-	over := slices{Lo: max(int64(s.StartAt), g.Oldest(), int64(s.EndAt)-latestSlices), Hi: min(int64(s.EndAt), g.Now)}
+	over := sliceSpan{Lo: max(int64(s.StartAt), g.Oldest(), int64(s.EndAt)-latestSlices), Hi: min(int64(s.EndAt), g.Now)}
 	in := spectrogram.Around(g.Nearest(s.Hz), g.BinsIn(reachHz)).Within(g.All())
 	if over.Len() < 1 || in.Len() < 1 {
 		return 0
@@ -146,10 +152,11 @@ func (m *Meter) surround(s *Signal) float64 {
 	return (g.Mean(over, in) - m.search.Base(in)) * float64(in.Len()) * g.BinHz / s.CN0Hz()
 }
 
-// TwinShare returns the new power across a carrier from a signal, over the signal's own. Sidebands come in pairs.
+// TwinShare returns the new power at a signal's mirror frequency about a carrier, as a share of the signal's own.
+// Sidebands come in equal pairs, so it is near 1 for those.
 func (m *Meter) TwinShare(s, carrier *Signal) float64 {
 	g := m.gram
-	over := slices{Lo: max(int64(s.StartAt), g.Oldest(), int64(s.EndAt)-16), Hi: min(int64(s.EndAt), g.Now)}
+	over := sliceSpan{Lo: max(int64(s.StartAt), g.Oldest(), int64(s.EndAt)-16), Hi: min(int64(s.EndAt), g.Now)}
 	reach := max(1, s.Bins.Len()/2)
 	own, twin := spectrogram.Around(g.Nearest(s.Hz), reach), spectrogram.Around(g.Nearest(2*carrier.Hz-s.Hz), reach)
 	if over.Len() < 1 || twin != twin.Within(g.All()) || own != own.Within(g.All()) {
@@ -158,13 +165,14 @@ func (m *Meter) TwinShare(s, carrier *Signal) float64 {
 	return max(0, g.Mean(over, twin)-m.search.Base(twin)) / max(g.Mean(over, own)-1, 0.05)
 }
 
-// teeth finds the spacing that puts most companions on a comb through s.
-func teeth(s *Signal, companions []*Signal) (most int, onRaster bool) {
-	// Harmonics of one clock are equally spaced to within the error of measurement. Some teeth are too faint to find.
+// combLines tries the distance from s to each line as a comb's spacing, and returns the most further lines that fit.
+func combLines(s *Signal, coincident []*Signal) (most int, onRaster bool) {
+	// Harmonics of one clock are equally spaced to within the error of measurement. Some may be too faint to find, so
+	// gaps are allowed.
 	const slackHz, unlockedSlackHz, mostSteps, rasterHz = 5, 60, 6, 700
-	for _, first := range companions {
+	for _, first := range coincident {
 		spacingHz, count := math.Abs(first.Hz-s.Hz), 0
-		for _, other := range companions {
+		for _, other := range coincident {
 			steps := math.Round((other.Hz - s.Hz) / spacingHz)
 			slack := float64(slackHz)
 			if !s.Locked() || !first.Locked() || !other.Locked() {
@@ -190,19 +198,21 @@ var offsetPatterns = [...][]float64{
 	{-8000, -4000, 0, 4000, 8000},
 }
 
-// mayBeCarrier reports whether a line holds its frequency as a transmitter does, and has not been put down as interference.
+// mayBeCarrier reports whether a line is as stable as a transmitter's carrier, and has not been rejected as
+// interference.
 func (s *Signal) mayBeCarrier() bool {
 	const mostDriftHzPerS, settledSlices = 150, 8
-	return s.Line && s.Locked() && s.Steadiness.Slips == 0 && (s.Steadiness.DriftHzPerS < mostDriftHzPerS || s.Steadiness.slices < settledSlices) &&
-		(!s.Dormant() || s.Modulation.Heard())
+	return s.Line && s.Locked() && s.Stability.Slips == 0 && (s.Stability.DriftHzPerS < mostDriftHzPerS || s.Stability.slices < settledSlices) &&
+		(!s.Dormant() || s.Modulation.HasAM())
 }
 
-// network returns the 25 kHz centre, from the span's, if a line is one of several in such a pattern.
+// network reports whether a line and its neighbours fit one of offsetPatterns, and returns the centre of their 25 kHz
+// channel as an offset from the span's.
 func (m *Meter) network(s *Signal) (centerHz float64, ok bool) {
 	// A pair must fit closely, or calls on adjacent 8.33 kHz channels would pass.
 	const centerErrorHz, pairErrorHz, groupErrorHz, innerHz = 1500, 200, 450, 4000
-	// The links to the sites differ in delay, and their paths in loss.
-	// One partner alone proves less, and must be a closer match.
+	// The transmitters key up at different times, because their links differ in delay, and arrive at different levels.
+	// A single partner is weaker evidence than several, so it must match more closely.
 	const longestLeadS, levelRange, pairLeadS, pairRange = 0.5, 200, 0.3, 40
 	offsetHz := m.WideOffsetHz(s.Hz)
 	for _, pattern := range offsetPatterns {
@@ -214,13 +224,13 @@ func (m *Meter) network(s *Signal) (centerHz float64, ok bool) {
 			for _, otherHz := range pattern {
 				for _, other := range m.Near(s.Hz+otherHz-ownHz, groupErrorHz) {
 					if otherHz == ownHz || !other.mayBeCarrier() || other.Found.Keyed != s.Found.Keyed || math.Abs(other.StartS-s.StartS) > longestLeadS ||
-						other.LevelHz > levelRange*s.LevelHz || s.LevelHz > levelRange*other.LevelHz {
+						other.RecentCN0Hz > levelRange*s.RecentCN0Hz || s.RecentCN0Hz > levelRange*other.RecentCN0Hz {
 						continue
 					}
 					// 0 and ±8 kHz alone are too like three 8.33 kHz channels.
 					loose, inner = loose+1, inner || math.Abs(otherHz) == innerHz
 					if math.Abs(other.Hz-s.Hz-otherHz+ownHz) < pairErrorHz && math.Abs(other.StartS-s.StartS) < pairLeadS &&
-						max(other.LevelHz/s.LevelHz, s.LevelHz/other.LevelHz) < pairRange {
+						max(other.RecentCN0Hz/s.RecentCN0Hz, s.RecentCN0Hz/other.RecentCN0Hz) < pairRange {
 						close++
 					}
 				}

@@ -3,7 +3,7 @@ package measure
 import (
 	"math"
 	"math/cmplx"
-	sorting "slices"
+	"slices"
 
 	"sensed/detect/search"
 	"sensed/detect/spectrogram"
@@ -14,28 +14,31 @@ import (
 // frame, where FSK and FM put their power in one place at a time.
 type Texture struct {
 	Frames int
-	// power follows the region's power from frame to frame, and gathered sums how few bins hold it.
-	power    moments
-	gathered float64
-	// Flatness is the mean of its spectrum over the peak, Dip its middle over the mean, and WidthHz holds 99% of it.
+	// power holds the moments of the region's power over frames, and concentration sums each frame's Concentration.
+	power         moments
+	concentration float64
+	// Flatness is the mean of its spectrum divided by the peak, and Dip is the middle divided by the mean. WidthHz
+	// holds 99% of its power.
 	Flatness, Dip, WidthHz float64
-	// envelope sums the power of its IQ over so many samples, and noise that of the noise in it.
+	// envelope holds the moments of the IQ's power. samples counts the samples in it, and noise sums their expected
+	// noise power.
 	envelope       moments
 	samples, noise float64
-	// symbols sums the power of the envelope's line at VDL2's symbol rate, over so many looks, in units of what noise gives.
-	symbols, looks float64
+	// symbols sums, over batches, the power of the envelope's spectral line at VDL2's symbol rate. Noise gives 1 a
+	// batch.
+	symbols, batches float64
 	// spectrum sums the power in its middle bins.
 	spectrum [regionBins]float32
 }
 
-// regionBins is the most of a region that is looked at. VDL2 takes about 24.
+// regionBins is the widest part of a region that is measured. VDL2 fills about 24.
 const regionBins = 48
 
-// Flicker returns the deviation of its power from frame to frame, over the mean.
-func (t *Texture) Flicker() float64 { return t.power.waver(t.Frames) }
+// Flicker returns the coefficient of variation of its power from frame to frame.
+func (t *Texture) Flicker() float64 { return t.power.variation(t.Frames) }
 
-// Gathered is about 2 where each frame's power is spread like noise, and more where it is in few bins.
-func (t *Texture) Gathered() float64 { return t.gathered / float64(max(t.Frames, 1)) }
+// Concentration is about 2 where each frame's power is spread like noise, and more where it is in few bins.
+func (t *Texture) Concentration() float64 { return t.concentration / float64(max(t.Frames, 1)) }
 
 // Kurtosis is 1 for a constant envelope, about 1.3 for VDL2, and 2 for noise. The receiver's noise is allowed for.
 func (t *Texture) Kurtosis() float64 {
@@ -49,19 +52,19 @@ func (t *Texture) Kurtosis() float64 {
 
 // Symbols returns the evidence for VDL2's symbol rate in deviations, and the line's amplitude as a share of the envelope's own scatter.
 func (t *Texture) Symbols() (sigmas, share float64) {
-	excess := t.symbols - t.looks
-	return excess / math.Sqrt(max(t.looks, 1)), math.Sqrt(max(excess, 0) / max(t.samples, 1))
+	excess := t.symbols - t.batches
+	return excess / math.Sqrt(max(t.batches, 1)), math.Sqrt(max(excess, 0) / max(t.samples, 1))
 }
 
-// lookAtEnvelope measures the envelope of a region's IQ, over so many frames.
-func (m *Meter) lookAtEnvelope(s *Signal, first int64, frames int) {
+// measureEnvelope measures the envelope of a region's IQ, over so many frames.
+func (m *Meter) measureEnvelope(s *Signal, first int64, frames int) {
 	// VDL2 sends symbolHz symbols a second, in a band that reaches reachHz to each side.
 	const symbolHz, reachHz = 10500, 8000
 	g, t, bin := m.gram, &s.Texture, m.gram.Nearest(s.Found.Hz)
 	passed := 0.0
 	for i := range m.gains {
 		m.gains[i] = 0
-		// A steady line in it would beat with the signal.
+		// Bins that hold a steady line are left out, since the line would beat with the signal.
 		if in := spectrogram.Around(bin+i-regionBins/2, 0).Within(g.All()); math.Abs(float64(i-regionBins/2))*g.BinHz <= reachHz && in.Len() > 0 &&
 			m.search.Base(in) < 1+s.Found.Density {
 			m.gains[i], passed = float32(1/math.Sqrt(g.Floor.Density(bin)*g.BinHz)/float64(g.Bins)), passed+1
@@ -69,23 +72,23 @@ func (m *Meter) lookAtEnvelope(s *Signal, first int64, frames int) {
 	}
 	m.iq = m.wide.Extract(m.iq[:0], m.Recent, bin, first, frames, m.gains[:])
 	turn, step := complex(1, 0), cmplx.Rect(1, 2*math.Pi*symbolHz/(regionBins*g.BinHz))
-	var look moments
+	var envelope moments
 	var line, level complex128
 	for _, x := range m.iq {
 		power := float64(dsp.Power32(x))
-		look.add(power)
+		envelope.add(power)
 		line, level, turn = line+turn*complex(power, 0), level+turn, turn*step
 	}
 	n := float64(len(m.iq))
-	t.envelope.sum, t.envelope.squares = t.envelope.sum+look.sum, t.envelope.squares+look.squares
-	t.samples, t.noise = t.samples+n, t.noise+n*passed*m.search.ShadeAt(bin)
-	if scatter := look.squares - look.sum*look.sum/n; scatter > 0 {
-		t.symbols, t.looks = t.symbols+dsp.Power(line-level*complex(look.sum/n, 0))/scatter, t.looks+1
+	t.envelope.sum, t.envelope.squares = t.envelope.sum+envelope.sum, t.envelope.squares+envelope.squares
+	t.samples, t.noise = t.samples+n, t.noise+n*passed*m.search.WidebandAt(bin)
+	if scatter := envelope.squares - envelope.sum*envelope.sum/n; scatter > 0 {
+		t.symbols, t.batches = t.symbols+dsp.Power(line-level*complex(envelope.sum/n, 0))/scatter, t.batches+1
 	}
 }
 
-// lookAtRegion adds a region's new frames to its texture.
-func (m *Meter) lookAtRegion(s *Signal) {
+// measureRegion adds a region's new frames to its texture.
+func (m *Meter) measureRegion(s *Signal) {
 	// A burst of data rises and falls within edgeFrames.
 	const mostFrames, edgeFrames = 512, 2
 	g, r, t := m.gram, m.Recent, &s.Texture
@@ -95,7 +98,7 @@ func (m *Meter) lookAtRegion(s *Signal) {
 	}
 	s.listenedTo = last
 	if !s.Found.Wide() {
-		m.lookAtEnvelope(s, first, int(last-first))
+		m.measureEnvelope(s, first, int(last-first))
 	}
 	lo := s.Found.Bins.Middle() - regionBins/2
 	own := s.Found.Bins.Within(bins{Lo: lo, Hi: lo + regionBins - 1})
@@ -114,7 +117,7 @@ func (m *Meter) lookAtRegion(s *Signal) {
 		if sum > 0 {
 			t.Frames++
 			t.power.add(float64(sum))
-			t.gathered += float64(squares) * float64(own.Len()) / float64(sum*sum)
+			t.concentration += float64(squares) * float64(own.Len()) / float64(sum*sum)
 		}
 	}
 	t.describe(bins{Lo: own.Lo - lo, Hi: own.Hi - lo}, g.BinHz)
@@ -152,33 +155,33 @@ func (t *Texture) describe(own bins, binHz float64) {
 // Absorb adds a new region to the known one that it adjoins, if any, and returns that.
 // Broadcast FM spreads and shrinks with the loudness of its programme.
 func (m *Meter) Absorb(f *search.Finding) *Signal {
-	// What is no wider than a call, and stands this far above dormant interference, is judged by itself.
+	// A finding no wider than a call stays a separate signal if it is apartRatio above the dormant interference.
 	const apartRatio = 3
 	g := m.gram
 	for _, s := range m.Signals {
 		if s.Line || s.Gone || !s.Bins.Widen(3+s.Bins.Len()/3).Overlaps(f.Bins) {
 			continue
 		}
-		overShade := f.Density > apartRatio*(m.search.ShadeAt(f.Bins.Middle())-1)
-		if !f.Wide() && s.Dormant() && (overShade && f.Density > apartRatio*s.Found.Density || s.Found.Wide() && (overShade || f.Keyed && f.Contrast > apartRatio*apartRatio)) {
+		overWideband := f.Density > apartRatio*(m.search.WidebandAt(f.Bins.Middle())-1)
+		if !f.Wide() && s.Dormant() && (overWideband && f.Density > apartRatio*s.Found.Density || s.Found.Wide() && (overWideband || f.Keyed && f.Contrast > apartRatio*apartRatio)) {
 			continue
 		}
 		if s.Missing && (!s.Dormant() || !s.Found.Wide()) {
 			continue
 		}
-		// A faint skirt is a part of it, but no part of its width.
+		// A faint skirt is absorbed without widening the region.
 		if (f.Wide() || s.Dormant()) && m.densityBeyond(f, s.Bins) > max(s.Found.Density/8, search.LeastContrast) {
 			s.Bins = s.Bins.Join(f.Bins)
 			s.Hz, s.Found.WidthHz = g.Hz(float64(s.Bins.Lo+s.Bins.Hi)/2), float64(s.Bins.Len())*g.BinHz
-			m.swallow(s)
+			m.mergeDormant(s)
 		}
 		return s
 	}
 	return nil
 }
 
-// swallow ends the dormant regions that one which has grown now takes in.
-func (m *Meter) swallow(s *Signal) {
+// mergeDormant ends the smaller dormant regions that lie within a region that has grown.
+func (m *Meter) mergeDormant(s *Signal) {
 	for _, other := range m.Near(s.Hz, s.Found.WidthHz/2) {
 		if other != s && !other.Line && other.Dormant() && !other.Gone && other.Bins.Len() <= s.Bins.Len() {
 			other.Repeat, other.Gone = true, true
@@ -195,30 +198,33 @@ func (m *Meter) densityBeyond(f *search.Finding, known bins) float64 {
 	return (f.Power - (m.gram.Mean(f.Slices, shared)-m.search.Base(shared))*float64(shared.Len())) / float64(f.Bins.Len()-shared.Len())
 }
 
-// Flash says how a finding too brief for any transmission came about.
-type Flash uint8
+// Transient is the cause of a finding that is too brief to be a transmission.
+type Transient uint8
 
-// A Spark is everywhere in its bins at once. A Sweeper passes through them in turn.
+// An Impulse fills all its bins at once. A SweptTone passes through them in turn.
 const (
-	NoFlash Flash = iota
-	Spark
-	Sweeper
+	NoTransient Transient = iota
+	Impulse
+	SweptTone
 )
 
-// Flash looks inside the slices of a finding. It catches what was too narrow for the slicer to cut out.
-func (m *Meter) Flash(f *search.Finding) Flash {
+// Transient examines the single frames of a finding to see whether it is too brief for a transmission. It catches the
+// impulses that are too narrow in frequency for the impulse blanker.
+func (m *Meter) Transient(f *search.Finding) Transient {
 	const (
 		// VDL2's shortest burst is a few times shortestS. Sensors in other bands send shorter ones.
 		shortestS, foreignS = 0.007, 0.002
-		// Single frames say nothing of a signal under framedLevel.
+		// A signal weaker than framedLevel cannot be timed from single frames.
 		framedLevel = 2
-		// What is at steadyShare of its peak in three slices in a row, or in the last two, is no flash.
+		// A wide finding, or one under wide interference, is no transient if it holds steadyShare of its peak for three
+		// slices in a row, or for the last two.
 		steadyShare = 0.25
 	)
 	g := m.gram
-	over := slices{Lo: max(f.Slices.Lo-1, g.Now+1-int64(m.Recent.Held()/g.Frames), g.Now-5), Hi: g.Now}
+	over := sliceSpan{Lo: max(f.Slices.Lo-1, g.Now+1-int64(m.Recent.Held()/g.Frames), g.Now-5), Hi: g.Now}
 	var levels [6]float64
-	// A sweep is somewhere in the finding in every slice, but in any one place only once.
+	// Only the middle bins are examined, because a swept tone is somewhere in the finding in every slice but passes
+	// each bin only once.
 	heart := spectrogram.Around(f.Bins.Middle(), 4).Within(f.Bins)
 	base, strongest := m.search.Base(heart), 0.0
 	for t := over.Lo; t <= over.Hi; t++ {
@@ -229,33 +235,34 @@ func (m *Meter) Flash(f *search.Finding) Flash {
 	for i, level := range levels {
 		if run++; level < steadyShare*strongest {
 			run = 0
-		} else if (run > 2 || run == 2 && i == over.Len()-1) && (f.Wide() || m.search.ShadeAt(f.Bins.Middle()) > 2) {
-			return NoFlash
+		} else if (run > 2 || run == 2 && i == over.Len()-1) && (f.Wide() || m.search.WidebandAt(f.Bins.Middle()) > 2) {
+			return NoTransient
 		}
 	}
 	if over.Len() < 1 || strongest < max(f.Density, framedLevel*base*max(1, f.Flank/2)) && f.Line || strongest < base/2 {
-		return NoFlash
+		return NoTransient
 	}
 	first, quarter := m.Recent.Next-int64(over.Len()*g.Frames), f.Bins.Len()/4
-	lowS, lowPeak := m.lastsS(f.Bins.Middle()-quarter, first, base)
-	highS, highPeak := m.lastsS(f.Bins.Middle()+quarter, first, base)
+	lowS, lowPeak := m.effectiveDurationS(f.Bins.Middle()-quarter, first, base)
+	highS, highPeak := m.effectiveDurationS(f.Bins.Middle()+quarter, first, base)
 	switch {
 	case lowS+highS > 2*shortestS, lowS+highS > 2*foreignS && !m.search.Airband(f.Hz):
-		return NoFlash
+		return NoTransient
 	case f.Wide() && max(lowPeak-highPeak, highPeak-lowPeak) > 2 && !m.besideWide(f):
-		return Sweeper
+		return SweptTone
 	}
-	return Spark
+	return Impulse
 }
 
 // besideWide reports whether a finding lies where the swings of known broadcast FM could reach.
 func (m *Meter) besideWide(f *search.Finding) bool {
 	const deviationHz = 75e3
-	return sorting.ContainsFunc(m.Near(f.Hz, deviationHz), func(s *Signal) bool { return s.Found.Wide() && s.DurationS() > pauseHangoverS/4 })
+	return slices.ContainsFunc(m.Near(f.Hz, deviationHz), func(s *Signal) bool { return s.Found.Wide() && s.DurationS() > pauseHangoverS/4 })
 }
 
-// lastsS returns for how long the frames from first on hold power around a bin at its own level, and the strongest of them.
-func (m *Meter) lastsS(bin int, first int64, base float64) (lastsS float64, peak int) {
+// effectiveDurationS returns the equivalent duration, (Σx)²/Σx², of the excess power x around a bin in the frames from
+// first on. It also returns the index of the strongest frame.
+func (m *Meter) effectiveDurationS(bin int, first int64, base float64) (durationS float64, peak int) {
 	g := m.gram
 	frames := int(m.Recent.Next - first)
 	for i := range m.columns {

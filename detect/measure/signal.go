@@ -9,23 +9,24 @@ import (
 )
 
 type (
-	bins   = spectrogram.Bins
-	slices = spectrogram.Slices
+	bins      = spectrogram.Bins
+	sliceSpan = spectrogram.Slices
 )
 
 // Attention says how much work a signal gets.
 type Attention uint8
 
-// Close follows its carrier and listens without a break, and Occasional listens a fifth of the time.
-// The other two make it part of the background, and follow only its power. Probing listens all the same.
+// Continuous and Occasional both track the carrier, and measure modulation all the time or a fifth of it. Probing and
+// Asleep make the signal dormant: it becomes part of the search's background, and only its power is followed. Probing
+// still measures modulation.
 const (
-	Close Attention = iota
+	Continuous Attention = iota
 	Occasional
 	Probing
 	Asleep
 )
 
-// Dormant reports whether it is part of the background.
+// Dormant reports whether the signal is treated as part of the search's background.
 func (s *Signal) Dormant() bool { return s.Attention >= Probing }
 
 // Signal is one emitter, from the time that it is found until it has gone.
@@ -39,35 +40,36 @@ type Signal struct {
 	// Hz is its present distance above the centre, and Bins those that it is measured in.
 	Hz   float64
 	Bins bins
-	// LevelHz is its recent strength, and FoundHz that which it was found at.
-	LevelHz, FoundHz float64
+	// RecentCN0Hz is its strength over the last few slices, and InitialCN0Hz its strength when it was found.
+	RecentCN0Hz, InitialCN0Hz float64
 	// It has been heard from StartAt to EndAt, which are StartS and EndS in the stream.
 	StartAt, EndAt float64
 	StartS, EndS   float64
 	// Missing says that it is not heard now, and Gone that it has ended.
 	Missing, Gone bool
-	// Repeat says that it went because it was only another look at an older signal.
+	// Repeat says that it was ended as a duplicate of another signal.
 	Repeat bool
 	// Partial says that the radio was tuned elsewhere during it or just before it.
 	Partial bool
-	// Stirred says that a sleeping line has grown sidebands. Its reader clears it.
-	Stirred   bool
-	Attention Attention
+	// SidebandsGrew says that a dormant line's sidebands have risen, so it may have begun to carry speech. The tracker
+	// clears it.
+	SidebandsGrew bool
+	Attention     Attention
 
-	Edges      Edges
-	Steadiness Steadiness
-	Modulation Modulation
-	CloseIn    CloseIn
-	Texture    Texture
-	Churn      Churn
-	// Rival is a second carrier in its channel, once one has been seen twice.
-	Rival Rival
+	Edges        Edges
+	Stability    Stability
+	Modulation   Modulation
+	CloseIn      CloseIn
+	Texture      Texture
+	BriefSignals BriefSignals
+	// SecondCarrier is set once another carrier in its channel has been seen twice.
+	SecondCarrier SecondCarrier
 
-	// dropped says that it is only remembered.
-	dropped  bool
-	presence presence
-	company  Company
-	// carrier is nil for a region, and while it sleeps.
+	// dropped says that it has gone, and is kept only to explain its products.
+	dropped     bool
+	presence    presence
+	sharedOnset SharedOnset
+	// carrier is nil for a region, and for a dormant line.
 	carrier *carrier
 	watch   watch
 	// profile is a line's smoothed excess in the bins around middle.
@@ -78,11 +80,11 @@ type Signal struct {
 	foundBin int
 	// before is the excess that the bins of its sidebands held just before it came.
 	before [channelBins + 1]float32
-	// UnderHz is the strength of an older line so close that its power counts with this one's.
-	UnderHz float64
-	// seen sums the slices up to its latest presence, and pending those since.
+	// LeakageCN0Hz is the strength that older lines nearby leak into this one's filter.
+	LeakageCN0Hz float64
+	// seen sums the slices up to the last in which it was present, and pending sums those since.
 	seen, pending sums
-	// listenedTo is the first frame that no segment has begun at, and listenAt the slice of the next look.
+	// listenedTo is the frame at which the next segment begins, and listenAt the slice in which the next batch is due.
 	listenedTo, listenAt int64
 }
 
@@ -93,7 +95,7 @@ func (a *sums) add(b sums) {
 	*a = sums{a.slices + b.slices, a.cn0Hz + b.cn0Hz, a.squares + b.squares, a.fullScale + b.fullScale, a.hz + b.hz}
 }
 
-// heardSlices allows for its first and last slices, which are partly empty.
+// heardSlices returns how many slices the signal has filled, allowing for the partly empty first and last.
 func (s *Signal) heardSlices() float64 {
 	if !s.Missing && !s.Gone {
 		return max(s.seen.slices-(s.StartAt-math.Floor(s.StartAt)), 0.5)
@@ -101,12 +103,12 @@ func (s *Signal) heardSlices() float64 {
 	return max(min(s.EndAt-s.StartAt, s.seen.slices), s.seen.slices-2, 0.5)
 }
 
-// CN0Hz returns its mean strength. Where noise or a neighbour has spoiled that, it is the strength that it was found at.
+// CN0Hz returns its mean strength, or InitialCN0Hz if noise or a neighbour has made the mean implausibly low.
 func (s *Signal) CN0Hz() float64 {
 	if mean := s.seen.cn0Hz / s.heardSlices(); mean > leastCN0Hz {
 		return mean
 	}
-	return s.FoundHz
+	return s.InitialCN0Hz
 }
 
 // leastCN0Hz, 10 dB-Hz, is far less than anything is found at.
@@ -125,8 +127,8 @@ func (s *Signal) MeanHz() float64 {
 	return s.seen.hz / s.seen.slices
 }
 
-// Waver returns the deviation of its power from slice to slice, as a share of the mean.
-func (s *Signal) Waver() float64 {
+// LevelVariation returns the coefficient of variation of its power from slice to slice.
+func (s *Signal) LevelVariation() float64 {
 	mean := s.seen.cn0Hz / max(s.seen.slices, 1)
 	return math.Sqrt(max(0, s.seen.squares/max(s.seen.slices, 1)-mean*mean)) / max(mean, leastCN0Hz)
 }
@@ -142,7 +144,7 @@ func (s *Signal) Locked() bool {
 	return s.watch.locked
 }
 
-// BeginAt drops its past before a time, which is startS in the stream.
+// BeginAt moves its start forward to at, which is startS in the stream, and scales its sums to match.
 func (s *Signal) BeginAt(at, startS float64) {
 	if at > s.StartAt {
 		s.StartAt, s.StartS = at, startS
@@ -154,7 +156,7 @@ func (s *Signal) BeginAt(at, startS float64) {
 	}
 }
 
-// Edges describes how a signal came and went. Each figure is a share of its own level.
+// Edges describes a signal's start and end. Each figure is a share of the signal's own level.
 type Edges struct {
 	// Unseen says that it came up while the radio was away, or under another signal.
 	Unseen bool
@@ -162,14 +164,15 @@ type Edges struct {
 	Lead, Rise float64
 	// Moved is how far the bins beside it fell as it began, as they do when a line wanders in.
 	Moved float64
-	// CoherentLead is the level at its very frequency just before it.
+	// CoherentLead is the level in its narrow filter just before it began.
 	CoherentLead float64
 	// Fall is its level just before it went, and Tail that in and beside its bins just after.
 	Fall, Tail float64
-	// Gathered is the broad energy that vanished as it began, and Spread that which appeared as it went.
-	Gathered, Spread Trade
+	// ShiftAtStart is the broad energy that vanished as it began, and ShiftAtEnd that which appeared as it ended.
+	ShiftAtStart, ShiftAtEnd PowerShift
 }
 
-// Trade is the power that passes between a line and its surroundings, within a channel and within a broadcast's width.
-// FM and FSK have a constant power, which gathers in one line whenever their modulation pauses.
-type Trade struct{ Near, Far float64 }
+// PowerShift is the power that moves between a line and the spectrum around it, within a channel (Near) and within an
+// FM broadcast's width (Far). FM and FSK have constant power, which collapses into one line whenever their modulation
+// pauses.
+type PowerShift struct{ Near, Far float64 }

@@ -6,22 +6,25 @@ import (
 	"sensed/dsp"
 )
 
-// Sweep follows the pitch of a tone from segment to segment. A beacon's runs
-// over at least 700 Hz, two to four times a second, which is 15 to 80 Hz a segment.
+// Sweep follows the pitch of a tone from segment to segment, to recognise an emergency beacon. A beacon sweeps over at
+// least 700 Hz, two to four times a second, which is 15 to 80 Hz a segment.
 type Sweep struct {
-	// Runs counts the stretches in which the pitch moved one way for as long and as far as no voice does.
+	// Runs counts the sweeps: stretches in which the pitch moved one way for longer and further than a voice's does.
 	Runs int
 
 	pitchHz float64
-	// The present run began at fromHz, and has had so many steps in one direction, and so many that missed.
+	// The present run began at fromHz. steps counts its moves in direction, and misses the segments since that did not
+	// fit.
 	fromHz, direction float64
 	steps, misses     int
 	counted           bool
-	// Of all pairs of segments, so many moved up or down at a beacon's rate, or stood still.
+	// Of the pairs of consecutive segments, these count those whose pitch rose or fell at a beacon's rate, or stood
+	// still.
 	pairs, up, down, still float64
 }
 
-// Shares returns, of the pairs of segments, the share that swept at a beacon's rate, how far those agreed in direction, and the share that stood still.
+// Shares returns three shares of the pairs of consecutive segments: those that moved at a beacon's rate, the net share
+// that moved one way, and those that stood still.
 func (s *Sweep) Shares() (sweeping, oneWay, still float64) {
 	pairs := max(s.pairs, 1)
 	return (s.up + s.down) / pairs, math.Abs(s.up-s.down) / pairs, s.still / pairs
@@ -31,7 +34,7 @@ func (s *Sweep) Shares() (sweeping, oneWay, still float64) {
 func (s *Sweep) add(pitchHz float64, joined bool) {
 	const (
 		leastStepHz, mostStepHz = 7, 130
-		// A run survives a few segments that noise or a spark has spoiled.
+		// A run survives a few segments that noise or an impulse has spoiled.
 		mostMisses = 3
 		// A voice's strongest harmonic seldom glides for more than leastSteps, or further than leastRunHz.
 		leastSteps, leastRunHz = 8, 420
@@ -63,9 +66,9 @@ func (s *Sweep) add(pitchHz float64, joined bool) {
 	}
 }
 
-// lookForBeacon follows the pitch of a signal's envelope, up to the frame last.
+// followEnvelopePitch follows the pitch of a signal's envelope, up to the frame last.
 // An old beacon may have so much FM that it has no carrier to measure sidebands against.
-func (m *Meter) lookForBeacon(s *Signal, last int64) {
+func (m *Meter) followEnvelopePitch(s *Signal, last int64) {
 	// A beacon sweeps within these limits. Its tone stands clearRatio above the mean of the band, as noise seldom does.
 	const lowHz, highHz, clearRatio = 250, 1750, 6
 	a := &s.Modulation
@@ -75,8 +78,9 @@ func (m *Meter) lookForBeacon(s *Signal, last int64) {
 		return
 	}
 	for _, other := range m.Near(s.Hz, channelBins/2*m.gram.BinHz) {
-		// An envelope is that of everything in the channel, and a spur beside a beacon must not take it for its own.
-		if stronger := other.LevelHz > s.LevelHz; !other.Missing && (!other.Dormant() && (s.Dormant() || stronger) || stronger && other.Modulation.Envelope.Runs > 0) {
+		// The envelope is that of everything in the channel, so a spur beside a beacon must not be credited with the
+		// beacon's sweep.
+		if stronger := other.RecentCN0Hz > s.RecentCN0Hz; !other.Missing && (!other.Dormant() && (s.Dormant() || stronger) || stronger && other.Modulation.Envelope.Runs > 0) {
 			a.Envelope = Sweep{}
 			return
 		}
@@ -104,7 +108,8 @@ func (m *Meter) lookForBeacon(s *Signal, last int64) {
 	a.sweptTo = first + int64(count*hopFrames)
 }
 
-// Beacon reports whether it has swept again and again, one way and most of the time. No voice does.
+// Beacon reports whether the pitch has swept repeatedly, in one direction and for much of the time, which speech does
+// not.
 func (s *Sweep) Beacon() bool {
 	const leastRuns, leastShare = 3, 0.45
 	_, oneWay, _ := s.Shares()

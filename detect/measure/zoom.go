@@ -7,22 +7,23 @@ import (
 	"sensed/dsp"
 )
 
-// A zoom cuts each of three bins into zoomSteps, of about 9 Hz.
+// A zoom FFT transforms a bin's values along time. It divides each of three bins into zoomSteps of about 9 Hz.
 const zoomSteps, zoomPoints = shortPoints / 2, 3 * shortPoints / 2
 
 // Tone is the strongest carrier that a zoom shows.
 type Tone struct {
 	// Hz is its distance above the centre, and CN0Hz its strength.
 	Hz, CN0Hz float64
-	// Ratio is its power over that of the noise in the zoom's bandwidth. It is 0 if there was nothing to look at.
+	// Ratio is its SNR in the zoom's noise bandwidth. It is 0 if no peak was found.
 	Ratio float64
 }
 
-// sure reports whether it is more than noise, whose highest peak in a zoom passes this about once in a hundred.
-func (t Tone) sure() bool { return t.Ratio > 9.5 }
+// significant reports whether a tone is more than noise, whose highest peak passes this ratio in about one zoom of a
+// hundred.
+func (t Tone) significant() bool { return t.Ratio > 9.5 }
 
-// fine is the spectrum of three bins, from a second transform along time.
-type fine struct {
+// zoomSpectrum is the spectrum of three bins, from a second transform along time.
+type zoomSpectrum struct {
 	// power is a C/N0 at each step, and leak what known lines account for.
 	power, leak   [zoomPoints]float32
 	lowHz, stepHz float64
@@ -30,10 +31,10 @@ type fine struct {
 	noiseHz, lobeHz float64
 }
 
-func (z *fine) step(hz float64) int { return int(math.Round((hz - z.lowHz) / z.stepHz)) }
+func (z *zoomSpectrum) step(hz float64) int { return int(math.Round((hz - z.lowHz) / z.stepHz)) }
 
-// undroop undoes the first window's loss towards the edges of a bin.
-var undroop = func() (gains [zoomSteps]float32) {
+// scallopGains correct for the scalloping loss of the wide FFT's window towards the edges of a bin.
+var scallopGains = func() (gains [zoomSteps]float32) {
 	for j := range gains {
 		gains[j] = float32(math.Pow(dsp.HannResponse(float64(j)/zoomSteps-0.5), -2))
 	}
@@ -41,9 +42,9 @@ var undroop = func() (gains [zoomSteps]float32) {
 }()
 
 // zoom transforms the three bins around bin over the frames from first up to last, or the latest of them that fit.
-func (m *Meter) zoom(bin int, first, last int64) (*fine, bool) {
+func (m *Meter) zoom(bin int, first, last int64) (*zoomSpectrum, bool) {
 	const leastFrames = 12
-	r, z := m.Recent, &m.fine
+	r, z := m.Recent, &m.zoomed
 	first = max(first, r.Oldest, last-shortPoints)
 	frames := int(last - first)
 	if frames < leastFrames {
@@ -59,9 +60,10 @@ func (m *Meter) zoom(bin int, first, last int64) (*fine, bool) {
 		r.Read(column, bin+i-1, first)
 		m.taper(m.short.In, column)
 		m.short.Forward()
-		// An odd bin's own centre lies half-way round.
+		// An odd bin's phase turns half a cycle from frame to frame, which moves its centre half-way round the
+		// transform.
 		from := (bin+i-1)&1*zoomSteps - zoomSteps/2 + shortPoints
-		for j, undo := range undroop {
+		for j, undo := range scallopGains {
 			z.power[i*zoomSteps+j] = dsp.Power32(m.short.Out[(from+j)%shortPoints]) * undo * scale
 		}
 	}
@@ -69,8 +71,8 @@ func (m *Meter) zoom(bin int, first, last int64) (*fine, bool) {
 	return z, true
 }
 
-// mask notes what a known line puts into the zoom: its own lobe, its skirts, and its aliases at the frame rate.
-func (z *fine) mask(hz, cn0Hz, slackHz float64) {
+// mask adds to leak what a known line puts into the zoom: its main lobe, its skirts, and its aliases at the frame rate.
+func (z *zoomSpectrum) mask(hz, cn0Hz, slackHz float64) {
 	// A Hann window's first sidelobe is 31 dB down, and a cheap oscillator's skirts are no lower.
 	const skirt, skirtLobes = 1e-3, 4
 	binHz := z.stepHz * zoomSteps
@@ -92,8 +94,9 @@ func (z *fine) mask(hz, cn0Hz, slackHz float64) {
 }
 
 // strongest returns the highest peak from lowHz to highHz that known lines do not account for.
-func (z *fine) strongest(lowHz, highHz, flank float64) Tone {
-	// A known line and a new one add as amplitudes, so this much power is a carrier at least 5 dB under it.
+func (z *zoomSpectrum) strongest(lowHz, highHz, flank float64) Tone {
+	// A peak must exceed the known leakage by overLeak. Amplitudes add, so that takes a new carrier within about 5 dB
+	// of the leakage.
 	const overLeak = 2.5
 	best, p := 0, &z.power
 	for j := max(z.step(lowHz), 1); j <= min(z.step(highHz), zoomPoints-2); j++ {
@@ -108,7 +111,8 @@ func (z *fine) strongest(lowHz, highHz, flank float64) Tone {
 	return Tone{Hz: z.lowHz + (float64(best)+vertex(p[best-1], p[best], p[best+1]))*z.stepHz, CN0Hz: peak, Ratio: peak / (z.noiseHz * flank)}
 }
 
-// vertex returns how far from the middle one of three powers their peak lies, by a parabola through the magnitudes.
+// vertex returns a peak's offset in bins from the middle of three powers, by parabolic interpolation of their
+// magnitudes.
 func vertex(below, peak, above float32) float64 {
 	a, b, c := math.Sqrt(float64(below)), math.Sqrt(float64(peak)), math.Sqrt(float64(above))
 	if curve := 2*b - a - c; curve > 0 {
@@ -118,11 +122,11 @@ func vertex(below, peak, above float32) float64 {
 }
 
 // maskKnown masks every line near a zoom but one.
-func (m *Meter) maskKnown(z *fine, except *Signal) {
+func (m *Meter) maskKnown(z *zoomSpectrum, except *Signal) {
 	binHz := m.gram.BinHz
 	for _, other := range m.Near(z.lowHz+1.5*binHz, 5*binHz) {
 		if other != except && other.Line && !other.Missing {
-			z.mask(other.Hz, other.LevelHz, m.slackHz(other))
+			z.mask(other.Hz, other.RecentCN0Hz, m.slackHz(other))
 		}
 	}
 }
@@ -140,10 +144,10 @@ func (m *Meter) slackHz(s *Signal) float64 {
 	return min(unlockedHz, lockedHz+(driftHzPerS+math.Abs(s.watch.driftHzPerS))*(m.gram.TimeS(float64(m.gram.Now))-s.watch.zoomedS))
 }
 
-// Acquire finds the carrier of a line that the search has found, among the lines that are known.
+// Acquire finds the precise frequency and strength of a line finding with a zoom FFT, masking the known lines.
 func (m *Meter) Acquire(f *search.Finding) Tone {
 	g := m.gram
-	// A brief signal may be over already.
+	// A brief signal may have ended already, so the zoom stops at the last slice that holds it.
 	last, least := g.Now, m.search.Base(f.Bins)+f.Density/4
 	for f.Density > 1 && last > f.Slices.Lo && g.At(last, f.Bins) < least {
 		last--
@@ -153,26 +157,26 @@ func (m *Meter) Acquire(f *search.Finding) Tone {
 		return Tone{}
 	}
 	m.maskKnown(z, nil)
-	// The power of a faint line places it only roughly, and a known line beside it pulls that.
+	// The search places a faint line only roughly, and a known line nearby biases that estimate further.
 	reachHz := 0.75 * g.BinHz
 	if len(m.Near(f.Hz, 2*g.BinHz)) > 0 {
 		reachHz *= 2
 	}
-	return z.strongest(f.Hz-reachHz, f.Hz+reachHz, max(f.Flank, m.search.ShadeAt(f.Bins.Lo)))
+	return z.strongest(f.Hz-reachHz, f.Hz+reachHz, max(f.Flank, m.search.WidebandAt(f.Bins.Lo)))
 }
 
 // carrierOf returns the line whose sidebands a region is, if any.
 func (m *Meter) carrierOf(f *search.Finding) *Signal {
 	for _, s := range m.Near(f.Hz, search.SidebandHz+f.WidthHz/2) {
 		within := !f.Wide() && math.Abs(s.Hz-f.Hz) < search.SidebandHz+f.WidthHz/8
-		if s.Line && !s.Missing && (within || !m.search.Airband(s.Hz)) && s.LevelHz > f.Power*m.gram.BinHz {
+		if s.Line && !s.Missing && (within || !m.search.Airband(s.Hz)) && s.RecentCN0Hz > f.Power*m.gram.BinHz {
 			return s
 		}
 	}
 	return nil
 }
 
-// Owner returns the line that a finding is no more than a part of, if any.
+// Owner returns the known line that a finding is only a part or a return of, if any.
 func (m *Meter) Owner(f *search.Finding, tone Tone) *Signal {
 	if !f.Line {
 		return m.carrierOf(f)
@@ -180,20 +184,20 @@ func (m *Meter) Owner(f *search.Finding, tone Tone) *Signal {
 	// Two transmitters seldom lie within sameHz. A new carrier holds at least ownShare of the new power.
 	const sameHz, ownShare = 22, 0.25
 	g := m.gram
-	distinct := tone.sure() && tone.CN0Hz > ownShare*f.Power*g.BinHz
+	distinct := tone.significant() && tone.CN0Hz > ownShare*f.Power*g.BinHz
 	var owner *Signal
 	for _, s := range m.Near(f.Hz, search.SidebandHz) {
 		apartHz := math.Abs(s.Hz - f.Hz)
 		switch {
 		case !s.Line || s.Gone:
-		case s.Missing && distinct && s.Locked() && !g.TouchesAbsence(slices{Lo: int64(s.EndAt), Hi: g.Now}):
+		case s.Missing && distinct && s.Locked() && !g.TouchesAbsence(sliceSpan{Lo: int64(s.EndAt), Hi: g.Now}):
 			// It may have drifted, or come back out of a fade on another ray.
-			if math.Abs(s.Hz-tone.Hz) < sameHz+s.Steadiness.JitterHz()*3+s.Steadiness.DriftHzPerS*(g.TimeS(float64(g.Now))-s.EndS) && !s.Dormant() {
+			if math.Abs(s.Hz-tone.Hz) < sameHz+s.Stability.JitterHz()*3+s.Stability.DriftHzPerS*(g.TimeS(float64(g.Now))-s.EndS) && !s.Dormant() {
 				return s
 			}
-		case s.Missing && apartHz < 2*g.BinHz && f.Power*g.BinHz < 3*s.LevelHz && (s.Dormant() || !distinct || !s.Locked()),
-			!distinct && apartHz < 2*g.BinHz && f.Power*g.BinHz < 3*s.LevelHz,
-			!distinct && s.LevelHz > 4*f.Power*g.BinHz && s.LevelHz > sidebandsShowHz:
+		case s.Missing && apartHz < 2*g.BinHz && f.Power*g.BinHz < 3*s.RecentCN0Hz && (s.Dormant() || !distinct || !s.Locked()),
+			!distinct && apartHz < 2*g.BinHz && f.Power*g.BinHz < 3*s.RecentCN0Hz,
+			!distinct && s.RecentCN0Hz > 4*f.Power*g.BinHz && s.RecentCN0Hz > sidebandsCN0Hz:
 			if owner == nil || apartHz < math.Abs(owner.Hz-f.Hz) {
 				owner = s
 			}

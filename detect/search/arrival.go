@@ -7,34 +7,36 @@ import (
 	"sensed/dsp"
 )
 
-// SettleSlices is the age from which a signal's shape is clear of its key click.
+// SettleSlices is how long a signal must have lasted before its key click no longer distorts its spectrum.
 const SettleSlices = 3
 
-// Arrival says whether a finding's bins have been seen without it.
+// Arrival says whether a finding was seen to start, or may have been there all along.
 type Arrival struct {
-	// Keyed says that they have, and Doubtful that it is too soon to tell.
-	Keyed, Doubtful bool
-	// Before is the excess that they held earlier, as a share of the finding's own.
+	// Keyed says that its bins were seen to rise. Undecided says that they seem to have, but more slices are needed to
+	// be sure.
+	Keyed, Undecided bool
+	// Before is the excess that its bins held earlier, as a share of the finding's own.
 	Before float64
 	// RiseSigmas is the evidence that the level has risen.
 	RiseSigmas float64
 }
 
 func (s *Search) arrival(f *Finding) (a Arrival) {
-	// Where a faint line was there before, it takes more to show that this is not the same.
+	// A rise must reach arrivalSigmas. Where the bins already held a faint line (lineSigmas), it must reach
+	// overLineSigmas, to show that this is not the same line.
 	const arrivalSigmas, overLineSigmas, lineSigmas = 4.8, 6.2, 2.5
-	// A step of 20 dB raises a line that was hidden to uncoveredDensity at the most.
+	// A drop of 20 dB in the noise raises a line that was hidden in it to at most uncoveredDensity.
 	const uncoveredDensity = 20
 	b, level, independent := s.background, s.view.Over(f.Bins), spectrogram.Independent(f.Bins)
-	before := slices{Lo: f.Since, Hi: f.Slices.Lo - 1}
+	before := sliceSpan{Lo: f.Since, Hi: f.Slices.Lo - 1}
 	weight := spectrogram.Average(b.weight, f.Bins)
 	if b.stepAt > 0 && (f.Slices.Lo < b.stepAt+SettleSlices || weight == 0 && before.Len() < SettleSlices) {
 		before.Hi = min(before.Hi, b.stepAt-SettleSlices)
 		return s.arrivalAtStep(f, before)
 	}
 	if rise := s.gram.Floor.Rise(); max(rise, 1/rise) > spectrogram.StepRatio && f.Density < uncoveredDensity {
-		// The noise is in the middle of a step, which may have uncovered it.
-		return Arrival{Doubtful: true}
+		// A step in the noise is not yet confirmed, and may have uncovered an old line.
+		return Arrival{Undecided: true}
 	}
 	before.Lo = max(before.Lo, b.stepAt)
 	sum := weight * spectrogram.Average(b.mean, f.Bins)
@@ -53,16 +55,16 @@ func (s *Search) arrival(f *Finding) (a Arrival) {
 	}
 	if a.Before < 0.5 {
 		a.Keyed = a.RiseSigmas >= needed
-		a.Doubtful = !a.Keyed && weight >= SettleSlices
+		a.Undecided = !a.Keyed && weight >= SettleSlices
 	}
 	return a
 }
 
-// arrivalAtStep handles a finding that came with a step of noise or gain. It
-// was keyed only if it is stronger than a spur that the step uncovered can be.
-func (s *Search) arrivalAtStep(f *Finding, before slices) Arrival {
+// arrivalAtStep handles a finding that appeared with a step of noise or gain. It counts as keyed only if it is stronger
+// than any spur that the step could have uncovered.
+func (s *Search) arrivalAtStep(f *Finding, before sliceSpan) Arrival {
 	const hiddenSigmas, margin = 3, 3
-	// The background shows a line from hiddenLevel, about 20 dB-Hz, once it has had a history to learn from.
+	// Once it has learned, the background shows any line above hiddenLevel, about 20 dB-Hz.
 	const hiddenLevel = 0.12
 	b := s.background
 	most := spectrogram.Average(b.line, f.Bins) + hiddenLevel

@@ -7,14 +7,14 @@ const (
 	backgroundSlices = 1024
 	// A background learned from fewer than shrinkSlices is mostly noise, and is shrunk towards the floor.
 	shrinkSlices = 256
-	// foldSlices is how many slices are learned at a time.
-	foldSlices = 32
-	// The background wavers, so a signal must add a share of it: more on a line
-	// than on noise, and most on the DC spike, whose flicker has heavy tails.
+	// learnSlices is how many slices are learned at a time.
+	learnSlices = 32
+	// The background fluctuates, so a new signal must exceed it by a margin, given as a multiple of its excess. The
+	// margin is larger on a line than on raised noise, and largest on the DC spike, whose flicker has heavy tails.
 	lineMargin, dcMargin, noiseMargin = 1.2, 2.5, 0.3
-	// mostLineMargin bounds the first of these: only a faint line can double unnoticed.
+	// mostLineMargin caps the margin on a line, because only a faint line can double its power unnoticed.
 	mostLineMargin = 1
-	// marginBins is how far a line's margin reaches: it may drift.
+	// A line's margin extends marginBins to each side, in case it drifts.
 	marginBins = 2
 	// seenSigmas is the evidence at which a bin's background counts as a line.
 	seenSigmas = 3.5
@@ -54,8 +54,9 @@ func newBackground(g *spectrogram.Spectrogram) *background {
 
 func (b *background) all() bins { return bins{Hi: len(b.base) - 1} }
 
-// forget starts over after the noise has changed by the factor step. A line is given the most that it can now be.
-func (b *background) forget(step float64, now int64) {
+// restart discards the background after the noise has changed by the factor step. Known lines are kept, at the highest
+// level that they could have after the step.
+func (b *background) restart(step float64, now int64) {
 	for k, line := range b.line {
 		if line > 0 {
 			b.mean[k] = 1 + line*float32(max(1, 1/step))
@@ -67,9 +68,9 @@ func (b *background) forget(step float64, now int64) {
 	b.stepAt, b.stepFactor = now, max(step, 1/step)
 }
 
-// settle lowers whatever stands far above what its bin has lately held, since what was learned there has gone.
-func (b *background) settle(g *spectrogram.Spectrogram, over slices) {
-	// Noise and flicker do not take a line of leastLine down to goneShare.
+// dropVanished lowers the background where a line that it learned has since gone.
+func (b *background) dropVanished(g *spectrogram.Spectrogram, over sliceSpan) {
+	// Noise and flicker do not reduce a line stronger than leastLine to goneShare of its level.
 	const leastLine, goneShare = 1.5, 0.35
 	for k, line := range b.line {
 		if line < leastLine {
@@ -82,12 +83,12 @@ func (b *background) settle(g *spectrogram.Spectrogram, over slices) {
 	}
 }
 
-// fold learns the sums of the slices that left the spectrogram, of which first is the oldest.
-func (b *background) fold(first int64, sums []float32) {
+// learn adds the sums of the slices that have left the spectrogram, of which first is the oldest.
+func (b *background) learn(first int64, sums []float32) {
 	for k, sum := range sums {
 		if max(b.quietSince[k], b.learnFrom[k], b.stepAt) <= first {
-			b.weight[k] = min(b.weight[k]+foldSlices, backgroundSlices)
-			b.mean[k] += (sum - foldSlices*b.mean[k]) / b.weight[k]
+			b.weight[k] = min(b.weight[k]+learnSlices, backgroundSlices)
+			b.mean[k] += (sum - learnSlices*b.mean[k]) / b.weight[k]
 		}
 	}
 	clear(sums)
@@ -111,7 +112,7 @@ func (b *background) derive(in bins) {
 		if line == 0 {
 			continue
 		}
-		// Only what stands above its surroundings is a line. The rest is noise, and wavers less.
+		// Only the part that stands above the nearby bins is a line. The rest is raised noise, which fluctuates less.
 		beside := min(b.line[max(k-3, 0)], b.line[min(k+3, len(b.line)-1)], line)
 		margin := min((line-beside)*lineMargin, mostLineMargin)
 		if spectrogram.Around(len(b.base)/2, marginBins).Has(k) {
@@ -124,8 +125,8 @@ func (b *background) derive(in bins) {
 	}
 }
 
-// discount lowers the looks of a measurement at bin by the background's own uncertainty.
-func (b *background) discount(looks float64, bin int) float64 {
+// effectiveLooks reduces the looks of a measurement at bin to allow for the error in the learned background.
+func (b *background) effectiveLooks(looks float64, bin int) float64 {
 	weight := float64(b.weight[bin])
 	return 1 / (1/looks + weight/((weight+shrinkSlices)*(weight+shrinkSlices)*b.looks))
 }

@@ -12,7 +12,7 @@ func (s *Search) evidence(f *Finding) (out event.Evidence) {
 	g, limit, peak := s.gram, s.background.limit, s.gram.Nearest(f.Hz)
 	expected := spectrogram.Average(limit, f.Bins) * f.Flank
 	last := func(seconds float64) float64 {
-		over := slices{Lo: max(f.Since, g.Now-g.SlicesIn(seconds)+1), Hi: g.Now}
+		over := sliceSpan{Lo: max(f.Since, g.Now-g.SlicesIn(seconds)+1), Hi: g.Now}
 		return spectrogram.Sigmas(g.Mean(over, f.Bins), expected, g.Looks(over), f.Bins)
 	}
 	highestDB := func(bin, reach int) float64 { return dsp.DB(s.highest(spectrogram.Around(bin, reach)) + 1) }
@@ -28,7 +28,7 @@ func (s *Search) evidence(f *Finding) (out event.Evidence) {
 	below, above := s.view.Over(bins{Lo: peak - reach, Hi: peak - 2}), s.view.Over(bins{Lo: peak + 2, Hi: peak + reach})
 	for i, v := range [event.EvidenceCount]float64{
 		event.BestSigmas: f.Sigmas, event.ShortSigmas: last(0.08), event.MediumSigmas: last(0.5), event.LongSigmas: last(2),
-		event.PairSigmas:    spectrogram.Sigmas(s.view.Over(pair), spectrogram.Average(limit, pair)*f.Flank, s.background.discount(s.view.Looks, peak), pair),
+		event.PairSigmas:    spectrogram.Sigmas(s.view.Over(pair), spectrogram.Average(limit, pair)*f.Flank, s.background.effectiveLooks(s.view.Looks, peak), pair),
 		event.ChannelSigmas: f.ChannelSigmas,
 		event.LengthS:       float64(f.Slices.Len()) * g.SliceS,
 		event.WidthHz:       f.WidthHz,
@@ -44,8 +44,8 @@ func (s *Search) evidence(f *Finding) (out event.Evidence) {
 	return out
 }
 
-// Beside describes a line at hz that only a finer transform has told from a known one.
-func (s *Search) Beside(hz, cn0Hz float64, over slices, f *Finding) {
+// DescribeZoomed fills f for a line at hz that is so close to a known one that only a zoom FFT resolved it.
+func (s *Search) DescribeZoomed(hz, cn0Hz float64, over sliceSpan, f *Finding) {
 	peak := s.gram.Nearest(hz)
 	s.view.Show(over)
 	power := cn0Hz / s.gram.BinHz

@@ -15,12 +15,12 @@ const (
 	SidebandHz = 3600
 	// WideHz is the width past which a signal is not an airband transmission.
 	WideHz = 22e3
-	// LeastContrast is how far energy without a carrier must stand above its flanks, 3 dB.
-	// It keeps the lumps in a real receiver's floor from counting.
+	// LeastContrast is how far energy without a carrier must stand above its flanks, 3 dB. It keeps ripple in a real
+	// receiver's floor from being detected.
 	LeastContrast = 2
 	// sharpRatio is how far a carrier stands above the bins near it. A band of data or FM has peaks of about half as much.
 	sharpRatio = 3
-	// What is skirtRatio below the top of the region that it lies in is only that region's skirt.
+	// A peak that is skirtRatio below the top of the region around it is only that region's skirt.
 	skirtRatio = 4
 )
 
@@ -33,11 +33,11 @@ type Finding struct {
 	// Hz is its distance above the centre.
 	Hz, WidthHz float64
 	// Slices runs from the onset to now. No onset could lie before Since.
-	Slices slices
+	Slices sliceSpan
 	Since  int64
 	// Density is the mean excess in Bins, and Power the excess summed over the signal.
 	Density, Power float64
-	// Flank is the level beside it, and Contrast its own level over that.
+	// Flank is the level of the bins to each side of it, and Contrast its own level divided by that.
 	Flank, Contrast float64
 	// Sigmas is the evidence for it, and ChannelSigmas that of its channel's energy.
 	Sigmas, ChannelSigmas float64
@@ -57,19 +57,20 @@ func (s *Search) Measure(n Nominee, f *Finding) bool {
 	if spectrogram.Sigmas(s.gram.Mean(over, n.bins), s.quietLevel(n.bins), s.view.Looks, n.bins) < LooseSigmas {
 		return false
 	}
-	// A carrier is stronger than any of its sidebands. A known line that wavers is not that carrier.
+	// The peak may be a sideband, so the strongest bin nearby is taken instead, unless that is only a known line
+	// fluctuating.
 	peak := s.strongest(n.bins)
 	if peak < 0 {
 		return false
 	}
-	if carrier := s.strongest(spectrogram.Around(peak, s.gram.BinsIn(SidebandHz))); s.novel(carrier) > float64(s.background.line[carrier]) {
+	if carrier := s.strongest(spectrogram.Around(peak, s.gram.BinsIn(SidebandHz))); s.overLimit(carrier) > float64(s.background.line[carrier]) {
 		peak = carrier
 	}
 	if !s.measureLine(peak, f) {
 		s.view.Show(over)
 		extent := s.extent(peak, s.smoothed(peak))
-		if top := s.summit(extent); s.smoothed(top) > skirtRatio*s.smoothed(peak) {
-			// What is no wider than a call has a carrier, and is found as a line.
+		if top := s.highestPlateau(extent); s.smoothed(top) > skirtRatio*s.smoothed(peak) {
+			// A stronger neighbour no wider than a call is left to be found as a line of its own.
 			if around := s.extent(top, s.smoothed(top)); around.Len() > s.gram.BinsIn(2*SidebandHz) {
 				peak, extent = top, around
 			}
@@ -92,7 +93,8 @@ func (s *Search) Measure(n Nominee, f *Finding) bool {
 	return s.Watched.Has(s.gram.Nearest(f.Hz)) && f.Power > 0
 }
 
-// Describe adds a finding's Arrival and Evidence, which most findings are too faint to need.
+// Describe fills in a finding's Arrival and Evidence. It is separate from Measure because most findings are too faint
+// to need them.
 func (s *Search) Describe(f *Finding) {
 	s.view.Show(f.Slices)
 	f.Arrival = s.arrival(f)
@@ -105,9 +107,9 @@ func (s *Search) standsAlone(in bins) bool {
 	return in.Len() == 1 && power[in.Lo] > sharpRatio*min(power[in.Lo-3], power[in.Lo+3])
 }
 
-// ChannelWindow returns the slices, from earliest on, in which a finding's
-// channel has held most energy, and the level that this is set against.
-func (s *Search) ChannelWindow(f *Finding, earliest int64) (over slices, expected float64) {
+// ChannelWindow returns the slices, from earliest on, over which the energy in a finding's channel is most significant,
+// and the level that is expected there without it.
+func (s *Search) ChannelWindow(f *Finding, earliest int64) (over sliceSpan, expected float64) {
 	const raised = 1.3
 	over, since := s.window(f.Channel)
 	if over.Lo < earliest {
@@ -120,8 +122,8 @@ func (s *Search) ChannelWindow(f *Finding, earliest int64) (over slices, expecte
 	return over, expected
 }
 
-// window finds the onset of what is in some bins, and shows the slices since then.
-func (s *Search) window(in bins) (over slices, since int64) {
+// window finds the onset of the signal in some bins, and sets the view to the slices since then.
+func (s *Search) window(in bins) (over sliceSpan, since int64) {
 	g := s.gram
 	since = g.Oldest()
 	for _, k := range [...]int{in.Lo, in.Middle(), in.Hi} {
@@ -129,11 +131,11 @@ func (s *Search) window(in bins) (over slices, since int64) {
 	}
 	level := s.quietLevel(in)
 	if cover := float64(s.known.cover[in.Lo]); cover > 0 && in.Len() == 1 {
-		// A line that outgrows the signal over it has its own onset.
+		// In a covered bin, the onset is where the line rose above the signal that covers it.
 		since, level = max(g.Oldest(), g.Now-coveredSlices, s.known.endedTo[in.Lo]), cover/2
 	}
 	since = min(since, g.Now)
-	over = slices{Lo: s.onset(in, level, since), Hi: g.Now}
+	over = sliceSpan{Lo: s.onset(in, level, since), Hi: g.Now}
 	s.view.Show(over)
 	return over, since
 }
@@ -150,21 +152,21 @@ const coveredSlices = 12
 
 // quietLevel returns the most that some bins are expected to hold with no new signal.
 func (s *Search) quietLevel(in bins) float64 {
-	return max(spectrogram.Average(s.background.limit, in), s.shadedLimit(in.Middle()))
+	return max(spectrogram.Average(s.background.limit, in), s.widebandLimit(in.Middle()))
 }
 
 // excess returns a bin's power in the view, less its background.
 func (s *Search) excess(bin int) float64 { return s.view.At(bin) - float64(s.background.base[bin]) }
 
-// novel is excess less the margin of any steady line there.
-func (s *Search) novel(bin int) float64 { return s.view.At(bin) - float64(s.background.limit[bin]) }
+// overLimit is excess less the margin of any steady line in the bin.
+func (s *Search) overLimit(bin int) float64 { return s.view.At(bin) - float64(s.background.limit[bin]) }
 
 // strongest returns the bin that has risen most, of those that no signal accounts for, or -1.
 func (s *Search) strongest(in bins) int {
 	best := -1
 	in = in.Within(s.Watched)
 	for k := in.Lo; k <= in.Hi; k++ {
-		if s.view.At(k) > float64(s.known.cover[k]) && (best < 0 || s.novel(k) > s.novel(best)) {
+		if s.view.At(k) > float64(s.known.cover[k]) && (best < 0 || s.overLimit(k) > s.overLimit(best)) {
 			best = k
 		}
 	}
@@ -183,15 +185,16 @@ func (s *Search) highest(in bins) float64 {
 
 // measureLine measures the carrier at peak, and reports whether it is one.
 func (s *Search) measureLine(peak int, f *Finding) bool {
-	// On a raised floor, a line must be more than a fluctuation.
+	// Where the flanks are raised, a line must also be sharp and have contrast, or it could be a fluctuation of the
+	// wider signal.
 	const raised = 1.5
 	b := s.background
 	*f = Finding{Line: true, Bins: bins{Lo: peak, Hi: peak}}
 	f.Slices, f.Since = s.window(f.Bins)
 	f.Flank = s.lineFlank(peak)
-	expected := max(float64(b.limit[peak])+f.Flank-1, s.ShadeAt(peak))
+	expected := max(float64(b.limit[peak])+f.Flank-1, s.WidebandAt(peak))
 	f.Density, f.Contrast = s.excess(peak), s.view.At(peak)/expected
-	f.Sigmas = spectrogram.Sigmas(s.view.At(peak), expected, b.discount(s.view.Looks, peak), f.Bins)
+	f.Sigmas = spectrogram.Sigmas(s.view.At(peak), expected, b.effectiveLooks(s.view.Looks, peak), f.Bins)
 	below, above := s.excess(peak-1), s.excess(peak+1)
 	f.Power = max(below+f.Density+above, f.Density)
 	f.Hz = s.gram.Hz(float64(peak) + dsp.HannPeak(below-f.Flank+1, f.Density-f.Flank+1, above-f.Flank+1))

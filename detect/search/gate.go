@@ -3,18 +3,19 @@ package search
 import (
 	"cmp"
 	"math"
-	sorting "slices"
+	"slices"
 
 	"sensed/detect/spectrogram"
 )
 
-// The gate is a loose CUSUM test, s ← max(0, s + power − limit − drift). It
-// opens for any length that a detector could accept, and costs one pass.
+// The gate is a loose CUSUM test, s ← max(0, s + power − limit − drift), which nominates a bin or channel when s passes
+// a threshold. It is set to pass any signal that a detector could accept, and costs one pass over the bins.
 const (
-	binDrift, binHeight = 0.07, 2.1
-	// channelDrift and channelHeight are in deviations of a channel's noise.
-	channelDrift, channelHeight = 0.3, 10
-	// retained is the share of the height left after a look, so that the next needs fresh evidence.
+	binDrift, binThreshold = 0.07, 2.1
+	// channelDrift and channelThreshold are in deviations of a channel's noise.
+	channelDrift, channelThreshold = 0.3, 10
+	// After a measurement, a sum is lowered to this share of the threshold, so that the next nomination needs fresh
+	// evidence.
 	retained = 0.8
 	// mostNominees bounds the work in one slice, per thousand bins.
 	mostNominees = 16
@@ -22,15 +23,15 @@ const (
 
 // Nominee is a bin, or a channel's bins, that deserves to be measured.
 type Nominee struct {
-	bins     bins
-	sum      *float32
-	height   float32
-	strength float32
+	bins      bins
+	sum       *float32
+	threshold float32
+	strength  float32
 }
 
 type gate struct {
 	binSums, channelSums []float32
-	// open lists the bins whose sums are past the height.
+	// open lists the bins whose sums are past the threshold.
 	open     []int32
 	nominees []Nominee
 	// measured are the regions that this slice's nominees have already led to.
@@ -45,12 +46,12 @@ func (s *Search) testBins() {
 	for c := range s.gram.Bins / cellBins {
 		cell := func(v []float32) *[cellBins]float32 { return (*[cellBins]float32)(v[c*cellBins:]) }
 		power, limit, sums := cell(row.Power), cell(s.background.limit), cell(g.binSums)
-		unlift := 1 / s.gram.Floor.Lift(c)
+		unlift := 1 / s.gram.Floor.LocalLevel(c)
 		for k := range cellBins {
 			sum := sums[k] + power[k]*unlift - limit[k] - binDrift
 			// Adding the magnitude clamps at zero with no branch to mispredict.
 			sum = (sum + math.Float32frombits(math.Float32bits(sum)&^(1<<31))) / 2
-			if sums[k] = sum; sum > binHeight {
+			if sums[k] = sum; sum > binThreshold {
 				g.open = append(g.open, int32(c*cellBins+k))
 			}
 		}
@@ -63,13 +64,13 @@ func (s *Search) Nominate() []Nominee {
 	g.nominees = g.nominees[:0]
 	for _, open := range g.open {
 		k := int(open)
-		if least := max(s.known.cover[k], float32(s.shadedLimit(k))); power[k] < least || !s.Watched.Has(k) {
+		if least := max(s.known.cover[k], float32(s.widebandLimit(k))); power[k] < least || !s.Watched.Has(k) {
 			g.binSums[k] = 0
 		}
 	}
 	for _, open := range g.open {
 		if k, sums := int(open), g.binSums; sums[k] > 0 && sums[k] >= sums[k-1] && sums[k] > sums[k+1] {
-			g.nominees = append(g.nominees, Nominee{bins{Lo: k, Hi: k}, &sums[k], binHeight, sums[k-1] + sums[k] + sums[k+1]})
+			g.nominees = append(g.nominees, Nominee{bins{Lo: k, Hi: k}, &sums[k], binThreshold, sums[k-1] + sums[k] + sums[k+1]})
 		}
 	}
 	for i, channel := range s.Channels {
@@ -77,37 +78,38 @@ func (s *Search) Nominate() []Nominee {
 		e.Level = float32(spectrogram.Average(power, channel))
 		if *sum += e.Level - e.Limit - max(channelDrift*e.Spread, s.LeastEnergy/4); *sum < 0 {
 			*sum = 0
-		} else if height := channelHeight * e.Spread; *sum > height {
-			if s.Covered(channel) || float64(e.Level) < s.shadedLimit(channel.Middle()) {
+		} else if threshold := channelThreshold * e.Spread; *sum > threshold {
+			if s.Covered(channel) || float64(e.Level) < s.widebandLimit(channel.Middle()) {
 				*sum = 0
 				continue
 			}
-			g.nominees = append(g.nominees, Nominee{channel, sum, height, *sum})
+			g.nominees = append(g.nominees, Nominee{channel, sum, threshold, *sum})
 		}
 	}
-	sorting.SortFunc(g.nominees, func(a, b Nominee) int { return cmp.Compare(b.strength, a.strength) })
+	slices.SortFunc(g.nominees, func(a, b Nominee) int { return cmp.Compare(b.strength, a.strength) })
 	return g.nominees[:min(len(g.nominees), mostNominees*(1+len(g.binSums)/1000))]
 }
 
-// Rest lowers the sums around a nominee that has been dealt with.
-func (s *Search) Rest(n Nominee) {
-	*n.sum = min(*n.sum, n.height*retained)
+// LowerSums lowers the sums around a nominee that has been dealt with.
+func (s *Search) LowerSums(n Nominee) {
+	*n.sum = min(*n.sum, n.threshold*retained)
 	if n.bins.Len() == 1 {
-		s.restBins(n.bins.Widen(1), binHeight*retained)
+		s.capSums(n.bins.Widen(1), binThreshold*retained)
 	}
 }
 
-// Dismiss spends a finding's evidence, so that it cannot return once its cause has gone.
+// Dismiss discards the evidence so far in some bins, so that the same finding is not made again after its cause has
+// gone.
 func (s *Search) Dismiss(in bins) {
 	in = in.Within(s.gram.All())
-	s.Spend(in, s.gram.Now+1)
-	s.restBins(in, 0)
+	s.ExcludeBefore(in, s.gram.Now+1)
+	s.capSums(in, 0)
 	for i := s.channelAt(in.Lo); i < len(s.Channels) && s.Channels[i].Lo <= in.Hi; i++ {
 		s.gate.channelSums[i] = 0
 	}
 }
 
-func (s *Search) restBins(in bins, most float32) {
+func (s *Search) capSums(in bins, most float32) {
 	for k := in.Lo; k <= in.Hi; k++ {
 		s.gate.binSums[k] = min(s.gate.binSums[k], most)
 	}
@@ -115,6 +117,6 @@ func (s *Search) restBins(in bins, most float32) {
 
 // channelAt returns the channel that holds a bin, or else the nearest.
 func (s *Search) channelAt(bin int) int {
-	i, _ := sorting.BinarySearchFunc(s.Channels, bin, func(c bins, bin int) int { return cmp.Compare(c.Hi, bin) })
+	i, _ := slices.BinarySearchFunc(s.Channels, bin, func(c bins, bin int) int { return cmp.Compare(c.Hi, bin) })
 	return min(i, len(s.Channels)-1)
 }

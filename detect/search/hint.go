@@ -3,7 +3,7 @@ package search
 import (
 	"cmp"
 	"math"
-	sorting "slices"
+	"slices"
 
 	"sensed/detect/event"
 	"sensed/detect/spectrogram"
@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// mostHints bounds one look. The strongest are kept.
+	// mostHints is the most hints from one block. The strongest are kept.
 	mostHints = 128
-	// hintBlocks is the longest window, in steps. The others halve it, down to two.
+	// hintBlocks is the longest window, in blocks. Windows of 4 and 2 blocks are also searched.
 	hintBlocks = 8
 	// Until a bin's background has this many slices, a faint spur cannot be told from a call.
 	hintLearnedSlices = 64
@@ -40,7 +40,7 @@ func (s *Search) Hints() []event.Hint {
 		}
 	}
 	nowS := s.gram.TimeS(float64(s.gram.Now + 1))
-	if nowS-h.lastS > 1.5*s.gram.SliceS || s.gram.Row(s.gram.Now).ClippedHz > 0 {
+	if nowS-h.lastS > 1.5*s.gram.SliceS || s.gram.Row(s.gram.Now).ClippingCN0Hz > 0 {
 		h.count, h.filled = 0, 0
 	}
 	h.lastS = nowS
@@ -57,10 +57,10 @@ func (s *Search) Hints() []event.Hint {
 	for n := 1; n <= min(h.count, hintBlocks); n++ {
 		addTo(h.sums, h.blocks[(h.count-n)%hintBlocks])
 		if n > 1 && n&(n-1) == 0 {
-			s.findHints(slices{Lo: s.gram.Now - int64(n*blockSlices) + 1, Hi: s.gram.Now}, nowS)
+			s.findHints(sliceSpan{Lo: s.gram.Now - int64(n*blockSlices) + 1, Hi: s.gram.Now}, nowS)
 		}
 	}
-	sorting.SortFunc(h.found, func(a, b event.Hint) int { return cmp.Compare(b.Sigmas, a.Sigmas) })
+	slices.SortFunc(h.found, func(a, b event.Hint) int { return cmp.Compare(b.Sigmas, a.Sigmas) })
 	return h.found[:min(len(h.found), mostHints)]
 }
 
@@ -71,7 +71,7 @@ func addTo(sums, values []float32) {
 }
 
 // findHints lists the peaks in the sums over window.
-func (s *Search) findHints(window slices, endS float64) {
+func (s *Search) findHints(window sliceSpan, endS float64) {
 	h, b, n := &s.hinter, s.background, float64(window.Len())
 	looks := n * b.looks
 	level := func(k int) float64 {
@@ -90,7 +90,7 @@ func (s *Search) findHints(window slices, endS float64) {
 		if peak < below || peak <= above || !s.mayHint(k, window) {
 			continue
 		}
-		flank, worth := hintFlank(level, k, looks), b.discount(looks, k)
+		flank, worth := hintFlank(level, k, looks), b.effectiveLooks(looks, k)
 		// A carrier between two bins shows best in their mean.
 		evidence := max(spectrogram.Sigmas(peak, flank, worth, bins{Lo: k, Hi: k}), spectrogram.Sigmas((peak+max(below, above))/2, flank, worth, bins{Lo: k, Hi: k + 1}))
 		if evidence < event.HintSigmas {
@@ -117,7 +117,7 @@ func hintFlank(level func(int) float64, bin int, looks float64) float64 {
 }
 
 // mayHint reports whether nothing that is known can account for a peak at bin.
-func (s *Search) mayHint(bin int, window slices) bool {
+func (s *Search) mayHint(bin int, window sliceSpan) bool {
 	// Calls this strong have images and skirts that reach a hint's level.
 	const mirroredLevel, skirtedLevel, skirtHz = 3, 30, 20e3
 	// The DC skirt and other raised noise flicker, at every station alike.
@@ -132,7 +132,7 @@ func (s *Search) mayHint(bin int, window slices) bool {
 	near := spectrogram.Around(bin, s.gram.BinsIn(skirtHz)).Within(b.all())
 	mirror := spectrogram.Around(s.gram.Bins-bin, marginBins).Within(b.all())
 	sums, n := s.hinter.sums, float32(window.Len())
-	if sorting.Max(sums[mirror.Lo:mirror.Hi+1]) > mirroredLevel*n {
+	if slices.Max(sums[mirror.Lo:mirror.Hi+1]) > mirroredLevel*n {
 		return false
 	}
 	for k := near.Lo; k <= near.Hi; k++ {

@@ -2,7 +2,7 @@ package search
 
 import (
 	"math"
-	sorting "slices"
+	"slices"
 
 	"sensed/detect/spectrogram"
 	"sensed/dsp"
@@ -22,7 +22,7 @@ func (s *Search) extent(from int, level float64) bins {
 	reach := func(direction int) int {
 		last := from
 		for k := from + direction; s.gram.All().Has(k) && (k-last)*direction <= longestDip; k += direction {
-			// A region that is wider than any call goes on under one.
+			// A known carrier ends a narrow region. One that is already wider than any call continues past it.
 			if s.known.byCarrier[k] && float64((k-from)*direction)*s.gram.BinHz < WideHz/2 {
 				break
 			}
@@ -35,11 +35,12 @@ func (s *Search) extent(from int, level float64) bins {
 	return bins{Lo: reach(-1), Hi: reach(1)}
 }
 
-// summit returns the highest place in some bins that no signal accounts for, or the lowest bin if there is none.
-func (s *Search) summit(in bins) int {
+// highestPlateau returns the uncovered bin around which the spectrum is highest, ignoring narrow lines, or in.Lo if
+// there is none.
+func (s *Search) highestPlateau(in bins) int {
 	top, highest := in.Lo, math.Inf(-1)
 	for k := in.Lo; k <= in.Hi; k++ {
-		// The lesser of two bins that are so far apart leaves out a carrier.
+		// A carrier cannot fill the bins on both sides, so the lesser of them leaves it out.
 		const apart = 2
 		if !s.gram.All().Widen(-apart).Has(k) || s.known.cover[k] > 0 {
 			continue
@@ -56,16 +57,16 @@ func (s *Search) measureRegion(in bins, f *Finding) {
 	const probes = 8
 	g := s.gram
 	*f = Finding{Bins: in, Since: g.Oldest()}
-	// Calls that are on may lie in it, and have no say in when it began. One that has ended there does.
+	// Calls on air within the region do not limit how early its onset may be. A signal that has ended there does.
 	for i := range probes + 1 {
 		if k := in.Lo + i*(in.Len()-1)/probes; !s.known.byCarrier[k] && (i%(probes/2) == 0 || in.Len() < 4*probes) {
 			f.Since = max(f.Since, min(s.background.quietSince[k], g.Now))
 		}
 	}
-	f.Since = max(f.Since, min(sorting.Max(s.known.endedTo[in.Lo:in.Hi+1]), g.Now))
+	f.Since = max(f.Since, min(slices.Max(s.known.endedTo[in.Lo:in.Hi+1]), g.Now))
 	base := s.Base(in)
 	margin := max(s.quietLevel(in)-base, 0)
-	f.Slices = slices{Lo: g.Onset(f.Since, func(t int64) float64 { return min(g.At(t, in)-base, 2*s.Breadth(t, in)) - margin }), Hi: g.Now}
+	f.Slices = sliceSpan{Lo: g.Onset(f.Since, func(t int64) float64 { return min(g.At(t, in)-base, 2*s.BroadExcess(t, in)) - margin }), Hi: g.Now}
 	s.view.Show(f.Slices)
 	var moment, weight float64
 	for k := in.Lo; k <= in.Hi; k++ {
@@ -84,7 +85,7 @@ func (s *Search) measureRegion(in bins, f *Finding) {
 		f.Hz = s.gram.Hz(moment / weight)
 	}
 	f.Flank = max(1, s.regionFlank(bins{Lo: in.Lo - 10, Hi: in.Lo - 3}), s.regionFlank(bins{Lo: in.Hi + 3, Hi: in.Hi + 10}))
-	// A steady line in it is no part of the noise that it is set against.
+	// The margin of a steady line within the region is capped, so that the line cannot hide the region.
 	level, expected := 1+f.Density, f.Flank+min(spectrogram.Average(s.background.limit, in)-s.Base(in), f.Density/2)
 	f.Contrast, f.Sigmas = level/expected, spectrogram.Sigmas(level, expected, s.view.Looks, in)
 }
@@ -109,7 +110,7 @@ func (s *Search) regionFlank(in bins) float64 {
 func (s *Search) pedestal(line *Finding) (bins, bool) {
 	const leastFlank, leastShare = 3, 0.3
 	peak := line.Bins.Lo
-	if line.Flank < leastFlank || s.known.shade[peak] > 0 {
+	if line.Flank < leastFlank || s.known.wideband[peak] > 0 {
 		return bins{}, false
 	}
 	extent := s.extent(peak, line.Flank-1)

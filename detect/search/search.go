@@ -5,8 +5,8 @@ import (
 )
 
 type (
-	bins   = spectrogram.Bins
-	slices = spectrogram.Slices
+	bins      = spectrogram.Bins
+	sliceSpan = spectrogram.Slices
 )
 
 // Config describes what is searched.
@@ -26,7 +26,7 @@ type Config struct {
 // Search watches one spectrogram.
 type Search struct {
 	Config
-	// Channels of the latest slice, indexed as Config.Channels.
+	// Energies holds each channel's energy in the latest slice, indexed as Config.Channels.
 	Energies []Energy
 
 	gram       *spectrogram.Spectrogram
@@ -57,30 +57,30 @@ func New(gram *spectrogram.Spectrogram, config Config) *Search {
 	return s
 }
 
-// settleSlices is the time between checks that the background is not too high, 160 ms.
-const settleSlices = 8
+// recheckSlices is the time between checks that the background is not too high, 160 ms.
+const recheckSlices = 8
 
 // Step takes in the latest slice.
 func (s *Search) Step() {
 	g, b := s.gram, s.background
-	if (g.Now+1)%foldSlices == 0 {
-		b.fold(g.Now+1-foldSlices-g.Kept(), g.Leaving)
+	if (g.Now+1)%learnSlices == 0 {
+		b.learn(g.Now+1-learnSlices-g.Kept(), g.Expired)
 	}
 	if step := g.Floor.Step; step != 0 {
-		b.forget(step, g.Now)
+		b.restart(step, g.Now)
 	}
-	if g.Now%settleSlices == 0 {
-		b.settle(g, g.Latest(settleSlices))
+	if g.Now%recheckSlices == 0 {
+		b.dropVanished(g, g.Latest(recheckSlices))
 		s.refreshChannels()
 	}
 	s.testBins()
 }
 
-// Forget keeps the slices so far out of all later evidence.
-func (s *Search) Forget() { s.Spend(s.gram.All(), s.gram.Now+1) }
+// ExcludePast keeps all slices so far out of later evidence.
+func (s *Search) ExcludePast() { s.ExcludeBefore(s.gram.All(), s.gram.Now+1) }
 
-// Spend keeps the slices before since out of later evidence and learning in some bins.
-func (s *Search) Spend(in bins, since int64) {
+// ExcludeBefore keeps the slices before since out of later evidence and learning in some bins.
+func (s *Search) ExcludeBefore(in bins, since int64) {
 	in = in.Within(s.gram.All())
 	quiet := s.background.quietSince[:in.Hi+1]
 	for k := in.Lo; k <= in.Hi; k++ {
@@ -88,19 +88,19 @@ func (s *Search) Spend(in bins, since int64) {
 	}
 }
 
-// Ended says that a signal was in some bins up to a slice, and is no longer heard.
-// No finding reaches back into that time, not even one that spreads beyond those bins, as a key click does.
+// Ended says that a signal occupied some bins up to a slice, and is no longer heard. No later finding that overlaps
+// those bins may have an earlier onset, or the signal's key click would be found as a new signal.
 func (s *Search) Ended(in bins, to int64) {
 	in = in.Within(s.gram.All())
-	s.account(in, to)
+	s.markOccupied(in, to)
 	for k := in.Lo; k <= in.Hi; k++ {
 		s.known.endedTo[k] = max(s.known.endedTo[k], to)
 	}
 }
 
-// account makes what some bins held up to a slice neither evidence nor background.
-func (s *Search) account(in bins, to int64) {
-	s.Spend(in, to)
+// markOccupied excludes some bins, up to a slice, from both evidence and background.
+func (s *Search) markOccupied(in bins, to int64) {
+	s.ExcludeBefore(in, to)
 	for k := in.Lo; k <= in.Hi; k++ {
 		s.known.coveredTo[k] = max(s.known.coveredTo[k], to)
 	}

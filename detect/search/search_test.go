@@ -70,7 +70,7 @@ func TestAKnownSignalIsNotFoundAgain(t *testing.T) {
 		"untold":  nil,
 		"covered": func(r *stagetest.Rig, in spectrogram.Bins) { r.Search.Cover(in, math.Inf(1), true) },
 		"expected": func(r *stagetest.Rig, in spectrogram.Bins) {
-			r.Search.Expect(in, r.Gram.Latest(8), func(int) float64 { return math.Inf(1) }, true)
+			r.Search.LearnLine(in, r.Gram.Latest(8), func(int) float64 { return math.Inf(1) }, true)
 		},
 	} {
 		r := stagetest.New(t, scene)

@@ -12,22 +12,23 @@ const (
 	CellBins = 16
 	// shapeCells is the reach of the running median to each side, about 50 kHz.
 	shapeCells = 5
-	// shapeSlices is the memory of the passband's shape.
+	// shapeSlices is the number of slices over which the passband's shape is averaged.
 	shapeSlices = 256
-	// widestHumpHz is the widest rise that is taken for interference, not for the passband.
-	widestHumpHz = 400e3
+	// A broad rise in the spectrum of up to widestInterferenceHz is taken for interference. A wider one is part of the
+	// passband.
+	widestInterferenceHz = 400e3
 	// StepRatio is the change of level that is a step of noise or gain, if it holds for stepSlices.
 	// Real noise wanders by up to 1.7 dB rms from one slice to the next.
 	StepRatio, stepSlices = 2.0, 3
-	// lowBias makes up for the emptiest quarter of a cell of noise reading low.
+	// lowBias corrects for taking the least of a cell's four quarters, which underestimates noise.
 	lowBias = 1.15
 	// silence is the density below which the samples hold no noise at all.
 	silence = 1e-28
 )
 
-// Floor estimates the noise across frequency, as a slow shape times a level
-// that is taken afresh from every slice. No signal, however long, can become
-// floor: each cell's value comes from its neighbours.
+// Floor estimates the noise across frequency, as a slowly learned passband shape times a level that is measured in
+// every slice. Each cell's shape is a median over its neighbours, so a signal never becomes floor however long it
+// lasts.
 type Floor struct {
 	// level times shape is the noise density.
 	level float64
@@ -38,16 +39,17 @@ type Floor struct {
 	// Step is the new level over the old in the slice that confirms a step of noise or gain, else 0.
 	Step float64
 
-	shape     []float32 // per cell
-	inverse   []float32 // per bin
-	mean      []float32 // per cell, before the median
-	eroded    []float32
-	humpCells int
-	meanShape float64
-	weight    float32
-	settled   float64
-	// away counts the slices in a row that were a step from settled, upwards if rose.
-	away    int
+	shape        []float32 // per cell
+	inverse      []float32 // per bin
+	mean         []float32 // per cell, before the median
+	eroded       []float32
+	openingCells int
+	meanShape    float64
+	weight       float32
+	settled      float64
+	// stepRun counts consecutive slices whose level differs from settled, the running average, by StepRatio. rose gives
+	// the direction.
+	stepRun int
 	rose    bool
 	slices  int64
 	scratch []float32
@@ -55,8 +57,8 @@ type Floor struct {
 
 func newFloor(bins int, binHz float64) *Floor {
 	cells := func() []float32 { return make([]float32, bins/CellBins) }
-	reach := min(int(widestHumpHz/2/binHz), bins/5) / CellBins
-	return &Floor{humpCells: reach, eroded: cells(), ratio: cells(), low: cells(), shape: cells(), mean: cells(), scratch: cells(), inverse: make([]float32, bins)}
+	reach := min(int(widestInterferenceHz/2/binHz), bins/5) / CellBins
+	return &Floor{openingCells: reach, eroded: cells(), ratio: cells(), low: cells(), shape: cells(), mean: cells(), scratch: cells(), inverse: make([]float32, bins)}
 }
 
 // Density returns the noise density at bin.
@@ -99,7 +101,7 @@ func (f *Floor) measure(s *dsp.Slice) bool {
 	return true
 }
 
-// lesser is min for powers, which are never NaN or negative. The built-in one is slow for caring about those.
+// lesser is a faster min for powers. It compares bits, which is valid because they are never NaN or negative.
 func lesser(a, b float32) float32 {
 	return math.Float32frombits(min(math.Float32bits(a), math.Float32bits(b)))
 }
@@ -142,7 +144,8 @@ func (f *Floor) start(s *dsp.Slice) bool {
 	return true
 }
 
-// findStep confirms a step in its third slice, before any candidate from it is examined.
+// findStep confirms a step of noise or gain in its third slice, which is before the search accepts any finding that the
+// step caused.
 func (f *Floor) findStep() {
 	f.Step = 0
 	if f.settled == 0 {
@@ -150,18 +153,18 @@ func (f *Floor) findStep() {
 	}
 	change := f.level / f.settled
 	if change > 1 != f.rose {
-		f.away, f.rose = 0, change > 1
+		f.stepRun, f.rose = 0, change > 1
 	}
 	if change < StepRatio && change > 1/StepRatio {
 		f.settled += (f.level - f.settled) / 64
-		f.away = 0
-	} else if f.away++; f.away == stepSlices {
+		f.stepRun = 0
+	} else if f.stepRun++; f.stepRun == stepSlices {
 		// The passband may look different at the new level.
-		f.Step, f.settled, f.away, f.weight = change, f.level, 0, min(f.weight, 3)
+		f.Step, f.settled, f.stepRun, f.weight = change, f.level, 0, min(f.weight, 3)
 	}
 }
 
-// Learn moves the shape towards the latest slice, except in cells that signals hold.
+// Learn moves the shape towards the latest slice, except in the cells that held marks as occupied by signals.
 func (f *Floor) Learn(held []bool) {
 	const highestRatio, smoothEvery = 2, 32
 	f.slices++
@@ -197,8 +200,8 @@ func (f *Floor) smooth() {
 	}
 }
 
-// rescale keeps the shape near 1. Only its product with the level is measured, so
-// the least bias would move the two apart without end, until the level looked like silence.
+// rescale keeps the shape near 1. Only the product of shape and level is measured, so any small bias would drive one up
+// and the other down without limit, until the level read as silence.
 func (f *Floor) rescale() {
 	const reach, step = 16, 1.01
 	if f.meanShape > 1.0/reach && f.meanShape < reach {
@@ -212,13 +215,14 @@ func (f *Floor) rescale() {
 	f.meanShape, f.level, f.settled = f.meanShape/by, f.level*by, f.settled*by
 }
 
-// flatten takes humps out of the shape, so that interference which was there
-// from the start is still seen. It is a morphological opening.
+// flatten removes broad rises from the shape by a morphological opening, so that wide interference is detected even if
+// it was there from the first slice.
 func (f *Floor) flatten() {
-	// The floors of public captures have humps of their own, of up to 3.5 dB.
-	const humpRatio, footRatio = 2.6, 1.25
+	// A rise is removed if it peaks above peakRatio, out to where it falls to footRatio. The floors of public captures
+	// have ripples of their own, of up to 3.5 dB.
+	const peakRatio, footRatio = 2.6, 1.25
 	near := func(values []float32, c int) []float32 {
-		return values[max(0, c-f.humpCells):min(len(values), c+f.humpCells+1)]
+		return values[max(0, c-f.openingCells):min(len(values), c+f.openingCells+1)]
 	}
 	opened := f.scratch
 	for c := range f.shape {
@@ -230,7 +234,7 @@ func (f *Floor) flatten() {
 	for start := 0; start < len(f.shape); start++ {
 		end, high := start, false
 		for ; end < len(f.shape) && f.shape[end] > footRatio*opened[end]; end++ {
-			high = high || f.shape[end] > humpRatio*opened[end]
+			high = high || f.shape[end] > peakRatio*opened[end]
 		}
 		// A rise that reaches the edge of the span belongs to the passband.
 		if high && start > 0 && end < len(f.shape) {
@@ -240,8 +244,8 @@ func (f *Floor) flatten() {
 	}
 }
 
-// Lift returns how far the neighbourhood of a cell is raised, as under a wide hump.
-func (f *Floor) Lift(cell int) float32 {
+// LocalLevel returns the level around a cell where wide interference has raised it above the floor, and otherwise 1.
+func (f *Floor) LocalLevel(cell int) float32 {
 	const raised, reach = 1.25, 2
 	if f.low[cell] < raised {
 		return 1

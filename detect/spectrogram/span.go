@@ -12,7 +12,7 @@ type (
 	Slices = Span[int64]
 )
 
-// Around returns the span that reaches so far to each side of center.
+// Around returns the span from center−reach to center+reach.
 func Around[T int | int64](center, reach T) Span[T] { return Span[T]{center - reach, center + reach} }
 
 // Between returns the span from lo to hi.
@@ -50,7 +50,8 @@ func Independent(bins Bins) float64 {
 	return max(1, n/(dsp.HannBinVariance-1/n))
 }
 
-// Sigmas says how far level stands above expected, for a mean over bins with so many looks each.
+// Sigmas returns how many Gaussian deviations level is above expected, where level is a mean over bins that each
+// average looks independent noise powers.
 func Sigmas(level, expected, looks float64, bins Bins) float64 {
 	return dsp.Sigmas(level/expected, looks*Independent(bins))
 }

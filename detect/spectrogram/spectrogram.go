@@ -16,8 +16,8 @@ type Row struct {
 	Looks float64
 	// AfterBreak says that samples are missing just before it, and AfterAbsence that the radio was tuned elsewhere then.
 	AfterBreak, AfterAbsence bool
-	// ClippedHz is the C/N0 of what overloaded the converter, or 0.
-	ClippedHz float64
+	// ClippingCN0Hz is the C/N0 of what overloaded the converter, or 0.
+	ClippingCN0Hz float64
 }
 
 // Spectrogram holds the latest slices of one tuning.
@@ -30,23 +30,25 @@ type Spectrogram struct {
 	// Now is the latest slice.
 	Now   int64
 	Floor *Floor
-	// Leaving sums each bin's power in the rows that have been overwritten. Its reader clears it.
-	Leaving []float32
+	// Expired sums each bin's power over the rows that have been overwritten. The search learns its background from it,
+	// and clears it.
+	Expired []float32
 
 	// rows has a power of two for its length.
 	rows []Row
-	// store holds the rows' powers. While another tuning has it, last stands for them all.
+	// store holds the rows' powers. While it is lent to another tuning, last keeps a copy of the latest row, from which
+	// UseStore refills every row.
 	store, last []float32
 }
 
-// New returns a Spectrogram that keeps so many slices, a power of two. It needs KeepIn before Add.
+// New returns a Spectrogram that keeps so many slices, a power of two. It needs UseStore before Add.
 func New(rateHz float64, slices int) *Spectrogram {
 	bins, frames := dsp.Geometry(rateHz)
 	binHz := rateHz / float64(bins)
 	return &Spectrogram{
 		Bins: bins, RateHz: rateHz, BinHz: binHz, SliceS: float64(frames) / 2 / binHz,
 		Frames: frames, UsualLooks: float64(frames) / dsp.HannFrameVariance,
-		Now: -1, Floor: newFloor(bins, binHz), Leaving: make([]float32, bins), rows: make([]Row, slices),
+		Now: -1, Floor: newFloor(bins, binHz), Expired: make([]float32, bins), rows: make([]Row, slices),
 	}
 }
 
@@ -56,8 +58,8 @@ func (g *Spectrogram) StoreSize() int { return len(g.rows) * (g.Bins + CellBins)
 // HasStore reports whether rows may be read.
 func (g *Spectrogram) HasStore() bool { return g.store != nil }
 
-// KeepIn gives the rows their memory, which tunings that take turns may share.
-func (g *Spectrogram) KeepIn(store []float32) {
+// UseStore gives the rows their memory, which tunings that take turns may share.
+func (g *Spectrogram) UseStore(store []float32) {
 	g.store = store
 	for i := range g.rows {
 		g.rows[i].Power = store[i*len(store)/len(g.rows):][:g.Bins]
@@ -65,8 +67,8 @@ func (g *Spectrogram) KeepIn(store []float32) {
 	}
 }
 
-// GiveUp returns the store. No row may be read until KeepIn.
-func (g *Spectrogram) GiveUp() (store []float32) {
+// ReleaseStore returns the store. No row may be read until UseStore.
+func (g *Spectrogram) ReleaseStore() (store []float32) {
 	g.last = append(g.last[:0], g.Row(g.Now).Power...)
 	store, g.store = g.store, nil
 	return store
@@ -81,9 +83,9 @@ func (g *Spectrogram) Add(slice *dsp.Slice) *Row {
 	r := g.Row(g.Now)
 	*r = Row{Power: r.Power, First: slice.First, Looks: slice.Looks}
 	scale := float32(slice.Scale / g.Floor.level)
-	sum, inverse, leaving := slice.Sum[:len(r.Power)], g.Floor.inverse[:len(r.Power)], g.Leaving[:len(r.Power)]
+	sum, inverse, expired := slice.Sum[:len(r.Power)], g.Floor.inverse[:len(r.Power)], g.Expired[:len(r.Power)]
 	for k, old := range r.Power {
-		leaving[k] += old
+		expired[k] += old
 		r.Power[k] = sum[k] * inverse[k] * scale
 	}
 	return r
@@ -121,7 +123,7 @@ func (g *Spectrogram) BinsIn(widthHz float64) int { return int(math.Round(widthH
 // SlicesIn rounds a time to slices.
 func (g *Spectrogram) SlicesIn(seconds float64) int64 { return int64(math.Round(seconds / g.SliceS)) }
 
-// TimeS returns the stream's time at a point that is given in slices, and is still held.
+// TimeS converts a position in slices, which must still be held, to seconds from the first sample.
 func (g *Spectrogram) TimeS(at float64) float64 {
 	slice := max(g.Oldest(), min(int64(at), g.Now))
 	return float64(g.Row(slice).First)/g.RateHz + (at-float64(slice))*g.SliceS
@@ -161,11 +163,12 @@ func (g *Spectrogram) TouchesAbsence(slices Slices) bool {
 	return false
 }
 
-// Onset returns the slice, from earliest on, since which an excess has been most
-// significant: the likeliest start of a signal that is still on.
+// Onset returns the likeliest start, from earliest on, of a signal that is still on. It is the GLRT for a step of
+// unknown size and time: it maximises (Σ excess)²/n over the latest n slices.
 func (g *Spectrogram) Onset(earliest int64, excess func(slice int64) float64) int64 {
-	// Older events in the same bins must not draw the onset back: a strong
-	// signal is cut off at a silence, and a weak one outweighs a click.
+	// Earlier events in the same bins must not pull the onset back. For a strong signal the scan stops after
+	// silentSlices of silence. For a weak one, older slices are capped at clickCap, so that a single click cannot
+	// dominate.
 	const strong, silentShare, silentSlices, clickCap, youngSlices = 2, 0.1, 2, 6, 5
 	start, best, mean, sum, silent := g.Now, 0.0, 0.0, 0.0, 0
 	for t := g.Now; t >= earliest && silent < silentSlices; t-- {

@@ -15,7 +15,7 @@ const (
 	// artefactGapS without a repeat ends an artefact.
 	// A pager or a sensor sends less often, and is given foreignGapS.
 	artefactGapS, foreignGapS = 2, 10
-	// What is wide and over within splatterS is a key click.
+	// A wide signal that ends within splatterS is a key click.
 	splatterS = 0.3
 	// An artefact that goes on is listed after provenS. Before that it may yet prove to be a call.
 	provenS = 1
@@ -47,11 +47,11 @@ func (k *Tracker) Artefacts(dst []event.Artefact) []event.Artefact {
 	return dst
 }
 
-// Everywhere lists something that has covered the whole span in the latest slice, so many times.
-func (k *Tracker) Everywhere(reason event.Reason, count int) {
+// NoteSpanWide lists count events that affected the whole span in the latest slice, such as impulses or overload.
+func (k *Tracker) NoteSpanWide(reason event.Reason, count int) {
 	g := k.gram
 	if reason == event.Impulse && slices.ContainsFunc(k.log.listings, func(l *listing) bool { return l.Reason == event.Sweep }) {
-		// A sweep flashes through every part of the span.
+		// A swept tone looks like an impulse in each part of the span, so impulses join an ongoing sweep.
 		reason = event.Sweep
 	}
 	a := event.Artefact{Reason: reason, StartS: g.TimeS(float64(g.Now)), DurationS: g.SliceS, Count: count}
@@ -74,7 +74,7 @@ func (k *Tracker) list(t *Track) {
 		k.unlist(t)
 		return
 	}
-	if l := t.listing; t.Found.Wide() && breadth(t.reason) > 0 && band.InAirband(k.site.FrequencyHz(t.Hz)) {
+	if l := t.listing; t.Found.Wide() && reasonRank(t.reason) > 0 && band.InAirband(k.tuning.FrequencyHz(t.Hz)) {
 		// It may have grown since its verdict.
 		if t.reason = event.Interference; l != nil && l.first == t {
 			l.Reason = t.reason
@@ -87,12 +87,12 @@ func (k *Tracker) list(t *Track) {
 		// Hum and video do not come in bursts.
 		t.reason = event.ForeignModulation
 	}
-	place := k.placeOf(k.site, t.Hz)
+	slot := k.slotOf(k.tuning, t.Hz)
 	if l := t.listing; l == nil || l.ended {
-		if !k.channels[place].Owned {
+		if !k.channels[slot].Owned {
 			return
 		}
-		if t.listing = k.sibling(t); t.listing != nil {
+		if t.listing = k.matchingListing(t); t.listing != nil {
 			t.listing.join(t)
 		}
 	}
@@ -102,13 +102,13 @@ func (k *Tracker) list(t *Track) {
 		defer k.open(l)
 		t.listing = l
 	}
-	if l.first.Gone && !t.Gone && !isCall(l.Reason) && t.Bins.Len() >= l.first.Bins.Len() {
+	if l.first.Gone && !t.Gone && !mayBeCall(l.Reason) && t.Bins.Len() >= l.first.Bins.Len() {
 		l.first = t
 	}
 	if l.first == t {
 		// A track follows its drift, and measures it better as time goes on.
-		l.FrequencyHz, l.CN0DBHz, l.Surveyed = k.site.FrequencyHz(t.Hz), dsp.DB(t.CN0Hz()), t.Line && k.site.Surveyed(t.Hz)
-		l.Channel, l.WidthHz = k.site.Plan().Channels[k.channels[place].Index], max(l.WidthHz, t.Found.WidthHz)
+		l.FrequencyHz, l.CN0DBHz, l.Surveyed = k.tuning.FrequencyHz(t.Hz), dsp.DB(t.CN0Hz()), t.Line && k.tuning.Surveyed(t.Hz)
+		l.Channel, l.WidthHz = k.tuning.Plan().Channels[k.channels[slot].Index], max(l.WidthHz, t.Found.WidthHz)
 	}
 	if l.Reason == event.Comb || l.Reason == event.ForeignModulation || l.Reason == event.Interference {
 		if l.bins = l.bins.Join(t.Bins); l.Count > 1 {
@@ -123,49 +123,52 @@ func (k *Tracker) list(t *Track) {
 // partOfCall reports whether a track is only a sideband of a call, found in the moment before that call was.
 func (k *Tracker) partOfCall(t *Track) bool {
 	return t.Line && t.reason == event.Splatter && slices.ContainsFunc(k.calls, func(c *call) bool {
-		return c.lead.Line && math.Abs(c.lead.Hz-t.Hz) < search.SidebandHz && c.lead.LevelHz > t.LevelHz
+		return c.lead.Line && math.Abs(c.lead.Hz-t.Hz) < search.SidebandHz && c.lead.RecentCN0Hz > t.RecentCN0Hz
 	})
 }
 
-// isCall reports whether what is rejected for a reason may be a call, which has sidebands.
-func isCall(reason event.Reason) bool { return reason == event.Ignored || reason == event.Alias }
+// mayBeCall reports whether a signal rejected for this reason may be a real call, whose sidebands then belong to the
+// same artefact.
+func mayBeCall(reason event.Reason) bool { return reason == event.Ignored || reason == event.Alias }
 
-// breadth orders the reasons that the parts of one foreign signal may be given. It is 0 for the rest.
-func breadth(reason event.Reason) int {
+// reasonRank ranks the reasons that parts of one foreign signal may be given, so that their artefact takes the most
+// general. It is 0 for other reasons.
+func reasonRank(reason event.Reason) int {
 	return 1 + slices.Index([]event.Reason{event.Splatter, event.SteadyNoise, event.ForeignModulation, event.Interference}, reason)
 }
 
-// join counts a track as a repeat. One that overlaps a rejected call is a part of it, and the stronger stands for both.
+// join adds a track to an artefact as a repeat. A track that overlaps a rejected call in time is part of that call
+// instead, and the stronger of the two represents it.
 func (l *listing) join(t *Track) {
-	if !isCall(l.Reason) || t.StartS >= l.StartS+l.DurationS {
+	if !mayBeCall(l.Reason) || t.StartS >= l.StartS+l.DurationS {
 		l.Count++
 	}
 	if earlierS := l.StartS - t.StartS; earlierS > 0 {
 		l.StartS, l.DurationS = t.StartS, l.DurationS+earlierS
 	}
-	if isCall(l.Reason) && t.CN0Hz() > l.first.CN0Hz() {
+	if mayBeCall(l.Reason) && t.CN0Hz() > l.first.CN0Hz() {
 		l.first = t
 	}
-	if breadth(l.Reason) > 0 && breadth(t.reason) > breadth(l.Reason) {
+	if reasonRank(l.Reason) > 0 && reasonRank(t.reason) > reasonRank(l.Reason) {
 		l.Reason, l.first = t.reason, t
 	}
 }
 
-// sibling returns the artefact that a track is a repeat or a part of, if any.
-func (k *Tracker) sibling(t *Track) (broadest *listing) {
-	// The teeth of a comb come up within togetherS. The tones of a pager lie 9 kHz apart.
+// matchingListing returns the artefact that a track is a repeat or a part of, if any.
+func (k *Tracker) matchingListing(t *Track) (broadest *listing) {
+	// The lines of a comb start within togetherS of each other. The tones of a pager lie 9 kHz apart.
 	const togetherS, foreignHz, repeatHz = 0.5, 12e3, 1000
 	for _, l := range k.log.listings {
 		wide := l.Reason == event.Interference || l.Reason == event.ForeignModulation
 		within := func(hz float64) bool { return l.bins.Widen(k.gram.BinsIn(hz)).Overlaps(t.Bins) }
 		switch {
-		case l.first == nil, t.reason == event.Interference && breadth(l.Reason) == 0:
-		case isCall(l.Reason) && t.reason == l.Reason && within(search.SidebandHz),
+		case l.first == nil, t.reason == event.Interference && reasonRank(l.Reason) == 0:
+		case mayBeCall(l.Reason) && t.reason == l.Reason && within(search.SidebandHz),
 			l.Reason == event.Comb && t.Found.Keyed && (!t.explained || t.reason == event.Alias) && t.Line && math.Abs(l.StartS-t.StartS) < togetherS,
-			breadth(l.Reason) > 0 && breadth(t.reason) > 0 && within(foreignHz),
+			reasonRank(l.Reason) > 0 && reasonRank(t.reason) > 0 && within(foreignHz),
 			wide && (t.StartS > l.StartS+togetherS/10 || t.reason != event.SteadyCarrier) && within(foreignHz),
 			l.Reason == t.reason && within(repeatHz) && (l.first.Gone || l.Reason != event.SteadyCarrier):
-			if broadest == nil || breadth(l.Reason) > breadth(broadest.Reason) {
+			if broadest == nil || reasonRank(l.Reason) > reasonRank(broadest.Reason) {
 				broadest = l
 			}
 		}
@@ -186,7 +189,7 @@ func (k *Tracker) open(l *listing) {
 				faintest = other
 			}
 		}
-		// The margin keeps two of one strength from taking turns.
+		// The margin keeps two artefacts of equal strength from evicting each other in turn.
 		const marginDB = 3
 		if l.first != nil && l.CN0DBHz < faintest.CN0DBHz+marginDB {
 			l.ended = true

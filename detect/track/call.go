@@ -15,19 +15,20 @@ import (
 // call is a transmission that is on air.
 type call struct {
 	event.Transmission
-	// lead is the carrier that it is measured on. members are all that are on: only a network has several.
+	// lead is the carrier that the call is measured on. members are all its carriers on air, and only an offset-carrier
+	// network has several.
 	lead    *Track
 	members []*Track
-	// place is its channel in the ledger, and places are all that it makes busy.
-	place  int
-	places spectrogram.Bins
-	// It has been heard up to endAt, which is endS in the stream, and creditedAt of that has been counted.
+	// slot is the index of its channel in the ledger, and slots are all the channels that it makes busy.
+	slot  int
+	slots spectrogram.Bins
+	// It has been heard up to endAt, which is endS in the stream. Its time has been counted up to creditedAt.
 	endAt, endS, creditedAt float64
 	// pending is the busy time, in slices, that waits for the verdict.
 	pending float64
 	// shared says that a second carrier has joined it.
 	shared bool
-	// calibrated says that the frequency calibration has had its carrier.
+	// calibrated says that its carrier has been passed to the frequency calibration.
 	calibrated bool
 }
 
@@ -44,88 +45,91 @@ const onChannelHz = 600
 
 // offsetHz returns how far a track lies from the centre of the nearest channel.
 func (k *Tracker) offsetHz(t *Track) float64 {
-	hz, plan := k.site.AirHz(t.Hz), k.site.Plan()
+	hz, plan := k.tuning.AirHz(t.Hz), k.tuning.Plan()
 	return math.Abs(hz - plan.Channels[plan.Covering(hz)].FrequencyHz)
 }
 
-// placeFor returns the place of the channel that a track would be a call on.
-// A beacon may be 6 kHz off, so 121.5 takes all around it that is not plainly a neighbour's call.
-func (k *Tracker) placeFor(t *Track) int {
+// slotFor returns the ledger index of the channel that a track would be a call on. A beacon may be 6 kHz off frequency,
+// so a signal near 121.5 MHz goes to that channel unless it is clearly a call on a neighbouring one.
+func (k *Tracker) slotFor(t *Track) int {
 	hz := t.channelHz()
-	if airHz := k.site.AirHz(hz); band.NearGuard(airHz) && !t.network && (t.verdict.Kind == event.KindELT || k.offsetHz(t) > 3*onChannelHz) {
+	if airHz := k.tuning.AirHz(hz); band.NearGuard(airHz) && !t.network && (t.verdict.Kind == event.KindELT || k.offsetHz(t) > 3*onChannelHz) {
 		hz += band.GuardHz - airHz
 	}
-	return k.placeOf(k.site, hz)
+	return k.slotOf(k.tuning, hz)
 }
 
-// reseat moves a call that has proved to be a beacon, to be in a network, or to be in none after all.
-func (k *Tracker) reseat(t *Track) {
+// reassign corrects a call's channel once it proves to be a beacon, to be in an offset-carrier network, or not to be in
+// one.
+func (k *Tracker) reassign(t *Track) {
 	c := t.call
 	if c == nil {
 		return
 	}
-	if other := k.channels[k.placeFor(t)].call; t.network && c.Provisional && !c.shared && other != nil && other != c && math.Abs(other.StartS-c.StartS) < longestLeadS {
-		// It started before the pattern was whole, and now joins the others.
+	if other := k.channels[k.slotFor(t)].call; t.network && c.Provisional && !c.shared && other != nil && other != c && math.Abs(other.StartS-c.StartS) < longestLeadS {
+		// This carrier started before the network was recognised. It becomes a candidate again, so that it can join the
+		// others' call.
 		k.leave(t)
 		t.State = Candidate
 		return
 	}
-	// Interference that comes up at the same time can pass for a partner, but does not stay in the call.
+	// Interference that starts at the same time can look like a network's second carrier, but never joins the call.
 	alone := t.network && !c.shared && k.offsetHz(t) < onChannelHz && (t.Gone || t.DurationS() > 2*longestLeadS)
 	if t.network = t.network && !alone; alone || t.network && c.shared || t.verdict.Kind == event.KindELT && band.NearGuard(c.Channel.FrequencyHz) {
-		k.move(c, k.placeFor(t))
+		k.move(c, k.slotFor(t))
 	}
 }
 
-// move puts a call on another channel, if that is free. One whose time has long
-// been counted ends and begins again there, so that its row and its channel agree.
-func (k *Tracker) move(c *call, place int) {
-	// A network or a beacon is known for one within youngS.
+// move puts a call on another channel, if that is free. A call with more than youngS already counted is ended and
+// restarted there, so that the reported calls agree with each channel's busy time.
+func (k *Tracker) move(c *call, slot int) {
+	// A network or a beacon is recognised within youngS.
 	const youngS = 3
-	switch to := &k.channels[place]; {
+	switch to := &k.channels[slot]; {
 	case to.call != nil:
 	case !c.Provisional && c.endS-c.StartS > youngS:
 		k.end(c)
 		c.StartS = c.endS
-		k.announce(c, place)
-	case to.Owned == k.channels[c.place].Owned:
-		k.unseat(c)
+		k.announce(c, slot)
+	case to.Owned == k.channels[c.slot].Owned:
+		k.unassign(c)
 		c.pending = min(c.pending, max(0, c.endAt-to.busyUntilAt))
-		k.seat(c, place)
+		k.assign(c, slot)
 	}
 }
 
-// makeRoom returns the place for a new call. Of two that would share 121.5, the one that lies nearer to another channel goes there.
+// makeRoom returns the ledger index for a new call. If two signals would share 121.5 MHz, the one that lies nearer to
+// another channel is moved there.
 func (k *Tracker) makeRoom(t *Track) int {
-	place := k.placeFor(t)
-	c := k.channels[place].call
-	// What is far weaker may be one of the other's sidebands.
-	if c == nil || math.Abs(c.lead.Hz-t.Hz) < measure.RivalReachHz || t.CN0Hz()*measure.RivalRange < c.lead.CN0Hz() {
-		return place
+	slot := k.slotFor(t)
+	c := k.channels[slot].call
+	// A far weaker signal may be one of the call's sidebands.
+	if c == nil || math.Abs(c.lead.Hz-t.Hz) < measure.HeterodyneReachHz || t.CN0Hz()*measure.BlockingRatio < c.lead.CN0Hz() {
+		return slot
 	}
-	if own := k.placeOf(k.site, t.channelHz()); own != place {
+	if own := k.slotOf(k.tuning, t.channelHz()); own != slot {
 		return own
 	}
 	if c.lead.verdict.Kind != event.KindELT && band.NearGuard(c.Channel.FrequencyHz) {
-		k.move(c, k.placeOf(k.site, c.lead.channelHz()))
+		k.move(c, k.slotOf(k.tuning, c.lead.channelHz()))
 	}
-	return place
+	return slot
 }
 
 // start gives a track a transmission, and reports whether it could.
 func (k *Tracker) start(t *Track) bool {
-	// What is left of a second carrier after the first has gone must last this long to be a call of its own.
+	// A second carrier becomes a call of its own only if it outlasts the channel's previous call by leastRestS.
 	const leastRestS = 0.25
-	place := k.makeRoom(t)
-	if c := k.networkCall(t, place); c != nil {
-		k.rouse(t)
+	slot := k.makeRoom(t)
+	if c := k.networkCall(t, slot); c != nil {
+		k.promote(t)
 		t.State, t.call, c.members, c.shared = c.members[0].State, c, append(c.members, t), true
 		return true
 	}
-	if c := k.channels[place].call; c != nil && !k.displace(c, t) {
+	if c := k.channels[slot].call; c != nil && !k.displace(c, t) {
 		return false
 	}
-	ch := &k.channels[place]
+	ch := &k.channels[slot]
 	if t.StartAt < ch.busyUntilAt && t.EndS-ch.busyUntilS < leastRestS && (t.Gone || t.StartS < ch.busyUntilS-leastRestS) {
 		return false
 	}
@@ -133,51 +137,51 @@ func (k *Tracker) start(t *Track) bool {
 	if pastS := t.DurationS() - backdateS; pastS > 0 {
 		t.BeginAt(max(t.StartAt+1, t.EndAt-backdateS/k.gram.SliceS), t.StartS+pastS)
 	}
-	k.rouse(t)
+	k.promote(t)
 	c := &call{lead: t, members: []*Track{t}, creditedAt: t.StartAt}
 	c.StartS, c.Evidence, c.Provisional = t.StartS, t.Found.Evidence, true
 	t.State, t.call, k.calls = Provisional, c, append(k.calls, c)
-	k.announce(c, place)
+	k.announce(c, slot)
 	return true
 }
 
-// rouse gives a track a call's attention, and takes it off the list of artefacts.
-func (k *Tracker) rouse(t *Track) {
+// promote takes a track off the list of artefacts, and has it measured continuously as a call.
+func (k *Tracker) promote(t *Track) {
 	k.unlist(t)
 	if !t.Gone {
-		k.meter.Attend(t.Signal, measure.Close)
+		k.meter.Attend(t.Signal, measure.Continuous)
 	}
 }
 
 // announce puts a call on its channel, and reports its start.
-func (k *Tracker) announce(c *call, place int) {
+func (k *Tracker) announce(c *call, slot int) {
 	k.lastID++
-	c.ID, c.Verified = k.lastID, k.site.Verified()
-	k.seat(c, place)
+	c.ID, c.Verified = k.lastID, k.tuning.Verified()
+	k.assign(c, slot)
 	k.credit(c)
-	if k.channels[place].Owned {
+	if k.channels[slot].Owned {
 		k.observer.Observe(event.Call{Transmission: k.describe(c)})
 	}
 }
 
-// seat makes a call the one on a channel and, outside the airband, on all that it covers.
-func (k *Tracker) seat(c *call, place int) {
-	index := k.channels[place].Index
-	c.place, c.places, c.Index, c.Channel = place, spectrogram.Around(place, 0), index, k.site.Plan().Channels[index]
+// assign makes a call the one on a channel and, outside the airband, on all that it covers.
+func (k *Tracker) assign(c *call, slot int) {
+	index := k.channels[slot].Index
+	c.slot, c.slots, c.Index, c.Channel = slot, spectrogram.Around(slot, 0), index, k.tuning.Plan().Channels[index]
 	if t := c.lead; !t.Line && !band.InAirband(c.Channel.FrequencyHz) {
 		for direction := -1; direction <= 1; direction += 2 {
-			for i := place + direction; i >= 0 && i < len(k.channels) && k.channels[i].call == nil && t.Bins.Has(k.channels[i].Bins.Middle()); i += direction {
-				c.places = c.places.Join(spectrogram.Around(i, 0))
+			for i := slot + direction; i >= 0 && i < len(k.channels) && k.channels[i].call == nil && t.Bins.Has(k.channels[i].Bins.Middle()); i += direction {
+				c.slots = c.slots.Join(spectrogram.Around(i, 0))
 			}
 		}
 	}
-	for i := c.places.Lo; i <= c.places.Hi; i++ {
-		k.channels[i].seat(c, c.creditedAt, float64(k.gram.Now))
+	for i := c.slots.Lo; i <= c.slots.Hi; i++ {
+		k.channels[i].assign(c, c.creditedAt, float64(k.gram.Now))
 	}
 }
 
-func (k *Tracker) unseat(c *call) {
-	for i := c.places.Lo; i <= c.places.Hi; i++ {
+func (k *Tracker) unassign(c *call) {
+	for i := c.slots.Lo; i <= c.slots.Hi; i++ {
 		k.channels[i].call = nil
 	}
 }
@@ -185,32 +189,32 @@ func (k *Tracker) unseat(c *call) {
 // longestLeadS is the most by which the sites of an offset-carrier network differ in keying up.
 const longestLeadS = 0.5
 
-// networkCall returns the call of the offset-carrier network that a track belongs to, if it has begun.
-// Its first carrier may have come up alone, and been put down to the next channel.
-func (k *Tracker) networkCall(t *Track, place int) *call {
+// networkCall returns the call of the offset-carrier network that a track belongs to, if that has begun. Its first
+// carrier may have started alone and been assigned to the next channel, in which case the call is moved.
+func (k *Tracker) networkCall(t *Track, slot int) *call {
 	const reachHz = 8500
 	for _, c := range k.calls {
-		if seated := k.channels[place].call; seated != nil && seated != c {
+		if assigned := k.channels[slot].call; assigned != nil && assigned != c {
 			continue
 		}
-		if !t.network || !c.lead.Line || math.Abs(c.lead.Hz-t.networkHz) > reachHz || math.Abs(c.StartS-t.StartS) > longestLeadS && !(c.lead.network && c.place == place) {
+		if !t.network || !c.lead.Line || math.Abs(c.lead.Hz-t.networkHz) > reachHz || math.Abs(c.StartS-t.StartS) > longestLeadS && !(c.lead.network && c.slot == slot) {
 			continue
 		}
 		c.lead.network, c.lead.networkHz = true, t.networkHz
-		k.move(c, place)
+		k.move(c, slot)
 		return c
 	}
 	return nil
 }
 
-// displace settles a second signal on a channel that has a call, and reports whether the channel is now free.
+// displace decides between a channel's call and a second signal there, and reports whether the channel has become free.
 func (k *Tracker) displace(c *call, t *Track) bool {
 	// Two carriers must be on together for overlapS to be heard as a whistle.
 	const overlapS = 0.25
 	first := c.lead
 	switch {
 	case !slices.ContainsFunc(c.members, func(m *Track) bool { return !m.Missing }) && t.StartAt > c.endAt-2:
-		// This is the reply, so the pause was an end.
+		// The call is in its hangover and the new signal began after it, so this is a reply and the call has ended.
 		for _, m := range slices.Clone(c.members) {
 			k.meter.End(m.Signal)
 			if m.State == Provisional && m.verdict.Call > finalChance {
@@ -220,8 +224,8 @@ func (k *Tracker) displace(c *call, t *Track) bool {
 			m.State, m.reason, m.explained = Artefact, "", true
 		}
 	case c.Provisional && !first.verdict.Proved && t.StartS > first.StartS+overlapS &&
-		(t.verdict.Proved && !first.Modulation.Faintly() || t.verdict.Call > startChance && first.verdict.Call < finalChance):
-		// A call outranks a bare or doubtful carrier, which waits for the channel again.
+		(t.verdict.Proved && !first.Modulation.HasFaintAM() || t.verdict.Call > startChance && first.verdict.Call < finalChance):
+		// A likely call takes the channel from an unmodulated or uncertain carrier, which becomes a candidate again.
 		for _, m := range slices.Clone(c.members) {
 			k.leave(m)
 			m.State = Candidate
@@ -229,7 +233,7 @@ func (k *Tracker) displace(c *call, t *Track) bool {
 	default:
 		ratio := t.CN0Hz() / first.CN0Hz()
 		c.Blocked = c.Blocked || t.Line && first.Line && t.Locked() && !first.Missing && t.DurationS() > overlapS && !first.network &&
-			(math.Abs(t.Hz-first.Hz) < measure.RivalReachHz || first.verdict.Kind == event.KindELT) && max(ratio, 1/ratio) < measure.RivalRange
+			(math.Abs(t.Hz-first.Hz) < measure.HeterodyneReachHz || first.verdict.Kind == event.KindELT) && max(ratio, 1/ratio) < measure.BlockingRatio
 		return false
 	}
 	return true
@@ -246,26 +250,27 @@ func (k *Tracker) confirm(t *Track) {
 	}
 	c.Provisional = false
 	k.credit(c)
-	if k.channels[c.place].Owned {
+	if k.channels[c.slot].Owned {
 		k.observer.Observe(event.Call{Transmission: k.describe(c)})
 	}
 }
 
-// review draws what follows from a call's latest verdict.
+// review acts on a confirmed call's latest verdict. It notes speech on the channel, feeds the frequency calibration,
+// and measures the call less often once its kind is settled.
 func (k *Tracker) review(t *Track) {
-	// Speech is plain, and a kind settled, after about this long. A beacon must first be heard to sweep a few times.
-	const settledS, enoughSweeps, calibratingHz = 0.6, 3, 2000
+	// The kind of a voice call is settled after settledS, and that of a beacon after enoughSweeps.
+	const settledS, enoughSweeps, calibratingCN0Hz = 0.6, 3, 2000
 	c := t.call
 	if t.State != Call || c == nil {
 		return
 	}
 	if t.spoke {
-		k.site.Speaks(c.Channel)
+		k.tuning.NoteSpeech(c.Channel)
 	}
-	// A bare carrier that has always been there may be a spur, which the crystal does not move.
-	if !c.calibrated && t.Line && !t.network && t.Locked() && t.CN0Hz() > calibratingHz && (t.Found.Keyed || t.verdict.Proved && t.Modulation.Heard()) {
+	// An unmodulated carrier with no observed key-up may be a spur, which says nothing about the crystal's error.
+	if !c.calibrated && t.Line && !t.network && t.Locked() && t.CN0Hz() > calibratingCN0Hz && (t.Found.Keyed || t.verdict.Proved && t.Modulation.HasAM()) {
 		c.calibrated = true
-		k.site.Heard(t.MeanHz(), c.StartS, !t.Found.Keyed)
+		k.tuning.NoteCarrier(t.MeanHz(), c.StartS, !t.Found.Keyed)
 	}
 	_, sweeping, _ := t.Modulation.Sweeps().Shares()
 	if heardS := (t.EndAt - t.StartAt) * k.gram.SliceS; t.Line && !t.Gone && (heardS > settledS && t.spoke && sweeping < 0.4 ||
@@ -282,18 +287,19 @@ func (k *Tracker) leave(t *Track) {
 	}
 	k.credit(c)
 	t.call, c.members = nil, slices.DeleteFunc(c.members, func(m *Track) bool { return m == t })
-	// A network's carriers share their audio, so one that has none and stays on was never a part of it.
+	// A network's carriers share their audio. One without AM that outlasts a modulated one was never part of the
+	// network.
 	c.members = slices.DeleteFunc(c.members, func(m *Track) bool {
-		stranger := t.Gone && t.Modulation.Heard() && !m.Missing && !m.Modulation.Faintly()
-		if stranger {
+		unrelated := t.Gone && t.Modulation.HasAM() && !m.Missing && !m.Modulation.HasFaintAM()
+		if unrelated {
 			m.call, m.State = nil, Candidate
 			k.reject(m, event.SteadyCarrier, false)
 		}
-		return stranger
+		return unrelated
 	})
 	if c.shared = c.shared && (t.Gone || len(c.members) > 1); len(c.members) > 0 {
 		if !c.lead.Gone && c.lead.call == nil {
-			// A carrier that was rejected says nothing more of the call.
+			// The lead was rejected, so the call is measured on another of its carriers.
 			c.lead = c.members[0]
 		}
 		return
@@ -303,18 +309,19 @@ func (k *Tracker) leave(t *Track) {
 }
 
 func (k *Tracker) end(c *call) {
-	k.unseat(c)
+	k.unassign(c)
 	c.Withdrawn, c.Provisional = c.Provisional, false
 	c.Partial = c.Partial || k.gram.TouchesAbsence(spectrogram.Between(int64(math.Ceil(c.endAt)), int64(c.endAt)+1)) || k.away && c.endAt >= float64(k.gram.Now)
-	for i := c.places.Lo; i <= c.places.Hi && !c.Withdrawn; i++ {
+	for i := c.slots.Lo; i <= c.slots.Hi && !c.Withdrawn; i++ {
 		k.channels[i].busyUntilAt, k.channels[i].busyUntilS = c.endAt, c.endS
 	}
-	if k.channels[c.place].Owned {
+	if k.channels[c.slot].Owned {
 		k.observer.Observe(event.Call{Transmission: k.describe(c), Ended: true})
 	}
 }
 
-// credit counts the time that a call is known to have lasted. It is held back while the call is provisional.
+// credit adds the time that a call has lasted since the last credit to its channels' busy time. It is held back while
+// the call is provisional.
 func (k *Tracker) credit(c *call) {
 	c.endAt, c.endS = c.lead.EndAt, c.lead.EndS
 	for _, m := range c.members {
@@ -324,11 +331,11 @@ func (k *Tracker) credit(c *call) {
 		}
 	}
 	// Only the strong calls are heard through interference, so counting them would overstate the occupancy.
-	if !k.channels[c.place].jammed {
+	if !k.channels[c.slot].jammed {
 		c.pending += c.endAt - c.creditedAt
 	}
 	c.creditedAt = c.endAt
-	for i := c.places.Lo; i <= c.places.Hi && !c.Provisional; i++ {
+	for i := c.slots.Lo; i <= c.slots.Hi && !c.Provisional; i++ {
 		k.channels[i].busy += c.pending
 	}
 	if !c.Provisional {
@@ -341,9 +348,9 @@ func (k *Tracker) renameCalls() {
 	const longS, beyondEdge = 8, 0.6
 	for _, c := range k.calls {
 		t := c.lead
-		if hz := k.site.AirHz(t.channelHz()); c.endS-c.StartS > longS && !c.Verified && !c.Provisional && t.Line &&
-			math.Abs(hz-c.Channel.FrequencyHz) > beyondEdge*k.site.Plan().WidthHz(hz) {
-			k.move(c, k.placeFor(t))
+		if hz := k.tuning.AirHz(t.channelHz()); c.endS-c.StartS > longS && !c.Verified && !c.Provisional && t.Line &&
+			math.Abs(hz-c.Channel.FrequencyHz) > beyondEdge*k.tuning.Plan().WidthHz(hz) {
+			k.move(c, k.slotFor(t))
 		}
 	}
 }
@@ -351,20 +358,20 @@ func (k *Tracker) renameCalls() {
 // significantSigmas is evidence that noise gives less than once a year, across the whole band.
 const significantSigmas = 8.5
 
-// confidence returns the chance that evidence which noise gives 10^log10Rate
-// times an hour is a signal, where ten such faint calls an hour are expected.
+// confidence returns the chance that a finding is a signal, if noise gives such evidence 10^log10Rate times an hour.
+// The prior is ten such faint calls an hour.
 func confidence(log10Rate float64) float64 { return 1 / (1 + math.Pow(10, log10Rate-1)) }
 
 // describe returns a call's figures so far.
 func (k *Tracker) describe(c *call) event.Transmission {
-	// From measurableHz, 38 dB-Hz, a line that shows no modulation has none.
-	const measurableHz = 6300
+	// From measurableCN0Hz, 38 dB-Hz, modulation would show, so width and depth can be reported.
+	const measurableCN0Hz = 6300
 	g, t, out := k.gram, c.lead, c.Transmission
 	out.DurationS, out.CN0DBHz, out.PowerDBFS = max(c.endS-c.StartS, 0), dsp.DB(t.CN0Hz()), t.PowerDBFS()
-	out.OffsetHz = k.site.AirHz(t.MeanHz()) - c.Channel.FrequencyHz
+	out.OffsetHz = k.tuning.AirHz(t.MeanHz()) - c.Channel.FrequencyHz
 	out.Kind, out.Partial = t.verdict.Kind, c.Partial || t.Partial
-	// The FM of an old beacon makes its sidebands one-sided, as a second carrier is.
-	out.Blocked = c.Blocked || t.Rival.Share > 0 && !t.network && out.Kind != event.KindELT && band.InAirband(c.Channel.FrequencyHz)
+	// An old beacon's incidental FM makes its sidebands one-sided, which would be mistaken for a second carrier.
+	out.Blocked = c.Blocked || t.SecondCarrier.Share > 0 && !t.network && out.Kind != event.KindELT && band.InAirband(c.Channel.FrequencyHz)
 	density := t.CN0Hz() / g.BinHz / max(float64(t.Found.Bins.Len()), dsp.HannNoiseBins)
 	evidence := max(t.Found.Sigmas, spectrogram.Sigmas(1+density, 1, (t.EndAt-t.StartAt+0.5)*g.UsualLooks, t.Found.Bins))
 	if out.Significant, out.Confidence = evidence > significantSigmas, confidence(t.Log10Rate); out.Significant {
@@ -373,8 +380,8 @@ func (k *Tracker) describe(c *call) event.Transmission {
 	switch a := &t.Modulation; {
 	case !t.Line:
 		out.BandwidthHz = t.Texture.WidthHz
-	case a.Segments > 0 && t.CN0Hz() >= measurableHz && band.InAirband(c.Channel.FrequencyHz):
-		if out.BandwidthHz, out.HasDepth = a.WidthHz(), !a.Heard() || a.Depth > 0; a.Heard() {
+	case a.Segments > 0 && t.CN0Hz() >= measurableCN0Hz && band.InAirband(c.Channel.FrequencyHz):
+		if out.BandwidthHz, out.HasDepth = a.WidthHz(), !a.HasAM() || a.Depth > 0; a.HasAM() {
 			out.Depth = a.Depth
 		}
 	}
@@ -384,7 +391,7 @@ func (k *Tracker) describe(c *call) event.Transmission {
 // OnAir appends to dst the figures so far of the transmissions that have started and not ended.
 func (k *Tracker) OnAir(dst []event.Transmission) []event.Transmission {
 	for _, c := range k.calls {
-		if k.channels[c.place].Owned {
+		if k.channels[c.slot].Owned {
 			dst = append(dst, k.describe(c))
 		}
 	}

@@ -10,19 +10,21 @@ import (
 )
 
 const (
-	// quickSigmas is the threshold of the quick decision, which noise passes about once in a hundred.
+	// quickSigmas is the threshold of the single-slice energy test behind Tally.QuickBusyS. Noise passes it about once
+	// in a hundred.
 	quickSigmas = 2.4
-	// A channel is jammed where a call of jammedDBHz would be hidden, and free again from a little under that.
+	// A channel is jammed where interference would hide a call of jammedDBHz. It is free again below freedDBHz, for
+	// hysteresis.
 	jammedDBHz, freedDBHz = 45, 43
-	// spurShare of a narrow artefact's power is the weakest call that is found beside it, 12 dB.
+	// The weakest call that is found beside a spur has spurShare of the spur's power, 12 dB less.
 	spurShare = 1.0 / 16
-	// besideSpurHz, 30 dB-Hz, is the weakest that is found beside one at least as strong.
-	besideSpurHz = 1000
+	// Beside a faint spur, a call must instead match the spur's strength, up to besideSpurCN0Hz, 30 dB-Hz.
+	besideSpurCN0Hz = 1000
 )
 
 // Channel is a channel of the plan within the span.
 type Channel struct {
-	// Index is its place in the plan.
+	// Index is its index in the plan.
 	Index int
 	Bins  spectrogram.Bins
 	// Owned says that this tuning is the one that reports on it.
@@ -38,16 +40,17 @@ type channel struct {
 	busyUntilAt, busyUntilS float64
 	jammed, spur            bool
 	sensitivityDBHz         float32
-	// unseen counts the slices that it has just spent overloaded.
+	// unseen counts the latest consecutive slices in which overload made it unknown.
 	unseen float64
-	// These are slices not yet collected.
+	// These accumulate, in slices, until the next Collect.
 	busy, observed, quick, levels float64
 	// idle is the collected slices that were observed and not busy.
 	idle float64
 }
 
-// seat gives a channel a call that began at startAt, and which so shows what it was doing while it read unknown.
-func (ch *channel) seat(c *call, startAt, nowAt float64) {
+// assign gives a channel a call that began at startAt. Overloaded slices since then count as observed after all, since
+// the channel is known to have been busy in them.
+func (ch *channel) assign(c *call, startAt, nowAt float64) {
 	ch.call, ch.observed, ch.unseen = c, ch.observed+min(ch.unseen, max(0, nowAt-startAt)), 0
 }
 
@@ -71,15 +74,15 @@ func NewLedger(channels []Channel, gram *spectrogram.Spectrogram, s *search.Sear
 	return l
 }
 
-// Watch says whether the channel in a place of the ledger is watched.
-func (l *Ledger) Watch(place int, watched bool) { l.channels[place].Watched = watched }
+// Watch sets whether the channel at an index of the ledger is watched.
+func (l *Ledger) Watch(slot int, watched bool) { l.channels[slot].Watched = watched }
 
 // Leave says that the radio is tuning elsewhere.
 func (l *Ledger) Leave() { l.listening, l.away = false, true }
 
-// placeOf returns the place of the channel that a signal at hz is on.
-func (l *Ledger) placeOf(site Site, hz float64) int {
-	index := site.Plan().Covering(site.AirHz(hz))
+// slotOf returns the ledger index of the channel that a signal at hz is on.
+func (l *Ledger) slotOf(tuning Tuning, hz float64) int {
+	index := tuning.Plan().Covering(tuning.AirHz(hz))
 	return sort.Search(len(l.channels)-1, func(i int) bool { return l.channels[i].Index >= index })
 }
 
@@ -99,8 +102,8 @@ func (l *Ledger) state(ch *channel) (event.State, event.UnknownReason) {
 	return event.Idle, 0
 }
 
-// observe counts the latest slice for every channel in which a call would have been heard.
-func (l *Ledger) observe(overloaded bool) {
+// countSlice counts the latest slice for every channel in which a call would have been heard.
+func (l *Ledger) countSlice(overloaded bool) {
 	l.listening, l.away, l.overloaded = true, false, overloaded
 	for i := range l.channels {
 		switch ch, e := &l.channels[i], &l.search.Energies[i]; {
@@ -116,23 +119,23 @@ func (l *Ledger) observe(overloaded bool) {
 	}
 }
 
-// survey works out what each channel could hear.
-func (l *Ledger) survey(tracks []*Track, site Site) {
+// updateSensitivity works out the weakest call that each channel could hear, given wide interference and spurs.
+func (l *Ledger) updateSensitivity(tracks []*Track, tuning Tuning) {
 	// Most calls lie within two bins of their channel's centre.
 	const reach = 2
 	for i := range l.channels {
 		ch := &l.channels[i]
 		middle := spectrogram.Around(ch.Bins.Middle(), reach).Within(l.gram.All())
-		hiddenDBHz := dsp.DB(l.search.Hidden(middle) * l.gram.BinHz * dsp.HannNoiseBins)
+		hiddenDBHz := dsp.DB(l.search.WidebandThreshold(middle) * l.gram.BinHz * dsp.HannNoiseBins)
 		ch.jammed = hiddenDBHz > jammedDBHz || ch.jammed && hiddenDBHz > freedDBHz
 		ch.spur, ch.sensitivityDBHz = false, float32(max(l.quietDBHz, hiddenDBHz))
 	}
 	for _, t := range tracks {
 		if (t.State == Artefact || t.State == Candidate && !t.Found.Keyed) && t.Line && !t.Missing {
-			ch := &l.channels[l.placeOf(site, t.Hz)]
+			ch := &l.channels[l.slotOf(tuning, t.Hz)]
 			ch.spur = true
 			if spectrogram.Around(ch.Bins.Middle(), reach).Has(t.Bins.Lo) {
-				ch.sensitivityDBHz = max(ch.sensitivityDBHz, float32(dsp.DB(max(spurShare*t.LevelHz, min(t.LevelHz, besideSpurHz)))))
+				ch.sensitivityDBHz = max(ch.sensitivityDBHz, float32(dsp.DB(max(spurShare*t.RecentCN0Hz, min(t.RecentCN0Hz, besideSpurCN0Hz)))))
 			}
 		}
 	}
@@ -162,7 +165,7 @@ func (l *Ledger) Collect(tallies []event.Tally) {
 		tally.QuickBusyS += ch.quick * sliceS
 		tally.LevelS += ch.levels * sliceS
 		ch.idle += ch.observed - busy
-		// An end that was placed a little too late is taken off the next call.
+		// If a call's end was later moved back, the surplus stays as a negative balance against the next call.
 		ch.busy, ch.observed, ch.quick, ch.levels = min(ch.busy, 0), 0, 0, 0
 	}
 }

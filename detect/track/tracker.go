@@ -12,7 +12,7 @@ import (
 	"sensed/radio/band"
 )
 
-// State is a Track's place in the state machine.
+// State is a Track's state in the state machine.
 type State uint8
 
 // The states.
@@ -23,30 +23,31 @@ const (
 	Artefact
 )
 
-// Chances of a call at which a track moves on. Between them it waits.
+// These are the chances of a call at which a track changes state. Between them it waits for more evidence.
 const (
 	// From startChance a start is reported, and under withdrawChance it is taken back.
 	startChance, withdrawChance = 0.9, 0.03
-	// finalChance is needed where no more can be learned. It lies well above a half, since
-	// a site has hundreds of doubtful artefacts for each doubtful call that a user would miss.
+	// finalChance applies when no more evidence will come. It is well above a half, because a site has hundreds of
+	// ambiguous artefacts for each ambiguous call.
 	finalChance = 0.85
 	// From sureChance, a bare carrier on a channel that is known to be in use is a call.
 	sureChance = 0.98
-	// A start from promptHz, 48 dB-Hz, is due within 150 ms, so after promptS it is reported from promptChance.
-	promptHz, promptS, promptChance = 63e3, 0.085, 0.25
+	// A call of promptCN0Hz, 48 dB-Hz, or more must be reported within 150 ms, so after promptS it needs only
+	// promptChance.
+	promptCN0Hz, promptS, promptChance = 63e3, 0.085, 0.25
 	// Under rejectChance, a candidate is an artefact.
 	rejectChance = 0.01
 )
 
 // Times of listening, in seconds.
 const (
-	// No verdict but an explanation is final before leastS, which is a syllable or two.
+	// A classifier's verdict is not final before leastS, a syllable or two. An explanation takes effect at once.
 	leastS = 0.2
-	// A line that has always been there is listened to for probeS at a time.
+	// A dormant line is listened to for probeS at a time.
 	probeS = 0.5
 	// A bare carrier on a known channel is confirmed after bareS.
 	bareS = 1
-	// After patienceS, a candidate is one thing or the other.
+	// After patienceS, a candidate must become either a call or an artefact.
 	patienceS = 2.5
 	// A bare carrier that lasts longestBareS on any other channel is no call. Calls average 3 to 4 s.
 	longestBareS = 20
@@ -70,7 +71,7 @@ type Track struct {
 	networkHz float64
 	// dueAt is the slice of its next verdict, and awakeAt that in which the present listening began.
 	dueAt, awakeAt int64
-	// An artefact is listened to again from mayWakeAt if it stirs, and from mustWakeAt in any case.
+	// An artefact is listened to again from mayWakeAt if its sidebands have grown, and from mustWakeAt in any case.
 	mayWakeAt, mustWakeAt int64
 	// explained says that reason came from physics, not from a verdict. cause is the signal that makes it, if any.
 	cause     *measure.Signal
@@ -80,8 +81,8 @@ type Track struct {
 	listing   *listing
 }
 
-// Site is what a Tracker must know of the tuning. Frequencies named hz count from the centre.
-type Site interface {
+// Tuning is what a Tracker must know of the radio's tuning. Frequencies named hz count from the centre.
+type Tuning interface {
 	// FrequencyHz returns where the radio hears hz, and AirHz where it really is.
 	FrequencyHz(hz float64) float64
 	AirHz(hz float64) float64
@@ -90,11 +91,11 @@ type Site interface {
 	Verified() bool
 	// Surveyed reports whether the antenna-off survey found a line at hz.
 	Surveyed(hz float64) bool
-	// Spoken reports whether a channel has carried speech, and Speaks notes that one has.
-	Spoken(channel band.Channel) bool
-	Speaks(channel band.Channel)
-	// Heard takes the carrier of a call, from which the frequency error is learned.
-	Heard(hz, timeS float64, continuous bool)
+	// HasSpeech reports whether a channel has carried speech, and NoteSpeech notes that one has.
+	HasSpeech(channel band.Channel) bool
+	NoteSpeech(channel band.Channel)
+	// NoteCarrier passes on a call's carrier, from which the receiver's frequency error is learned.
+	NoteCarrier(hz, timeS float64, continuous bool)
 }
 
 // Tracker holds the tracks of one tuning.
@@ -102,33 +103,33 @@ type Tracker struct {
 	Tracks []*Track
 	*Ledger
 
-	site     Site
+	tuning   Tuning
 	observer event.Observer
 	gram     *spectrogram.Spectrogram
 	meter    *measure.Meter
 	calls    []*call
 	log      artefactLog
-	past     past
+	history  history
 	lastID   uint64
 	due      []*Track
 }
 
 // New returns a Tracker that reports to observer.
-func New(site Site, ledger *Ledger, meter *measure.Meter, observer event.Observer) *Tracker {
-	return &Tracker{Ledger: ledger, site: site, observer: observer, gram: ledger.gram, meter: meter, past: newPast(ledger.gram)}
+func New(tuning Tuning, ledger *Ledger, meter *measure.Meter, observer event.Observer) *Tracker {
+	return &Tracker{Ledger: ledger, tuning: tuning, observer: observer, gram: ledger.gram, meter: meter, history: newHistory(ledger.gram)}
 }
 
 // Add takes a new signal as a candidate.
 func (k *Tracker) Add(s *measure.Signal, log10Rate float64) {
 	k.Tracks = append(k.Tracks, &Track{
-		Signal: s, Log10Rate: log10Rate, Precedent: k.past.precedent(s, k.Tracks), awakeAt: int64(s.StartAt), verdict: classify.Verdict{Kind: event.KindUnknown},
+		Signal: s, Log10Rate: log10Rate, Precedent: k.history.precedent(s, k.Tracks), awakeAt: int64(s.StartAt), verdict: classify.Verdict{Kind: event.KindUnknown},
 	})
 }
 
 // InUse reports whether a track is on a channel that calls are expected on.
 func (k *Tracker) InUse(t *Track) bool {
-	channel := k.site.Plan().Channels[k.channels[k.placeFor(t)].Index]
-	return channel.Listed || band.NearGuard(channel.FrequencyHz) || k.site.Spoken(channel)
+	channel := k.tuning.Plan().Channels[k.channels[k.slotFor(t)].Index]
+	return channel.Listed || band.NearGuard(channel.FrequencyHz) || k.tuning.HasSpeech(channel)
 }
 
 // Due lists the tracks that need a verdict now. With all, that is every one that is being listened to.
@@ -140,7 +141,8 @@ func (k *Tracker) Due(all bool) []*Track {
 		}
 		switch {
 		case t.State == Artefact && t.Gone, t.Repeat:
-			// A carrier that was on from the start shows what it was only by going.
+			// A carrier with no observed key-up gets a last verdict, since the way that it ends may show that it was a
+			// call.
 			if !t.explained && !t.Repeat && t.DurationS() < longestBareS {
 				k.due = append(k.due, t)
 			}
@@ -148,26 +150,27 @@ func (k *Tracker) Due(all bool) []*Track {
 			k.due = append(k.due, t)
 		}
 	}
-	// What began first takes its channel first.
+	// The earliest signal gets the first claim on its channel.
 	slices.SortStableFunc(k.due, func(a, b *Track) int { return int(math.Ceil(a.StartAt)) - int(math.Ceil(b.StartAt)) })
 	return k.due
 }
 
-// wake listens again to a line that may be a broadcast in a pause. The waits grow with its age, so an old spur costs almost nothing.
+// wake resumes listening to a rejected line, in case it is a broadcast that was in a pause. The waits grow with its
+// age, so an old spur costs almost nothing.
 func (k *Tracker) wake(t *Track) {
-	// Speech shows in half a second from leastHz, 33 dB-Hz.
-	const leastHz = 2000
+	// Speech can be detected within half a second from weakestCN0Hz, 33 dB-Hz.
+	const weakestCN0Hz = 2000
 	if t.cause != nil && !t.Missing && explain.Lapsed(t.Signal, explain.Explanation{Reason: t.reason, Cause: t.cause}) {
 		t.explained, t.cause, t.mustWakeAt = false, nil, 0
 	}
-	if now := k.gram.Now; t.Attention == measure.Asleep && !t.explained && !t.Missing && t.LevelHz > leastHz && (t.Line && t.Locked() || k.meter.Guard(t.Hz)) &&
-		(now >= t.mustWakeAt || t.Stirred && now >= t.mayWakeAt) {
+	if now := k.gram.Now; t.Attention == measure.Asleep && !t.explained && !t.Missing && t.RecentCN0Hz > weakestCN0Hz && (t.Line && t.Locked() || k.meter.Guard(t.Hz)) &&
+		(now >= t.mustWakeAt || t.SidebandsGrew && now >= t.mayWakeAt) {
 		t.awakeAt, t.dueAt = now, now+k.gram.SlicesIn(leastS)
 		k.meter.Attend(t.Signal, measure.Probing)
 	}
 }
 
-// Apply moves a track on by an explanation or, if there is none, by a verdict.
+// Apply advances a track's state by an explanation or, if there is none, by a verdict.
 func (k *Tracker) Apply(t *Track, why explain.Explanation, v classify.Verdict, n measure.Neighbours) {
 	g := k.gram
 	awake := g.Now + 1 - t.awakeAt
@@ -180,19 +183,19 @@ func (k *Tracker) Apply(t *Track, why explain.Explanation, v classify.Verdict, n
 	if why.Reason == "" && k.isBroadcast(t) {
 		v.Call, v.Proved = 1, true
 	}
-	// Speech does not become a bare carrier in a pause, and no kind is forgotten.
-	// Nor is one taken from a verdict that it is no call.
+	// The earlier kind is kept if speech has only paused, or if a confirmed call's new verdict names no kind or says
+	// that it is no call.
 	if spoke := t.spoke && v.Kind == event.KindCarrier; v.Kind == "" || t.State == Call && (v.Kind == event.KindUnknown || v.Call < withdrawChance) || spoke {
 		v.Kind = t.verdict.Kind
 	}
 	t.verdict, t.spoke = v, t.spoke || v.Proved && v.Kind == event.KindVoice && (awakeS > leastS || k.away)
-	if n.Teeth > 0 && n.Companions > 1 && !t.network {
+	if n.CombLines > 0 && n.Coincident > 1 && !t.network {
 		v.Reason = event.Comb
 	}
-	k.reseat(t)
+	k.reassign(t)
 	switch {
 	case t.State == Call && (v.Kind == event.KindACARS || v.Kind == event.KindVDL2) && !t.spoke && v.Call < rejectChance && awakeS > patienceS && !t.Gone:
-		// No burst of data lasts so long. What passed for one must not hold its channel for good.
+		// No burst of data lasts this long, so it was interference, which must not keep the channel busy.
 		k.reject(t, v.Reason, false)
 	case t.State == Call:
 	case why.Reason != "":
@@ -200,10 +203,10 @@ func (k *Tracker) Apply(t *Track, why explain.Explanation, v classify.Verdict, n
 		t.cause = why.Cause
 	case t.State == Provisional:
 		k.applyProvisional(t, v, awakeS)
-	// What has not been seen to key up is a call only by what it carries, or by how it goes.
+	// A signal with no observed key-up starts a call only once its modulation proves it, or once it has ended like one.
 	case v.Call > startChance && (v.Proved || t.Gone),
 		t.State == Candidate && t.Found.Keyed && (v.Call > startChance || v.Call > finalChance && (t.Gone || awakeS > patienceS) ||
-			v.Call > promptChance && awakeS > promptS && !t.Missing && t.CN0Hz() > promptHz):
+			v.Call > promptChance && awakeS > promptS && !t.Missing && t.CN0Hz() > promptCN0Hz):
 		if k.start(t) {
 			k.applyProvisional(t, v, awakeS)
 		}
@@ -241,12 +244,12 @@ func (k *Tracker) applyProvisional(t *Track, v classify.Verdict, awakeS float64)
 
 // isBroadcast reports whether a line lies on a channel that the user has listed as never falling silent.
 func (k *Tracker) isBroadcast(t *Track) bool {
-	// A ground station may be 20 ppm off. A line under leastHz, 27 dB-Hz, is as likely a spur.
-	const reachHz, leastHz = 2700, 500
-	hz := k.site.AirHz(t.Hz)
-	channel := &k.site.Plan().Channels[k.site.Plan().Covering(hz)]
-	return t.Line && channel.Continuous && math.Abs(hz-channel.FrequencyHz) < reachHz && t.Locked() && t.CN0Hz() > leastHz &&
-		t.DurationS() > bareS && !k.site.Surveyed(t.Hz)
+	// A ground station may be 20 ppm off. A line under weakestCN0Hz, 27 dB-Hz, is as likely a spur.
+	const reachHz, weakestCN0Hz = 2700, 500
+	hz := k.tuning.AirHz(t.Hz)
+	channel := &k.tuning.Plan().Channels[k.tuning.Plan().Covering(hz)]
+	return t.Line && channel.Continuous && math.Abs(hz-channel.FrequencyHz) < reachHz && t.Locked() && t.CN0Hz() > weakestCN0Hz &&
+		t.DurationS() > bareS && !k.tuning.Surveyed(t.Hz)
 }
 
 // reject makes a track an artefact, and takes it out of its transmission if it has one.
@@ -256,7 +259,7 @@ func (k *Tracker) reject(t *Track, reason event.Reason, explained bool) {
 	if t.State != Artefact || explained {
 		t.reason = reason
 	}
-	t.State, t.explained, t.Stirred = Artefact, explained, false
+	t.State, t.explained, t.SidebandsGrew = Artefact, explained, false
 	g, ageS := k.gram, t.DurationS()
 	t.mayWakeAt = g.Now + g.SlicesIn(max(leastWaitS, min(ageS/16, longestWaitS)))
 	t.mustWakeAt = g.Now + g.SlicesIn(max(1, min(ageS, longestSleepS)))
@@ -267,25 +270,25 @@ func (k *Tracker) reject(t *Track, reason event.Reason, explained bool) {
 // Step ends the latest slice. Every track that has gone must have had its last verdict.
 func (k *Tracker) Step(overloaded bool) {
 	const reviewSlices = 16
-	k.Sweep()
+	k.DropGone()
 	for _, c := range k.calls {
 		k.credit(c)
 	}
-	k.observe(overloaded)
+	k.countSlice(overloaded)
 	if k.gram.Now%reviewSlices == 0 {
-		k.survey(k.Tracks, k.site)
+		k.updateSensitivity(k.Tracks, k.tuning)
 		k.reviewArtefacts(false)
 		k.renameCalls()
 	}
 }
 
-// Sweep ends and forgets the tracks that have gone.
-func (k *Tracker) Sweep() {
+// DropGone ends and forgets the tracks that have gone.
+func (k *Tracker) DropGone() {
 	k.Tracks = slices.DeleteFunc(k.Tracks, func(t *Track) bool {
 		if t.Gone {
 			k.leave(t)
 			k.list(t)
-			k.past.note(t)
+			k.history.note(t)
 			k.meter.Drop(t.Signal)
 		}
 		return t.Gone
@@ -298,7 +301,7 @@ func (k *Tracker) Stop() {
 		if t.call != nil {
 			t.call.Cut = t.call.Cut || !t.Missing
 		}
-		// The verdict so far must do.
+		// No more evidence will come, so the latest verdict is final.
 		if t.State == Candidate && t.Found.Keyed && t.verdict.Call > finalChance && k.start(t) {
 			t.call.Cut = !t.Missing
 		}
@@ -311,7 +314,7 @@ func (k *Tracker) Stop() {
 	for _, t := range k.Tracks {
 		t.Gone = true
 	}
-	k.Sweep()
+	k.DropGone()
 	k.reviewArtefacts(true)
 	k.listening, k.away = false, false
 }

@@ -13,8 +13,7 @@ const (
 	oversampling = 1.25
 	// maxDecimation bounds the number of stages.
 	maxDecimation = 1 << 20
-	// maxFrameBins keeps frames in the first-level cache, and keeps to the sizes
-	// that fft.New plans at once, without measuring.
+	// maxFrameBins keeps frames in the first-level cache, and within the sizes that fft.New plans without timing them.
 	maxFrameBins = 1024
 	// minTaperBins is the least width of a taper. A steeper one has so long an
 	// impulse response that it wraps round a frame, which scatters strong
@@ -43,7 +42,7 @@ type DownConverter struct {
 	stages []*stage
 	// The oscillator removes the fraction of a bin by which the last stage missed the channel.
 	phase, turn complex128
-	// odd says that the last stage's next sample is one to leave out.
+	// odd says that the last stage's next sample is dropped by the final decimation by two.
 	odd bool
 }
 
@@ -83,9 +82,9 @@ func NewDownConverterAt(rateHz, offsetHz, widthHz, minRateHz float64) (*DownConv
 	binHz := rateHz / float64(frameBins)
 	rateBins := rateStepBins * int(math.Ceil(minRateHz/binHz/rateStepBins))
 	d.RateHz = float64(rateBins) * binHz
-	// The last stage runs at twice the rate, and every other sample is kept. That
-	// folds the taper onto itself outside the channel, so it can be twice as wide,
-	// and noise has no deep notch at the band's edge for an AR model to chase.
+	// The last stage runs at twice the output rate, and every other sample is kept. Its taper then aliases onto itself
+	// outside the channel, so it can be twice as wide, and the noise has no deep notch at the band's edge to distort an
+	// AR fit.
 	add(frameBins, 2*rateBins, d.RateHz-widthHz/2)
 	d.turn = cmplx.Rect(1, -2*math.Pi*offsetHz/d.RateHz)
 	return d, nil

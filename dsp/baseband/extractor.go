@@ -1,12 +1,3 @@
-// Package baseband gives one signal's narrowband IQ.
-//
-// A run of bins from each frame of the wide FFT is transformed back, and the
-// short frames are overlapped and added. Hann windows at half overlap sum to 1,
-// so what lies within the run comes out whole, at the run's width in samples a
-// second. The cost depends on that width alone, whatever the radio's rate.
-//
-// An Extractor reads the frames that detection has already made. A DownConverter
-// serves those who have only samples: it makes its own frames for Extractors.
 package baseband
 
 import (
@@ -30,14 +21,14 @@ func NewExtractor(bins int) *Extractor {
 	return &Extractor{plan: fft.New(bins), runs: frames(), in: frames(), out: frames()}
 }
 
-// Samples returns how many samples so many frames give.
+// Samples returns the number of samples that Extract makes from a number of frames.
 func (e *Extractor) Samples(frames int) int { return max(frames-1, 0) * len(e.plan.In) / 2 }
 
-// Extract appends to dst the IQ around bin, from the middle of frame first to
-// the middle of the last of so many. Stretches that share a frame join up.
+// Extract appends to dst the IQ around bin, from the middle of frame first to the middle of frame first+frames−1. The
+// outputs of two calls that share a frame join without a seam.
 //
-// A tone comes out at recent.Bins times its amplitude. Gains, if given, weigh
-// the bins from the lowest up, and so filter the signal.
+// A tone comes out at recent.Bins times its amplitude. Gains, if given, weigh the bins from the lowest up, and so
+// filter the signal.
 func (e *Extractor) Extract(dst []complex64, recent *dsp.Recent, bin int, first int64, frames int, gains []float32) []complex64 {
 	size := len(e.plan.In)
 	for ; frames > 1; first, frames = first+stretchFrames-1, frames-stretchFrames+1 {

@@ -10,7 +10,8 @@ import (
 const (
 	// maxStageSamples is the most that a stage takes at a time.
 	maxStageSamples = 8192
-	// ringFrames are extracted together, because each Extract transforms the frame that it shares with the last again.
+	// ringFrames are extracted together, because each extraction repeats the transform of the previous one's last
+	// frame.
 	ringFrames = 9
 	// A taper is a Gaussian's integral, taperSigmas wide. Its ends are within 5e-5 (−86 dB) of 1 and 0.
 	taperSigmas = 7.8
@@ -31,12 +32,13 @@ type stage struct {
 	extractor *Extractor
 	bin       int
 	gains     []float32
-	// fall is the window's second half. rising collects the next frame's first
-	// half, while plan.In collects this frame's second. Each has filled samples.
+	// fall is the window's second half. rising collects the next frame's first half, while plan.In collects this
+	// frame's second half. filled counts the samples in each.
 	fall   []float32
 	rising []complex64
 	filled int
-	// runs holds the run of each frame from extracted on, up to whose middle the output has been made.
+	// runs holds the kept bins of each frame from the frame extracted on. The output has been made up to that frame's
+	// middle.
 	runs      []complex64
 	extracted int64
 	// taken and made count the stream's samples, in and out. made includes those left out.
@@ -57,9 +59,9 @@ func newStage(frameBins, runBins int, rateHz, offsetHz, passHz, stopHz float64) 
 		// A frame may have been under way, and finish adds two.
 		out: make([]complex64, 0, (maxStageSamples/hop+3)*runBins/2),
 	}
-	// The window is sin²(π/2 · Hann), which also sums to 1 at half overlap. What
-	// the taper wraps round a frame comes from the frame's ends, where this window
-	// falls with the fourth power of time and Hann only with the second.
+	// The window is sin²(π/2 · Hann), which also sums to 1 at half overlap. Circular convolution with the taper wraps a
+	// frame's ends round, and there this window falls with the fourth power of time, where Hann falls only with the
+	// second.
 	for i, w := range dsp.Hann(frameBins)[hop:] {
 		s.fall[i] = float32(1-math.Cos(math.Pi*w)) / 2
 	}
@@ -140,7 +142,7 @@ func (s *stage) extract() {
 	}
 }
 
-// settled returns the output of all whole frames, less what rings from the stream's start.
+// settled returns the output of all whole frames, less the filter's transient at the start of the stream.
 func (s *stage) settled() []complex64 {
 	s.extract()
 	ringing := min(max(int64(s.settleSamples)-s.made, 0), int64(len(s.out)))

@@ -1,11 +1,3 @@
-// Package fft holds the Fourier transform and the hot loop around it.
-//
-// With cgo, transforms run on single-precision FFTW between vectorised C
-// kernels that are chosen for the CPU at start. Without cgo they run on gonum
-// between the plain Go kernels, which are also the reference in tests.
-//
-// Transforms are forward and unnormalised. A Plan or a Batch serves one
-// goroutine at a time.
 package fft
 
 import "unsafe"
@@ -39,7 +31,7 @@ type Batch interface {
 	// RunPart does the job's frames from from up to to. It puts their power in
 	// sum, in an order that only Gather knows.
 	RunPart(job *Job, from, to int, sum []float32)
-	// Gather adds up the parts' sums, which lie end to end, into job.Sum. It spoils them.
+	// Gather adds up the parts' sums, which lie end to end, into job.Sum. It may overwrite sums.
 	Gather(job *Job, sums []float32)
 	// Clone returns a Batch that gives the same bits, for another goroutine.
 	Clone() Batch
@@ -60,7 +52,7 @@ func aligned[T any](n int) []T {
 	return store[skip:][:n:n]
 }
 
-// centred alternates a window's signs, which puts zero frequency in the middle.
+// centred alternates a window's signs, which moves zero frequency to the middle bin.
 func centred(window []float64) []float32 {
 	weights := make([]float32, len(window))
 	for i, w := range window {

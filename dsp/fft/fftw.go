@@ -25,7 +25,8 @@ import (
 const (
 	// measureLimitS bounds the search for a fast plan, so that first decisions come within a second.
 	measureLimitS = 0.25
-	// Plans of up to smallPoints are made while a call is being looked at, when there is no time to measure.
+	// Plans of up to smallPoints may be made while samples are flowing, so FFTW estimates them and does not time
+	// alternatives.
 	smallPoints = 1024
 )
 
@@ -74,7 +75,7 @@ func New(n int) *Plan {
 	return smallPlans[n].Load().clone()
 }
 
-// newPlan asks the planner, which measures a plan that is worth it once UseWisdom has been called.
+// newPlan calls FFTW's planner. It times alternative plans only if worthMeasuring is set and UseWisdom has been called.
 func newPlan(n int, worthMeasuring bool) *Plan {
 	p := newArrays(n)
 	planner.Lock()

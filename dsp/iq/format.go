@@ -1,7 +1,3 @@
-// Package iq defines sample formats and blocks of samples.
-//
-// Samples stay in the radio's own format until the FFT reads them. Full scale
-// is a complex tone of amplitude 1.
 package iq
 
 import (

@@ -9,8 +9,8 @@ import (
 	"sensed/dsp"
 )
 
-// leastVariance is the share of a block's power that is never predictable. It
-// keeps a noiseless tone's pole off the unit circle, 120 dB down.
+// leastVariance is the least prediction error, as a share of a block's power (−120 dB). It keeps a noiseless tone's
+// pole off the unit circle.
 const leastVariance = 1e-12
 
 // autoregressive holds what the four AR methods share. They fit samples scaled
@@ -79,7 +79,7 @@ func (m *autoregressive) Estimate(dst []float64, x []complex64) error {
 	}
 	m.bins.fill(dst, m.a, m.noiseVariance()/m.opts.RateHz)
 	if m.lines != nil {
-		return m.lines.level(dst, m.bins.sharpness, x)
+		return m.lines.correctPower(dst, m.bins.sharpness, x)
 	}
 	return nil
 }

@@ -23,8 +23,8 @@ type binner struct {
 	edges []complex128
 	// halfTurns[i] turns z by half of a stretch that was halved i times.
 	halfTurns [maxHalvings + 1]complex128
-	// sharpness holds each bin's greatest |A'/A|², by radians a sample: one
-	// over the squared half-width of a peak in it.
+	// sharpness holds each bin's greatest |A'/A|², with frequency in radians a sample. That is one over the squared
+	// half-width of a peak in the bin.
 	sharpness []float64
 
 	a        []complex128

@@ -11,16 +11,15 @@ import (
 // A peak is a line if its half-width is under lineRadians over the block's length.
 const lineRadians = 4
 
-// lines gives the lines of a least-squares model their true power. Such a fit
-// finds a tone's frequency, but its power follows from the pole's distance to
-// the unit circle, which is chance: it can be wrong by tens of decibels. So the
-// top of each line is set to make the power between the neighbouring minima
-// that of a Hann periodogram. Burg and Yule-Walker conserve power unaided.
+// lines corrects the power of the spectral lines in a least-squares AR model. Such a fit finds a tone's frequency, but
+// the power depends on the pole's distance from the unit circle, and can be wrong by tens of decibels. So each peak is
+// adjusted until the power between its neighbouring minima matches a Hann periodogram's. Burg and Yule-Walker need no
+// correction.
 type lines struct {
 	hann      *windowed
 	reference []float64
-	// ring is the spectrum from its lowest bin on, so that no peak is cut in two.
-	ring     []float64
+	// rotated is the spectrum rotated to start at its minimum, so that no peak is cut in two.
+	rotated  []float64
 	sharpest float64
 }
 
@@ -28,11 +27,11 @@ func newLines(o Options) *lines {
 	sharpest := float64(o.Samples) / lineRadians
 	return &lines{
 		hann: newWindowed(o, dsp.Hann(o.Samples)), sharpest: sharpest * sharpest,
-		reference: make([]float64, o.NFFT), ring: make([]float64, o.NFFT),
+		reference: make([]float64, o.NFFT), rotated: make([]float64, o.NFFT),
 	}
 }
 
-func (l *lines) level(density, sharpness []float64, x []complex64) error {
+func (l *lines) correctPower(density, sharpness []float64, x []complex64) error {
 	if slices.Max(sharpness) < l.sharpest {
 		return nil
 	}
@@ -40,23 +39,23 @@ func (l *lines) level(density, sharpness []float64, x []complex64) error {
 		return err
 	}
 	n, first := len(density), floats.MinIdx(density)
-	copy(l.ring[copy(l.ring, density[first:]):], density)
+	copy(l.rotated[copy(l.rotated, density[first:]):], density)
 	for start, end := 0, 0; start < n; start = end {
 		var want, sharpest float64
 		for fell := false; end < n; end++ {
 			if end > start {
-				if fell && l.ring[end] > l.ring[end-1] {
+				if fell && l.rotated[end] > l.rotated[end-1] {
 					break
 				}
-				fell = fell || l.ring[end] < l.ring[end-1]
+				fell = fell || l.rotated[end] < l.rotated[end-1]
 			}
 			want, sharpest = want+l.reference[(first+end)%n], max(sharpest, sharpness[(first+end)%n])
 		}
 		if sharpest >= l.sharpest {
-			setSum(l.ring[start:end], want)
+			setSum(l.rotated[start:end], want)
 		}
 	}
-	copy(density, l.ring[copy(density[first:], l.ring):])
+	copy(density, l.rotated[copy(density[first:], l.rotated):])
 	return nil
 }
 

@@ -1,9 +1,3 @@
-// Package psd estimates the power spectral density of blocks of complex samples.
-//
-// Every method uses the scale of package dsp: power per hertz, where a complex
-// tone of amplitude 1 has power 1. Bin k of n lies at (k − n/2)·rate/n, and the
-// bins times their width sum to the block's power, also where a peak is
-// narrower than a bin.
 package psd
 
 import (
@@ -74,7 +68,7 @@ type Estimator interface {
 	// Estimate writes the density of x to dst, which hold Options.Samples and
 	// Options.NFFT values. It allocates nothing. Silence gives zeros.
 	Estimate(dst []float64, x []complex64) error
-	// Reset forgets what earlier blocks taught.
+	// Reset discards what was learned from earlier blocks. Only RVNN keeps anything.
 	Reset()
 }
 

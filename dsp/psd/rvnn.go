@@ -103,7 +103,7 @@ func (n *network) train(a []complex128, c *moments) error {
 		for n.epochs < maxEpochs && !n.settled(len(a), loss) {
 			loss = n.trainInput(a, c, n.trainOutput(a, c, loss))
 		}
-		// Predicting nothing leaves the target's power, so more than that is failure.
+		// Zero coefficients would give a loss equal to the target's power, so a higher loss means that training failed.
 		learnt := loss <= 1.001*real(c.row(0)[0])
 		if !learnt || n.wandered() {
 			n.reset()
@@ -155,10 +155,10 @@ func (n *network) trainOutput(a []complex128, c *moments, loss float64) float64 
 // outputDescent propagates the error back to the output layer, as minus the gradient.
 func (n *network) outputDescent(order int) (down outputLayer) {
 	for l, unit := range n.input {
-		// The mean of the error times the unit's sum.
-		blame := real(dot(n.gradient[:order], unit))
-		down.weight[l], down.beta[l] = blame*n.alpha*n.beta[l], blame*n.alpha*n.weight[l]
-		down.alpha += blame * n.weight[l] * n.beta[l]
+		// delta is the mean of the error times the unit's sum.
+		delta := real(dot(n.gradient[:order], unit))
+		down.weight[l], down.beta[l] = delta*n.alpha*n.beta[l], delta*n.alpha*n.weight[l]
+		down.alpha += delta * n.weight[l] * n.beta[l]
 	}
 	return down
 }

@@ -13,7 +13,7 @@ type colony struct {
 	trial    []float64
 }
 
-// forage tries source i with one coordinate moved to near that of from.
+// forage tries source i with one random coordinate moved close to the same coordinate of from.
 func (c *colony) forage(i int, from []float64) {
 	x, d := c.sources[i].x, c.IntN(c.Dimensions)
 	copy(c.trial, x)

@@ -1,8 +1,3 @@
-// Package optimise minimises a function within a box, by swarms or by its gradient.
-//
-// Every optimiser spends the same budget of evaluations, draws from one seeded
-// generator, and returns the best point that it ever saw. Schedules follow the
-// share of the budget that is spent.
 package optimise
 
 import (

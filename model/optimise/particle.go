@@ -5,7 +5,7 @@ import "math"
 // particles is particle swarm optimisation, with falling inertia.
 func particles(r *run) { r.fly(func([]agent) {}) }
 
-// fly lets guide improve the personal bests before each generation.
+// fly runs the particle swarm, and lets guide improve the personal bests before each generation.
 func (r *run) fly(guide func(bests []agent)) {
 	const firstInertia, lastInertia, pull = 0.9, 0.4, 1.49618
 	swarm, velocities, fastest := r.swarm(), r.vectors(), 0.2*r.span

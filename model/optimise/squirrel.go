@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// In a ranked swarm the first squirrel has the hickory tree, and the next few have acorn trees.
+// In the paper's terms, the best squirrel is on the hickory tree and the next three are on acorn trees.
 const acorns = 3
 
 // squirrels is the squirrel search of Jain, Singh and Rani (2019).
@@ -80,7 +80,7 @@ func (r *run) glide(dst []float64, swarm []agent, i int, predatorChance float64)
 	}
 }
 
-// winterEnds reports whether all the acorn trees have closed in on the hickory.
+// winterEnds is the paper's seasonal test: it reports whether the acorn squirrels have converged on the best one.
 func (r *run) winterEnds(swarm []agent) bool {
 	least := 1e-6 / math.Pow(365, 2.5*r.used())
 	return !slices.ContainsFunc(swarm[1:1+acorns], func(a agent) bool { return squaredDistance(a.x, swarm[0].x) >= least*least })

@@ -30,7 +30,8 @@ func particleWhales(r *run) {
 	})
 }
 
-// swim writes where whale i goes: round the best in a spiral, or towards the best or, early on, another whale.
+// swim writes whale i's next position. It spirals around the best point, or moves towards it or, early in the search,
+// towards a random whale.
 func (r *run) swim(next []float64, pod []agent, i int) {
 	x, target := pod[i].x, r.best.x
 	if r.Float64() < 0.5 {

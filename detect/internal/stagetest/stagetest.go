@@ -1,7 +1,3 @@
-// Package stagetest runs detection's stages on a simulated scene, for the tests
-// of each stage. It is the one place where those tests wire the stages together.
-//
-// Frequencies named hz count from CenterHz.
 package stagetest
 
 import (
@@ -66,7 +62,7 @@ type Rig struct {
 	Gram   *spectrogram.Spectrogram
 	Search *search.Search
 	Meter  *measure.Meter
-	Scene  explain.Scene
+	Env    explain.Environment
 	// Signals are all that have been opened, in that order.
 	Signals []*measure.Signal
 	// Tracker is nil until Track.
@@ -74,7 +70,7 @@ type Rig struct {
 
 	t        testing.TB
 	scene    sim.Scene
-	site     site
+	tuning   tuning
 	channels []track.Channel
 	script   Script
 }
@@ -88,8 +84,8 @@ func New(t testing.TB, scene sim.Scene, listed ...band.Channel) *Rig {
 		t.Fatal(err)
 	}
 	g := spectrogram.New(scene.RateHz, keptSlices)
-	g.KeepIn(make([]float32, g.StoreSize()))
-	r := &Rig{Gram: g, t: t, scene: scene, site: site{plan, map[float64]bool{}}}
+	g.UseStore(make([]float32, g.StoreSize()))
+	r := &Rig{Gram: g, t: t, scene: scene, tuning: tuning{plan, map[float64]bool{}}}
 	always, never := func(float64) bool { return true }, func(float64) bool { return false }
 	config := search.Config{Watched: g.All().Widen(-edgeBins), LeastEnergy: search.LeastContrast - 1, Airband: always, OffsetHz: offsetHz}
 	for i, c := range plan.Channels {
@@ -101,9 +97,9 @@ func New(t testing.TB, scene sim.Scene, listed ...band.Channel) *Rig {
 	}
 	r.Search = search.New(g, config)
 	r.Meter = measure.NewMeter(g, r.Search)
-	r.Meter.Bench, r.Meter.Guard = measure.NewBench(scene.RateHz), never
+	r.Meter.Buffers, r.Meter.Guard = measure.NewBuffers(scene.RateHz), never
 	r.Meter.WideOffsetHz = func(hz float64) float64 { return dsp.Wrap(hz, band.WideHz) }
-	r.Scene = explain.Scene{Meter: r.Meter, Gram: g, Airband: always, OffsetHz: offsetHz, Watched: always, Ignored: never, Guard: never}
+	r.Env = explain.Environment{Meter: r.Meter, Gram: g, Airband: always, OffsetHz: offsetHz, Watched: always, Ignored: never, Guard: never}
 	return r
 }
 
@@ -112,7 +108,7 @@ func offsetHz(hz float64) float64 { return dsp.Wrap(hz, band.NarrowHz) }
 // Skip numbers the slices as if so many had gone before. It comes before Play.
 func (r *Rig) Skip(slices int64) {
 	r.Gram.Now += slices
-	r.Search.Forget()
+	r.Search.ExcludePast()
 }
 
 // play takes the scene as far as the search, and calls step on each slice.
@@ -133,11 +129,11 @@ func (r *Rig) find(found func(*search.Finding)) int {
 	for _, nominee := range nominees {
 		var f search.Finding
 		if !r.Search.Measure(nominee, &f) {
-			r.Search.Rest(nominee)
+			r.Search.LowerSums(nominee)
 		} else if f.Slices.Len() >= search.SettleSlices {
 			r.Search.Describe(&f)
 			found(&f)
-			r.Search.Rest(nominee)
+			r.Search.LowerSums(nominee)
 		}
 	}
 	return len(nominees)
@@ -192,7 +188,7 @@ func (r *Rig) admit(f *search.Finding) {
 	case log10Rate > log10Budget:
 	case !f.Line && r.Meter.Absorb(f) != nil:
 		r.Search.Dismiss(f.Bins)
-	case r.Meter.Owner(f, tone) == nil && !f.Doubtful:
+	case r.Meter.Owner(f, tone) == nil && !f.Undecided:
 		s := r.Meter.Open(f, tone)
 		if r.Signals = append(r.Signals, s); r.Tracker != nil {
 			r.Tracker.Add(s, log10Rate)
@@ -215,7 +211,7 @@ func (r *Rig) At(hz float64) *measure.Signal {
 	return nil
 }
 
-// Case returns what a verdict on a signal would be given on now.
+// Case returns the classifier's input for a signal, as of the latest slice.
 func (r *Rig) Case(s *measure.Signal) *classify.Case {
 	return &classify.Case{
 		Signal: s, Neighbours: r.Meter.Neighbours(s), OffsetHz: offsetHz(s.Hz), FrequencyHz: CenterHz + s.Hz,
@@ -229,7 +225,7 @@ type Script func(*track.Track) (explain.Explanation, classify.Verdict)
 // Track adds a tracker, which takes its verdicts from script. It comes before Play.
 func (r *Rig) Track(script Script, observer event.Observer) *Rig {
 	const quietDBHz = 23
-	r.script, r.Tracker = script, track.New(r.site, track.NewLedger(r.channels, r.Gram, r.Search, quietDBHz), r.Meter, observer)
+	r.script, r.Tracker = script, track.New(r.tuning, track.NewLedger(r.channels, r.Gram, r.Search, quietDBHz), r.Meter, observer)
 	return r
 }
 
@@ -246,9 +242,9 @@ func (r *Rig) judge() {
 
 // Tally returns the state of the channel at hz, and its time since the last Tally of any channel.
 func (r *Rig) Tally(hz float64) event.Tally {
-	tallies := make([]event.Tally, len(r.site.plan.Channels))
+	tallies := make([]event.Tally, len(r.tuning.plan.Channels))
 	r.Tracker.Collect(tallies)
-	return tallies[r.site.plan.Covering(CenterHz+hz)]
+	return tallies[r.tuning.plan.Covering(CenterHz+hz)]
 }
 
 // Near fails the test unless got is within tolerance of want.
@@ -259,17 +255,17 @@ func Near(t testing.TB, what string, got, want, tolerance float64) {
 	}
 }
 
-// site is a track.Site whose crystal is exact.
-type site struct {
+// tuning is a track.Tuning whose crystal is exact.
+type tuning struct {
 	plan   *band.Plan
 	spoken map[float64]bool
 }
 
-func (s site) FrequencyHz(hz float64) float64 { return CenterHz + hz }
-func (s site) AirHz(hz float64) float64       { return CenterHz + hz }
-func (s site) Plan() *band.Plan               { return s.plan }
-func (s site) Verified() bool                 { return true }
-func (s site) Surveyed(float64) bool          { return false }
-func (s site) Spoken(c band.Channel) bool     { return s.spoken[c.FrequencyHz] }
-func (s site) Speaks(c band.Channel)          { s.spoken[c.FrequencyHz] = true }
-func (s site) Heard(float64, float64, bool)   {}
+func (s tuning) FrequencyHz(hz float64) float64     { return CenterHz + hz }
+func (s tuning) AirHz(hz float64) float64           { return CenterHz + hz }
+func (s tuning) Plan() *band.Plan                   { return s.plan }
+func (s tuning) Verified() bool                     { return true }
+func (s tuning) Surveyed(float64) bool              { return false }
+func (s tuning) HasSpeech(c band.Channel) bool      { return s.spoken[c.FrequencyHz] }
+func (s tuning) NoteSpeech(c band.Channel)          { s.spoken[c.FrequencyHz] = true }
+func (s tuning) NoteCarrier(float64, float64, bool) {}

@@ -8,50 +8,50 @@ import (
 	"sensed/detect/spectrogram"
 )
 
-// past remembers the artefacts that have gone. Interference comes back to the
-// same place at the same strength, so one burst that was plain tells against the next.
-type past struct {
+// history remembers the artefacts that have ended. Interference returns at the same frequency and strength, so one
+// burst that was clearly interference is evidence against the next.
+type history struct {
 	gram *spectrogram.Spectrogram
 	// cells holds the most persistent few emitters in each cell of the span.
 	cells [][4]emitter
 }
 
-// emitter stands for count artefacts that were alike. The last ended at atS in the stream.
+// emitter summarises count similar artefacts, the last of which ended at atS in the stream.
 type emitter struct {
 	hz, widthHz, cn0Hz, count, atS float64
 }
 
-func newPast(g *spectrogram.Spectrogram) past {
-	return past{g, make([][4]emitter, g.Bins/spectrogram.CellBins)}
+func newHistory(g *spectrogram.Spectrogram) history {
+	return history{g, make([][4]emitter, g.Bins/spectrogram.CellBins)}
 }
 
-func (p *past) emitterOf(s *measure.Signal) emitter {
+func (p *history) emitterOf(s *measure.Signal) emitter {
 	return emitter{hz: s.Hz, widthHz: s.Found.WidthHz, cn0Hz: s.CN0Hz(), count: 1, atS: p.nowS()}
 }
 
-func (p *past) nowS() float64 { return p.gram.TimeS(float64(p.gram.Now)) }
+func (p *history) nowS() float64 { return p.gram.TimeS(float64(p.gram.Now)) }
 
 // ageS allows for a stream that has started over.
-func (p *past) ageS(e *emitter) float64 { return math.Abs(p.nowS() - e.atS) }
+func (p *history) ageS(e *emitter) float64 { return math.Abs(p.nowS() - e.atS) }
 
-// weight is an emitter's count as it has faded. Pagers and sensors repeat within memoryS.
-func (p *past) weight(e *emitter) float64 {
+// weight returns an emitter's count after exponential decay. Pagers and sensors repeat within memoryS.
+func (p *history) weight(e *emitter) float64 {
 	const memoryS = 30
 	return e.count * math.Exp(-p.ageS(e)/memoryS)
 }
 
-// resembles reports whether two could be one emitter that wanders and flickers.
+// resembles reports whether two entries are close enough in frequency and strength to be one unstable emitter.
 func (e *emitter) resembles(other *emitter) bool {
 	const wanderHz, levelRange = 1000, 5
 	return math.Abs(e.hz-other.hz) < wanderHz+max(e.widthHz, other.widthHz)/4 && e.cn0Hz < levelRange*other.cn0Hz && other.cn0Hz < levelRange*e.cn0Hz
 }
 
-func (p *past) cellOf(hz float64) int {
+func (p *history) cellOf(hz float64) int {
 	return max(0, min(p.gram.Nearest(hz)/spectrogram.CellBins, len(p.cells)-1))
 }
 
-// note remembers a track that has gone, if it was an emitter in its own right and likelier not a call.
-func (p *past) note(t *Track) {
+// note remembers an artefact that has ended, unless another signal caused it or it was more likely a call than not.
+func (p *history) note(t *Track) {
 	if t.State != Artefact || t.reason == "" || t.cause != nil || t.Repeat || t.verdict.Call > 0.5 {
 		return
 	}
@@ -69,8 +69,8 @@ func (p *past) note(t *Track) {
 	*slot = e
 }
 
-// precedent sets a new signal beside the artefacts that have gone, and those among tracks.
-func (p *past) precedent(s *measure.Signal, tracks []*Track) (found classify.Precedent) {
+// precedent compares a new signal with the remembered artefacts, and with the current ones among tracks.
+func (p *history) precedent(s *measure.Signal, tracks []*Track) (found classify.Precedent) {
 	// A line comes back within sameHz, and spurs in public captures drift by up to driftHzPerS.
 	const sameHz, driftHzPerS, channelHz = 20, 8, 5000
 	own := p.emitterOf(s)

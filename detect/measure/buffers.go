@@ -8,13 +8,14 @@ import (
 	"sensed/dsp/fft"
 )
 
-// Bench holds the transforms and the working memory of a Meter. It keeps
+// Buffers holds the transforms and the working memory of a Meter. It keeps
 // nothing between calls, so Meters at one rate that take turns may share one.
-type Bench struct {
+type Buffers struct {
 	// short is for the zoom, and long for segments and close-in spectra.
 	short, long *fft.Plan
 	hann        [longPoints]float32
-	// level and slope are a carrier's two filters. They pass equal noise, and slopeHz turns their ratio into a frequency.
+	// level and slope are the two filters of a frequency discriminator. They pass equal noise, and slopeHz converts the
+	// ratio of their outputs to a frequency error.
 	level, slope []float32
 	slopeHz      float64
 	// filterHz is their noise bandwidth.
@@ -24,17 +25,17 @@ type Bench struct {
 	gains           [regionBins]float32
 	iq              []complex64
 	columns         [3][mostSegments*hopFrames + 1]complex64
-	fine            fine
+	zoomed          zoomSpectrum
 	segments        [2]segments
 }
 
 const shortPoints, longPoints = 128, 256
 
-// NewBench returns a Bench for a sample rate.
-func NewBench(rateHz float64) *Bench {
+// NewBuffers returns a Buffers for a sample rate.
+func NewBuffers(rateHz float64) *Buffers {
 	bins, frames := dsp.Geometry(rateHz)
 	frameHz := 2 * rateHz / float64(bins)
-	b := &Bench{short: fft.New(shortPoints), long: fft.New(longPoints), extractor: baseband.NewExtractor(channelBins), wide: baseband.NewExtractor(regionBins)}
+	b := &Buffers{short: fft.New(shortPoints), long: fft.New(longPoints), extractor: baseband.NewExtractor(channelBins), wide: baseband.NewExtractor(regionBins)}
 	for i, w := range dsp.Hann(longPoints) {
 		b.hann[i] = float32(w)
 	}
@@ -58,8 +59,8 @@ func NewBench(rateHz float64) *Bench {
 	return b
 }
 
-// taper copies x into dst under a Hann window of its own length, and clears the rest.
-func (b *Bench) taper(dst, x []complex64) {
+// taper copies x into dst under a Hann window of the same length, and pads dst with zeros.
+func (b *Buffers) taper(dst, x []complex64) {
 	step := (longPoints << 16) / len(x)
 	for i, v := range x {
 		dst[i] = dsp.Scaled(v, b.hann[(i*step+step/2)>>16])

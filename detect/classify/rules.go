@@ -1,0 +1,37 @@
+package classify
+
+import (
+	"sensed/detect/event"
+	"sensed/dsp"
+)
+
+// ShortestCallS is longer than the faint, brief carriers (blips) that real dongles make, and shorter than any speech.
+const ShortestCallS = 0.3
+
+// brief reports whether a line is faint, and has so far lasted no longer than a blip.
+func (c *Case) brief() bool {
+	const belowDBHz = 40
+	return c.Line && c.Found.Keyed && dsp.DB(c.CN0Hz()) < belowDBHz && c.HeardS < ShortestCallS
+}
+
+// applyRules overrides a network's verdict in the few cases that its training covers poorly.
+func applyRules(v Verdict, c *Case) Verdict {
+	const (
+		// Noise alone practically never reaches noiseSigmas.
+		noiseSigmas = 9
+		// ACARS has tones at 1,200 and 2,400 Hz and a constant level. Speech either has more than bassShare of its
+		// power below bassHz, or has syllables, which give its loudness a coefficient of variation above evenVariation.
+		bassHz, bassShare, evenVariation, longestBurstS = 1100, 0.25, 0.45, 1.5
+	)
+	variation, _ := c.Modulation.LoudnessVariation()
+	switch heard := c.Modulation.HasAM(); {
+	case c.brief() && c.Found.Sigmas < noiseSigmas && !heard:
+		// The false-alarm rate is calibrated on signals that outlast a blip, so a shorter one must wait or be rejected.
+		if v.Call = min(v.Call, 0.5); c.Gone {
+			v.Call, v.Reason = 0, event.Blip
+		}
+	case v.Kind == event.KindVoice && c.Gone && c.HeardS < longestBurstS && heard && variation < evenVariation && c.amShare(0, bassHz) < bassShare:
+		v.Kind = event.KindACARS
+	}
+	return v
+}

@@ -1,0 +1,11 @@
+// Package fft holds the Fourier transform and the hot loop around it.
+//
+// Transforms are forward and unnormalised: X[k] = Σ x[i]·exp(−2πj·ik/n). A Plan
+// puts zero frequency in bin 0. A Batch takes raw samples, windows them, and
+// gives bins and powers from the lowest frequency up, with zero in bin n/2.
+// Each serves one goroutine at a time.
+//
+// With cgo, transforms run on single-precision FFTW between vectorised C
+// kernels that are chosen for the CPU at start. Without cgo they run on gonum
+// between the plain Go kernels, which are also the reference in tests.
+package fft

@@ -78,6 +78,7 @@ func TestSensitivity(t *testing.T) {
 	t.Parallel()
 	checkSensitivity(t, "energy", 34)
 	checkSensitivity(t, "cfar", 24)
+	checkSensitivity(t, "asa-nn", 24)
 }
 
 func TestCallOnAirAtTheEndIsReported(t *testing.T) {

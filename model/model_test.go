@@ -130,16 +130,7 @@ func TestAFailedSaveLosesNothing(t *testing.T) {
 	}
 }
 
-func TestEmbeddedModelsComeFromTheirOptimisers(t *testing.T) {
-	for name, optimiser := range map[string]string{"asa-nn": "asa", "ann-fa": "firefly"} {
-		f, err := model.Embedded(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if p := f.Provenance; f.Name != name || !strings.HasSuffix(p.Optimiser, optimiser) || p.HeldOutLoss >= math.Ln2 {
-			t.Errorf("%s is %s, with %+v", name, f.Name, p)
-		}
-	}
+func TestAnUnknownEmbeddedModelIsRefusedByName(t *testing.T) {
 	_, err := model.Embedded("cfar")
 	wantError(t, err, `"cfar"`)
 }

@@ -17,7 +17,7 @@ type Ring struct {
 	mu        sync.Mutex
 	slots     []slot
 	slotBytes int
-	// The used slots start at head. With lent, the reader holds the first of them.
+	// The used slots start at head. If lent is set, the reader is still using the first of them.
 	head, used int
 	lent       bool
 	gap        bool
@@ -34,7 +34,7 @@ func NewRing(slots, slotBytes int) *Ring {
 	return &Ring{ready: make(chan struct{}, 1), room: make(chan struct{}, 1), slots: make([]slot, slots), slotBytes: slotBytes}
 }
 
-// Resize gives an empty ring other slots. One that holds samples stays as it is.
+// Resize changes the number and size of the slots, but only if the ring is empty.
 func (r *Ring) Resize(slots, slotBytes int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -119,11 +119,11 @@ func (r *Ring) Next() (Info, iq.Block, bool) {
 		signal(r.room)
 	}
 	if r.lent = r.used > 0; !r.lent {
-		// Starting over leaves the later slots of a ring that never fills unused.
+		// Returning to slot 0 means that a ring that never fills never allocates its later slots.
 		r.head = 0
 		return Info{}, iq.Block{}, false
 	}
-	// The reader comes back for the next block, or else to return this one.
+	// Wake the reader again even if no block follows, since its next call releases this slot.
 	signal(r.ready)
 	s := &r.slots[r.head]
 	return s.info, s.block, true

@@ -1,5 +1,3 @@
-// Package radio defines where samples come from, and the ring that carries
-// them from a source to the signal processing.
 package radio
 
 import (

@@ -8,10 +8,9 @@ import (
 
 // Tuner is a Source whose centre can be changed between reads.
 type Tuner interface {
-	// Tune asks for a new centre. Positions keep counting. The next block has Gap
-	// set and Info gives the new centre from then on, but the samples follow later.
-	// Those before position fresh are stale. Unless MarksRetunes, so are those of an
-	// unknown time after it, which the caller must let pass.
+	// Tune asks for a new centre. Positions keep counting. The next block has Gap set and Info gives the new centre at
+	// once, but samples before position fresh are still from the old one. Unless MarksRetunes is true, so are the samples
+	// for an unknown time after it, which the caller must discard.
 	Tune(centerHz float64) (fresh int64, err error)
 	// MarksRetunes says that every sample from Tune's position on is of the new centre.
 	MarksRetunes() bool
@@ -31,7 +30,7 @@ func Middle(lowHz, highHz float64) float64 {
 	return math.Round((math.Floor((lowHz+highHz)/2/band.NarrowHz-1e-6) + 0.5) * band.NarrowHz)
 }
 
-// WatchedHz returns the width in which a rate watches every channel, for a radio that is tuned to a range.
+// WatchedHz returns the bandwidth in which every channel can be watched at a sample rate, within the given range.
 func WatchedHz(rateHz, lowHz, highHz float64) float64 {
 	if highHz > band.LowHz && lowHz < band.HighHz {
 		return band.AirbandShare(rateHz) * rateHz

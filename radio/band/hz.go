@@ -1,4 +1,3 @@
-// Package band names frequencies and channels.
 package band
 
 import (

@@ -95,7 +95,7 @@ func readList(r io.Reader, airports []string) (*List, error) {
 	return nil, errors.New("it lists no channel: write a row for each, like 118.500,Tower")
 }
 
-// channelAt reads a row's frequency, and accounts for the row if that is no channel.
+// channelAt reads a row's frequency. If that is no airband channel, it counts the row as Outside or as a Fault.
 func (l *List) channelAt(line int, cell string, inHz bool) (Channel, bool) {
 	n, err := parseNumber(cell, inHz)
 	if err == nil && !InAirband(n.hz) {

@@ -20,7 +20,7 @@ type number struct {
 
 var (
 	grouped = regexp.MustCompile(`^\d{1,3}(?:(,\d{3})+(?:\.\d+)|(\.\d{3})+(?:,\d+)|([,.]\d{3}){2,})[a-z]*$`)
-	// A spreadsheet shows 118,500,000 so in a narrow column, and saves what it shows.
+	// In a narrow column a spreadsheet shows 118,500,000 as 1.19E+08, and saves what it shows.
 	shortened = regexp.MustCompile(`^1\.\d\de\+08$`)
 	textMarks = strings.NewReplacer("'", "", "’", "", `"`, "", "_", "")
 )

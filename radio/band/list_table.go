@@ -87,7 +87,7 @@ var (
 	broadcasts   = regexp.MustCompile(`(?i)^(D-?)?ATIS|^A[SW]OS|^VOLMET`)
 )
 
-// evidenceOf weighs a cell as a channel. A whole number may as well be an index, or half of 118,5.
+// evidenceOf scores a cell as a channel, from 0 to 2. A whole number scores 1: it may be an index, or half of "118,5".
 func evidenceOf(cell string) int {
 	if !mayBeAirband.MatchString(cell) {
 		return 0
@@ -99,7 +99,7 @@ func evidenceOf(cell string) int {
 	return 2
 }
 
-// takeHeader makes r the header if it names a frequency, and more columns than the last.
+// takeHeader makes r the header if it names a frequency column, and more known columns than the header so far.
 func (t *layout) takeHeader(r record) {
 	keys := make([]string, min(len(r.cells), 256))
 	for i := range keys {
@@ -117,8 +117,8 @@ func (t *layout) takeHeader(r record) {
 	}
 }
 
-// survey finds the layout that text has if separator divides its cells.
-func survey(text string, separator rune) layout {
+// detectLayout finds the layout that text has if separator divides its cells.
+func detectLayout(text string, separator rune) layout {
 	const titleLines = 500
 	t := layout{separator: separator}
 	for role := range t.columns {
@@ -180,7 +180,7 @@ func (l *List) readTable(text string, airports []string) error {
 	}
 	t := layout{evidence: -1}
 	for _, separator := range separators {
-		if other := survey(text, separator); other.evidence > t.evidence || t.evidence == 0 && other.numbers > t.numbers {
+		if other := detectLayout(text, separator); other.evidence > t.evidence || t.evidence == 0 && other.numbers > t.numbers {
 			t = other
 		}
 		if t.named > 2 {
@@ -266,7 +266,7 @@ func (l *List) readRow(t *layout, r record, airports int) {
 	}
 	// CHIRP marks priority in its Skip column.
 	c.Priority = c.Priority || strings.EqualFold(cell(skipColumn), "P")
-	// One airport's ATIS is another's tower, so the type counts only for chosen ones.
+	// One airport's ATIS frequency is another's tower, so the type column counts only if airports were chosen.
 	c.Continuous = c.Continuous || airports > 0 && cell(continuousColumn) == "" && broadcasts.MatchString(cell(typeColumn))
 	c.Label = cmp.Or(cell(labelColumn), cell(nameColumn), cell(descriptionColumn), cell(typeColumn), cell(commentColumn))
 	c.Label = cmp.Or(c.Label, t.looseText(r, &c))

@@ -76,3 +76,40 @@ func (p *Plan) WidthHz(frequencyHz float64) float64 {
 	}
 	return p.SpacingHz
 }
+
+// Relist returns the same channels in the same order, with the names and flags of a new channel list.
+func (p *Plan) Relist(listed []Channel) *Plan {
+	next := &Plan{Channels: slices.Clone(p.Channels), SpacingHz: p.SpacingHz}
+	for i, c := range next.Channels {
+		if c.Listed {
+			next.Channels[i] = airbandChannel(rasterIndex(c.FrequencyHz), false)
+		}
+	}
+	for _, c := range Merge(listed) {
+		if i := next.Nearest(c.FrequencyHz); i < len(next.Channels) && next.Channels[i].FrequencyHz == c.FrequencyHz {
+			next.Channels[i] = c
+		}
+	}
+	return next
+}
+
+// Covering returns the index of the channel that a carrier at frequencyHz is on.
+// That is the nearest, unless it is unlisted and a wide channel beside it reaches so far.
+func (p *Plan) Covering(frequencyHz float64) int {
+	nearest := p.Nearest(frequencyHz)
+	if p.Channels[nearest].Listed {
+		return nearest
+	}
+	for i := max(nearest-1, 0); i <= min(nearest+1, len(p.Channels)-1); i++ {
+		if c := &p.Channels[i]; c.isWide() && math.Abs(frequencyHz-c.FrequencyHz) <= c.WidthHz/2 {
+			return i
+		}
+	}
+	return nearest
+}
+
+// isWide reports whether c is on a 25 kHz centre, with a listed width that takes in both 8.33 kHz neighbours. A bookmark's
+// AM filter width, about 10 kHz, is too narrow to count.
+func (c *Channel) isWide() bool { return c.WidthHz > 2*NarrowHz && rasterIndex(c.FrequencyHz)%3 == 0 }
+
+func rasterIndex(frequencyHz float64) int { return int(math.Round((frequencyHz - LowHz) / NarrowHz)) }

@@ -20,8 +20,8 @@ const GuardHz = 121.5e6
 // 8.33 kHz neighbours do, since a beacon may be 6 kHz off and a crystal as much.
 func NearGuard(frequencyHz float64) bool { return math.Abs(frequencyHz-GuardHz) < WideHz/2 }
 
-// AliasFreeShare is the part of a rate that a dongle's filter keeps clear of
-// signals from outside the span. rtl_power advises cropping at least the other fifth.
+// AliasFreeShare is the part of the span that a dongle's filter keeps free of aliases. rtl_power advises cropping at least
+// the other fifth.
 const AliasFreeShare = 0.8
 
 // AliasesOnRaster reports whether, at a rate, an airband call from outside the

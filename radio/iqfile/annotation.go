@@ -10,7 +10,7 @@ import (
 // namespace is the optional SigMF extension that holds sensed's own fields.
 const namespace = "sensed"
 
-// Annotation marks a stretch of time and frequency in a SigMF recording.
+// Annotation marks a region of time and frequency in a SigMF recording.
 type Annotation struct {
 	// First and Samples are positions in the stream, as in an iq.Block.
 	First, Samples int64

@@ -1,9 +1,3 @@
-// Package iqfile reads IQ recordings (SigMF, WAV, SDRangel and raw) and writes
-// SigMF.
-//
-// A recording's tuning comes from the user's settings, then its header, then
-// its name. Samples are streamed, in their own format where that is an
-// iq.Format and as CF32 otherwise.
 package iqfile
 
 import (
@@ -21,12 +15,12 @@ import (
 	"sensed/radio"
 )
 
-// recording is what a header says. Zero values are what it leaves unsaid.
+// recording is what a file's header states. Zero values stand for what it omits.
 type recording struct {
 	encoding encoding
 	rateHz   float64
-	// rateDoubt says why the header's rate cannot be believed.
-	rateDoubt error
+	// rateErr says why the header's sample rate cannot be trusted.
+	rateErr error
 	// maybeAudio says that nothing in the header tells the samples from sound.
 	maybeAudio bool
 	simulated  bool
@@ -56,7 +50,7 @@ type File struct {
 	info radio.Info
 	// statedCenterHz is the first centre as the header gives it, or 0.
 	statedCenterHz float64
-	// next is the segment being read, of which done samples have been.
+	// next indexes the segment being read, and done counts the samples already read from it.
 	next    int
 	done    int64
 	scratch []byte
@@ -108,7 +102,7 @@ func (f *File) readHeader(path string) error {
 
 // openRegular opens a file that is not empty, and returns its size in bytes.
 func openRegular(path string) (*os.File, int64, error) {
-	// Opening a pipe would wait for its writer, so look first.
+	// Opening a named pipe would block until it had a writer, so check the file's type first.
 	stat, err := os.Stat(path)
 	switch {
 	case err != nil:

@@ -60,8 +60,7 @@ func readName(name string, centerHz, rateHz float64) nameFacts {
 
 	stem := strings.ToLower(strings.TrimSuffix(name, filepath.Ext(name)))
 	facts.audio = strings.HasSuffix(stem, "hz_af")
-	// A figure low enough to be a rate is in lowHz if it has that unit, and in
-	// bare if it has none.
+	// Figures low enough to be a rate are ambiguous. Those written with "Hz" go in lowHz, and those with no unit in bare.
 	var lowHz, bare []float64
 	for _, word := range separator.Split(stem, -1) {
 		switch v, unit := readFigure(word); {

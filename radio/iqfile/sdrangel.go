@@ -31,7 +31,7 @@ func readSDRangel(file *io.SectionReader) (recording, error) {
 		seg.centerHz = float64(le.Uint64(h[4:]))
 		seg.at = plausible(time.UnixMilli(int64(le.Uint64(h[12:]))))
 	} else {
-		r.rateDoubt = errors.New("the header is damaged (its CRC is wrong): copy the file again, or set --rate and --center")
+		r.rateErr = errors.New("the header is damaged (its CRC is wrong): copy the file again, or set --rate and --center")
 	}
 	r.segments = []segment{seg}
 	return r, nil

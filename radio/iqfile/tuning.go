@@ -48,7 +48,7 @@ func (f *File) tune(name string, s radio.Settings) error {
 		if seg.centerHz == 0 {
 			seg.centerHz = previous.centerHz
 		} else if head.centerHz != 0 {
-			// A corrected centre moves every capture, which keeps the hops.
+			// A corrected centre shifts every capture equally, which preserves the steps between them.
 			seg.centerHz += centerHz - head.centerHz
 		}
 		if !(seg.centerHz > 0 && seg.centerHz < maxCenterHz) {
@@ -77,8 +77,8 @@ func (f *File) settleRate(named nameFacts, s radio.Settings) (float64, error) {
 	rateHz, source := s.RateHz, "--rate"
 	switch {
 	case rateHz != 0:
-	case f.rateDoubt != nil:
-		return 0, f.rateDoubt
+	case f.rateErr != nil:
+		return 0, f.rateErr
 	case f.rateHz != 0:
 		rateHz, source = f.rateHz, "the header"
 		tuned := f.segments[0].centerHz != 0 || len(named.centersHz) > 0

@@ -72,7 +72,7 @@ func readWAV(file *io.SectionReader) (recording, error) {
 	if err != nil {
 		return r, err
 	}
-	if twinChannels(io.NewSectionReader(file, seg.offsetBytes, dataBytes), r.encoding.size) {
+	if identicalChannels(io.NewSectionReader(file, seg.offsetBytes, dataBytes), r.encoding.size) {
 		return r, errors.New("both channels are the same, so this is audio, not IQ: record the baseband instead")
 	}
 	seg.samples = dataBytes / int64(r.encoding.size)
@@ -123,14 +123,14 @@ func readFormatChunk(body []byte) (recording, error) {
 	}
 	r := recording{encoding: enc, rateHz: float64(rate), maybeAudio: true}
 	if bytesPerS != 0 && bytesPerS != rate*int64(enc.size) {
-		r.rateDoubt = fmt.Errorf("the header gives two sample rates, %d Hz and, by its byte rate, %d Hz: choose with --rate", rate, bytesPerS/int64(enc.size))
+		r.rateErr = fmt.Errorf("the header gives two sample rates, %d Hz and, by its byte rate, %d Hz: choose with --rate", rate, bytesPerS/int64(enc.size))
 	}
 	return r, nil
 }
 
-// twinChannels reports whether the first samples vary with left always equal
+// identicalChannels reports whether the first samples vary with left always equal
 // to right, as in mono sound saved as stereo.
-func twinChannels(data io.ReaderAt, sampleBytes int) bool {
+func identicalChannels(data io.ReaderAt, sampleBytes int) bool {
 	buf := make([]byte, 16384*sampleBytes)
 	n, _ := data.ReadAt(buf, 0) // A short file is judged on what it has.
 	varies, half := false, sampleBytes/2

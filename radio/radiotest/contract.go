@@ -1,5 +1,3 @@
-// Package radiotest holds what tests of sources share: the contract that every
-// source keeps, and stand-ins for the hardware under real drivers.
 package radiotest
 
 import (
@@ -13,8 +11,8 @@ import (
 	"sensed/radio"
 )
 
-// patience is how long a loaded machine may take over a step.
-const patience = 20 * time.Second
+// stepTimeout is how long one step of a test may take, even on a busy computer.
+const stepTimeout = 20 * time.Second
 
 // Contract checks the promises of [radio.Source]. It calls open for a fresh
 // source in each subtest, and closes that source. A finite source should be
@@ -36,7 +34,7 @@ func Contract(t *testing.T, open func(t *testing.T) radio.Source) {
 					t.Errorf("Close: %v", err)
 				}
 			}()
-			ctx, cancel := context.WithTimeout(t.Context(), patience)
+			ctx, cancel := context.WithTimeout(t.Context(), stepTimeout)
 			defer cancel()
 			c.check(ctx, t, source)
 		})

@@ -13,7 +13,7 @@ import (
 // the position that Tune gave the station still stood at its old place in the baseband.
 func StaleS(t *testing.T, source radio.Source, stationHz, toHz float64) float64 {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), stepTimeout)
 	defer cancel()
 	info := source.Info()
 	step := cmplx.Rect(1, -2*math.Pi*(stationHz-info.CenterHz)/info.RateHz)

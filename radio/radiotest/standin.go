@@ -202,7 +202,7 @@ func (b *Bench) Setting(name string) (value string) {
 // Expect waits until the radio's settings have the wanted values.
 func (b *Bench) Expect(want map[string]string) {
 	b.t.Helper()
-	limit := time.Now().Add(patience)
+	limit := time.Now().Add(stepTimeout)
 	for name, value := range want {
 		for b.Setting(name) != value && time.Now().Before(limit) {
 			time.Sleep(10 * time.Millisecond)
@@ -232,9 +232,9 @@ func (b *Bench) ServeRTLTCP() string {
 		cmd.Process.Kill()
 		cmd.Wait()
 	})
-	// A trial connection would use up the server's one place, so ask the kernel.
+	// rtl_tcp serves one client at a time, so a trial connection would occupy it. Ask the kernel instead.
 	listening := fmt.Sprintf(":%04X 00000000:0000 0A", port)
-	for limit := time.Now().Add(patience); time.Now().Before(limit); time.Sleep(10 * time.Millisecond) {
+	for limit := time.Now().Add(stepTimeout); time.Now().Before(limit); time.Sleep(10 * time.Millisecond) {
 		if sockets, _ := os.ReadFile("/proc/net/tcp"); strings.Contains(string(sockets), listening) {
 			return free.Addr().String()
 		}

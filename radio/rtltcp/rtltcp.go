@@ -1,7 +1,3 @@
-// Package rtltcp reads an RTL-SDR over the network, from an rtl_tcp server.
-//
-// The server sends a 12-byte header and then bare cu8 samples. It acknowledges
-// no command and marks neither a retune nor a loss.
 package rtltcp
 
 import (
@@ -51,7 +47,7 @@ type source struct {
 	tuner   rtl.Tuner
 	ppm     float64
 	next    int64
-	// retuned holds until the next block.
+	// retuned makes the next block a gap.
 	retuned bool
 	// backlog receives the samples that are dropped at a retune.
 	backlog []byte
@@ -176,7 +172,7 @@ func (r *source) Read(ctx context.Context, buf []byte) (iq.Block, error) {
 	return iq.Block{}, ctx.Err()
 }
 
-// receive puts whole samples in buf, and returns their bytes: none if it waited in vain.
+// receive puts whole samples in buf and returns their size in bytes, which is 0 if none came in time.
 func (r *source) receive(buf []byte, wait time.Duration) (int, error) {
 	buf[0] = r.half
 	r.conn.SetReadDeadline(time.Now().Add(wait))

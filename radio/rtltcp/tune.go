@@ -36,8 +36,8 @@ func (r *source) Tune(centerHz float64) (int64, error) {
 	return r.next, nil
 }
 
-// dropBacklog passes over the samples that have already arrived, which would
-// make the retune of a reader that is behind seem slower than the dongle's.
+// dropBacklog discards the samples that have already arrived. Otherwise a reader that is behind would see the old tuning
+// for longer than the dongle takes to retune.
 func (r *source) dropBacklog() error {
 	if r.next == 0 {
 		// Read drops the first samples by the clock.

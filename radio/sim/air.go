@@ -24,16 +24,16 @@ const (
 	siteSeed
 )
 
-// air puts a scene's signals and interference into a synth as their time comes.
+// air adds a scene's signals and interferers to a synth as their start times come.
 type air struct {
 	scene *Scene
 	synth *synth
 	// waiting holds indices of the scene's signals, by start.
 	waiting []int
 	// dormant holds indices of the scene's interferers, by start.
-	dormant []int
-	talkers []*talker
-	talked  int
+	dormant        []int
+	trafficSources []*trafficSource
+	trafficCalls   int
 	// recent holds what is on the air, or was a second ago.
 	recent []Signal
 
@@ -45,7 +45,7 @@ type air struct {
 
 // newAir starts the scene at timeS.
 func newAir(scene *Scene, synth *synth, timeS float64) *air {
-	a := &air{scene: scene, synth: synth, talkers: newTalkers(scene, subseed(scene.Seed, trafficSeed))}
+	a := &air{scene: scene, synth: synth, trafficSources: newTrafficSources(scene, subseed(scene.Seed, trafficSeed))}
 	a.lowHz, a.highHz = scene.CenterHz-scene.RateHz/2, scene.CenterHz+scene.RateHz/2
 	for i := range scene.Signals {
 		a.waiting = append(a.waiting, i)
@@ -57,35 +57,35 @@ func newAir(scene *Scene, synth *synth, timeS float64) *air {
 	slices.SortStableFunc(a.dormant, func(i, j int) int { return cmp.Compare(scene.Interferers[i].StartS, scene.Interferers[j].StartS) })
 
 	for i, spur := range scene.Receiver.Spurs {
-		l, r := synth.lane(0), newRand(a.seed(spurSeed, i))
+		l, r := synth.subrate(0), newRand(a.seed(spurSeed, i))
 		synth.add(&emitter{
-			modulator: newTransmitter(Signal{Kind: Carrier}, a.level(spur.CN0DBHz), l.stepS, r, r),
-			lane:      l, offsetHz: spur.FrequencyHz - scene.CenterHz, turns: r.Float64(), endS: math.Inf(1),
+			modulator: newTransmitter(Signal{Kind: Carrier}, a.carrierAmplitude(spur.CN0DBHz), l.stepS, r, r),
+			subrate:   l, offsetHz: spur.FrequencyHz - scene.CenterHz, turns: r.Float64(), endS: math.Inf(1),
 		})
 	}
 	for i, hump := range scene.Receiver.Humps {
 		widthHz := cmp.Or(hump.WidthHz, defaultHumpHz)
-		l, r := synth.lane(2.5*widthHz), newRand(a.seed(humpSeed, i))
+		l, r := synth.subrate(2.5*widthHz), newRand(a.seed(humpSeed, i))
 		keying := Signal{Kind: Carrier, StartS: hump.StartS, DurationS: hump.DurationS}
-		t := newTransmitter(keying, a.level(hump.LevelDB+10*math.Log10(widthHz)), l.stepS, r, r)
+		t := newTransmitter(keying, a.carrierAmplitude(hump.LevelDB+10*math.Log10(widthHz)), l.stepS, r, r)
 		t.waveform = newBroadcast(r, widthHz, l.stepS)
-		a.receive(&emitter{modulator: t, lane: l, endS: t.endS}, hump.CenterHz, timeS)
+		a.receive(&emitter{modulator: t, subrate: l, endS: t.endS}, hump.CenterHz, timeS)
 	}
 	if impulses := scene.Receiver.Impulses; impulses.PerS > 0 {
-		l := synth.lane(scene.RateHz)
-		synth.add(&emitter{everywhere: true, modulator: newSparks(impulses, scene.NoiseDBFS, l, a.seed(impulseSeed, 0)), lane: l, endS: math.Inf(1)})
+		l := synth.subrate(scene.RateHz)
+		synth.add(&emitter{everywhere: true, modulator: newImpulseNoise(impulses, scene.NoiseDBFS, l, a.seed(impulseSeed, 0)), subrate: l, endS: math.Inf(1)})
 	}
 	return a
 }
 
 func (a *air) seed(part, n int) uint64 { return subseed(subseed(a.scene.Seed, part), n) }
 
-// level returns the amplitude of a carrier.
-func (a *air) level(cn0DBHz float64) float64 {
+// carrierAmplitude returns the amplitude of a carrier.
+func (a *air) carrierAmplitude(cn0DBHz float64) float64 {
 	return amplitude(a.scene.NoiseDBFS+cn0DBHz) / math.Sqrt(a.scene.RateHz)
 }
 
-// receive adds an emitter that is at frequencyHz at timeS, as the crystal sees it.
+// receive adds an emitter that is on frequencyHz at timeS, shifted by the receiver's crystal error.
 func (a *air) receive(e *emitter, frequencyHz, timeS float64) {
 	e.offsetHz = a.scene.ReceivedHz(frequencyHz, timeS) - a.scene.CenterHz
 	e.driftHzPerS -= frequencyHz * a.scene.Receiver.PPMPerS * 1e-6
@@ -104,14 +104,14 @@ func (a *air) admit(timeS float64) {
 		a.waiting = a.waiting[1:]
 	}
 	for len(a.dormant) > 0 && a.scene.Interferers[a.dormant[0]].StartS <= untilS {
-		a.radiate(a.dormant[0])
+		a.addInterferer(a.dormant[0])
 		a.dormant = a.dormant[1:]
 	}
-	for _, t := range a.talkers {
+	for _, t := range a.trafficSources {
 		for t.nextS < untilS {
 			if s, ok := t.speak(a.recent); ok {
-				a.keyUp(s, a.seed(talkSeed, a.talked), timeS)
-				a.talked++
+				a.keyUp(s, a.seed(talkSeed, a.trafficCalls), timeS)
+				a.trafficCalls++
 			}
 		}
 	}
@@ -126,11 +126,11 @@ func (a *air) keyUp(s Signal, seed uint64, timeS float64) {
 	if a.scene.Site > 0 {
 		s.CN0DBHz -= a.scene.SiteLossDB * newRand(subseed(seed, -a.scene.Site)).Float64()
 	}
-	l := a.synth.lane(0)
+	l := a.synth.subrate(0)
 	for i, carrierHz := range carriersHz {
 		path := newRand(subseed(seed, i))
-		t := newTransmitter(s, a.level(s.CN0DBHz), l.stepS, newRand(seed), path)
-		e := &emitter{modulator: t, lane: l, driftHzPerS: s.DriftHzPerS, turns: path.Float64(), endS: t.endS}
+		t := newTransmitter(s, a.carrierAmplitude(s.CN0DBHz), l.stepS, newRand(seed), path)
+		e := &emitter{modulator: t, subrate: l, driftHzPerS: s.DriftHzPerS, turns: path.Float64(), endS: t.endS}
 		a.receive(e, s.FrequencyHz+s.OffsetHz+carrierHz+s.DriftHzPerS*(timeS-s.StartS), timeS)
 	}
 	a.recent = append(a.recent, s)
@@ -143,7 +143,7 @@ func (a *air) record(s Signal) {
 	if endS := a.scene.DurationS; endS > 0 && endOf(s.StartS, s.DurationS) > endS {
 		s.DurationS = endS - s.StartS
 	} else if endS == 0 && len(a.truth) >= 2*maxTruth+len(a.scene.Signals) {
-		// What never ends is never forgotten.
+		// Signals that never end are still on the air, so they are kept.
 		old := len(a.truth) - maxTruth
 		kept := slices.DeleteFunc(a.truth[:old], func(s Signal) bool { return s.DurationS > 0 })
 		a.truth = append(kept, a.truth[old:]...)

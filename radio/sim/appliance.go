@@ -6,13 +6,13 @@ import (
 )
 
 // newWaveform returns the envelope of a modulated kind.
-func (c *course) newWaveform(r *rand.Rand, stepS float64) waveform {
+func (c *trajectory) newWaveform(r *rand.Rand, stepS float64) waveform {
 	swing := c.DeviationHz * stepS
 	switch c.Kind {
 	case SwitchingSupply, MainsLines:
 		return newRipple(r, c.ModulationHz*stepS, c.Depth, swing)
 	case RCOscillator:
-		return &fm{audio: newRumble(r, c.ModulationHz*stepS), swing: swing}
+		return &fm{audio: newLowPassNoise(r, c.ModulationHz*stepS), swing: swing}
 	case VideoLines:
 		return newRaster(r, c.ModulationHz, c.Depth, stepS)
 	case BroadcastFM:
@@ -78,23 +78,23 @@ func (p *ripple) next() complex128 {
 // fraction returns the part of x above the whole number below it.
 func fraction(x float64) float64 { return x - math.Floor(x) }
 
-// rumble is low-pass Gaussian noise with an rms of 1.
-type rumble struct {
+// lowPassNoise is Gaussian, with an rms of 1.
+type lowPassNoise struct {
 	rand   *rand.Rand
 	filter biquad
 	gain   float64
 }
 
-// newRumble takes the corner in turns per sample.
-func newRumble(r *rand.Rand, corner float64) *rumble {
+// newLowPassNoise takes the corner in turns per sample.
+func newLowPassNoise(r *rand.Rand, corner float64) *lowPassNoise {
 	corner = min(corner, 0.2)
 	// The filter passes 2.22·corner of the power of white noise.
-	n := &rumble{rand: r, gain: 1 / math.Sqrt(2.22*corner)}
+	n := &lowPassNoise{rand: r, gain: 1 / math.Sqrt(2.22*corner)}
 	n.filter.tune(corner, math.Sqrt2/2, 1, 0, 0)
 	return n
 }
 
-func (n *rumble) next() float64 { return n.gain * n.filter.filter(n.rand.NormFloat64()) }
+func (n *lowPassNoise) next() float64 { return n.gain * n.filter.filter(n.rand.NormFloat64()) }
 
 // raster is a harmonic of a display's line rate. Its amplitude follows the
 // picture from top to bottom, and drops while the beam returns.

@@ -88,7 +88,7 @@ func (c *cockpit) next() (x float64) {
 	}
 	if len(c.pauses) > 0 {
 		p := c.pauses[0]
-		loudness = ease(max(p.AtS-now, now-p.AtS-p.LengthS) / fadeS)
+		loudness = raisedCosine(max(p.AtS-now, now-p.AtS-p.LengthS) / fadeS)
 	}
 	if loudness > 0 {
 		x = loudness * c.speech.next()

@@ -1,4 +1,5 @@
-// Package sim is a seeded simulator of the airband and of a receiver's faults.
+// Package sim simulates the airband and a receiver's faults. It takes a seeded Scene and gives a radio.Source, with the
+// truth about every signal in it, so that detection can be trained and scored.
 //
 // Samples are made a frame at a time in the frequency domain, so a signal costs
 // the same at any rate. Each bin starts as fresh Gaussian noise. Each emitter

@@ -26,7 +26,7 @@ type flight struct {
 	stepS float64
 	// hasCarrier is false where the envelope is not the audio.
 	hasCarrier bool
-	// Each of these turns by its step every sample.
+	// Each of these phasors is rotated by its step at every sample.
 	swing, echo, blade ray
 	direct, propeller  float64
 	settleHz, settling float64

@@ -36,17 +36,17 @@ type multiplex struct {
 	pilot, pilotStep complex128
 }
 
-func newMultiplex(r *rand.Rand, c *course, stepS float64) *multiplex {
+func newMultiplex(r *rand.Rand, c *trajectory, stepS float64) *multiplex {
 	m := &multiplex{seed: r.Uint64(), pauseS: c.PauseS, stepS: stepS, hold: max(int(1/(minNarrowRateHz*stepS)), 1), gain: 1}
 	audioStepS := stepS * float64(m.hold)
 	if c.Music {
-		m.sum, m.gain = newRumble(r, uniform(r, 1500, 6000)*audioStepS), 0.4
+		m.sum, m.gain = newLowPassNoise(r, uniform(r, 1500, 6000)*audioStepS), 0.4
 	} else {
 		talker := randomTalker(r)
 		talker.LowHz, talker.HighHz = 80, uniform(r, 4000, 9000)
 		m.sum = newSpeech(r, talker, uniform(r, -2, 4), audioStepS)
 	}
-	m.difference = newRumble(r, 3000*audioStepS)
+	m.difference = newLowPassNoise(r, 3000*audioStepS)
 	if c.Stereo {
 		m.pilot, m.pilotStep = 1, turn(pilotHz*stepS)
 	}
@@ -59,8 +59,8 @@ func (m *multiplex) loudness() float64 {
 		return 1
 	}
 	periods := float64(m.tick) * m.stepS / (4 * m.pauseS)
-	lengthS := m.pauseS * (0.5 + 0.5*knot(m.seed, int(periods)))
-	return ease((math.Abs(fraction(periods)-0.5)*4*m.pauseS - lengthS/2) / 0.02)
+	lengthS := m.pauseS * (0.5 + 0.5*hashUniform(m.seed, int(periods)))
+	return raisedCosine((math.Abs(fraction(periods)-0.5)*4*m.pauseS - lengthS/2) / 0.02)
 }
 
 //go:norace
@@ -89,7 +89,7 @@ type symbols struct {
 	levels, preamble    int
 }
 
-func newSymbols(r *rand.Rand, c *course, stepS float64) *symbols {
+func newSymbols(r *rand.Rand, c *trajectory, stepS float64) *symbols {
 	s := &symbols{rand: r, step: c.ModulationHz * stepS, value: 1, levels: 2, preamble: 16 + r.IntN(48)}
 	bandwidth := uniform(r, 0.35, 0.6)
 	if c.Kind == Pager {

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 )
 
-// FloorBump is a Gaussian hump in the passband, or with a negative DB a dip.
+// FloorBump is a Gaussian peak in the passband's gain or, with a negative DB, a dip.
 type FloorBump struct {
 	// OffsetHz is the distance from the tuning. WidthHz is the width at half of DB.
 	OffsetHz float64 `toml:"offset_hz"`
@@ -36,7 +36,7 @@ type Oscillator struct {
 	// by 20 dB a decade. A CornerHz of 0 means 20 kHz.
 	NoiseDBcHz float64 `toml:"noise_dbc_hz"`
 	CornerHz   float64 `toml:"corner_hz"`
-	// SidebandDB, if set, is how far below a signal its twins lie, SidebandHz to each side.
+	// SidebandDB, if set, is how far below each signal a pair of spurious sidebands lie, SidebandHz to each side of it.
 	SidebandDB float64 `toml:"sideband_db"`
 	SidebandHz float64 `toml:"sideband_hz"`
 }
@@ -121,10 +121,10 @@ func (f *frontEnd) receive(x []complex64, timeS float64) {
 		f.crackle(x)
 	}
 	if f.jitterDrive != 0 || f.sideband.phasor != 0 {
-		f.mix(x)
+		f.applyPhaseError(x)
 	}
 	if f.AGC.RangeDB > 0 {
-		f.level(x)
+		f.applyAGC(x)
 	}
 	if f.CompressionDBFS != 0 {
 		compress(x, float32(amplitude(-2*f.CompressionDBFS)))
@@ -147,14 +147,13 @@ func (f *frontEnd) crackle(x []complex64) {
 	f.crackleIn -= len(x)
 }
 
-// mix turns each sample by the oscillator's error, which is small enough for
-// exp(jφ) to be 1 + jφ.
+// applyPhaseError rotates each sample by the oscillator's phase error φ, which is small enough for exp(jφ) to be 1 + jφ.
 //
 //go:norace
-func (f *frontEnd) mix(x []complex64) {
+func (f *frontEnd) applyPhaseError(x []complex64) {
 	jitter, state, sideband := f.jitter, f.jitterState, f.sideband
 	for i, v := range x {
-		state += golden
+		state += splitMixGamma
 		jitter = f.jitterKeep*jitter + f.jitterDrive*float32(int32(mix(state)))
 		sideband.phasor *= sideband.step
 		rad := jitter + float32(real(sideband.phasor))
@@ -163,10 +162,10 @@ func (f *frontEnd) mix(x []complex64) {
 	f.jitter, f.jitterState, f.sideband = jitter, state, sideband
 }
 
-// level runs the AGC. Its gain moves in a line across each frame.
+// applyAGC ramps the gain linearly across each frame.
 //
 //go:norace
-func (f *frontEnd) level(x []complex64) {
+func (f *frontEnd) applyAGC(x []complex64) {
 	var sum float32
 	for _, v := range x {
 		sum += real(v)*real(v) + imag(v)*imag(v)
@@ -185,7 +184,7 @@ func (f *frontEnd) level(x []complex64) {
 	}
 }
 
-// compress is Rapp's amplifier, y = x/√(1 + |x|²/saturation).
+// compress applies Rapp's model of amplifier compression, y = x/√(1 + |x|²/saturation).
 //
 //go:norace
 func compress(x []complex64, perSaturation float32) {
@@ -237,7 +236,7 @@ func (r *Receiver) responseDB(offsetHz, rateHz float64) float64 {
 		}
 		return r.responseDB(math.Copysign(rateHz/2, offsetHz), rateHz) - r.AliasDB*(x-1)/(2*rollOffShare)
 	}
-	db := -r.DroopDB*x*x - r.RollOffDB*ease(1-(1-x)/(2*rollOffShare))
+	db := -r.DroopDB*x*x - r.RollOffDB*raisedCosine(1-(1-x)/(2*rollOffShare))
 	for _, b := range r.Bumps {
 		away := 2 * (offsetHz - b.OffsetHz) / b.WidthHz
 		db += b.DB * math.Exp2(-away*away)

@@ -39,8 +39,8 @@ func (b *broadcast) next() complex128 {
 	return turn(b.turns)
 }
 
-// sparks makes Impulses, at the full rate.
-type sparks struct {
+// impulseNoise makes Impulses, at the full rate.
+type impulseNoise struct {
 	Impulses
 	rand         *rand.Rand
 	noise        noise
@@ -49,9 +49,9 @@ type sparks struct {
 	startS, endS float64
 }
 
-func newSparks(i Impulses, noiseDBFS float64, l *lane, seed uint64) *sparks {
+func newImpulseNoise(i Impulses, noiseDBFS float64, l *subrate, seed uint64) *impulseNoise {
 	i.LengthS = cmp.Or(i.LengthS, defaultImpulseS)
-	s := &sparks{Impulses: i, rand: newRand(seed), noise: noise(subseed(seed, 0)), scale: make([]float32, len(l.window)), stepS: l.stepS}
+	s := &impulseNoise{Impulses: i, rand: newRand(seed), noise: noise(subseed(seed, 0)), scale: make([]float32, len(l.window)), stepS: l.stepS}
 	level := float32(amplitude(noiseDBFS + i.LevelDB))
 	for j := range s.scale {
 		s.scale[j] = level
@@ -60,21 +60,21 @@ func newSparks(i Impulses, noiseDBFS float64, l *lane, seed uint64) *sparks {
 	return s
 }
 
-func (s *sparks) schedule() {
+func (s *impulseNoise) schedule() {
 	s.startS += s.rand.ExpFloat64() / s.PerS
 	s.endS = s.startS + s.LengthS*uniform(s.rand, 0.1, 1)
 }
 
-func (s *sparks) modulate(dst []complex64, timeS float64) (sounding bool) {
+func (s *impulseNoise) modulate(dst []complex64, timeS float64) (nonZero bool) {
 	clear(dst)
 	for {
 		from, to := max(0, math.Ceil((s.startS-timeS)/s.stepS)), math.Ceil((s.endS-timeS)/s.stepS)
 		if end := min(to, float64(len(dst))); from < end {
 			s.noise.fill(dst[int(from):int(end)], s.scale)
-			sounding = true
+			nonZero = true
 		}
 		if to > float64(len(dst)) {
-			return sounding
+			return nonZero
 		}
 		s.schedule()
 	}

@@ -111,8 +111,8 @@ type Interferer struct {
 	SweepHzPerS float64 `toml:"sweep_hz_per_s"`
 }
 
-// usual holds each kind's settings where an Interferer leaves them 0.
-var usual = map[InterfererKind]Interferer{
+// kindDefaults holds each kind's settings where an Interferer leaves them 0.
+var kindDefaults = map[InterfererKind]Interferer{
 	SwitchingSupply: {ModulationHz: 100, Depth: 0.2, DeviationHz: 300},
 	RCOscillator:    {ModulationHz: 100, DeviationHz: 200},
 	MainsLines:      {ModulationHz: 100, Depth: 0.5},

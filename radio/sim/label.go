@@ -17,7 +17,7 @@ func (s *Scene) ReceivedHz(frequencyHz, timeS float64) float64 {
 // InterfererAt returns the interferer that puts power at a received frequency
 // between two times, with the receiver at CenterHz. It allows for wander, width,
 // bursts, aliases and mirror images. Spurs and the DC offset come as
-// ReceiverSpur, and humps as BroadcastFM. Of several, the narrowest wins, and
+// ReceiverSpur, and Humps as BroadcastFM. Of several, the narrowest wins, and
 // then the strongest. A line covers 25 Hz to each side.
 func (s *Scene) InterfererAt(frequencyHz, fromS, toS float64) (Interferer, bool) {
 	return s.InterfererNear(frequencyHz, 0, fromS, toS)
@@ -34,10 +34,10 @@ func (s *Scene) InterfererNear(frequencyHz, toleranceHz, fromS, toS float64) (fo
 	return best.source, ok
 }
 
-// footprint is one line or band of an interferer, as seen from some frequency.
+// footprint is one line or band of an interferer, relative to a frequency of interest.
 type footprint struct {
 	source Interferer
-	// apartHz is the nearest that its middle comes.
+	// apartHz is the least distance from its centre to that frequency.
 	apartHz, halfWidthHz, cn0DBHz float64
 }
 
@@ -89,7 +89,7 @@ func (s *Scene) arrivals(frequencyHz, toleranceHz, fromS, toS float64, visit fun
 	for i := range s.Interferers {
 		v := &s.Interferers[i]
 		if endS := endOf(v.StartS, v.DurationS); v.StartS <= toS && endS > fromS {
-			c := s.course(i)
+			c := s.trajectory(i)
 			c.footprints(sentHz, toleranceHz, max(fromS, v.StartS), min(toS, endS), func(f footprint) {
 				f.source = *v
 				visit(f)
@@ -98,7 +98,7 @@ func (s *Scene) arrivals(frequencyHz, toleranceHz, fromS, toS float64, visit fun
 	}
 }
 
-func (c *course) footprints(frequencyHz, toleranceHz, fromS, toS float64, visit func(footprint)) {
+func (c *trajectory) footprints(frequencyHz, toleranceHz, fromS, toS float64, visit func(footprint)) {
 	halfWidthHz := c.halfWidthHz()
 	if c.Kind == SweptTone {
 		lengthS, periodS := c.sweepS()
@@ -110,13 +110,13 @@ func (c *course) footprints(frequencyHz, toleranceHz, fromS, toS float64, visit 
 		}
 		return
 	}
-	if onS, _ := c.spell(fromS); onS > toS {
+	if onS, _ := c.onInterval(fromS); onS > toS {
 		return
 	}
 	reachHz := c.reachHz(toS) + halfWidthHz + toleranceHz
 	var lowHz, highHz float64
 	followed := false
-	for n := range c.lines() {
+	for n := range c.lineCount() {
 		awayHz := frequencyHz - c.lineHz(n)
 		if math.Abs(awayHz) > reachHz {
 			continue

@@ -17,7 +17,7 @@ const (
 // middle of the frame, the symmetric window's transform is real.
 var toneShape = sync.OnceValue(func() *[toneSteps + 1][2*toneReach + 1]float32 {
 	var shape [toneSteps + 1][2*toneReach + 1]float32
-	edge := rise(narrowSize/overlapShare, 0.5)
+	edge := windowEdge(narrowSize/overlapShare, 0.5)
 	for step := range shape {
 		for j := range shape[step] {
 			k, sum := j-toneReach, 0.0
@@ -34,8 +34,8 @@ var toneShape = sync.OnceValue(func() *[toneSteps + 1][2*toneReach + 1]float32 {
 	return &shape
 })
 
-// toneBins returns how far to each side a tone is drawn. What is cut off shows
-// as sidebands at the frame rate, which this keeps under 5 dB-Hz in all up to 70 dB-Hz.
+// toneBins returns how many bins to each side of a tone are filled. Truncation makes sidebands at the frame rate, and these
+// widths keep their total under 5 dB-Hz for tones of up to 70 dB-Hz.
 func toneBins(cn0DBHz float64) int {
 	switch {
 	case cn0DBHz <= 36:

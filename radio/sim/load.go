@@ -90,22 +90,22 @@ func (f *sceneFile) scene() Scene {
 	s.LowHz, s.HighHz = float64(f.Low), float64(f.High)
 	s.CenterHz = radio.Settings{CenterHz: s.CenterHz, LowHz: s.LowHz, HighHz: s.HighHz}.FirstCenterHz()
 	// An unknown name ends past the last format, which validation refuses.
-	for s.Format <= iq.CF32 && s.Format.String() != folded(f.Format) {
+	for s.Format <= iq.CF32 && s.Format.String() != normalised(f.Format) {
 		s.Format++
 	}
 	for _, v := range f.Signal {
-		v.Kind, v.FrequencyHz = folded(v.Kind), float64(v.Frequency)
+		v.Kind, v.FrequencyHz = normalised(v.Kind), float64(v.Frequency)
 		s.Signals = append(s.Signals, v.Signal)
 	}
 	for _, v := range f.Traffic {
-		v.Kind = folded(v.Kind)
+		v.Kind = normalised(v.Kind)
 		for _, hz := range v.Channels {
 			v.ChannelsHz = append(v.ChannelsHz, float64(hz))
 		}
 		s.Traffic = append(s.Traffic, v.Traffic)
 	}
 	for _, v := range f.Interferer {
-		v.Kind, v.FrequencyHz = folded(v.Kind), float64(v.Frequency)
+		v.Kind, v.FrequencyHz = normalised(v.Kind), float64(v.Frequency)
 		s.Interferers = append(s.Interferers, v.Interferer)
 	}
 	for _, v := range f.Receiver.Spur {
@@ -119,7 +119,7 @@ func (f *sceneFile) scene() Scene {
 	return s
 }
 
-func folded[T ~string](name T) T { return T(strings.ToLower(strings.TrimSpace(string(name)))) }
+func normalised[T ~string](name T) T { return T(strings.ToLower(strings.TrimSpace(string(name)))) }
 
 func parse(text []byte) (Scene, error) {
 	if err := checkSize(text); err != nil {
@@ -183,4 +183,54 @@ func lineOf(text []byte, path string) (line int) {
 		}
 	}
 	return line
+}
+
+// The TOML decoder takes a kilobyte for each table, and a time that grows with the square of a table's keys.
+const (
+	maxTables   = 20_000
+	maxKeys     = 200
+	maxKeyParts = 8
+)
+
+// checkSize refuses what would be costly to decode. It leaves bad syntax to the decoder.
+func checkSize(text []byte) error {
+	var parser unstable.Parser
+	var size sceneSize
+	keys := 0
+	for parser.Reset(text); parser.NextExpression(); {
+		entry := parser.Expression()
+		if keys++; entry.Kind == unstable.ArrayTable {
+			keys = 0
+		}
+		size.keys = max(size.keys, keys)
+		if size.add(entry); size.tables > maxTables || size.keys > maxKeys || size.keyParts > maxKeyParts {
+			key := entry.Key()
+			key.Next()
+			return fmt.Errorf("line %d: the scene has over %d tables, %d keys in one or %d parts in a key: make many calls with [[traffic]]",
+				parser.Shape(key.Node().Raw).Start.Line, maxTables, maxKeys, maxKeyParts)
+		}
+	}
+	return nil
+}
+
+// sceneSize holds the count of tables, and the most keys in a table and parts in a key.
+type sceneSize struct{ tables, keys, keyParts int }
+
+func (s *sceneSize) add(node *unstable.Node) {
+	if node.Kind == unstable.InlineTable || node.Kind == unstable.ArrayTable {
+		s.tables++
+	}
+	keys, parts := 0, 0
+	for children := node.Children(); children.Next(); {
+		switch child := children.Node(); child.Kind {
+		case unstable.Key:
+			parts++
+		case unstable.KeyValue:
+			keys++
+			fallthrough
+		default:
+			s.add(child)
+		}
+	}
+	s.keys, s.keyParts = max(s.keys, keys), max(s.keyParts, parts)
 }

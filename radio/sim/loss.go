@@ -41,16 +41,16 @@ func (l losses) take() Loss {
 // length uses up the schedule and returns the position after the last sample
 // that a reader gets of a scene of end samples.
 func (l losses) length(end int64) (length int64) {
-	var position, hidden int64
+	var position, silentlyLost int64
 	for position < end {
 		if next := min(l.next(), end); next > position {
-			position, length = next, next-hidden
+			position, length = next, next-silentlyLost
 			continue
 		}
 		lost := l.take()
 		position += lost.Samples
 		if !lost.Reported {
-			hidden += lost.Samples
+			silentlyLost += lost.Samples
 		}
 	}
 	return length

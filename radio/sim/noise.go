@@ -2,8 +2,8 @@ package sim
 
 import "math"
 
-// golden is the increment of the SplitMix64 generator.
-const golden = 0x9e3779b97f4a7c15
+// splitMixGamma is the increment of the SplitMix64 generator.
+const splitMixGamma = 0x9e3779b97f4a7c15
 
 // mix is the output function of SplitMix64.
 func mix(z uint64) uint64 {
@@ -13,7 +13,9 @@ func mix(z uint64) uint64 {
 }
 
 // subseed derives the seed of part n of whatever seed belongs to.
-func subseed(seed uint64, n int) uint64 { return mix(mix(seed+golden) + uint64(n)*golden) }
+func subseed(seed uint64, n int) uint64 {
+	return mix(mix(seed+splitMixGamma) + uint64(n)*splitMixGamma)
+}
 
 // noise is a stream of complex Gaussian values with a period of 2^64.
 type noise uint64
@@ -38,7 +40,7 @@ var radii, phases = func() (radii [1 << radiusBits]float32, phases [1 << phaseBi
 func (n *noise) fill(dst []complex64, scale []float32) {
 	state := uint64(*n)
 	for i, size := range scale[:len(dst)] {
-		state += golden
+		state += splitMixGamma
 		z := mix(state)
 		radius := radii[z>>(64-radiusBits)]
 		if radius == 0 {

@@ -9,24 +9,24 @@ import (
 // rollOffShare of the span, on each side, lies in the roll-off.
 const rollOffShare = 0.1
 
-// staircase walks through Steps in time.
-type staircase struct {
+// stepSchedule applies Steps in order of time, and holds their sum so far.
+type stepSchedule struct {
 	steps []Step
 	db    float64
 }
 
-func newStaircase(steps []Step) staircase {
-	return staircase{steps: slices.SortedFunc(slices.Values(steps), func(a, b Step) int { return cmp.Compare(a.AtS, b.AtS) })}
+func newStepSchedule(steps []Step) stepSchedule {
+	return stepSchedule{steps: slices.SortedFunc(slices.Values(steps), func(a, b Step) int { return cmp.Compare(a.AtS, b.AtS) })}
 }
 
-func (s *staircase) nextS() float64 {
+func (s *stepSchedule) nextS() float64 {
 	if len(s.steps) == 0 {
 		return math.Inf(1)
 	}
 	return s.steps[0].AtS
 }
 
-func (s *staircase) climb() {
+func (s *stepSchedule) advance() {
 	s.db += s.steps[0].DB
 	s.steps = s.steps[1:]
 }
@@ -36,7 +36,7 @@ type tuner struct {
 	scene       *Scene
 	synth       *synth
 	air         *air
-	noise, gain staircase
+	noise, gain stepSchedule
 	analogue    analogue
 	frontEnd    *frontEnd
 	// next is the position of the next frame.
@@ -49,7 +49,7 @@ func newTuner(scene *Scene) *tuner {
 	r := &scene.Receiver
 	s := newSynth(scene.RateHz, subseed(scene.Seed, noiseSeed)^mix(uint64(scene.Site)))
 	t := &tuner{
-		scene: scene, synth: s, frontEnd: newFrontEnd(scene), noise: newStaircase(r.NoiseSteps), gain: newStaircase(r.GainSteps),
+		scene: scene, synth: s, frontEnd: newFrontEnd(scene), noise: newStepSchedule(r.NoiseSteps), gain: newStepSchedule(r.GainSteps),
 		analogue: analogue{gain: 1, cubic: float32(r.Cubic), peak: float32(min(1/(3*r.Cubic), 1e18))},
 		// The first frame fades in from nothing, so it comes before the scene.
 		next: -int64(s.hop),
@@ -91,7 +91,7 @@ func (t *tuner) frame() []complex64 {
 	rateHz := t.scene.RateHz
 	timeS := float64(t.next) / rateHz
 	for t.noise.nextS() < timeS+float64(t.synth.size)/rateHz/2 || t.noise.nextS() == 0 {
-		t.noise.climb()
+		t.noise.advance()
 		t.shapeNoise()
 	}
 	t.retune()
@@ -104,7 +104,7 @@ func (t *tuner) frame() []complex64 {
 			a.apply(frame[done:end])
 		}
 		if done = end; done < len(frame) {
-			t.gain.climb()
+			t.gain.advance()
 			t.analogue.gain = float32(amplitude(t.gain.db))
 		}
 	}

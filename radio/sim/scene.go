@@ -204,15 +204,15 @@ type Impulses struct {
 	LevelDB float64 `toml:"level_db"`
 }
 
-// Hump is a product of broadcast FM: a carrier swung by programme and a stereo pilot.
+// Hump is an intermodulation product of broadcast FM: a wideband carrier, modulated by programme and a stereo pilot.
 type Hump struct {
 	CenterHz float64 `toml:"-"`
 	// WidthHz holds about 99% of the power. 0 means 200 kHz.
 	WidthHz float64 `toml:"-"`
-	// LevelDB is the hump's power over that of the noise in WidthHz.
+	// LevelDB is its power over that of the noise in WidthHz.
 	LevelDB float64 `toml:"level_db"`
 	StartS  float64 `toml:"start_s"`
-	// DurationS is 0 for a hump that stays.
+	// DurationS is 0 for one that never ends.
 	DurationS float64 `toml:"duration_s"`
 }
 

@@ -25,7 +25,7 @@ type SiteOptions struct {
 	LeastCN0DBHz, MostCN0DBHz float64
 	// CallsPerS is the mean rate of calls. Fewer are made where there is no room.
 	CallsPerS float64
-	// Clutter scales the number of interferers: 1 is a bad suburb, and 0 has none.
+	// Clutter scales the number of interferers: 1 is a noisy suburb, and 0 has none.
 	Clutter float64
 }
 
@@ -64,14 +64,13 @@ func newSite(seed uint64, o SiteOptions) *site {
 	}
 }
 
-func (s *site) chance(p float64) bool             { return s.rand.Float64() < p }
-func (s *site) between(low, high float64) float64 { return uniform(s.rand, low, high) }
-func (s *site) about(low, high float64) float64   { return logUniform(s.rand, low, high) }
-func (s *site) sign() float64                     { return float64(2*s.rand.IntN(2) - 1) }
-func (s *site) oneOf(values ...float64) float64   { return values[s.rand.IntN(len(values))] }
+func (s *site) chance(p float64) bool                { return s.rand.Float64() < p }
+func (s *site) uniform(low, high float64) float64    { return uniform(s.rand, low, high) }
+func (s *site) logUniform(low, high float64) float64 { return logUniform(s.rand, low, high) }
+func (s *site) sign() float64                        { return float64(2*s.rand.IntN(2) - 1) }
+func (s *site) oneOf(values ...float64) float64      { return values[s.rand.IntN(len(values))] }
 
-// some returns a Poisson count.
-func (s *site) some(mean float64) (n int) {
+func (s *site) poisson(mean float64) (n int) {
 	for sum := s.rand.ExpFloat64(); sum < mean; sum += s.rand.ExpFloat64() {
 		n++
 	}
@@ -84,9 +83,9 @@ func onRaster(hz, spacingHz float64) float64 {
 
 func (s *site) tune() {
 	marginHz := min(s.RateHz/2, (band.HighHz-band.LowHz)/2)
-	hz := s.between(band.LowHz+marginHz, band.HighHz-marginHz)
+	hz := s.uniform(band.LowHz+marginHz, band.HighHz-marginHz)
 	if s.chance(0.25) && s.RateHz < 4e6 {
-		hz = band.GuardHz + s.between(-0.35, 0.35)*s.RateHz
+		hz = band.GuardHz + s.uniform(-0.35, 0.35)*s.RateHz
 	}
 	switch p := s.rand.Float64(); {
 	case p < 0.3:
@@ -107,7 +106,7 @@ func (s *site) holdsCalls(hz float64) bool {
 // channel returns a channel that can hold calls, or 0 if the span has none.
 func (s *site) channel(spacingHz float64) float64 {
 	for range 50 {
-		if hz := onRaster(s.Scene.CenterHz+s.between(-0.5, 0.5)*s.RateHz, spacingHz); s.holdsCalls(hz) {
+		if hz := onRaster(s.Scene.CenterHz+s.uniform(-0.5, 0.5)*s.RateHz, spacingHz); s.holdsCalls(hz) {
 			return hz
 		}
 	}
@@ -116,7 +115,7 @@ func (s *site) channel(spacingHz float64) float64 {
 
 func (s *site) chooseChannels() {
 	// Each channel is then busy for a tenth to a third of the time.
-	for range 2 + int(min(s.CallsPerS*s.between(10, 30), s.RateHz/band.WideHz)) {
+	for range 2 + int(min(s.CallsPerS*s.uniform(10, 30), s.RateHz/band.WideHz)) {
 		s.talkHz = append(s.talkHz, s.channel(s.oneOf(band.WideHz, band.NarrowHz)))
 	}
 	if dcHz := onRaster(s.Scene.CenterHz, band.WideHz); dcHz == s.Scene.CenterHz && s.chance(0.7) {
@@ -143,61 +142,61 @@ func (s *site) buildReceiver() {
 	if scene.Format.Size() > 2 {
 		quietestDBFS = -60
 	}
-	scene.NoiseDBFS = s.between(quietestDBFS, max(loudestDBFS, quietestDBFS))
+	scene.NoiseDBFS = s.uniform(quietestDBFS, max(loudestDBFS, quietestDBFS))
 	// spareDB is how far the gain can fall before rounding hides the noise.
 	spareDB := scene.NoiseDBFS - quietestDBFS
 
-	r.DroopDB, r.RollOffDB = s.between(0, 3), s.between(2, 14)
+	r.DroopDB, r.RollOffDB = s.uniform(0, 3), s.uniform(2, 14)
 	if s.chance(0.8) {
-		r.DCDBFS, r.SkirtHz = scene.NoiseDBFS-decibels(s.RateHz)+s.between(32, 62), s.about(30, 3e3)
+		r.DCDBFS, r.SkirtHz = scene.NoiseDBFS-decibels(s.RateHz)+s.uniform(32, 62), s.logUniform(30, 3e3)
 		r.DCDBFS = min(r.DCDBFS, -25)
 	}
 	if s.chance(0.5) {
-		r.ImageDB, r.ImagePhaseDeg = s.between(32, 60), s.between(-180, 180)
+		r.ImageDB, r.ImagePhaseDeg = s.uniform(32, 60), s.uniform(-180, 180)
 	}
 	if s.chance(0.5) {
-		r.PPM = s.between(-1.5, 1.5)
+		r.PPM = s.uniform(-1.5, 1.5)
 	}
 	if s.chance(0.6) {
-		r.AliasDB = s.between(6, 30)
+		r.AliasDB = s.uniform(6, 30)
 	}
-	for range s.some(1.5) {
-		r.Bumps = append(r.Bumps, FloorBump{s.between(-0.45, 0.45) * s.RateHz, s.about(30e3, max(s.RateHz/3, 30e3)), s.sign() * s.between(1, 3.5)})
+	for range s.poisson(1.5) {
+		r.Bumps = append(r.Bumps, FloorBump{s.uniform(-0.45, 0.45) * s.RateHz, s.logUniform(30e3, max(s.RateHz/3, 30e3)), s.sign() * s.uniform(1, 3.5)})
 	}
 	if s.chance(0.5) {
-		r.WobbleDB = s.about(0.2, 1.7)
+		r.WobbleDB = s.logUniform(0.2, 1.7)
 	}
 	if s.chance(0.3) {
-		r.Kurtosis = s.about(0.3, 9)
+		r.Kurtosis = s.logUniform(0.3, 9)
 	}
 	if s.chance(0.15) {
-		r.Dropouts = Dropouts{PerS: s.about(0.02, 0.2), LengthS: s.between(0.005, 0.03), DepthDB: s.between(4, 14)}
+		r.Dropouts = Dropouts{PerS: s.logUniform(0.02, 0.2), LengthS: s.uniform(0.005, 0.03), DepthDB: s.uniform(4, 14)}
 	}
 	if s.chance(0.2) {
-		r.Impulses = Impulses{PerS: s.about(0.5, 10), LengthS: s.about(2e-4, 3e-3), LevelDB: s.between(5, 15)}
+		r.Impulses = Impulses{PerS: s.logUniform(0.5, 10), LengthS: s.logUniform(2e-4, 3e-3), LevelDB: s.uniform(5, 15)}
 	}
 	if s.chance(0.3) {
-		r.Oscillator.NoiseDBcHz, r.Oscillator.CornerHz = s.between(-100, -83), s.about(5e3, 40e3)
+		r.Oscillator.NoiseDBcHz, r.Oscillator.CornerHz = s.uniform(-100, -83), s.logUniform(5e3, 40e3)
 	}
 	if s.chance(0.25) {
-		r.Oscillator.SidebandDB, r.Oscillator.SidebandHz = s.between(48, 66), s.between(12e3, min(90e3, s.RateHz/3))
+		r.Oscillator.SidebandDB, r.Oscillator.SidebandHz = s.uniform(48, 66), s.uniform(12e3, min(90e3, s.RateHz/3))
 	}
 	strongestDBFS := scene.NoiseDBFS + s.MostCN0DBHz - decibels(s.RateHz)
 	switch p := s.rand.Float64(); {
 	case p < 0.25:
-		r.CompressionDBFS = min(max(strongestDBFS+s.between(2, 12), scene.NoiseDBFS+15), 6)
+		r.CompressionDBFS = min(max(strongestDBFS+s.uniform(2, 12), scene.NoiseDBFS+15), 6)
 	case p < 0.37 && spareDB > 0:
-		r.AGC = AGC{scene.NoiseDBFS + s.between(1, 8), min(spareDB, 13), s.about(0.005, 0.1), s.about(0.1, 1)}
+		r.AGC = AGC{scene.NoiseDBFS + s.uniform(1, 8), min(spareDB, 13), s.logUniform(0.005, 0.1), s.logUniform(0.1, 1)}
 	case p < 0.47:
-		r.GainSteps = s.excursion(-min(spareDB, s.between(2, 12)))
+		r.GainSteps = s.excursion(-min(spareDB, s.uniform(2, 12)))
 	}
 	if s.chance(0.1) {
-		r.NoiseSteps = s.excursion(s.between(2, 8))
+		r.NoiseSteps = s.excursion(s.uniform(2, 8))
 	}
 }
 
 // excursion returns a step, and its undoing some seconds later.
 func (s *site) excursion(db float64) []Step {
-	atS := s.between(0.1, 0.9) * s.DurationS
-	return []Step{{atS, db}, {atS + s.about(1, 20), -db}}
+	atS := s.uniform(0.1, 0.9) * s.DurationS
+	return []Step{{atS, db}, {atS + s.logUniform(1, 20), -db}}
 }

@@ -25,12 +25,12 @@ func (s *site) addCalls() {
 		return
 	}
 	if s.chance(0.3) {
-		s.place(s.weather)
+		s.place(s.continuousBroadcast)
 	}
 	if s.holdsCalls(band.GuardHz) && s.chance(0.5) {
 		s.place(s.beacon)
 	}
-	wanted := s.some(s.CallsPerS * s.DurationS)
+	wanted := s.poisson(s.CallsPerS * s.DurationS)
 	for tries := 0; len(s.Scene.Signals) < wanted && tries < 3*wanted; tries++ {
 		switch p := s.rand.Float64(); {
 		case p < 0.5:
@@ -50,7 +50,7 @@ func (s *site) addCalls() {
 	slices.SortStableFunc(s.Scene.Signals, func(a, b Signal) int { return cmp.Compare(a.StartS, b.StartS) })
 }
 
-// place draws calls until one is fair, and adds that.
+// place adds the first fair call that draw gives, in up to placeTries attempts.
 func (s *site) place(draw func() Signal) (Signal, bool) {
 	for range placeTries {
 		if call := draw(); s.fair(call) {
@@ -72,53 +72,53 @@ func (s *site) station(kind Kind, channelHz float64, airborne bool) Signal {
 		CN0DBHz: leastDBHz + max(s.MostCN0DBHz-leastDBHz, 0)*math.Pow(s.rand.Float64(), 1.4),
 	}
 	if airborne {
-		v.OffsetHz, v.DriftHzPerS = s.rand.NormFloat64()*200, s.sign()*s.about(0.1, 7)
+		v.OffsetHz, v.DriftHzPerS = s.rand.NormFloat64()*200, s.sign()*s.logUniform(0.1, 7)
 		if s.chance(0.3) {
 			// The swing adds at most 4 Hz a second to the drift.
-			v.Motion.SwingS = s.between(15, 120)
-			v.Motion.SwingHz = v.Motion.SwingS * s.between(0.1, 0.6)
+			v.Motion.SwingS = s.uniform(15, 120)
+			v.Motion.SwingHz = v.Motion.SwingS * s.uniform(0.1, 0.6)
 		}
 	}
 	if s.chance(0.07) {
-		v.OffsetHz = s.between(-3e3, 3e3)
+		v.OffsetHz = s.uniform(-3e3, 3e3)
 	}
 	if s.chance(0.4) {
-		v.Motion.SettleHz, v.Motion.SettleS = s.sign()*s.about(3, 60), s.about(0.02, 0.3)
+		v.Motion.SettleHz, v.Motion.SettleS = s.sign()*s.logUniform(3, 60), s.logUniform(0.02, 0.3)
 	}
 	if kind == VDL2 {
 		return v
 	}
-	v.Depth, v.RampS = s.between(0.3, 0.95), s.about(1e-3, 15e-3)
+	v.Depth, v.RampS = s.uniform(0.3, 0.95), s.logUniform(1e-3, 15e-3)
 	if s.chance(0.5) {
-		v.Motion.IncidentalRad, v.Motion.IncidentalHz = s.sign()*s.about(0.01, 0.2), s.sign()*s.about(1, 60)
+		v.Motion.IncidentalRad, v.Motion.IncidentalHz = s.sign()*s.logUniform(0.01, 0.2), s.sign()*s.logUniform(1, 60)
 	}
 	if airborne && v.CN0DBHz >= leastFadingDBHz {
 		v.Fading = s.path(kind, v.CN0DBHz)
 	}
 	if kind == Voice {
-		v.Talker, v.TiltDB = randomTalker(s.rand), s.between(-5, 4)
+		v.Talker, v.TiltDB = randomTalker(s.rand), s.uniform(-5, 4)
 		if airborne && s.chance(0.5) {
-			v.Talker.Hiss = s.about(0.02, 0.4)
+			v.Talker.Hiss = s.logUniform(0.02, 0.4)
 		}
 	}
 	return v
 }
 
-func (s *site) startS() float64 { return s.between(0.5, max(s.DurationS-0.7, 0.5)) }
+func (s *site) startS() float64 { return s.uniform(0.5, max(s.DurationS-0.7, 0.5)) }
 
 func (s *site) path(kind Kind, cn0DBHz float64) (f Fading) {
 	switch p := s.rand.Float64(); {
 	case p < 0.35:
-		f.Echo, f.EchoHz = s.between(0.05, 0.95), s.sign()*s.about(0.3, 100)
+		f.Echo, f.EchoHz = s.uniform(0.05, 0.95), s.sign()*s.logUniform(0.3, 100)
 		// A brief or weak call could lie wholly in a null. Fast echoes come from far off, and are weaker.
 		if kind != Voice || cn0DBHz < leastFadingDBHz+3 || math.Abs(f.EchoHz) > 15 {
 			f.Echo /= 2
 		}
 	case p < 0.5:
-		f.DopplerHz, f.RicianK = s.about(0.3, 10), s.about(5, 40)
+		f.DopplerHz, f.RicianK = s.logUniform(0.3, 10), s.logUniform(5, 40)
 	}
 	if s.chance(0.15) {
-		f.Propeller, f.PropellerHz = s.between(0.03, 0.3), s.between(20, 130)
+		f.Propeller, f.PropellerHz = s.uniform(0.03, 0.3), s.uniform(20, 130)
 	}
 	return f
 }
@@ -128,7 +128,7 @@ func (s *site) ground(channelHz float64) Signal {
 	if _, known := s.grounds[channelHz]; !known {
 		v := s.station(Voice, channelHz, false)
 		if channelHz == onRaster(channelHz, band.WideHz) && channelHz != band.GuardHz && s.chance(0.08) {
-			v.CarriersHz, v.OffsetHz = climaxHz[s.rand.IntN(len(climaxHz))], s.between(-40, 40)
+			v.CarriersHz, v.OffsetHz = climaxHz[s.rand.IntN(len(climaxHz))], s.uniform(-40, 40)
 		}
 		s.grounds[channelHz] = v
 	}
@@ -149,15 +149,15 @@ func (s *site) exchange() {
 			v.StartS, v.DurationS = startS, min(max(2.7*math.Exp(0.6*s.rand.NormFloat64()), 0.6), 14)
 			if v.DurationS > 2 && s.chance(0.25) {
 				// A pause leaves at least 1.2 s of the call to speech.
-				lengthS := s.between(0.4, min(v.DurationS-1.2, 5))
-				v.Pauses = []Pause{{s.oneOf(0, s.between(0, v.DurationS-lengthS)), lengthS}}
+				lengthS := s.uniform(0.4, min(v.DurationS-1.2, 5))
+				v.Pauses = []Pause{{s.oneOf(0, s.uniform(0, v.DurationS-lengthS)), lengthS}}
 			}
 			return v
 		})
 		if !ok {
 			return
 		}
-		startS += last.DurationS + s.about(leastGapS(sides[0], sides[1])*1.01, 2.5)
+		startS += last.DurationS + s.logUniform(leastGapS(sides[0], sides[1])*1.01, 2.5)
 	}
 }
 
@@ -169,12 +169,12 @@ func (s *site) burstsOf(kind Kind) {
 		last, ok = s.place(func() Signal {
 			v := s.station(kind, channelHz, s.chance(0.7))
 			if last.Kind != "" {
-				v.StartS = last.StartS + last.DurationS + s.about(max(leastGapS(last, v), 0.1)*1.01, 2)
+				v.StartS = last.StartS + last.DurationS + s.logUniform(max(leastGapS(last, v), 0.1)*1.01, 2)
 			}
-			if v.DurationS = s.about(0.025, 0.5); kind == ACARS {
-				v.Depth, v.TiltDB, v.RampS = s.between(0.35, 0.95), s.between(-6, 6), s.about(0.5e-3, 4e-3)
-				v.Frame.PreKeyS = s.about(0.025, 0.15)
-				v.DurationS = v.Frame.PreKeyS + (acarsOverhead+s.about(1, acarsMostText))*8/acarsBaud
+			if v.DurationS = s.logUniform(0.025, 0.5); kind == ACARS {
+				v.Depth, v.TiltDB, v.RampS = s.uniform(0.35, 0.95), s.uniform(-6, 6), s.logUniform(0.5e-3, 4e-3)
+				v.Frame.PreKeyS = s.logUniform(0.025, 0.15)
+				v.DurationS = v.Frame.PreKeyS + (acarsOverhead+s.logUniform(1, acarsMostText))*8/acarsBaud
 			}
 			return v
 		})
@@ -190,7 +190,7 @@ func (s *site) keyedCarrier() Signal {
 		channelHz = s.channel(s.oneOf(band.WideHz, band.NarrowHz))
 	}
 	v := s.station(Carrier, channelHz, s.chance(0.5))
-	v.DurationS = s.about(0.3, 15)
+	v.DurationS = s.logUniform(0.3, 15)
 	return v
 }
 
@@ -198,13 +198,13 @@ func (s *site) keyedCarrier() Signal {
 func (s *site) clicks() {
 	v := s.keyedCarrier()
 	v.Fading = Fading{}
-	onS, offS := s.about(leastLengthS(v), 0.6), s.about(max(leastGapS(v, v), 0.12)*1.01, 1)
+	onS, offS := s.logUniform(leastLengthS(v), 0.6), s.logUniform(max(leastGapS(v, v), 0.12)*1.01, 1)
 	for range 2 + s.rand.IntN(6) {
-		v.DurationS = onS * s.between(1, 1.25)
+		v.DurationS = onS * s.uniform(1, 1.25)
 		if _, ok := s.place(func() Signal { return v }); !ok {
 			return
 		}
-		v.StartS += v.DurationS + offS*s.between(1, 1.25)
+		v.StartS += v.DurationS + offS*s.uniform(1, 1.25)
 	}
 }
 
@@ -213,30 +213,30 @@ func (s *site) beacon() Signal {
 	v := s.station(ELT, s.channel(band.WideHz), false)
 	if s.holdsCalls(band.GuardHz) {
 		if v.FrequencyHz = band.GuardHz; s.chance(0.5) {
-			v.OffsetHz = s.between(-6e3, 6e3)
+			v.OffsetHz = s.uniform(-6e3, 6e3)
 		}
 	}
-	v.DurationS, v.Depth, v.DriftHzPerS = s.about(2, 25), s.between(0.7, 1), s.sign()*s.about(0.05, 5)
+	v.DurationS, v.Depth, v.DriftHzPerS = s.logUniform(2, 25), s.uniform(0.7, 1), s.sign()*s.logUniform(0.05, 5)
 	b := &v.Beacon
-	b.LowHz = s.between(300, 800)
-	b.HighHz, b.SweepsPerS, b.Upward, b.Curved = s.between(b.LowHz+700, 1600), s.between(2, 4), s.chance(0.25), s.chance(0.4)
+	b.LowHz = s.uniform(300, 800)
+	b.HighHz, b.SweepsPerS, b.Upward, b.Curved = s.uniform(b.LowHz+700, 1600), s.uniform(2, 4), s.chance(0.25), s.chance(0.4)
 	if s.chance(0.6) {
-		b.Duty = s.between(0.33, 0.55)
+		b.Duty = s.uniform(0.33, 0.55)
 	}
 	if s.chance(0.5) {
-		v.Motion.IncidentalHz = s.sign() * s.about(10, 600)
+		v.Motion.IncidentalHz = s.sign() * s.logUniform(10, 600)
 	}
 	return v
 }
 
-// weather is a broadcast that never drops, and may be silent at first.
-func (s *site) weather() Signal {
+// continuousBroadcast is like ATIS or VOLMET: its carrier never drops, and it may be silent at first.
+func (s *site) continuousBroadcast() Signal {
 	v := s.station(Voice, s.channel(s.oneOf(band.WideHz, band.NarrowHz)), false)
 	// Under 42 dB-Hz nothing tells it from a steady line.
 	v.StartS, v.DurationS, v.CN0DBHz = 0, s.DurationS, max(v.CN0DBHz, min(42, s.MostCN0DBHz))
 	v.Depth, v.Talker.DriveDB = max(v.Depth, 0.6), max(v.Talker.DriveDB, -8)
-	for atS := s.oneOf(0, s.between(0, 10)); atS < s.DurationS; atS += s.between(8, 25) {
-		v.Pauses = append(v.Pauses, Pause{atS, min(s.between(0.5, 5), s.DurationS/3)})
+	for atS := s.oneOf(0, s.uniform(0, 10)); atS < s.DurationS; atS += s.uniform(8, 25) {
+		v.Pauses = append(v.Pauses, Pause{atS, min(s.uniform(0.5, 5), s.DurationS/3)})
 	}
 	return v
 }

@@ -7,7 +7,7 @@ import (
 	"sensed/radio/band"
 )
 
-// These bounds are what the detector promises, so a call inside them is fair to ask for.
+// These bounds are what the detector promises to handle. A call within them is "fair": missing it counts as a mistake.
 const (
 	// A call may be underLineDB below a line within nearLineHz, but must be
 	// overLineDB above one within onLineHz.
@@ -72,7 +72,7 @@ func (v *Signal) peak() float64 {
 	return peak * (1 + f.Echo) / math.Hypot(1, f.Echo) * (1 + f.Propeller) * float64(max(len(v.CarriersHz), 1))
 }
 
-// fair reports whether a call could be found, and would leave the others so.
+// fair reports whether a call is within those bounds, and would keep the calls already placed within them.
 func (s *site) fair(v Signal) bool {
 	switch {
 	case !s.holdsCalls(v.FrequencyHz) || !s.holdsCalls(v.FrequencyHz+v.OffsetHz), v.CN0DBHz > s.MostCN0DBHz:
@@ -82,10 +82,10 @@ func (s *site) fair(v Signal) bool {
 	case v.DurationS < leastLengthS(v), v.StartS > 0 && v.StartS+v.DurationS > s.DurationS-0.2:
 		return false
 	}
-	return s.clearOfCalls(&v) && s.clearOfInterference(&v)
+	return s.freeOfCalls(&v) && s.freeOfInterference(&v)
 }
 
-func (s *site) clearOfCalls(v *Signal) bool {
+func (s *site) freeOfCalls(v *Signal) bool {
 	level := func(v *Signal) float64 { return v.peak() * amplitude(s.dbfs(v)) }
 	together := []*Signal{v}
 	// The noise, a step in it and the interferers keep a quarter of full scale.
@@ -112,8 +112,8 @@ func (s *site) dbfs(v *Signal) float64 {
 	return s.Scene.NoiseDBFS + v.CN0DBHz - decibels(s.RateHz) + s.Scene.Receiver.responseDB(v.FrequencyHz-s.Scene.CenterHz, s.RateHz)
 }
 
-// intermodulate reports whether compression would put a product a + b - c of
-// these calls over one of them. Its amplitude is at most a·b·c over the power of saturation.
+// intermodulate reports whether compression would put a third-order intermodulation product, at a + b - c, on one of these
+// calls. The product's amplitude is at most a·b·c over the saturation power.
 func (s *site) intermodulate(calls []*Signal) bool {
 	saturationDBFS := s.Scene.Receiver.CompressionDBFS
 	if saturationDBFS == 0 {
@@ -145,7 +145,7 @@ func (s *site) masks(strong, weak *Signal) bool {
 	}
 	if o := r.Oscillator; o.NoiseDBcHz != 0 {
 		skirtDB := strong.CN0DBHz + o.NoiseDBcHz - 2*decibels(math.Hypot(1, apartHz/o.CornerHz))
-		if s.drowned(weak, skirtDB) {
+		if s.maskedByNoise(weak, skirtDB) {
 			return true
 		}
 	}
@@ -153,9 +153,9 @@ func (s *site) masks(strong, weak *Signal) bool {
 		product(strongHz+weakHz-2*s.Scene.CenterHz, r.ImageDB) || product(apartHz-r.Oscillator.SidebandHz, r.Oscillator.SidebandDB)
 }
 
-// drowned reports whether further noise, at densityDB over the floor, takes a
+// maskedByNoise reports whether further noise, at densityDB over the floor, takes a
 // call more than 1 dB under the least level.
-func (s *site) drowned(v *Signal, densityDB float64) bool {
+func (s *site) maskedByNoise(v *Signal, densityDB float64) bool {
 	leastDBHz := s.LeastCN0DBHz
 	if v.Kind == VDL2 {
 		leastDBHz = max(leastDBHz, leastVDL2DBHz)
@@ -163,10 +163,10 @@ func (s *site) drowned(v *Signal, densityDB float64) bool {
 	return v.CN0DBHz-decibels(1+amplitude(2*densityDB)) < leastDBHz-1
 }
 
-func (s *site) clearOfInterference(v *Signal) bool {
+func (s *site) freeOfInterference(v *Signal) bool {
 	r, endS := &s.Scene.Receiver, v.StartS+v.DurationS
 	if steps := r.NoiseSteps; len(steps) > 0 && steps[0].AtS < endS && steps[1].AtS > v.StartS {
-		if s.drowned(v, decibels(amplitude(2*steps[0].DB)-1)) {
+		if s.maskedByNoise(v, decibels(amplitude(2*steps[0].DB)-1)) {
 			return false
 		}
 	}
@@ -179,7 +179,7 @@ func (s *site) clearOfInterference(v *Signal) bool {
 	hidden := false
 	for _, carrierHz := range carriersHz {
 		hz := s.Scene.ReceivedHz(v.FrequencyHz+v.OffsetHz+carrierHz+v.DriftHzPerS*v.DurationS/2, v.StartS)
-		if fromDCHz := max(math.Abs(hz-s.Scene.CenterHz)-strayHz, 50); r.SkirtHz > 0 && s.drowned(v, decibels(r.SkirtHz/fromDCHz)) {
+		if fromDCHz := max(math.Abs(hz-s.Scene.CenterHz)-strayHz, 50); r.SkirtHz > 0 && s.maskedByNoise(v, decibels(r.SkirtHz/fromDCHz)) {
 			return false
 		}
 		s.Scene.footprints(hz, band.NarrowHz+strayHz, v.StartS-0.1, endS+0.1, func(f footprint) {
@@ -211,5 +211,5 @@ func (s *site) hides(f footprint, v *Signal) bool {
 		return true
 	}
 	densityDB := levelDBHz - decibels(2*f.halfWidthHz)
-	return s.drowned(v, densityDB) || v.CN0DBHz-densityDB < overNoiseDBHz
+	return s.maskedByNoise(v, densityDB) || v.CN0DBHz-densityDB < overNoiseDBHz
 }

@@ -108,7 +108,7 @@ func TestSuburbHasThirtyFairCallsAMinute(t *testing.T) {
 	near(t, "the calls a minute", float64(len(calls))/10, 30, 4)
 	judge := site{SiteOptions: SiteOptions{LeastCN0DBHz: 42}, Scene: scene}
 	for _, v := range calls {
-		if !judge.clearOfInterference(&v) {
+		if !judge.freeOfInterference(&v) {
 			t.Fatalf("interference hides %+v", v)
 		}
 	}

@@ -22,11 +22,11 @@ type Source struct {
 	// position and end count the scene's samples, lost or not.
 	position, end int64
 	losses        losses
-	// hidden counts the samples lost silently.
-	hidden   int64
-	samples  int64
-	gap      bool
-	centerHz float64
+	// silentlyLost counts the lost samples that the stream's positions do not show.
+	silentlyLost int64
+	samples      int64
+	gap          bool
+	centerHz     float64
 	// skipTo is the position in the stream before which nothing need be made.
 	skipTo int64
 }
@@ -67,7 +67,7 @@ func (s *Source) Read(ctx context.Context, buf []byte) (iq.Block, error) {
 		return iq.Block{}, io.ErrShortBuffer
 	}
 	for s.position < s.end {
-		if to := min(s.skipTo+s.hidden, s.losses.next()); to > s.position {
+		if to := min(s.skipTo+s.silentlyLost, s.losses.next()); to > s.position {
 			s.position, s.gap = to, true
 			s.tuner.skipTo(min(to, s.end))
 		}
@@ -78,14 +78,14 @@ func (s *Source) Read(ctx context.Context, buf []byte) (iq.Block, error) {
 		s.position += lost.Samples
 		s.gap = s.gap || lost.Reported
 		if !lost.Reported {
-			s.hidden += lost.Samples
+			s.silentlyLost += lost.Samples
 		}
 	}
 	if s.position >= s.end {
 		return iq.Block{}, io.EOF
 	}
 	count := min(int64(len(buf))/size, min(s.end, s.losses.next())-s.position)
-	block := iq.Block{First: s.position - s.hidden, Gap: s.gap, Format: s.scene.Format, Data: buf[:count*size]}
+	block := iq.Block{First: s.position - s.silentlyLost, Gap: s.gap, Format: s.scene.Format, Data: buf[:count*size]}
 	for rest := block.Data; len(rest) > 0; {
 		for s.tuner.next <= s.position {
 			// Lost samples are made too, which can take long.

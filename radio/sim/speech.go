@@ -121,10 +121,10 @@ func (s *speech) steer() {
 		s.plan()
 	}
 	sinceS := s.lengthS - s.leftS
-	s.voiced = s.stress * ease((sinceS-s.hissS)/0.03) * ease(s.leftS/0.06)
-	s.unvoiced = s.stress * ease(sinceS/0.01) * ease((s.hissS-sinceS)/0.01)
+	s.voiced = s.stress * raisedCosine((sinceS-s.hissS)/0.03) * raisedCosine(s.leftS/0.06)
+	s.unvoiced = s.stress * raisedCosine(sinceS/0.01) * raisedCosine((s.hissS-sinceS)/0.01)
 	s.pitchStep = (s.pitchHz + s.glideHz*sinceS/s.lengthS) * s.stepS * uniform(s.rand, 0.98, 1.02)
-	moved := ease(sinceS / 0.08)
+	moved := raisedCosine(sinceS / 0.08)
 	for i := range s.formants {
 		hz := s.tract * (s.fromHz[i] + (s.toHz[i]-s.fromHz[i])*moved)
 		s.formants[i].tune(hz*s.stepS, hz/(90+40*float64(i)), 0, 1, 0)
@@ -140,7 +140,7 @@ func (s *speech) next() float64 {
 	if s.glottis += s.pitchStep; s.glottis >= 1 {
 		s.glottis--
 	}
-	s.hiss += golden
+	s.hiss += splitMixGamma
 	hiss := float64(int64(mix(s.hiss))) / (1 << 63)
 	// The gains make up for the sawtooth's slope and drive the compressor hard.
 	source := s.voiced*(2*s.glottis-1) + (0.2*s.unvoiced+0.05*s.cabin)*hiss

@@ -23,16 +23,16 @@ type modulator interface {
 	modulate(dst []complex64, timeS float64) bool
 }
 
-// lane is a frame at one sample rate, shared by the emitters of that width.
-type lane struct {
+// subrate is the FFT and window of a frame at a reduced sample rate, shared by the emitters of that bandwidth.
+type subrate struct {
 	plan   *fft.Plan
 	window []float32
 	stepS  float64
 }
 
-// rise returns the rising edge of the window, whose square and that of its
+// windowEdge returns the rising edge of the window, whose square and that of its
 // mirror sum to 1. Sample i lies shift samples after i/n of the way up.
-func rise(n int, shift float64) []float32 {
+func windowEdge(n int, shift float64) []float32 {
 	edge := make([]float32, n)
 	for i := range edge {
 		x := (float64(i) + shift) / float64(n)
@@ -44,19 +44,19 @@ func rise(n int, shift float64) []float32 {
 // emitter is one modulated carrier.
 type emitter struct {
 	modulator modulator
-	lane      *lane
+	subrate   *subrate
 	// offsetHz is the distance from the scene's centre at the start of the next frame.
 	offsetHz, driftHzPerS float64
 	// turns is the carrier's phase at the start of the next frame.
 	turns float64
 	endS  float64
-	// everywhere marks an emitter that is at offsetHz from every tuning.
+	// everywhere makes offsetHz count from the current tuning, so that the emitter follows every retune.
 	everywhere bool
 
 	envelope []complex64
 	primed   bool
-	// sounding says that the newest part of envelope may be other than 0.
-	sounding bool
+	// nonZero says that the newest part of envelope may be other than 0.
+	nonZero bool
 }
 
 // synth sums noise and emitters into frames. Its bins run backwards in
@@ -64,15 +64,15 @@ type emitter struct {
 type synth struct {
 	rateHz float64
 	// tunedHz is the distance of the tuning from the scene's centre.
-	tunedHz   float64
-	size, hop int
-	plan      *fft.Plan
-	rise      []float32
-	tail      []complex64
-	lanes     map[int]*lane
-	emitters  []*emitter
-	radiators []*radiator
-	scratch   []complex64
+	tunedHz     float64
+	size, hop   int
+	plan        *fft.Plan
+	risingEdge  []float32
+	tail        []complex64
+	subrates    map[int]*subrate
+	emitters    []*emitter
+	interferers []*interfererEmitter
+	scratch     []complex64
 
 	noise noise
 	// passband and noiseScale are amplitudes per bin.
@@ -92,8 +92,8 @@ func newSynth(rateHz float64, seed uint64) *synth {
 	shared := size / overlapShare
 	return &synth{
 		rateHz: rateHz, size: size, hop: size - shared,
-		plan: fft.New(size), rise: rise(shared, 0.5), tail: make([]complex64, shared),
-		lanes: map[int]*lane{}, noise: noise(seed),
+		plan: fft.New(size), risingEdge: windowEdge(shared, 0.5), tail: make([]complex64, shared),
+		subrates: map[int]*subrate{}, noise: noise(seed),
 		passband: make([]float32, size), noiseScale: make([]float32, size),
 		response: make([]float32, 2*size+1), reachHz: rateHz / 2,
 	}
@@ -104,26 +104,26 @@ func (s *synth) binHz(bin int) float64 {
 	return float64(min(bin, s.size-bin)) * s.rateHz / float64(s.size)
 }
 
-// lane returns the slowest lane of at least rateHz, or the one at the full rate.
-func (s *synth) lane(rateHz float64) *lane {
+// subrate returns the lowest subrate of at least rateHz, or else the full rate.
+func (s *synth) subrate(rateHz float64) *subrate {
 	size := narrowSize
 	for size < s.size && s.rateHz*float64(size)/float64(s.size) < rateHz {
 		size *= 2
 	}
-	if s.lanes[size] == nil {
+	if s.subrates[size] == nil {
 		ratio := float64(s.size / size)
-		l := &lane{plan: fft.New(size), window: make([]float32, size), stepS: ratio / s.rateHz}
+		l := &subrate{plan: fft.New(size), window: make([]float32, size), stepS: ratio / s.rateHz}
 		for i := range l.window {
 			l.window[i] = 1
 		}
-		// The lane samples the very window of the full rate.
-		for i, w := range rise(size/overlapShare, 0.5/ratio) {
+		// This window is the full-rate one, decimated, so that the two overlap exactly.
+		for i, w := range windowEdge(size/overlapShare, 0.5/ratio) {
 			l.window[i] = w
 			l.window[size-size/overlapShare+i] = float32(math.Sqrt(1 - float64(w)*float64(w)))
 		}
-		s.lanes[size] = l
+		s.subrates[size] = l
 	}
-	return s.lanes[size]
+	return s.subrates[size]
 }
 
 func (s *synth) add(e *emitter) {
@@ -138,8 +138,8 @@ func (s *synth) frame(timeS float64, noiseGain float32) []complex64 {
 			s.plan.In[i] = scaled(v, noiseGain)
 		}
 	}
-	s.radiators = slices.DeleteFunc(s.radiators, func(r *radiator) bool { return timeS >= endOf(r.StartS, r.DurationS) })
-	for _, r := range s.radiators {
+	s.interferers = slices.DeleteFunc(s.interferers, func(r *interfererEmitter) bool { return timeS >= endOf(r.StartS, r.DurationS) })
+	for _, r := range s.interferers {
 		r.emit(s, timeS)
 	}
 	onAir := s.emitters[:0]
@@ -153,7 +153,7 @@ func (s *synth) frame(timeS float64, noiseGain float32) []complex64 {
 	s.emitters = onAir
 	s.plan.Forward()
 	out := s.plan.Out
-	overlap(out, s.tail, out[s.hop:], s.rise)
+	overlap(out, s.tail, out[s.hop:], s.risingEdge)
 	return out[:s.hop]
 }
 
@@ -179,20 +179,20 @@ func (s *synth) emit(e *emitter, timeS float64) {
 // fill moves the envelope on to the frame at timeS, and reports whether any of it may be other than 0.
 func (e *emitter) fill(timeS float64) bool {
 	if e.envelope == nil {
-		e.envelope = make([]complex64, len(e.lane.window))
+		e.envelope = make([]complex64, len(e.subrate.window))
 	}
 	size, kept := len(e.envelope), 0
 	if e.primed {
 		kept = copy(e.envelope, e.envelope[size-size/overlapShare:])
 	}
-	sounded := e.sounding
-	e.primed, e.sounding = true, e.modulator.modulate(e.envelope[kept:], timeS+float64(kept)*e.lane.stepS)
-	return sounded || e.sounding
+	wasNonZero := e.nonZero
+	e.primed, e.nonZero = true, e.modulator.modulate(e.envelope[kept:], timeS+float64(kept)*e.subrate.stepS)
+	return wasNonZero || e.nonZero
 }
 
 // skip lets a frame pass without making it.
 func (s *synth) skip() {
-	for _, r := range s.radiators {
+	for _, r := range s.interferers {
 		if r.shared != nil {
 			r.shared.primed = false
 		}
@@ -208,25 +208,25 @@ func (e *emitter) advance(hopS float64) {
 	e.offsetHz += e.driftHzPerS * hopS
 }
 
-// place moves the envelope by a fraction of a bin in time, and by whole bins in frequency.
-// What crosses the span's edge comes in at the other: through the response if
-// filtered is set, and otherwise through the passband there.
+// place adds the envelope to the bins at offsetHz. It shifts by the fraction of a bin with a phase ramp before the FFT, and
+// by whole bins after it. What crosses the span's edge wraps round: as an attenuated alias if filtered is set, and
+// otherwise with the passband's gain where it lands.
 //
 //go:norace
 func (s *synth) place(e *emitter, offsetHz, level float64, filtered bool) {
-	size, stepS, binHz := len(e.envelope), e.lane.stepS, s.rateHz/float64(s.size)
+	size, stepS, binHz := len(e.envelope), e.subrate.stepS, s.rateHz/float64(s.size)
 	centre := math.Round(offsetHz / binHz)
 	phasor := turn(e.turns) * complex(level/float64(size), 0)
 	step := turn((offsetHz - centre*binHz + e.driftHzPerS*stepS/2) * stepS)
 	chirp := turn(e.driftHzPerS * stepS * stepS)
-	in, window := e.lane.plan.In, e.lane.window
+	in, window := e.subrate.plan.In, e.subrate.window
 	for i, v := range e.envelope {
 		in[i] = complex64(complex128(scaled(v, window[i])) * phasor)
 		phasor *= step
 		step *= chirp
 	}
-	e.lane.plan.Forward()
-	bins, passband, out := s.plan.In, s.passband, e.lane.plan.Out
+	e.subrate.plan.Forward()
+	bins, passband, out := s.plan.In, s.passband, e.subrate.plan.Out
 	if filtered {
 		for k := max(-size/2, -s.size-int(centre)); k < min(size/2, s.size-int(centre)); k++ {
 			at := int(centre) + k
@@ -249,8 +249,8 @@ func amplitude(db float64) float64 { return math.Pow(10, db/20) }
 // decibels converts a ratio of powers.
 func decibels(ratio float64) float64 { return 10 * math.Log10(ratio) }
 
-// ease rises smoothly from 0 at x = 0 to 1 at x = 1.
-func ease(x float64) float64 {
+// raisedCosine rises smoothly from 0 at x = 0 to 1 at x = 1.
+func raisedCosine(x float64) float64 {
 	switch {
 	case x <= 0:
 		return 0

@@ -12,11 +12,11 @@ import (
 // minPauseS keeps transmissions on one channel apart.
 const minPauseS = 0.4
 
-// talker makes the Traffic of one channel, or of the whole span.
-type talker struct {
+// trafficSource makes the Traffic of one channel, or of the whole span.
+type trafficSource struct {
 	Traffic
 	rand *rand.Rand
-	// channelHz is 0 for a talker that roams from lowHz to highHz.
+	// channelHz is 0 for traffic that picks a new channel from lowHz to highHz each time.
 	channelHz, lowHz, highHz float64
 	// nextS is the start of the next transmission.
 	nextS float64
@@ -27,14 +27,14 @@ type talker struct {
 	groundsTurn      bool
 }
 
-func newTalkers(scene *Scene, seed uint64) (talkers []*talker) {
+func newTrafficSources(scene *Scene, seed uint64) (trafficSources []*trafficSource) {
 	for i, traffic := range scene.Traffic {
 		channelsHz := traffic.ChannelsHz
 		if len(channelsHz) == 0 {
 			channelsHz = []float64{0}
 		}
 		for j, hz := range channelsHz {
-			t := &talker{
+			t := &trafficSource{
 				Traffic: traffic, rand: newRand(subseed(subseed(seed, i), j)), channelHz: hz,
 				lowHz: scene.CenterHz - 0.4*scene.RateHz, highHz: scene.CenterHz + 0.4*scene.RateHz,
 			}
@@ -51,14 +51,14 @@ func newTalkers(scene *Scene, seed uint64) (talkers []*talker) {
 			}
 			t.ground = t.station()
 			t.ground.Fading, t.ground.OffsetHz, t.ground.DriftHzPerS = Fading{}, t.ground.OffsetHz/4, 0
-			talkers = append(talkers, t)
+			trafficSources = append(trafficSources, t)
 		}
 	}
-	return talkers
+	return trafficSources
 }
 
 // station draws a transmitter and its path.
-func (t *talker) station() Signal {
+func (t *trafficSource) station() Signal {
 	return Signal{
 		Kind: t.Kind, FrequencyHz: t.channelHz, Fading: t.Fading,
 		OffsetHz: math.Round(uniform(t.rand, -400, 400)), DriftHzPerS: uniform(t.rand, -3, 3),
@@ -66,7 +66,7 @@ func (t *talker) station() Signal {
 	}
 }
 
-func (t *talker) durationS() float64 {
+func (t *trafficSource) durationS() float64 {
 	switch t.Kind {
 	case ACARS:
 		return uniform(t.rand, 0.15, 0.9)
@@ -77,9 +77,9 @@ func (t *talker) durationS() float64 {
 	return min(max(3*math.Exp(0.5*t.rand.NormFloat64()), 0.8), 10)
 }
 
-// speak returns the transmission due at nextS. A roaming talker stays clear of
-// the recent ones, and stays silent if it finds no room.
-func (t *talker) speak(recent []Signal) (s Signal, ok bool) {
+// speak returns the transmission due at nextS. Traffic with no fixed channel avoids the recent transmissions, and stays
+// silent if it finds no room.
+func (t *trafficSource) speak(recent []Signal) (s Signal, ok bool) {
 	startS, durationS := t.nextS, t.durationS()
 	if t.channelHz == 0 {
 		s = t.station()
@@ -102,7 +102,7 @@ func (t *talker) speak(recent []Signal) (s Signal, ok bool) {
 	return s, ok
 }
 
-func (t *talker) takeTurn() Signal {
+func (t *trafficSource) takeTurn() Signal {
 	if t.Kind != Voice {
 		return t.station()
 	}
@@ -116,7 +116,7 @@ func (t *talker) takeTurn() Signal {
 	return t.aircraft
 }
 
-func (t *talker) freeChannel(recent []Signal) (float64, bool) {
+func (t *trafficSource) freeChannel(recent []Signal) (float64, bool) {
 	first, last := math.Ceil(t.lowHz/band.NarrowHz-1e-6), math.Floor(t.highHz/band.NarrowHz+1e-6)
 	for range 100 {
 		hz := math.Round((first + math.Floor(t.rand.Float64()*(last-first+1))) * band.NarrowHz)

@@ -105,7 +105,7 @@ func (t *transmitter) modulate(dst []complex64, timeS float64) bool {
 		}
 		level := t.amplitude
 		if edgeS := min(now-t.startS, t.endS-now); edgeS < t.rampS {
-			level *= ease(edgeS / t.rampS)
+			level *= raisedCosine(edgeS / t.rampS)
 		}
 		if t.sinceS = now - max(t.startS, 0); t.dipLoss > 0 {
 			level *= t.dip(t.sinceS)
@@ -131,5 +131,5 @@ func (t *transmitter) dip(sinceS float64) float64 {
 	f := &t.fading
 	periods := sinceS / f.DipPeriodS
 	fromMiddleS := math.Abs(periods-math.Floor(periods)-0.5) * f.DipPeriodS
-	return 1 - t.dipLoss*ease((f.DipS/2-fromMiddleS)/(f.DipS/10)+0.5)
+	return 1 - t.dipLoss*raisedCosine((f.DipS/2-fromMiddleS)/(f.DipS/10)+0.5)
 }

@@ -25,7 +25,7 @@ func (s *Source) Tune(centerHz float64) (int64, error) {
 	if err := limits.Center(centerHz, minFrequencyHz, maxFrequencyHz); err != nil {
 		return 0, fmt.Errorf("%s: %w", s.Info().Name, err)
 	}
-	position := max(s.position, s.skipTo+s.hidden)
+	position := max(s.position, s.skipTo+s.silentlyLost)
 	due := position + int64(math.Round(s.scene.Receiver.RetuneS*s.scene.RateHz))
 	s.tuner.retunes = append(s.tuner.retunes, retune{due, centerHz})
 	s.centerHz, s.gap = centerHz, true
@@ -38,7 +38,7 @@ func (s *Source) Tune(centerHz float64) (int64, error) {
 	if made := s.tuner.next + int64(len(s.tuner.synth.tail)); made > due {
 		position = made
 	}
-	return position - s.hidden, nil
+	return position - s.silentlyLost, nil
 }
 
 // MarksRetunes implements radio.Tuner. Like a dongle, the simulator does not.
@@ -50,7 +50,7 @@ func (s *Source) TunableHz() (lowHz, highHz float64) { return minFrequencyHz, ma
 // SkipTo implements radio.Skipper. The traffic is the same with or without skipping, but the noise is not.
 func (s *Source) SkipTo(position int64) { s.skipTo = max(s.skipTo, position) }
 
-// retune applies the changes for which the frame after the next would be too late.
+// retune applies each change of centre that falls due within the frame about to be made.
 func (t *tuner) retune() {
 	for len(t.retunes) > 0 && t.retunes[0].due < t.next+int64(t.synth.size) {
 		t.synth.tunedHz = t.retunes[0].centerHz - t.scene.CenterHz
@@ -58,15 +58,14 @@ func (t *tuner) retune() {
 	}
 }
 
-// skipTo passes over whole frames. The frame made next fades in from an old one,
-// and that must be over by position.
+// skipTo skips whole frames. It stops early enough that the next frame's overlap with stale samples ends before position.
 func (t *tuner) skipTo(position int64) {
 	for ; t.next+int64(t.synth.size) <= position; t.next += int64(t.synth.hop) {
 		t.air.admit(float64(t.next) / t.scene.RateHz)
 		t.synth.skip()
 	}
 	for math.Round(t.gain.nextS()*t.scene.RateHz) < float64(t.next) {
-		t.gain.climb()
+		t.gain.advance()
 		t.analogue.gain = float32(amplitude(t.gain.db))
 	}
 }

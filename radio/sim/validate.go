@@ -176,3 +176,92 @@ func (c *checker) steps(table string, steps []Step) {
 		c.within("db", v.DB, -100, 100)
 	}
 }
+
+// transmitter checks how a signal is modulated and how it strays.
+func (c *checker) transmitter(s Signal) {
+	table, kind := c.table, cmp.Or(s.Kind, Voice)
+	defer func() { c.table = table }()
+	c.require(kind == Voice || s.Talker == Talker{}, "talker", "is only for voice: remove it")
+	c.require(kind == Voice || len(s.Pauses) == 0, "pauses", "is only for voice: remove it")
+	c.require(kind == ACARS || s.Frame == Frame{}, "frame", "is only for acars: remove it, or set kind")
+	c.require(kind == ELT || s.Beacon == Beacon{}, "beacon", "is only for elt: remove it, or set kind")
+	c.require(kind == Voice || kind == ACARS || s.TiltDB == 0, "tilt_db", "is only for voice and acars: remove it")
+	c.within("tilt_db", s.TiltDB, -6, 6)
+	c.within("frame.pre_key_s", s.Frame.PreKeyS, 0, 10)
+	c.within("frame.bare_s", s.Frame.BareS, 0, 10)
+	for i, p := range s.Pauses {
+		c.enter("%spauses[%d]", table, i+1)
+		c.within("at_s", p.AtS, 0, maxTimeS)
+		c.within("length_s", p.LengthS, 1e-3, maxTimeS)
+	}
+
+	c.table = table + "motion."
+	m := s.Motion
+	c.within("swing_hz", m.SwingHz, 0, 5e3)
+	c.paired("swing_s", m.SwingS, 0.01, maxTimeS, "swing_hz", m.SwingHz)
+	c.within("settle_hz", m.SettleHz, -5e3, 5e3)
+	c.optional("settle_s", m.SettleS, 1e-3, 100)
+	c.within("incidental_hz", m.IncidentalHz, -5e3, 5e3)
+	c.within("incidental_rad", m.IncidentalRad, -3, 3)
+
+	c.table = table + "talker."
+	t := s.Talker
+	c.optional("pitch_hz", t.PitchHz, 50, 500)
+	c.optional("pace", t.Pace, 0.25, 4)
+	c.within("breath", t.Breath, 0, 1)
+	c.optional("low_hz", t.LowHz, 30, 1e3)
+	c.optional("high_hz", t.HighHz, 1200, 10e3)
+	c.within("drive_db", t.DriveDB, -30, 30)
+	c.within("hiss", t.Hiss, 0, 1)
+
+	c.table = table + "beacon."
+	b := s.Beacon
+	c.optional("low_hz", b.LowHz, 100, cmp.Or(b.HighHz, 1300))
+	c.optional("high_hz", b.HighHz, cmp.Or(b.LowHz, 600), 4e3)
+	c.optional("sweeps_per_s", b.SweepsPerS, 0.1, 50)
+	c.optional("duty", b.Duty, 0.2, 0.8)
+}
+
+// maxBumps bounds the work of shaping the passband, which is by bins times bumps.
+const maxBumps = 100
+
+func (c *checker) frontEnd(r Receiver) {
+	c.enter("receiver")
+	c.within("alias_db", r.AliasDB, 0, 200)
+	c.within("wobble_db", r.WobbleDB, 0, 10)
+	c.within("kurtosis", r.Kurtosis, 0, 100)
+	c.within("compression_dbfs", r.CompressionDBFS, -100, 40)
+	c.require(len(r.Bumps) <= maxBumps, "bump", "has over %d entries: use fewer", maxBumps)
+
+	c.enter("receiver.dropouts")
+	c.within("per_s", r.Dropouts.PerS, 0, 100)
+	c.paired("length_s", r.Dropouts.LengthS, 1e-4, 10, "per_s", r.Dropouts.PerS)
+	c.paired("depth_db", r.Dropouts.DepthDB, 0.1, 200, "per_s", r.Dropouts.PerS)
+
+	c.enter("receiver.agc")
+	c.within("range_db", r.AGC.RangeDB, 0, 100)
+	c.paired("target_dbfs", r.AGC.TargetDBFS, -200, -0.1, "range_db", r.AGC.RangeDB)
+	c.optional("attack_s", r.AGC.AttackS, 1e-3, 100)
+	c.optional("release_s", r.AGC.ReleaseS, 1e-3, 100)
+
+	// The bounds keep the phase error well under a radian, as applyPhaseError assumes.
+	c.enter("receiver.oscillator")
+	o := r.Oscillator
+	c.optional("noise_dbc_hz", o.NoiseDBcHz, -200, -70)
+	c.optional("corner_hz", o.CornerHz, 10, 1e5)
+	c.optional("sideband_db", o.SidebandDB, 20, 200)
+	c.paired("sideband_hz", o.SidebandHz, 1, 1e7, "sideband_db", o.SidebandDB)
+
+	for i, v := range r.Bumps {
+		c.enter("receiver.bump[%d]", i+1)
+		c.within("offset_hz", v.OffsetHz, -1e8, 1e8)
+		c.within("width_hz", v.WidthHz, 2e3, 1e8)
+		c.within("db", v.DB, -20, 20)
+	}
+	for i, v := range r.Dead {
+		c.enter("receiver.dead[%d]", i+1)
+		c.within("start_s", v.StartS, 0, maxTimeS)
+		c.within("duration_s", v.DurationS, 0, maxTimeS)
+		c.within("value", v.Value, -1, 1)
+	}
+}

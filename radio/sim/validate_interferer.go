@@ -49,7 +49,7 @@ func (c *checker) settingsOfKind(v Interferer) {
 	only := func(key string, set, applies bool) {
 		c.require(!set || applies, key, "does nothing to the kind %q: remove it", v.Kind)
 	}
-	u, swept := usual[v.Kind], v.Kind == SweptTone
+	u, swept := kindDefaults[v.Kind], v.Kind == SweptTone
 	only("modulation_hz", v.ModulationHz != 0, u.ModulationHz != 0)
 	only("depth", v.Depth != 0, u.Depth != 0)
 	only("deviation_hz", v.DeviationHz != 0, u.DeviationHz != 0)

@@ -68,15 +68,15 @@ func takeStrings(list **C.char, n *C.size_t) (texts []string) {
 	return texts
 }
 
-func takeSpans(list *C.SoapySDRRange, n *C.size_t) (spans []span) {
+func takeRanges(list *C.SoapySDRRange, n *C.size_t) (ranges []valueRange) {
 	if list == nil {
 		return nil
 	}
 	defer C.SoapySDR_free(unsafe.Pointer(list))
 	for _, r := range unsafe.Slice(list, *n) {
-		spans = append(spans, span{float64(r.minimum), float64(r.maximum), float64(r.step)})
+		ranges = append(ranges, valueRange{float64(r.minimum), float64(r.maximum), float64(r.step)})
 	}
-	return spans
+	return ranges
 }
 
 func enumerate(args string) (found []map[string]string, err error) {
@@ -137,9 +137,9 @@ func (h *handle) setAntenna(name string) error {
 	return call(func(s []*C.char) C.int { return C.SoapySDRDevice_setAntenna(h.device, rx, 0, s[0]) }, name)
 }
 
-func (h *handle) ratesHz() []span {
+func (h *handle) ratesHz() []valueRange {
 	var n C.size_t
-	return takeSpans(C.SoapySDRDevice_getSampleRateRange(h.device, rx, 0, &n), &n)
+	return takeRanges(C.SoapySDRDevice_getSampleRateRange(h.device, rx, 0, &n), &n)
 }
 
 func (h *handle) setRate(rateHz float64) (actualHz float64, err error) {
@@ -147,9 +147,9 @@ func (h *handle) setRate(rateHz float64) (actualHz float64, err error) {
 	return float64(C.SoapySDRDevice_getSampleRate(h.device, rx, 0)), err
 }
 
-func (h *handle) centersHz() []span {
+func (h *handle) centersHz() []valueRange {
 	var n C.size_t
-	return takeSpans(C.SoapySDRDevice_getFrequencyRange(h.device, rx, 0, &n), &n)
+	return takeRanges(C.SoapySDRDevice_getFrequencyRange(h.device, rx, 0, &n), &n)
 }
 
 func (h *handle) tune(centerHz float64) (actualHz float64, err error) {
@@ -185,9 +185,9 @@ func (h *handle) stopAGC() error {
 	return call(func([]*C.char) C.int { return C.SoapySDRDevice_setGainMode(h.device, rx, 0, false) })
 }
 
-func (h *handle) gainsDB() span {
+func (h *handle) gainsDB() valueRange {
 	r := C.SoapySDRDevice_getGainRange(h.device, rx, 0)
-	return span{float64(r.minimum), float64(r.maximum), float64(r.step)}
+	return valueRange{float64(r.minimum), float64(r.maximum), float64(r.step)}
 }
 
 // setGain sets one stage, or the overall gain if stage is empty.

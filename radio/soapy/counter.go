@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// provenPackets in a row whose timestamps match the count show that a jump is a loss.
+	// Timestamps are trusted, and a jump in them taken as loss, once provenPackets in a row have matched the count.
 	provenPackets = 8
 	// crystalError is how fast the sample clock may fall behind the computer's.
 	crystalError = 200e-6
@@ -28,7 +28,7 @@ type counter struct {
 	stamped          bool
 	stampNs, stampAt int64
 	agreed           int
-	// lateS is how much later than the promptest packets the one at arrived came.
+	// The latest packet came at arrived, with a delay of lateS more than the least seen.
 	arrived time.Time
 	lateS   float64
 }

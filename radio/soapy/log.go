@@ -12,8 +12,8 @@ import (
 // divertLogs keeps drivers off standard error, where they would bury a one-line error.
 var divertLogs = sync.OnceFunc(func() { C.sensed_divert_logs() })
 
-// said holds the drivers' latest words: the only sign of some failures.
-var said struct {
+// driverLog holds the drivers' latest messages, which are the only sign of some failures.
+var driverLog struct {
 	sync.Mutex
 	text string
 }
@@ -23,17 +23,17 @@ func sensedDriverSaid(text *C.char, size C.int) {
 	const keptBytes = 4096
 	line := oneLine(C.GoStringN(text, size))
 	slog.Debug("radio driver", "says", line)
-	said.Lock()
-	defer said.Unlock()
-	said.text += line + "\n"
-	said.text = said.text[max(0, len(said.text)-keptBytes):]
+	driverLog.Lock()
+	defer driverLog.Unlock()
+	driverLog.text += line + "\n"
+	driverLog.text = driverLog.text[max(0, len(driverLog.text)-keptBytes):]
 }
 
-// takeSaid returns what drivers have said since the call before.
-func takeSaid() (text string) {
-	said.Lock()
-	defer said.Unlock()
-	text, said.text = said.text, ""
+// takeDriverLog returns and clears what the drivers have logged.
+func takeDriverLog() (text string) {
+	driverLog.Lock()
+	defer driverLog.Unlock()
+	text, driverLog.text = driverLog.text, ""
 	return text
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	// opening lets one radio open at a time, so that the drivers' words are about it.
+	// opening lets one radio open at a time, so that whatever the drivers log is about that radio.
 	opening sync.Mutex
 	// inUse holds the Args of open radios. Opened twice, SoapySDR would share one stream.
 	inUse sync.Map
@@ -37,10 +37,10 @@ func Open(args string, s radio.Settings) (radio.Source, error) {
 	if _, taken := inUse.LoadOrStore(device.Args, true); taken {
 		return nil, fmt.Errorf("%s: is open already: name each radio once", r.info.Name)
 	}
-	takeSaid()
+	takeDriverLog()
 	if err := r.handle.open(device.Args + "," + args); err != nil {
 		inUse.Delete(device.Args)
-		return nil, fmt.Errorf("%s: %w (%w): %s", r.info.Name, ErrNoAccess, err, openRemedy(takeSaid()))
+		return nil, fmt.Errorf("%s: %w (%w): %s", r.info.Name, ErrNoAccess, err, openRemedy(takeDriverLog()))
 	}
 	if err := r.start(s); err != nil {
 		r.Close()
@@ -50,13 +50,13 @@ func Open(args string, s radio.Settings) (radio.Source, error) {
 }
 
 // openRemedy reads the cause from what librtlsdr printed, since SoapySDR drops it.
-func openRemedy(said string) string {
+func openRemedy(log string) string {
 	switch {
-	case strings.Contains(said, "usb_open error -3"):
+	case strings.Contains(log, "usb_open error -3"):
 		return "permission denied, so join the group plugdev and replug the radio"
-	case strings.Contains(said, "Kernel driver is active"):
+	case strings.Contains(log, "Kernel driver is active"):
 		return "the TV driver holds it, so blacklist dvb_usb_rtl28xxu and replug the radio"
-	case strings.Contains(said, "usb_claim_interface error"):
+	case strings.Contains(log, "usb_claim_interface error"):
 		return "another program uses it, so stop that program"
 	}
 	return "check that no other program uses it, and that you may access it"
@@ -169,7 +169,7 @@ func (r *source) setRate(s radio.Settings) (float64, error) {
 	case sameRate(below, rateHz):
 		askHz = below
 	case len(offers) > 0 && (below == 0 || math.IsInf(above, 1)):
-		// Between offers the radio is asked, as some lists are only examples.
+		// A rate between two listed ones is still tried, as some drivers list only examples.
 		return 0, refuseRate(rateHz, below, above)
 	}
 	actualHz, err := r.handle.setRate(askHz)
@@ -201,7 +201,7 @@ func noLock(centerHz float64) error {
 }
 
 // wholeGains lists a range's gains, at least 1 dB apart.
-func wholeGains(s span) []float64 {
+func wholeGains(s valueRange) []float64 {
 	stepDB := 1.0
 	if s.step > 0 {
 		stepDB = s.step * math.Ceil(1/s.step)

@@ -11,12 +11,12 @@ import (
 	"sensed/radio/internal/rtl"
 )
 
-// span is a range of values on offer. A step of 0 offers all between its ends.
-type span struct{ low, high, step float64 }
+// valueRange is a range of values that a radio offers. With a step of 0, it offers every value between the ends.
+type valueRange struct{ low, high, step float64 }
 
 // around returns the offers next to v on either side, within sensed's limits on
 // rates. Where there is none, they are 0 and +Inf.
-func around(ratesHz []span, v float64) (below, above float64) {
+func around(ratesHz []valueRange, v float64) (below, above float64) {
 	above = math.Inf(1)
 	for _, s := range ratesHz {
 		down, up := v, v
@@ -36,7 +36,7 @@ func around(ratesHz []span, v float64) (below, above float64) {
 
 // defaultRate returns the lowest offer that watches the whole airband from
 // centerHz, or does what coveringRate does where there is none.
-func defaultRate(ratesHz []span, centerHz float64) float64 {
+func defaultRate(ratesHz []valueRange, centerHz float64) float64 {
 	if band.InAirband(centerHz) {
 		return coveringRate(ratesHz, centerHz, band.LowHz, band.HighHz)
 	}
@@ -46,9 +46,9 @@ func defaultRate(ratesHz []span, centerHz float64) float64 {
 // coveringRate returns the lowest offer that watches a whole range from centerHz.
 // Failing that it returns one whose span at least holds the range, and where
 // there is none, the offer nearest above an RTL-SDR's rate.
-func coveringRate(ratesHz []span, centerHz, lowHz, highHz float64) float64 {
-	// Radios divide a clock, so a round rate is the likeliest to be met. One that
-	// is offRasterHz more can be told from its aliases, and so watches more of its span.
+func coveringRate(ratesHz []valueRange, centerHz, lowHz, highHz float64) float64 {
+	// Radios divide a clock, so a round rate is the likeliest to be met. Adding offRasterHz moves aliases off the channel
+	// raster, where they can be recognised, so that more of the span can be watched.
 	const roundHz, offRasterHz = 100e3, 4e3
 	offerFrom := func(rateHz float64) float64 {
 		_, above := around(ratesHz, rateHz)
@@ -69,7 +69,7 @@ func coveringRate(ratesHz []span, centerHz, lowHz, highHz float64) float64 {
 }
 
 // lowestRate returns the lowest offer of at least wantHz, or else the highest.
-func lowestRate(ratesHz []span, wantHz float64) float64 {
+func lowestRate(ratesHz []valueRange, wantHz float64) float64 {
 	below, above := around(ratesHz, wantHz)
 	switch {
 	case !math.IsInf(above, 1):

@@ -56,21 +56,22 @@ func (r *source) tuneRTL(s radio.Settings) (streamArgs string, err error) {
 	return fmt.Sprintf("bufflen=%d,buffers=50,asyncBuffs=32", bufferBytes), nil
 }
 
-// setCenterRTL tunes an RTL-SDR. The drivers' words tell of a failed lock only if it is alone in speaking.
+// setCenterRTL tunes an RTL-SDR. A failed PLL lock shows only in the drivers' shared log, so it is checked only if alone
+// says that no other radio is opening or retuning.
 func (r *source) setCenterRTL(centerHz float64, alone bool) error {
 	_, tuneHz, err := rtl.Correction(r.ppm, centerHz)
 	if err != nil {
 		return err
 	}
 	if alone {
-		// Setting the rate tunes to 0 Hz, and that complaint does not count.
-		takeSaid()
+		// Setting the rate tunes to 0 Hz and logs a failed lock, which must be discarded.
+		takeDriverLog()
 	}
-	// The overall frequency would reset the ppm.
+	// Only the RF component is tuned, since setting the overall frequency would reset the ppm correction.
 	if err := r.handle.tuneComponent("RF", tuneHz); err != nil {
 		return fmt.Errorf("cannot tune to centre %v (%w): choose another --center", band.Hz(centerHz), err)
 	}
-	if alone && strings.Contains(takeSaid(), "PLL not locked") {
+	if alone && strings.Contains(takeDriverLog(), "PLL not locked") {
 		return noLock(centerHz)
 	}
 	r.info.CenterHz = centerHz

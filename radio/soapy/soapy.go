@@ -1,8 +1,3 @@
-// Package soapy reads RTL-SDRs, USRPs and other radios through SoapySDR.
-//
-// Samples arrive in the radio's own format. The radio's AGC is turned off.
-// A dongle that is unplugged only falls silent, so Read waits until its context
-// is done: the caller watches for silence and opens the radio again.
 package soapy
 
 import "errors"

@@ -271,22 +271,22 @@ func TestCounter(t *testing.T) {
 }
 
 func TestDefaultRate(t *testing.T) {
-	anyRate := []span{{200e3, 61.44e6, 0}}
+	anyRate := []valueRange{{200e3, 61.44e6, 0}}
 	for _, c := range []struct {
-		offers           []span
+		offers           []valueRange
 		centerHz, wantHz float64
 	}{
 		{anyRate, 127.5e6, 23.8e6},
-		{[]span{{200e3, 20e6, 0}}, 127.5e6, 19.904e6},
-		{[]span{{20e6, 20e6, 0}, {20.48e6, 20.48e6, 0}, {25e6, 25e6, 0}}, 127.5e6, 20.48e6},
-		{[]span{{20e6, 20e6, 0}, {25e6, 25e6, 0}}, 127.5e6, 25e6},
+		{[]valueRange{{200e3, 20e6, 0}}, 127.5e6, 19.904e6},
+		{[]valueRange{{20e6, 20e6, 0}, {20.48e6, 20.48e6, 0}, {25e6, 25e6, 0}}, 127.5e6, 20.48e6},
+		{[]valueRange{{20e6, 20e6, 0}, {25e6, 25e6, 0}}, 127.5e6, 25e6},
 		{anyRate, 127e6, 25.1e6},
 		{anyRate, 118e6, 47.6e6},
 		{anyRate, 446e6, 2.4e6},
-		{[]span{{1e6, 20e6, 1e6}}, 127.5e6, 20e6},
-		{[]span{{1e6, 20e6, 1e6}}, 127e6, 3e6},
-		{[]span{{10e6, 10e6, 0}, {2.5e6, 2.5e6, 0}}, 127e6, 2.5e6},
-		{[]span{{192e3, 192e3, 0}, {768e3, 768e3, 0}}, 127e6, 768e3},
+		{[]valueRange{{1e6, 20e6, 1e6}}, 127.5e6, 20e6},
+		{[]valueRange{{1e6, 20e6, 1e6}}, 127e6, 3e6},
+		{[]valueRange{{10e6, 10e6, 0}, {2.5e6, 2.5e6, 0}}, 127e6, 2.5e6},
+		{[]valueRange{{192e3, 192e3, 0}, {768e3, 768e3, 0}}, 127e6, 768e3},
 		{nil, 127e6, 2.4e6},
 	} {
 		if got := defaultRate(c.offers, c.centerHz); got != c.wantHz {

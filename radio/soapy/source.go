@@ -19,9 +19,9 @@ import (
 const (
 	// pollTime is how often a waiting Read looks at its context.
 	pollTime = 50 * time.Millisecond
-	// stallTime of silence outlasts the USB buffers, whose loss no driver reports.
+	// A silence of stallTime is longer than the USB buffers hold, so samples were lost, though no driver reports it.
 	stallTime = 500 * time.Millisecond
-	// gatherS of small packets make one block: a USRP's can be 15 µs long.
+	// Small packets are joined into blocks of gatherS, since a USRP's can be only 15 µs long.
 	gatherS = 0.005
 )
 
@@ -35,7 +35,7 @@ type source struct {
 	lowHz, highHz float64
 	// locks says that the driver tells when its oscillator has locked.
 	locks bool
-	// retuned holds until the next packet.
+	// retuned makes the next packet a gap.
 	retuned bool
 	// fullScale is that of CS16 samples which must be widened to 16 bits, or 0.
 	fullScale int32
@@ -95,7 +95,7 @@ func (r *source) readPacket(ctx context.Context, buf []byte) (iq.Block, error) {
 	size := r.info.Format.Size()
 	packet := iq.Block{Format: r.info.Format, Data: buf[:0]}
 	n, timeNs, timed := r.handle.read(buf, len(buf)/size, pollTime)
-	// One look at the clock is much, at 70,000 packets a second.
+	// The clock is read only once, since there can be 70,000 packets a second.
 	now, before := time.Now(), r.polled
 	r.polled = now
 	switch {

@@ -16,8 +16,8 @@ import (
 const (
 	// slackHz is how far from the centre asked for a radio may land.
 	slackHz = 1000
-	// calmS after lock lets the filters and the DC correction follow.
-	calmS = 0.01
+	// settleS is the time after lock that the radio's filters and DC correction need to settle.
+	settleS = 0.01
 	// queueS is more than any driver's queue holds.
 	queueS       = 1
 	backlogBytes = 64 << 10
@@ -25,7 +25,7 @@ const (
 
 func (r *source) TunableHz() (lowHz, highHz float64) { return r.lowHz, r.highHz }
 
-// MarksRetunes trusts only UHD to stamp samples by the clock that it reads out.
+// MarksRetunes is true only for UHD, the one driver trusted to stamp samples with the clock that getHardwareTime reads.
 func (r *source) MarksRetunes() bool {
 	return r.device.Driver == "uhd" && r.locks && r.handle.device != nil && r.handle.hasClock()
 }
@@ -48,7 +48,7 @@ func (r *source) Tune(centerHz float64) (int64, error) {
 	if !c.stamped || aheadS < 0 || aheadS > queueS {
 		return c.next + int64(queueS*c.rateHz), nil
 	}
-	return max(c.next, c.stampAt+int64((aheadS+calmS)*c.rateHz)), nil
+	return max(c.next, c.stampAt+int64((aheadS+settleS)*c.rateHz)), nil
 }
 
 func (r *source) retune(centerHz float64) error {
@@ -66,8 +66,8 @@ func (r *source) retune(centerHz float64) error {
 	return r.setCenterRTL(centerHz, alone)
 }
 
-// dropBacklog passes over the samples in the driver's queue, which would make the
-// retune of a reader that is behind seem slower than the radio's.
+// dropBacklog discards the samples in the driver's queue. Otherwise a reader that is behind would see the old tuning for
+// longer than the radio takes to retune.
 func (r *source) dropBacklog() {
 	if cap(r.spare) < backlogBytes {
 		r.spare = make([]byte, backlogBytes)

@@ -43,7 +43,7 @@ func TestUSRPMarksARetuneByItsClock(t *testing.T) {
 	const behind = 200 * time.Millisecond
 	time.Sleep(behind)
 	tuner := source.(radio.Tuner)
-	if fresh, err := tuner.Tune(130e6); err != nil || !tuner.MarksRetunes() || float64(fresh) < (behind.Seconds()+calmS)*airband.RateHz {
+	if fresh, err := tuner.Tune(130e6); err != nil || !tuner.MarksRetunes() || float64(fresh) < (behind.Seconds()+settleS)*airband.RateHz {
 		t.Errorf("Tune = %d, %v, marked %v", fresh, err, tuner.MarksRetunes())
 	}
 }

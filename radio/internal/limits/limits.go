@@ -1,4 +1,3 @@
-// Package limits checks settings against what a radio offers, and words the refusals.
 package limits
 
 import (

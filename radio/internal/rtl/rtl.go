@@ -1,5 +1,3 @@
-// Package rtl knows what an RTL-SDR accepts, however it is reached. Its drivers
-// report success for settings that the dongle refuses, so they are checked here.
 package rtl
 
 import (

@@ -12,7 +12,7 @@ const (
 	lineHalfWidthHz = 25
 )
 
-// The random parts of a course draw on separate seeds.
+// The random parts of a trajectory draw on separate seeds.
 const (
 	wanderDraw = iota
 	loadDraw
@@ -24,18 +24,18 @@ const (
 	waveformDraw
 )
 
-// course says where an Interferer is, and when. It keeps no state, so the
-// samples and InterfererAt agree without one having to run the other.
-type course struct {
+// trajectory gives an Interferer's frequency, level and keying as pure functions of time. Synthesis and InterfererAt
+// therefore agree, without either having to run the other.
+type trajectory struct {
 	Interferer
 	seed uint64
 }
 
-// course returns that of Interferers[i], with the usual settings filled in.
-func (s *Scene) course(i int) course {
-	c := course{s.Interferers[i], subseed(subseed(s.Seed, interfererSeed), i)}
+// trajectory returns that of Interferers[i], with its kind's defaults filled in.
+func (s *Scene) trajectory(i int) trajectory {
+	c := trajectory{s.Interferers[i], subseed(subseed(s.Seed, interfererSeed), i)}
 	if !c.Kind.Bare() {
-		u := usual[c.Kind]
+		u := kindDefaults[c.Kind]
 		c.ModulationHz, c.Depth = cmp.Or(c.ModulationHz, u.ModulationHz), cmp.Or(c.Depth, u.Depth)
 		c.DeviationHz, c.WidthHz = cmp.Or(c.DeviationHz, u.DeviationHz), cmp.Or(c.WidthHz, u.WidthHz)
 		c.SweepHzPerS = cmp.Or(c.SweepHzPerS, u.SweepHzPerS)
@@ -44,59 +44,61 @@ func (s *Scene) course(i int) course {
 	return c
 }
 
-// knot returns value n of a random sequence, from 0 to 1.
-func knot(seed uint64, n int) float64 { return float64(mix(seed+uint64(n)*golden)>>11) / (1 << 53) }
+// hashUniform returns value n of a random sequence, from 0 to 1.
+func hashUniform(seed uint64, n int) float64 {
+	return float64(mix(seed+uint64(n)*splitMixGamma)>>11) / (1 << 53)
+}
 
-// meander is a smooth random curve between -1 and 1, with a knot at each whole x.
-func meander(seed uint64, x float64) float64 {
+// valueNoise is a smooth random curve between -1 and 1, which takes an independent value at each whole x.
+func valueNoise(seed uint64, x float64) float64 {
 	whole := math.Floor(x)
-	from, to, part := knot(seed, int(whole)), knot(seed, int(whole)+1), x-whole
+	from, to, part := hashUniform(seed, int(whole)), hashUniform(seed, int(whole)+1), x-whole
 	return 2*(from+(to-from)*part*part*(3-2*part)) - 1
 }
 
-func (c *course) draw(part, n int) float64 { return knot(subseed(c.seed, part), n) }
+func (c *trajectory) draw(part, n int) float64 { return hashUniform(subseed(c.seed, part), n) }
 
-func (c *course) lines() int { return c.Count + len(c.OffsetsHz) }
+func (c *trajectory) lineCount() int { return c.Count + len(c.OffsetsHz) }
 
 // lineHz returns the frequency of line n before it moves.
-func (c *course) lineHz(n int) float64 {
+func (c *trajectory) lineHz(n int) float64 {
 	if n < c.Count {
 		return c.FrequencyHz + float64(n)*c.SpacingHz
 	}
 	return c.FrequencyHz + c.OffsetsHz[n-c.Count]
 }
 
-func (c *course) lineDBHz(n int) float64 { return c.CN0DBHz - c.UnevenDB*c.draw(levelDraw, n) }
+func (c *trajectory) lineDBHz(n int) float64 { return c.CN0DBHz - c.UnevenDB*c.draw(levelDraw, n) }
 
 // shiftHz returns how far all lines have moved.
-func (c *course) shiftHz(timeS float64) float64 {
+func (c *trajectory) shiftHz(timeS float64) float64 {
 	sinceS := max(timeS-c.StartS, 0)
 	hz := c.DriftHzPerS * sinceS
 	if c.WarmUpHz != 0 {
 		hz += c.WarmUpHz * (1 - math.Exp(-sinceS/c.WarmUpS))
 	}
 	if c.WanderHz != 0 {
-		// A faster and smaller curve on top keeps the line from resting at each knot.
+		// A faster and smaller curve is added, since valueNoise alone comes to rest at each whole x.
 		seed, x := subseed(c.seed, wanderDraw), sinceS/c.WanderS
-		hz += c.WanderHz * (0.8*meander(seed, x) + 0.2*meander(^seed, 3.7*x+0.5))
+		hz += c.WanderHz * (0.8*valueNoise(seed, x) + 0.2*valueNoise(^seed, 3.7*x+0.5))
 	}
 	if c.LoadStepHz != 0 {
 		n := int(sinceS / c.LoadStepS)
 		atS := float64(n)*c.LoadStepS + c.draw(loadTimeDraw, n)*(c.LoadStepS-loadStepRiseS)
 		from, to := c.draw(loadDraw, n), c.draw(loadDraw, n+1)
-		hz += c.LoadStepHz * (2*(from+(to-from)*ease((sinceS-atS)/loadStepRiseS)) - 1)
+		hz += c.LoadStepHz * (2*(from+(to-from)*raisedCosine((sinceS-atS)/loadStepRiseS)) - 1)
 	}
 	return hz
 }
 
 // reachHz bounds shiftHz up to a time.
-func (c *course) reachHz(timeS float64) float64 {
+func (c *trajectory) reachHz(timeS float64) float64 {
 	return math.Abs(c.DriftHzPerS)*max(timeS-c.StartS, 0) + math.Abs(c.WarmUpHz) + c.WanderHz + c.LoadStepHz
 }
 
 // shiftsHz returns the least and the greatest shift between two times.
-func (c *course) shiftsHz(fromS, toS float64) (lowHz, highHz float64) {
-	// Steps of 10 ms follow the fastest wander. The cap bounds the cost of a long question.
+func (c *trajectory) shiftsHz(fromS, toS float64) (lowHz, highHz float64) {
+	// Steps of 10 ms follow the fastest wander. The cap bounds the cost of a long interval.
 	steps := min(math.Ceil((toS-fromS)/0.01), 2000)
 	lowHz = c.shiftHz(fromS)
 	highHz = lowHz
@@ -108,16 +110,15 @@ func (c *course) shiftsHz(fromS, toS float64) (lowHz, highHz float64) {
 }
 
 // flicker returns the amplitude that FlickerDB leaves.
-func (c *course) flicker(timeS float64) float64 {
+func (c *trajectory) flicker(timeS float64) float64 {
 	if c.FlickerDB == 0 {
 		return 1
 	}
-	return math.Exp(c.FlickerDB * math.Ln10 / 20 * meander(subseed(c.seed, flickerDraw), timeS))
+	return math.Exp(c.FlickerDB * math.Ln10 / 20 * valueNoise(subseed(c.seed, flickerDraw), timeS))
 }
 
-// spell returns the first time on the air that ends after timeS. Both ends are
-// infinite if there is none.
-func (c *course) spell(timeS float64) (fromS, toS float64) {
+// onInterval returns the first interval on the air that ends after timeS. Both ends are infinite if there is none.
+func (c *trajectory) onInterval(timeS float64) (fromS, toS float64) {
 	fromS, toS = c.StartS, endOf(c.StartS, c.DurationS)
 	if c.BurstS > 0 {
 		endS := toS
@@ -140,14 +141,14 @@ func (c *course) spell(timeS float64) (fromS, toS float64) {
 }
 
 // keying returns the amplitude, from 0 to 1, that the ramps leave.
-func (c *course) keying(timeS float64) float64 {
-	fromS, toS := c.spell(timeS)
-	return ease(min(timeS-fromS, toS-timeS) / c.RampS)
+func (c *trajectory) keying(timeS float64) float64 {
+	fromS, toS := c.onInterval(timeS)
+	return raisedCosine(min(timeS-fromS, toS-timeS) / c.RampS)
 }
 
 // halfWidthHz is how far to each side of a line its modulation shows. For FM
 // that is Carson's rule.
-func (c *course) halfWidthHz() float64 {
+func (c *trajectory) halfWidthHz() float64 {
 	switch c.Kind {
 	case SwitchingSupply:
 		return c.DeviationHz + 6*c.ModulationHz
@@ -180,7 +181,7 @@ func (c *course) halfWidthHz() float64 {
 }
 
 // sweepS returns how long a sweep takes, and the time from one to the next.
-func (c *course) sweepS() (lengthS, periodS float64) {
+func (c *trajectory) sweepS() (lengthS, periodS float64) {
 	lengthS = c.WidthHz / math.Abs(c.SweepHzPerS)
 	return lengthS, max(lengthS, c.PeriodS)
 }

@@ -5,13 +5,13 @@ import (
 	"math/rand/v2"
 )
 
-// radiator puts one Interferer into the frames of a synth.
-type radiator struct {
-	course
+// interfererEmitter puts one Interferer into the frames of a synth.
+type interfererEmitter struct {
+	trajectory
 	scene *Scene
 	rand  *rand.Rand
 	noise noise
-	teeth []tooth
+	lines []spectralLine
 	// reach is the number of bins to each side of a bare line.
 	reach int
 	// shared holds the envelope of all lines of a modulated kind. At 127 MHz the
@@ -19,32 +19,31 @@ type radiator struct {
 	shared *emitter
 }
 
-// tooth is one line of a radiator.
-type tooth struct{ frequencyHz, amplitude, turns float64 }
+type spectralLine struct{ frequencyHz, amplitude, turns float64 }
 
-// radiate puts Interferers[i] on the air.
-func (a *air) radiate(i int) {
-	c := a.scene.course(i)
+// addInterferer puts Interferers[i] on the air.
+func (a *air) addInterferer(i int) {
+	c := a.scene.trajectory(i)
 	seed := subseed(c.seed, waveformDraw)
-	r := &radiator{course: c, scene: a.scene, rand: newRand(seed), noise: noise(seed), reach: toneBins(c.CN0DBHz)}
+	r := &interfererEmitter{trajectory: c, scene: a.scene, rand: newRand(seed), noise: noise(seed), reach: toneBins(c.CN0DBHz)}
 	if c.Kind == SweptTone {
-		l := a.synth.lane(a.scene.RateHz)
-		m := &chirp{course: c, scene: a.scene, synth: a.synth, amplitude: a.level(c.CN0DBHz)}
-		a.synth.add(&emitter{everywhere: true, modulator: m, lane: l, endS: endOf(c.StartS, c.DurationS)})
+		l := a.synth.subrate(a.scene.RateHz)
+		m := &chirp{trajectory: c, scene: a.scene, synth: a.synth, amplitude: a.carrierAmplitude(c.CN0DBHz)}
+		a.synth.add(&emitter{everywhere: true, modulator: m, subrate: l, endS: endOf(c.StartS, c.DurationS)})
 		return
 	}
-	for n := range c.lines() {
-		r.teeth = append(r.teeth, tooth{c.lineHz(n), a.level(c.lineDBHz(n)), r.rand.Float64()})
+	for n := range c.lineCount() {
+		r.lines = append(r.lines, spectralLine{c.lineHz(n), a.carrierAmplitude(c.lineDBHz(n)), r.rand.Float64()})
 	}
 	if !c.Kind.Bare() && c.Kind != DigitalBlock {
-		l := a.synth.lane(2.5 * c.halfWidthHz())
-		r.shared = &emitter{lane: l, modulator: &keyer{course: &r.course, rand: r.rand, stepS: l.stepS, toS: math.Inf(-1)}}
+		l := a.synth.subrate(2.5 * c.halfWidthHz())
+		r.shared = &emitter{subrate: l, modulator: &keyer{trajectory: &r.trajectory, rand: r.rand, stepS: l.stepS, toS: math.Inf(-1)}}
 	}
-	a.synth.radiators = append(a.synth.radiators, r)
+	a.synth.interferers = append(a.synth.interferers, r)
 }
 
 // emit adds the frame at timeS to the bins.
-func (r *radiator) emit(s *synth, timeS float64) {
+func (r *interfererEmitter) emit(s *synth, timeS float64) {
 	hopS, middleS := float64(s.hop)/s.rateHz, timeS+float64(s.size)/s.rateHz/2
 	crystal, tunedHz := r.scene.ReceivedHz(1, middleS), r.scene.CenterHz+s.tunedHz
 	level := r.flicker(middleS)
@@ -54,8 +53,8 @@ func (r *radiator) emit(s *synth, timeS float64) {
 		}
 		shiftHz := r.shiftHz(timeS)
 		e.driftHzPerS = (r.shiftHz(timeS+hopS) - shiftHz) / hopS
-		for i := range r.teeth {
-			t := &r.teeth[i]
+		for i := range r.lines {
+			t := &r.lines[i]
 			e.offsetHz, e.turns = (t.frequencyHz+shiftHz)*crystal-tunedHz, t.turns
 			if math.Abs(e.offsetHz) < s.reachHz+r.halfWidthHz() {
 				s.place(e, e.offsetHz, level*t.amplitude, true)
@@ -73,8 +72,8 @@ func (r *radiator) emit(s *synth, timeS float64) {
 		// A Lorentzian line's phase walks by 2π·linewidth radians² a second.
 		shiftHz += r.rand.NormFloat64() * math.Sqrt(r.LinewidthHz/(2*math.Pi*hopS))
 	}
-	for i := range r.teeth {
-		t := &r.teeth[i]
+	for i := range r.lines {
+		t := &r.lines[i]
 		offsetHz := (t.frequencyHz+shiftHz)*crystal - tunedHz
 		if r.Kind == DigitalBlock {
 			s.block(offsetHz, r.WidthHz, level*t.amplitude, &r.noise)
@@ -89,7 +88,7 @@ func (r *radiator) emit(s *synth, timeS float64) {
 
 // keyer switches an interferer's waveform on and off, and starts a new one with each burst.
 type keyer struct {
-	course     *course
+	trajectory *trajectory
 	rand       *rand.Rand
 	stepS      float64
 	fromS, toS float64
@@ -97,13 +96,13 @@ type keyer struct {
 }
 
 //go:norace
-func (k *keyer) modulate(dst []complex64, timeS float64) (sounding bool) {
+func (k *keyer) modulate(dst []complex64, timeS float64) (nonZero bool) {
 	clear(dst)
 	lastS := timeS + float64(len(dst))*k.stepS
 	for i := range dst {
 		now := timeS + float64(i)*k.stepS
 		if now >= k.toS {
-			k.fromS, k.toS = k.course.spell(now)
+			k.fromS, k.toS = k.trajectory.onInterval(now)
 			k.waveform = nil
 		}
 		if k.fromS > lastS {
@@ -112,27 +111,27 @@ func (k *keyer) modulate(dst []complex64, timeS float64) (sounding bool) {
 			continue
 		}
 		if k.waveform == nil {
-			k.waveform = k.course.newWaveform(k.rand, k.stepS)
+			k.waveform = k.trajectory.newWaveform(k.rand, k.stepS)
 		}
 		v := complex64(k.waveform.next())
-		if edgeS := min(now-k.fromS, k.toS-now); edgeS < k.course.RampS {
-			v = scaled(v, float32(ease(edgeS/k.course.RampS)))
+		if edgeS := min(now-k.fromS, k.toS-now); edgeS < k.trajectory.RampS {
+			v = scaled(v, float32(raisedCosine(edgeS/k.trajectory.RampS)))
 		}
-		dst[i], sounding = v, true
+		dst[i], nonZero = v, true
 	}
-	return sounding
+	return nonZero
 }
 
 // chirp makes a SweptTone, at the full rate and only while it is in the span.
 type chirp struct {
-	course
+	trajectory
 	scene            *Scene
 	synth            *synth
 	amplitude, turns float64
 }
 
 //go:norace
-func (c *chirp) modulate(dst []complex64, timeS float64) (sounding bool) {
+func (c *chirp) modulate(dst []complex64, timeS float64) (nonZero bool) {
 	clear(dst)
 	rateHz, endS := c.scene.RateHz, endOf(c.StartS, c.DurationS)
 	lengthS, periodS := c.sweepS()
@@ -143,7 +142,7 @@ func (c *chirp) modulate(dst []complex64, timeS float64) (sounding bool) {
 	for n := max(math.Floor((timeS-c.StartS)/periodS), 0); ; n++ {
 		beginS := c.StartS + n*periodS
 		if sample(beginS) == len(dst) {
-			return sounding
+			return nonZero
 		}
 		from, to := sample(beginS+enterS), sample(min(beginS+leaveS, endS))
 		if from >= to {
@@ -158,6 +157,6 @@ func (c *chirp) modulate(dst []complex64, timeS float64) (sounding bool) {
 			step *= curve
 		}
 		_, c.turns = math.Modf(c.turns + first*count + bend*count*(count-1)/2)
-		sounding = true
+		nonZero = true
 	}
 }

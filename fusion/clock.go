@@ -7,49 +7,49 @@ import (
 )
 
 const (
-	// mostSkewS is the largest error of a clock that is looked for.
+	// mostSkewS is the largest clock error that is searched for.
 	mostSkewS = 5
-	// Two accounts of one sharp call differ in length by less than sameLengthS.
+	// Two stations' measurements of one well-timed call differ in duration by less than sameLengthS.
 	sameLengthS = 0.1
-	// Clocks within closeS of each other need no special care.
-	closeS = 0.3
+	// Clocks within alignedS of each other are taken to agree, so calls are matched by their times alone.
+	alignedS = 0.3
 	// clockSamples is the number of shared calls that an offset rests on.
 	clockSamples = 5
-	// A station that shares none of patientCalls sharp calls has nobody to be compared with.
-	patientCalls = 20
+	// After mostUnsharedCalls well-timed calls that no other station heard, a clock is accepted as it is.
+	mostUnsharedCalls = 20
 )
 
-// clock is what is known of a station's time.
+// clock estimates a station's clock error from the calls that it shares with other stations.
 type clock struct {
 	// offsetS is how far it is ahead of the others.
-	offsetS float64
-	samples []float64
-	synced  bool
-	// lagS is about the least by which its reports have trailed the combiner's time.
+	offsetS  float64
+	offsetsS []float64
+	synced   bool
+	// lagS tracks the smallest delay from the end of one of its reports to the combiner's time.
 	lagS     float64
 	unshared int
 }
 
-func (k *clock) settled() bool { return k.synced || k.unshared > patientCalls }
+func (k *clock) settled() bool { return k.synced || k.unshared > mostUnsharedCalls }
 
-// tick takes the jump between two reports, and how late the second seems.
-func (k *clock) tick(jumpS, lagS float64) {
+// noteReport takes the step in the station's time since its previous report, and this report's apparent delay.
+func (k *clock) noteReport(jumpS, lagS float64) {
 	const creepS = 0.01
-	if math.Abs(jumpS) > closeS {
-		// The clock may have been set.
-		k.samples, k.synced, k.unshared, k.lagS = nil, false, 0, lagS
+	if math.Abs(jumpS) > alignedS {
+		// The clock may have been stepped, so the estimate starts again.
+		k.offsetsS, k.synced, k.unshared, k.lagS = nil, false, 0, lagS
 	}
 	if k.lagS < -1e6 {
-		// The combiner had not been told the time.
+		// The previous delay was measured before the first Advance, when the combiner's time was still 0.
 		k.lagS = lagS
 	}
 	k.lagS = min(k.lagS+creepS, lagS)
 }
 
-func (k *clock) sample(offsetS float64) {
-	k.samples = append(k.samples[max(0, len(k.samples)-clockSamples+1):], offsetS)
-	middle, agreeing := median(slices.Clone(k.samples)), 0
-	for _, v := range k.samples {
+func (k *clock) addOffset(offsetS float64) {
+	k.offsetsS = append(k.offsetsS[max(0, len(k.offsetsS)-clockSamples+1):], offsetS)
+	middle, agreeing := median(slices.Clone(k.offsetsS)), 0
+	for _, v := range k.offsetsS {
 		if math.Abs(v-middle) < sameLengthS {
 			agreeing++
 		}
@@ -77,34 +77,34 @@ func (c *Combiner) mayDiffer(a, b *station, apartS float64) bool {
 	return !(a.settled() && b.settled()) && (!together || apartS < 2*jitterS)
 }
 
-// twin finds a piece's track where the clocks cannot be trusted, by its length.
-// It asks to wait while the lengths may yet prove equal.
-func (c *Combiner) twin(p *piece) (best *track, wait bool) {
-	if !p.whole() {
+// matchByDuration finds a call's track when the stations' clocks may disagree, by comparing durations, which clock offsets
+// do not affect. It returns wait while a call is still on air and the durations may yet prove equal.
+func (c *Combiner) matchByDuration(p *stationCall) (best *track, wait bool) {
+	if !p.hasTrueEdges() {
 		return nil, false
 	}
-	// Recordings can wait for a call's length, which tells it from its neighbours in time.
+	// Recordings are in no hurry, so wait for the call to end: its duration tells it from the calls around it.
 	if c.config.Recorded && p.open() && p.DurationS < lostS && !p.station.settled() {
 		return nil, true
 	}
-	e, bestS := p.extent(), float64(mostSkewS)
+	e, bestS := p.interval(), float64(mostSkewS)
 	for _, t := range c.channels[p.Index].tracks {
 		apartS := math.Abs(e.fromS - t.fromS)
 		if apartS > mostSkewS {
 			continue
 		}
-		if apartS < closeS && (t.retired || t.lead == nil || !p.Ended || !t.lead.Ended || math.Abs(p.DurationS-t.lead.DurationS) < sameLengthS) {
+		if apartS < alignedS && (t.retired || t.strongest == nil || !p.Ended || !t.strongest.Ended || math.Abs(p.DurationS-t.strongest.DurationS) < sameLengthS) {
 			if t.retired || t.has(p.station) {
 				return nil, false
 			}
 			return t, false
 		}
-		if t.retired || t.lead == nil || !t.lead.whole() || t.has(p.station) || !c.mayDiffer(p.station, t.lead.station, apartS) {
+		if t.retired || t.strongest == nil || !t.strongest.hasTrueEdges() || t.has(p.station) || !c.mayDiffer(p.station, t.strongest.station, apartS) {
 			continue
 		}
 		// A call on air is reported as lasting until its end is noticed.
 		const overrunS = 0.5
-		q := t.lead
+		q := t.strongest
 		longerS := p.DurationS - q.DurationS
 		switch {
 		case p.Ended && q.Ended && math.Abs(longerS) < sameLengthS, p.open() && q.open() && t.overlapS(e) > 0:
@@ -116,17 +116,17 @@ func (c *Combiner) twin(p *piece) (best *track, wait bool) {
 		}
 	}
 	if best != nil {
-		p.anchor = cmp.Or(best.lead.anchor, best.lead)
+		p.startsWith = cmp.Or(best.strongest.startsWith, best.strongest)
 	}
 	return best, wait && best == nil
 }
 
-// skewS returns how much later most stations' clocks put a track than that of the first to report it.
+// skewS returns the median correction to a track's start, which is otherwise on the clock of its first reporter.
 func (t *track) skewS() float64 {
 	var skews []float64
-	for _, p := range t.pieces {
-		if p.whole() {
-			skews = append(skews, p.StartS-p.station.offsetS-p.extent().fromS)
+	for _, p := range t.calls {
+		if p.hasTrueEdges() {
+			skews = append(skews, p.StartS-p.station.offsetS-p.interval().fromS)
 		}
 	}
 	if skews == nil {
@@ -137,9 +137,9 @@ func (t *track) skewS() float64 {
 
 // compareClocks learns offsets from the stations that heard the whole of a call.
 func (c *Combiner) compareClocks(t *track) {
-	var alike, synced []*piece
-	for _, p := range t.pieces {
-		if p.whole() && math.Abs(p.DurationS-t.lead.DurationS) < sameLengthS {
+	var alike, synced []*stationCall
+	for _, p := range t.calls {
+		if p.hasTrueEdges() && math.Abs(p.DurationS-t.strongest.DurationS) < sameLengthS {
 			if alike = append(alike, p); p.station.synced {
 				synced = append(synced, p)
 			}
@@ -154,19 +154,19 @@ func (c *Combiner) compareClocks(t *track) {
 	if synced == nil {
 		synced = alike
 	}
-	startS := func(p *piece) float64 { return p.StartS - p.station.offsetS }
-	slices.SortFunc(synced, func(a, b *piece) int { return cmp.Compare(startS(a), startS(b)) })
-	// Between two, the one nearer the combiner's own time is right.
-	reference := slices.MinFunc(synced[(len(synced)-1)/2:len(synced)/2+1], func(a, b *piece) int {
+	startS := func(p *stationCall) float64 { return p.StartS - p.station.offsetS }
+	slices.SortFunc(synced, func(a, b *stationCall) int { return cmp.Compare(startS(a), startS(b)) })
+	// The reference is the median start. Of two middle ones, it is that of the station nearer the combiner's own time.
+	reference := slices.MinFunc(synced[(len(synced)-1)/2:len(synced)/2+1], func(a, b *stationCall) int {
 		return cmp.Or(cmp.Compare(math.Round(math.Abs(a.station.lagS)), math.Round(math.Abs(b.station.lagS))), cmp.Compare(a.station.name, b.station.name))
 	})
 	trueS := startS(reference)
 	for _, p := range alike {
-		p.station.sample(p.StartS - trueS)
+		p.station.addOffset(p.StartS - trueS)
 	}
 }
 
-// centreClocks keeps the common time on the median station's.
+// centreClocks shifts all offsets so that their median is zero, which keeps the common time from drifting.
 func (c *Combiner) centreClocks() {
 	var offsets []float64
 	for _, s := range c.stations {
@@ -181,8 +181,8 @@ func (c *Combiner) centreClocks() {
 	for _, s := range c.stations {
 		if s.synced {
 			s.offsetS -= middle
-			for i := range s.samples {
-				s.samples[i] -= middle
+			for i := range s.offsetsS {
+				s.offsetsS[i] -= middle
 			}
 		}
 	}

@@ -18,7 +18,7 @@ const (
 	defaultWaitS = 0.6
 	// A station that has sent nothing for silentS is no longer waited for, and its calls on air are cut after lostS.
 	silentS, lostS = 3, 10
-	// mostCoverages bounds what is remembered of where a station listened.
+	// mostCoverages bounds the history of which channels a station watched.
 	mostCoverages = 256
 )
 
@@ -35,7 +35,7 @@ type Config struct {
 	FalseAlarmsPerHour float64
 	WaitS              float64
 	Transmitters       []Transmitter
-	// Recorded says that when a report arrives tells nothing of its station's clock.
+	// Recorded says that the reports come from recordings, so their times of arrival say nothing about the clocks.
 	Recorded bool
 }
 
@@ -52,18 +52,18 @@ type Combiner struct {
 	// transmitters holds the known ones by channel.
 	transmitters map[int][]Transmitter
 
-	// nowS is the latest time given to Advance. Every prompt station has reported up to heardToS.
-	nowS, heardToS, reviewedS float64
-	// waiting holds the calls that have no track yet, and ended those yet to be judged.
-	waiting, ended []*piece
+	// nowS is the latest time given to Advance. Every prompt station has reported up to reportedToS.
+	nowS, reportedToS, reviewedS float64
+	// waiting holds the calls that have no track yet, and ended those that noteLoneCalls has yet to check.
+	waiting, ended []*stationCall
 	// active holds the tracks that can still change, and past the others, oldest first.
 	active, past []*track
 	pool         pool
-	labels       int
+	agreedCalls  int
 	lastID       uint64
 	flushing     bool
-	// faintLabels has a bit for each kept label that only hints found.
-	faintLabels uint64
+	// hintOnlyCalls has a bit for each remembered agreed call that no station declared and only pooled hints found.
+	hintOnlyCalls uint64
 }
 
 // fusedChannel is what is kept for each channel of the plan.
@@ -71,36 +71,36 @@ type fusedChannel struct {
 	// tracks are in order of creation.
 	tracks []*track
 	onAir  int
-	// It has been observed up to observedToS, last by a report that came at seenS.
+	// Observed time is credited up to observedToS. The latest report that covered it came from seenBy at seenS.
 	observedToS, seenS float64
 	seenBy             *station
-	// observedS, busyS and localS are not yet in the ledger. spareS is the observed time that was not busy.
-	observedS, busyS, localS, spareS float64
+	// observedS, busyS and stationBusyS (the stations' mean busy time) are not yet in the ledger. idleS is the observed
+	// time not yet counted as busy, which keeps late reports from taking occupancy above 100%.
+	observedS, busyS, stationBusyS, idleS float64
 	// provisionalAtS is the latest Advance at which a station was waiting for a verdict there.
 	provisionalAtS float64
 	visits
 	conditions
 }
 
-// station is what is known of one station.
 type station struct {
 	name     string
 	position *Position
 	cluster  int
-	// toS ends its latest report, which came at seenS.
+	// Its latest report ended at toS on its own clock, and arrived at seenS on the combiner's.
 	toS, seenS float64
 	coverage   []coverage
 	watched    int
-	onAir      map[uint64]*piece
+	onAir      map[uint64]*stationCall
 	// provisional holds the channels of the calls in its latest report that may yet be withdrawn.
 	provisional []int
 	// latest holds its last call on each channel.
-	latest map[int]*piece
+	latest map[int]*stationCall
 	clock
-	record
+	reputation
 }
 
-// coverage is a stretch of a station's clock in which it watched the same runs of channels.
+// coverage is an interval, on a station's own clock, in which it watched the same runs of channels.
 type coverage struct {
 	fromS, toS float64
 	runs       [][2]int
@@ -146,8 +146,8 @@ func NewCombiner(config Config) (*Combiner, error) {
 	return c, nil
 }
 
-// weighs reports whether the rule weighs evidence, rather than counting votes.
-func (c *Combiner) weighs() bool { return c.config.Rule == "soft" || c.network != nil }
+// poolsHints reports whether the rule adds up weak evidence (soft fusion), rather than counting votes.
+func (c *Combiner) poolsHints() bool { return c.config.Rule == "soft" || c.network != nil }
 
 func (c *Combiner) channelAt(frequencyHz float64) (int, bool) {
 	plan := c.config.Plan
@@ -155,7 +155,7 @@ func (c *Combiner) channelAt(frequencyHz float64) (int, bool) {
 	return i, math.Abs(plan.Channels[i].FrequencyHz-frequencyHz) <= plan.WidthHz(frequencyHz)/2+1
 }
 
-// Relist names and marks the channels as listed has them, and returns the new plan.
+// Relist applies a new channel list's names and flags to the plan, and returns the new plan.
 func (c *Combiner) Relist(listed []band.Channel) *band.Plan {
 	c.config.Plan = c.config.Plan.Relist(listed)
 	return c.config.Plan
@@ -180,25 +180,25 @@ func (c *Combiner) clusterOf(name string) int {
 func (c *Combiner) Add(r Report) {
 	s := c.byName[r.Station]
 	if s == nil {
-		s = &station{name: r.Station, cluster: c.clusterOf(r.Station), onAir: map[uint64]*piece{}, latest: map[int]*piece{}}
+		s = &station{name: r.Station, cluster: c.clusterOf(r.Station), onAir: map[uint64]*stationCall{}, latest: map[int]*stationCall{}}
 		s.health = Healthy
 		c.byName[r.Station], c.stations = s, append(c.stations, s)
 	}
-	s.tick(r.FromS-s.toS, c.nowS-r.ToS)
+	s.noteReport(r.FromS-s.toS, c.nowS-r.ToS)
 	s.toS, s.seenS, s.position = r.ToS, c.nowS, nil
 	if r.Position != nil {
 		s.position = new(*r.Position)
 	}
-	c.cover(s, &r)
+	c.addCoverage(s, &r)
 	c.addCalls(s, &r)
 	c.addConditions(s, &r)
-	if c.weighs() {
+	if c.poolsHints() {
 		c.addHints(s, &r)
 	}
 }
 
-// cover notes where a station listened, and credits the time that nobody else has.
-func (c *Combiner) cover(s *station, r *Report) {
+// addCoverage records which channels a station watched, and credits observed time that no other station has covered.
+func (c *Combiner) addCoverage(s *station, r *Report) {
 	channels := c.config.Plan.Channels
 	first := func(hz float64) int {
 		i, _ := slices.BinarySearchFunc(channels, hz, func(c band.Channel, hz float64) int { return cmp.Compare(c.FrequencyHz, hz) })
@@ -229,7 +229,7 @@ func (c *Combiner) cover(s *station, r *Report) {
 	}
 	for _, run := range runs {
 		for i := run[0]; i < run[1]; i++ {
-			if ch := &c.channels[i]; !c.reaches(s, i) {
+			if ch := &c.channels[i]; !c.inCoverage(s, i) {
 				if ch.seenBy == s {
 					ch.seenS = math.Inf(-1)
 				}
@@ -243,8 +243,9 @@ func (c *Combiner) cover(s *station, r *Report) {
 	}
 }
 
-// reaches reports whether a station's silence on a channel means anything: B0, and not B2 or B3.
-func (c *Combiner) reaches(s *station, channel int) bool {
+// inCoverage reports whether a station could hear one of a channel's known transmitters, if there are any. Only then is its
+// silence evidence that the channel is idle.
+func (c *Combiner) inCoverage(s *station, channel int) bool {
 	if s.position == nil || len(c.transmitters) == 0 {
 		return true
 	}
@@ -259,36 +260,35 @@ func (c *Combiner) listened(s *station, channel int, fromS, toS float64) bool {
 			break
 		}
 		if v.fromS-s.offsetS <= toS && slices.ContainsFunc(v.runs, func(run [2]int) bool { return channel >= run[0] && channel < run[1] }) {
-			return c.reaches(s, channel)
+			return c.inCoverage(s, channel)
 		}
 	}
 	return false
 }
 
-// Advance decides what can be decided at nowS, in Unix seconds. It returns the
-// starts and ends, and a ledger of states and of the seconds accrued since the
-// last call, which is indexed as the plan and valid until the next.
+// Advance decides what can be decided at nowS, in Unix seconds. It returns the calls that started or ended, and each
+// channel's state and time since the last Advance. That ledger is indexed as the plan, and the next Advance reuses it.
 func (c *Combiner) Advance(nowS float64) ([]Call, []event.Tally) {
-	c.heardToS = nowS
+	c.reportedToS = nowS
 	for _, s := range c.stations {
 		// Reports may come before the first Advance.
 		if s.seenS = cmp.Or(s.seenS, nowS); nowS-s.seenS < silentS {
-			c.heardToS = min(c.heardToS, s.toS-s.offsetS)
+			c.reportedToS = min(c.reportedToS, s.toS-s.offsetS)
 		} else if nowS-s.seenS > lostS {
 			s.cut()
 		}
 	}
-	c.nowS, c.heardToS = nowS, max(c.heardToS, nowS-c.config.WaitS)
+	c.nowS, c.reportedToS = nowS, max(c.reportedToS, nowS-c.config.WaitS)
 	c.review()
 	for _, t := range c.active {
 		if !t.closed && len(c.waiting) > 0 {
 			c.measure(t)
 		}
 	}
-	c.waiting = slices.DeleteFunc(c.waiting, c.place)
+	c.waiting = slices.DeleteFunc(c.waiting, c.assignTrack)
 	c.weighHints()
 	events := c.decide()
-	c.judgeCalls()
+	c.noteLoneCalls()
 	c.markProvisional()
 	for i := range c.channels {
 		ch, state := &c.channels[i], event.Unknown
@@ -297,25 +297,25 @@ func (c *Combiner) Advance(nowS float64) ([]Call, []event.Tally) {
 		} else if nowS-ch.seenS < silentS || nowS < ch.idleToS {
 			state = event.Idle
 		}
-		ch.spareS += ch.observedS
-		busyS := max(0, min(ch.busyS, ch.spareS))
-		observedS := ch.observedS + ch.lookedS
-		c.ledger[i] = event.Tally{State: state, ObservedS: observedS, BusyS: busyS + ch.lookedBusyS, QuickBusyS: ch.localS + ch.lookedBusyS, LevelS: observedS}
+		ch.idleS += ch.observedS
+		busyS := max(0, min(ch.busyS, ch.idleS))
+		observedS := ch.observedS + ch.visitedS
+		c.ledger[i] = event.Tally{State: state, ObservedS: observedS, BusyS: busyS + ch.visitedBusyS, QuickBusyS: ch.stationBusyS + ch.visitedBusyS, LevelS: observedS}
 		c.describeCondition(ch, &c.ledger[i])
-		ch.lookedS, ch.lookedBusyS = 0, 0
-		ch.spareS, ch.busyS, ch.observedS, ch.localS = ch.spareS-busyS, min(ch.busyS-busyS, lostS), 0, 0
+		ch.visitedS, ch.visitedBusyS = 0, 0
+		ch.idleS, ch.busyS, ch.observedS, ch.stationBusyS = ch.idleS-busyS, min(ch.busyS-busyS, lostS), 0, 0
 	}
 	return events, c.ledger
 }
 
-// markProvisional keeps a channel from reading idle while a station waits for its
-// verdict on a call, under the rules by which one station's call can stand.
+// markProvisional keeps a channel from reading idle while a station awaits its verdict on a call there. It applies only
+// under the rules that accept a call from a single station.
 func (c *Combiner) markProvisional() {
-	if c.config.Rule != "or" && !c.weighs() {
+	if c.config.Rule != "or" && !c.poolsHints() {
 		return
 	}
 	for _, s := range c.stations {
-		if !s.lying() && c.current(s) {
+		if !s.distrusted() && c.current(s) {
 			for _, channel := range s.provisional {
 				c.channels[channel].provisionalAtS = c.nowS
 			}

@@ -253,7 +253,7 @@ func TestACopyIsRedundant(t *testing.T) {
 	}
 }
 
-func TestTheSameNoiseTwiceIsOneWitness(t *testing.T) {
+func TestTheSameNoiseTwiceCountsOnce(t *testing.T) {
 	twin := site{hints: func(toS float64) []event.Hint {
 		hints := []event.Hint{{FrequencyHz: channelHz(int(4 * toS)), LengthS: 1, Sigmas: 3.2}}
 		if toS == 20 {
@@ -289,11 +289,11 @@ func TestFusionKnownAnswers(t *testing.T) {
 	if got := KOfN(2, 3, 0.9); math.Abs(got-0.972) > 1e-9 {
 		t.Errorf("2 of 3 gives %v", got)
 	}
-	// One hint's surprise is the chance of so strong a hint.
-	if got := Surprise([]float64{SigmasAt(1e-6)}, 1, nil); math.Abs(got+math.Log(1e-6)) > 1e-6 {
-		t.Errorf("surprise %v", got)
+	// One hint's surprisal is the chance of so strong a hint.
+	if got := Surprisal([]float64{SigmasAt(1e-6)}, 1, nil); math.Abs(got+math.Log(1e-6)) > 1e-6 {
+		t.Errorf("surprisal %v", got)
 	}
-	// In noise, a surprise of s is reached with chance e^-s, however many listen.
+	// In noise, a surprisal of s is reached with chance e^-s, however many listen.
 	rng := rand.New(rand.NewPCG(5, 5))
 	const draws, chance, listening = 20_000, 0.01, 200
 	alarms := 0
@@ -304,7 +304,7 @@ func TestFusionKnownAnswers(t *testing.T) {
 				sigmas = append(sigmas, SigmasAt(u))
 			}
 		}
-		if len(sigmas) > 1 && Surprise(sigmas, listening, nil) > -math.Log(chance) {
+		if len(sigmas) > 1 && Surprisal(sigmas, listening, nil) > -math.Log(chance) {
 			alarms++
 		}
 	}

@@ -5,7 +5,7 @@ import "sensed/detect/event"
 const (
 	// A report carries reportConditions channels in turn, so that its size does not grow with the span.
 	reportConditions = 64
-	// conditionS is how long a condition stands. A turn of the whole airband takes 9 s.
+	// conditionS is how long a reported condition stays valid. Cycling through the whole airband takes 9 s.
 	conditionS = 20
 )
 
@@ -18,7 +18,7 @@ type Condition struct {
 	Spur, Overloaded, Jammed bool
 }
 
-// note takes a tally in. While a hopping radio is away, what it last found stands.
+// note updates the condition from a tally. While a hopping radio is tuned elsewhere, the previous condition is kept.
 func (c *Condition) note(frequencyHz float64, t *event.Tally, hopped bool) {
 	unknown := t.State == event.Unknown
 	if hopped && unknown && t.Reason == event.NotTuned {
@@ -30,7 +30,7 @@ func (c *Condition) note(frequencyHz float64, t *event.Tally, hopped bool) {
 	}
 }
 
-// nextConditions returns those of the channels whose turn it is, and of which there is something to say.
+// nextConditions returns the next channels' conditions in rotation, and skips channels with nothing to report.
 func (r *Reporter) nextConditions() (list []Condition) {
 	for ; r.turn < len(r.conditions) && len(list) < reportConditions; r.turn++ {
 		if c := r.conditions[r.turn]; c != (Condition{FrequencyHz: c.FrequencyHz}) {
@@ -43,16 +43,16 @@ func (r *Reporter) nextConditions() (list []Condition) {
 	return list
 }
 
-// conditions is what the stations have lately said of a channel. Each part stands until its time.
+// conditions holds the stations' recent reports about a channel. Each part expires at its own time.
 type conditions struct {
-	// sensitivityDBHz is the best, which is that of keenest.
+	// sensitivityDBHz is the best that any station reported, and mostSensitive is that station.
 	sensitivityDBHz, sensitivityToS float64
-	keenest                         *station
+	mostSensitive                   *station
 	spurToS                         float64
-	// reason is why hindered cannot hear it.
-	reason    event.UnknownReason
-	reasonToS float64
-	hindered  *station
+	// reason is why the station reasonFrom cannot hear the channel.
+	reason     event.UnknownReason
+	reasonToS  float64
+	reasonFrom *station
 }
 
 func (c *Combiner) addConditions(s *station, r *Report) {
@@ -69,16 +69,16 @@ func (c *Combiner) addConditions(s *station, r *Report) {
 		if said.Spur {
 			ch.spurToS = untilS
 		}
-		if said.SensitivityDBHz > 0 && (ch.keenest == s || c.nowS >= ch.sensitivityToS || said.SensitivityDBHz < ch.sensitivityDBHz) {
-			ch.sensitivityDBHz, ch.sensitivityToS, ch.keenest = said.SensitivityDBHz, untilS, s
+		if said.SensitivityDBHz > 0 && (ch.mostSensitive == s || c.nowS >= ch.sensitivityToS || said.SensitivityDBHz < ch.sensitivityDBHz) {
+			ch.sensitivityDBHz, ch.sensitivityToS, ch.mostSensitive = said.SensitivityDBHz, untilS, s
 		}
 		switch {
 		case said.Overloaded:
-			ch.reason, ch.reasonToS, ch.hindered = event.Overloaded, untilS, s
+			ch.reason, ch.reasonToS, ch.reasonFrom = event.Overloaded, untilS, s
 		case said.Jammed:
-			ch.reason, ch.reasonToS, ch.hindered = event.Jammed, untilS, s
-		case ch.hindered == s:
-			ch.hindered = nil
+			ch.reason, ch.reasonToS, ch.reasonFrom = event.Jammed, untilS, s
+		case ch.reasonFrom == s:
+			ch.reasonFrom = nil
 		}
 	}
 }
@@ -89,12 +89,12 @@ func (c *Combiner) current(s *station) bool { return c.nowS-(s.toS-s.offsetS) < 
 // describeCondition fills in a tally's reason, spur and sensitivity.
 func (c *Combiner) describeCondition(ch *fusedChannel, t *event.Tally) {
 	t.Spur = c.nowS < ch.spurToS
-	if c.nowS < ch.sensitivityToS && c.current(ch.keenest) {
+	if c.nowS < ch.sensitivityToS && c.current(ch.mostSensitive) {
 		t.SensitivityDBHz = float32(ch.sensitivityDBHz)
 	}
 	switch {
 	case t.State != event.Unknown:
-	case ch.hindered != nil && c.nowS < ch.reasonToS && c.current(ch.hindered):
+	case ch.reasonFrom != nil && c.nowS < ch.reasonToS && c.current(ch.reasonFrom):
 		t.Reason = ch.reason
 	case ch.seenBy != nil && !c.current(ch.seenBy):
 		t.Reason = event.NoSamples

@@ -1,7 +1,6 @@
-// Package fusion joins what stations hear into one picture.
+// Package fusion combines what several stations hear, to find calls that none finds alone and to outvote faulty ones.
 //
-// In go the Reports that a Reporter gathers at each station. A Combiner matches
-// the calls in them, pools their hints, aligns their clocks and judges the
-// stations. Out come fused calls, whose times are in Unix seconds, and each
-// channel's time. It never sees IQ, and has no goroutines or clocks.
+// A Reporter at each station gathers its calls and its hints (peaks too weak to declare) into Reports. A Combiner
+// matches the calls, adds up the hints, aligns the stations' clocks and judges their health. It returns fused calls,
+// in Unix seconds, and each channel's busy and observed time. It never sees IQ, and has no goroutines or clocks.
 package fusion

@@ -91,7 +91,7 @@ func (t Transmitter) covers(p Position) bool {
 // Hypothesis is one of the four cases of Eappen, Shankar and Nilavalan (2021).
 type Hypothesis uint8
 
-// Only B0 is an opportunity. B2 and B3 both give noise, and so read as unknown.
+// Only B0 is a spectrum opportunity. Under B2 and B3 the station hears noise either way, so the channel reads unknown.
 const (
 	B0 Hypothesis = iota // covered, idle
 	B1                   // covered, active

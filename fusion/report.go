@@ -16,7 +16,7 @@ const ReportS = 0.25
 // mostReportHints bounds a report. Later hints are left out.
 const mostReportHints = 1024
 
-// Report is what one station says of one stretch of its own clock. All times are Unix seconds.
+// Report is what one station observed in one interval of its own clock. All times are Unix seconds.
 type Report struct {
 	Station    string
 	FromS, ToS float64
@@ -42,7 +42,7 @@ type Span struct {
 type Call struct {
 	event.Transmission
 	Ended bool
-	// Hopped says that its radio hops, so that it lasts only until it was last seen.
+	// Hopped says that it came from a hopping radio, so its duration runs only up to the visit that last saw it.
 	Hopped bool
 }
 
@@ -55,7 +55,7 @@ type Reporter struct {
 	onAir    map[uint64]Call
 	channels []band.Channel
 	// observed and conditions are indexed as channels. The next report's conditions begin at turn.
-	observed   []look
+	observed   []channelTime
 	conditions []Condition
 	turn       int
 	// hopping holds, by radio, what it hops over, and hopped the same in one list.
@@ -63,8 +63,8 @@ type Reporter struct {
 	hopped  []Span
 }
 
-// look is what a channel has brought since the last report.
-type look struct {
+// channelTime is a channel's observed and busy time since the last report.
+type channelTime struct {
 	Visit
 	watched bool
 }
@@ -90,18 +90,18 @@ func (r *Reporter) revisitS(frequencyHz float64) float64 {
 	return 0
 }
 
-// Listen notes what a ledger, indexed as channels, says was watched.
+// Listen adds a ledger's observed time and conditions to the next report. The ledger is indexed as channels.
 func (r *Reporter) Listen(channels []band.Channel, ledger []event.Tally) {
 	if len(channels) != len(r.channels) || len(channels) > 0 && channels[0].FrequencyHz != r.channels[0].FrequencyHz {
-		r.channels, r.observed, r.conditions = channels, make([]look, len(channels)), make([]Condition, len(channels))
+		r.channels, r.observed, r.conditions = channels, make([]channelTime, len(channels)), make([]Condition, len(channels))
 	}
 	for i := range ledger {
 		t, l, hz := &ledger[i], &r.observed[i], channels[i].FrequencyHz
 		hopped := r.revisitS(hz) > 0
 		l.ObservedS += t.ObservedS
 		l.BusyS += t.BusyS
-		// A provisional call holds its channel's time back. A hub counts a parked
-		// radio's time by the stretches of its reports, so it must not miss these.
+		// A tally shows no observed time during a provisional call. The hub credits a parked radio with the whole interval
+		// of each report that lists the channel, so the channel must still be listed.
 		l.watched = l.watched || t.ObservedS > 0 || t.State == event.Busy && !hopped
 		r.conditions[i].note(hz, t, hopped)
 	}

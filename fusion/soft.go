@@ -14,52 +14,51 @@ import (
 const (
 	// hintChance is the chance that noise gives one station a hint at one place and time.
 	hintChance = 0.005
-	// hintWorth is what the weakest hint scores over silence, in nats.
-	hintWorth = 5.3
+	// hintNats is the score of the weakest possible hint, where a station with no hint scores 0. It is −ln hintChance.
+	hintNats = 5.3
 	// networkLimit is the most, in nats, by which a network moves a decision.
 	networkLimit = 3
 )
 
 var hintTail = math.Ln10 * dsp.Log10Tail(event.HintSigmas)
 
-// excess is how much rarer than the weakest a hint is, in nats. In noise it is exponential.
+// excess returns how much less likely a hint is than the weakest one, in nats. In noise it is exponentially distributed.
 func excess(sigmas float64) float64 { return hintTail - math.Ln10*dsp.Log10Tail(sigmas) }
 
 // score adds up hints. Each counts about as the square of its sigmas, which is
 // its energy weighted by its own measured SNR. Silence counts nothing.
 func score(sigmas []float64) (sum float64) {
 	for _, z := range sigmas {
-		sum += hintWorth + excess(z)
+		sum += hintNats + excess(z)
 	}
 	return sum
 }
 
-// logHinting returns the log of the chance that noise gives just k of n stations a hint.
-func logHinting(k, n int, chance float64) float64 {
+// logBinomial returns the log of the probability of exactly k successes in n trials.
+func logBinomial(k, n int, chance float64) float64 {
 	logFactorial := func(n int) float64 { v, _ := math.Lgamma(float64(n + 1)); return v }
 	return logFactorial(n) - logFactorial(k) - logFactorial(n-k) + float64(k)*math.Log(chance) + float64(n-k)*math.Log1p(-chance)
 }
 
-// Surprise returns minus the log of the chance that noise gives so high a score
-// among so many listening stations, as corrected by network if that is not nil.
-// It is the truncated product method of Zaykin et al. (2002).
-func Surprise(sigmas []float64, listening int, network *model.File) float64 {
+// Surprisal returns −ln of the probability that noise alone gives hints with so high a score among so many listening
+// stations, by the truncated product method of Zaykin et al. (2002). A network, if given, adds its correction.
+func Surprisal(sigmas []float64, listening int, network *model.File) float64 {
 	const certain = 600
 	total, chance := min(score(sigmas), certain), 0.0
 	for k := 1; k <= listening; k++ {
-		term := math.Exp(logHinting(k, listening, hintChance))
-		if rest := total - float64(k)*hintWorth; rest > 0 {
+		term := math.Exp(logBinomial(k, listening, hintChance))
+		if rest := total - float64(k)*hintNats; rest > 0 {
 			term *= mathext.GammaIncRegComp(float64(k), rest)
 		} else if term <= chance*1e-6 && float64(k) > hintChance*float64(listening) {
 			break
 		}
 		chance += term
 	}
-	surprise := -math.Log(chance)
+	surprisal := -math.Log(chance)
 	if network != nil && len(sigmas) > 1 {
-		surprise += network.Network.Logit(features(sigmas, listening)) - network.Calibration
+		surprisal += network.Network.Logit(features(sigmas, listening)) - network.Calibration
 	}
-	return surprise
+	return surprisal
 }
 
 // featureNames are a fusion network's inputs. None depends on the order or the number of the stations.
@@ -79,7 +78,7 @@ func features(sigmas []float64, listening int) []float64 {
 // KOfN returns the chance that at least k of n stations say busy, if each does with the given chance.
 func KOfN(k, n int, chance float64) (sum float64) {
 	for ; k <= n; k++ {
-		sum += math.Exp(logHinting(k, n, chance))
+		sum += math.Exp(logBinomial(k, n, chance))
 	}
 	return sum
 }
@@ -89,7 +88,7 @@ func SigmasAt(chance float64) float64 {
 	return -mathext.NormalQuantile(chance / hintChance * math.Exp(hintTail))
 }
 
-// LeastSurprise returns the threshold that gives so many false alarms an hour in 2.4 MHz.
-func LeastSurprise(falseAlarmsPerHour float64) float64 {
+// SurprisalThreshold returns the Surprisal that noise exceeds so many times an hour in 2.4 MHz.
+func SurprisalThreshold(falseAlarmsPerHour float64) float64 {
 	return math.Log(poolTrialsPerHour / falseAlarmsPerHour)
 }

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// sharpDBHz is the strength from which a call's edges are exact enough to compare.
-	sharpDBHz = 30
+	// From wellTimedDBHz up, a call's start and end are accurate enough to compare between stations.
+	wellTimedDBHz = 30
 	// Faint calls are declared late and in fragments, so those within faintGapS are one.
 	faintGapS = 0.6
 	// mostTracks and mostChannelTracks bound the memory against which late reports are matched.
@@ -19,53 +19,57 @@ const (
 	mostOnAir = 4096
 )
 
-// piece is one station's account of a call.
-type piece struct {
+// stationCall is one station's measurement of a call.
+type stationCall struct {
 	Call
 	station *station
-	// anchor, if set, is the piece that it starts with, whatever its clock says.
-	anchor *piece
-	// dropped says that its station was lost or distrusted while it was on air.
-	dropped bool
+	// startsWith, if set, is another station's measurement of the same call, whose start replaces this one's.
+	startsWith *stationCall
+	// abandoned says that its station fell silent or lost trust before it reported the end.
+	abandoned bool
 	// changedS is when it was last reported.
 	changedS float64
 	// shared says that another station heard it too.
 	shared bool
 	track  *track
-	// skipS from the start of a hopping radio's call belong to earlier pieces.
+	// skipS is the first part of a hopping radio's call, which an earlier stationCall already accounts for.
 	skipS float64
 }
 
-func (p *piece) extent() extent {
+func (p *stationCall) interval() interval {
 	startS := p.StartS - p.station.offsetS
-	if p.anchor != nil {
-		startS = p.anchor.extent().fromS
+	if p.startsWith != nil {
+		startS = p.startsWith.interval().fromS
 	}
-	return extent{startS + p.skipS, startS + p.DurationS}
+	return interval{startS + p.skipS, startS + p.DurationS}
 }
 
-func (p *piece) sharp() bool { return p.CN0DBHz >= sharpDBHz && !p.Hopped }
-func (p *piece) open() bool  { return !p.Ended && !p.dropped }
+func (p *stationCall) wellTimed() bool { return p.CN0DBHz >= wellTimedDBHz && !p.Hopped }
+func (p *stationCall) open() bool      { return !p.Ended && !p.abandoned }
 
-// whole reports whether both of its edges are the transmitter's own.
-func (p *piece) whole() bool { return p.sharp() && !p.Partial && !p.Cut && !p.dropped }
+// hasTrueEdges reports whether its start and end are the transmitter's key-up and key-down, accurately timed.
+func (p *stationCall) hasTrueEdges() bool {
+	return p.wellTimed() && !p.Partial && !p.Cut && !p.abandoned
+}
 
-// extent is a stretch of the common clock.
-type extent struct{ fromS, toS float64 }
+// interval is a span of time on the clock that all stations are aligned to.
+type interval struct{ fromS, toS float64 }
 
-func (e extent) lengthS() float64      { return e.toS - e.fromS }
-func (e extent) union(f extent) extent { return extent{min(e.fromS, f.fromS), max(e.toS, f.toS)} }
+func (e interval) lengthS() float64 { return e.toS - e.fromS }
+func (e interval) union(f interval) interval {
+	return interval{min(e.fromS, f.fromS), max(e.toS, f.toS)}
+}
 
 // overlapS is negative across a gap.
-func (e extent) overlapS(f extent) float64 { return min(e.toS, f.toS) - max(e.fromS, f.fromS) }
+func (e interval) overlapS(f interval) float64 { return min(e.toS, f.toS) - max(e.fromS, f.fromS) }
 
-var never = extent{math.Inf(1), math.Inf(-1)}
+var emptyInterval = interval{math.Inf(1), math.Inf(-1)}
 
 // track is one transmission, or what may prove to be one.
 type track struct {
 	channel int
-	extent
-	sharp bool
+	interval
+	wellTimed bool
 	// retired says that it only keeps late reports from being counted again.
 	started, closed, retired bool
 	*evidence
@@ -73,21 +77,21 @@ type track struct {
 
 // evidence is what an active track rests on.
 type evidence struct {
-	id     uint64
-	pieces []*piece
-	// lead is the strongest piece, if there is one.
-	lead  *piece
-	heard map[*station]float64
-	faint *faint
-	// changedS is when evidence last came, and creditedS its length in the ledger.
+	id    uint64
+	calls []*stationCall
+	// strongest is the call with the highest C/N0, with parked radios preferred. It is nil if there are only hints.
+	strongest *stationCall
+	heard     map[*station]float64
+	hinted    *hintEvidence
+	// changedS is when evidence last came, and creditedS how much of the track's length the ledger already holds.
 	changedS, creditedS float64
-	// counted is its voters as of countedS.
+	// counted caches the number of voters as of countedS.
 	counted  int
 	countedS float64
 }
 
-// addCalls fuses a call only from its station's verdict on. One that was
-// withdrawn later could by then have joined other stations' calls into one.
+// addCalls takes in a report's calls, but not provisional ones: by the time such a call was withdrawn, it could have merged
+// other stations' separate calls into one.
 func (c *Combiner) addCalls(s *station, r *Report) {
 	s.provisional = s.provisional[:0]
 	for _, call := range r.Calls {
@@ -101,14 +105,14 @@ func (c *Combiner) addCalls(s *station, r *Report) {
 		p := s.onAir[call.ID]
 		// A station that has restarted counts from 1 again.
 		if p != nil && (p.Index != channel || math.Abs(p.StartS-call.StartS) > max(1, p.DurationS)) {
-			p.dropped, p = true, nil
+			p.abandoned, p = true, nil
 		}
 		if !ok || p == nil && len(s.onAir) >= mostOnAir {
 			continue
 		}
 		if again := p != nil && p.seenAgain(call); p == nil || again {
-			if p = (&piece{station: s}); again {
-				p.skipS = call.DurationS - glimpseS
+			if p = (&stationCall{station: s}); again {
+				p.skipS = call.DurationS - leastSeenS
 			}
 			s.onAir[call.ID], s.latest[channel] = p, p
 			c.waiting = append(c.waiting, p)
@@ -121,61 +125,61 @@ func (c *Combiner) addCalls(s *station, r *Report) {
 	}
 	for id, p := range s.onAir {
 		if p.changedS != r.ToS {
-			p.dropped = true
+			p.abandoned = true
 			delete(s.onAir, id)
 		}
 	}
 }
 
-// cut gives up on the ends of a station's calls. Any that it reports again find their tracks.
+// cut abandons a silent station's calls on air. If it reports them again, they rejoin their tracks.
 func (s *station) cut() {
 	for _, p := range s.onAir {
-		p.dropped = true
+		p.abandoned = true
 	}
 	clear(s.onAir)
 }
 
-// place gives a piece its track, unless it is too soon to tell which.
-func (c *Combiner) place(p *piece) (done bool) {
-	if p.station.lying() {
+// assignTrack puts a station's call in an existing or a new track. It returns false if it is too soon to tell which.
+func (c *Combiner) assignTrack(p *stationCall) (done bool) {
+	if p.station.distrusted() {
 		return true
 	}
-	t, wait := c.twin(p)
+	t, wait := c.matchByDuration(p)
 	if wait {
 		return false
 	}
 	if t == nil {
-		t = c.overlapping(p.Index, p.extent(), p.sharp())
+		t = c.overlapping(p.Index, p.interval(), p.wellTimed())
 	}
 	if t == nil && p.Hopped {
-		t = c.glimpsed(p)
+		t = c.matchAcrossVisits(p)
 	}
 	if t == nil {
-		t = c.misnamed(p)
+		t = c.matchOnAdjacentChannel(p)
 	}
 	if t == nil {
-		t = c.newTrack(p.Index, p.extent())
+		t = c.newTrack(p.Index, p.interval())
 	}
 	if p.track, p.shared = t, t.retired; !t.retired {
-		t.pieces, t.changedS = append(t.pieces, p), c.nowS
+		t.calls, t.changedS = append(t.calls, p), c.nowS
 		t.include(p)
 	}
 	return true
 }
 
 // overlapping returns the track on a channel that e belongs to, if any.
-func (c *Combiner) overlapping(channel int, e extent, sharp bool) (best *track) {
+func (c *Combiner) overlapping(channel int, e interval, wellTimed bool) (best *track) {
 	bestS := -faintGapS
 	for _, t := range c.channels[channel].tracks {
 		overlapS := t.overlapS(e)
 		if overlapS <= bestS {
 			continue
 		}
-		// A reply follows closely, and is another transmission.
-		if sharp && t.sharp && overlapS < min(0.2, e.lengthS()/2, t.lengthS()/2)-0.02 {
+		// Two well-timed calls that barely overlap are a call and its reply, so they stay separate.
+		if wellTimed && t.wellTimed && overlapS < min(0.2, e.lengthS()/2, t.lengthS()/2)-0.02 {
 			continue
 		}
-		if sharp != t.sharp && overlapS < -event.HintStepS/2 || t.retired && !t.started {
+		if wellTimed != t.wellTimed && overlapS < -event.HintStepS/2 || t.retired && !t.started {
 			continue
 		}
 		best, bestS = t, overlapS
@@ -183,28 +187,28 @@ func (c *Combiner) overlapping(channel int, e extent, sharp bool) (best *track) 
 	return best
 }
 
-// misnamed finds a call that a receiver with an unknown frequency error has put on the next channel.
-func (c *Combiner) misnamed(p *piece) *track {
+// matchOnAdjacentChannel finds a call that a receiver with an unknown frequency error has put on the next channel.
+func (c *Combiner) matchOnAdjacentChannel(p *stationCall) *track {
 	const sameCarrierHz, togetherS = 1500, 0.05
 	for _, channel := range [...]int{p.Index - 1, p.Index + 1} {
 		if channel < 0 || channel >= len(c.channels) {
 			continue
 		}
-		t := c.overlapping(channel, p.extent(), p.sharp())
-		if t == nil || t.retired || t.lead == nil || t.has(p.station) {
+		t := c.overlapping(channel, p.interval(), p.wellTimed())
+		if t == nil || t.retired || t.strongest == nil || t.has(p.station) {
 			continue
 		}
-		q := t.lead
+		q := t.strongest
 		apartHz := math.Abs(p.Channel.FrequencyHz + p.OffsetHz - q.Channel.FrequencyHz - q.OffsetHz)
-		if apartHz < sameCarrierHz || !(p.Verified && q.Verified) && p.whole() && q.whole() && math.Abs(p.extent().fromS-t.fromS) < togetherS {
+		if apartHz < sameCarrierHz || !(p.Verified && q.Verified) && p.hasTrueEdges() && q.hasTrueEdges() && math.Abs(p.interval().fromS-t.fromS) < togetherS {
 			return t
 		}
 	}
 	return nil
 }
 
-func (c *Combiner) newTrack(channel int, e extent) *track {
-	t := &track{channel: channel, extent: e, evidence: &evidence{heard: map[*station]float64{}, changedS: c.nowS}}
+func (c *Combiner) newTrack(channel int, e interval) *track {
+	t := &track{channel: channel, interval: e, evidence: &evidence{heard: map[*station]float64{}, changedS: c.nowS}}
 	ch := &c.channels[channel]
 	ch.tracks, c.active = append(ch.tracks[max(0, len(ch.tracks)-mostChannelTracks+1):], t), append(c.active, t)
 	return t
@@ -215,42 +219,42 @@ func (t *track) has(s *station) bool {
 	return ok
 }
 
-// include widens a track by a piece. Sharp pieces overrule faint ones.
-func (t *track) include(p *piece) {
+// include widens a track to cover a station's call. Once any call is well timed, only such calls set the edges.
+func (t *track) include(p *stationCall) {
 	t.heard[p.station] = max(t.heard[p.station], p.CN0DBHz)
-	if t.lead == nil || t.lead.Hopped && !p.Hopped || t.lead.Hopped == p.Hopped && p.CN0DBHz > t.lead.CN0DBHz {
-		t.lead = p
+	if t.strongest == nil || t.strongest.Hopped && !p.Hopped || t.strongest.Hopped == p.Hopped && p.CN0DBHz > t.strongest.CN0DBHz {
+		t.strongest = p
 	}
 	switch {
 	case t.closed:
-	case p.sharp() && !t.sharp:
-		t.extent, t.sharp = p.extent(), true
-	case p.sharp() == t.sharp:
-		t.extent = t.union(p.extent())
+	case p.wellTimed() && !t.wellTimed:
+		t.interval, t.wellTimed = p.interval(), true
+	case p.wellTimed() == t.wellTimed:
+		t.interval = t.union(p.interval())
 	}
 }
 
-// measure takes in the latest figures, and reports whether the track may still be on air.
+// measure recomputes a track's interval from the latest reports, and reports whether it may still be on air.
 func (c *Combiner) measure(t *track) (open bool) {
-	t.extent, t.sharp = never, false
-	if t.faint != nil {
-		t.extent = t.faint.extent()
+	t.interval, t.wellTimed = emptyInterval, false
+	if t.hinted != nil {
+		t.interval = t.hinted.interval()
 	}
-	for _, p := range t.pieces {
+	for _, p := range t.calls {
 		t.include(p)
 	}
-	for _, p := range t.pieces {
-		open = open || p.open() && p.sharp() == t.sharp
+	for _, p := range t.calls {
+		open = open || p.open() && p.wellTimed() == t.wellTimed
 	}
-	if t.sharp && c.config.Recorded && !t.lead.station.settled() {
-		// Stations with other clocks may yet outvote its date.
+	if t.wellTimed && c.config.Recorded && !t.strongest.station.settled() {
+		// Other stations' clocks may still outvote this one on when the call began.
 		return open || c.nowS < t.toS+mostSkewS+1
 	}
-	if t.sharp {
-		// The others take this long to notice the end.
-		return open || c.heardToS < t.toS+0.3
+	if t.wellTimed {
+		// Wait 0.3 s for the other stations to notice the end.
+		return open || c.reportedToS < t.toS+0.3
 	}
-	return open || c.heardToS < t.toS+2*faintGapS || c.nowS < t.changedS+faintGapS
+	return open || c.reportedToS < t.toS+2*faintGapS || c.nowS < t.changedS+faintGapS
 }
 
 // decide starts, ends and retires the active tracks.
@@ -259,14 +263,14 @@ func (c *Combiner) decide() (events []Call) {
 		ch := &c.channels[t.channel]
 		if !t.closed {
 			open := c.measure(t) && !c.flushing
-			if !t.started && c.stands(t) {
+			if !t.started && c.passesRule(t) {
 				c.lastID++
 				t.id, t.started = c.lastID, true
 				ch.onAir++
 				events = append(events, c.describe(t))
 			}
 			if t.started {
-				if t.lead == nil || !t.lead.Hopped || ch.parkedAt(t.toS) {
+				if t.strongest == nil || !t.strongest.Hopped || ch.parkedAt(t.toS) {
 					ch.busyS += t.lengthS() - t.creditedS
 				}
 				t.creditedS = t.lengthS()
@@ -296,10 +300,10 @@ func (c *Combiner) decide() (events []Call) {
 
 func (c *Combiner) retire(t *track) {
 	c.compareClocks(t)
-	c.label(t)
-	for _, p := range t.pieces {
+	c.scoreStations(t)
+	for _, p := range t.calls {
 		if !p.Hopped {
-			c.channels[t.channel].localS += p.DurationS / float64(max(1, c.voters(t)))
+			c.channels[t.channel].stationBusyS += p.DurationS / float64(max(1, c.voters(t)))
 		}
 		p.shared = len(t.heard) > 1
 	}
@@ -312,7 +316,7 @@ func (c *Combiner) voters(t *track) (n int) {
 		return t.counted
 	}
 	for _, s := range c.stations {
-		if !s.lying() && t.has(s) || s.health == Healthy && c.listened(s, t.channel, t.fromS, t.toS) {
+		if !s.distrusted() && t.has(s) || s.health == Healthy && c.listened(s, t.channel, t.fromS, t.toS) {
 			n++
 		}
 	}
@@ -320,19 +324,19 @@ func (c *Combiner) voters(t *track) (n int) {
 	return n
 }
 
-// stands applies the rule.
-func (c *Combiner) stands(t *track) bool {
-	if t.faint != nil {
+// passesRule reports whether the fusion rule accepts a track as a transmission.
+func (c *Combiner) passesRule(t *track) bool {
+	if t.hinted != nil {
 		return true
 	}
 	votes, doubt := 0, 1.0
 	for s := range t.heard {
-		if !s.lying() {
+		if !s.distrusted() {
 			votes++
 		}
 	}
-	for _, p := range t.pieces {
-		if p.Significant && !p.station.lying() {
+	for _, p := range t.calls {
+		if p.Significant && !p.station.distrusted() {
 			doubt = 0
 		}
 		doubt = min(doubt, 1-p.Confidence)
@@ -340,9 +344,9 @@ func (c *Combiner) stands(t *track) bool {
 	switch {
 	case votes == 0:
 		return false
-	case c.config.Rule == "or" || c.weighs() && (doubt == 0 || votes > 1):
+	case c.config.Rule == "or" || c.poolsHints() && (doubt == 0 || votes > 1):
 		return true
-	case c.heardToS < t.fromS+ReportS:
+	case c.reportedToS < t.fromS+ReportS:
 		// Who was listening is not known yet.
 		return false
 	}
@@ -353,11 +357,11 @@ func (c *Combiner) stands(t *track) bool {
 	case "k-of-n":
 		return votes >= min(cmp.Or(c.config.K, n/2+1), n)
 	}
-	// Lone calls get half of the false alarms, shared among the stations, and pooled hints the rest.
+	// Half of the false-alarm budget is for pooled hints. The listening stations share the other half for lone calls.
 	return n == 1 || callsPerHour*doubt/(1-doubt)*float64(n) <= c.config.FalseAlarmsPerHour/2
 }
 
-// callsPerHour is the rate of faint calls that a confidence assumes.
+// callsPerHour is the prior rate of faint calls, which converts between a confidence and a rate of false alarms.
 const callsPerHour = 10
 
 // OnAir returns the latest figures of the transmissions that have started and not ended.
@@ -373,21 +377,21 @@ func (c *Combiner) OnAir() (events []Call) {
 func (c *Combiner) describe(t *track) Call {
 	e := Call{Ended: t.closed}
 	channel := c.config.Plan.Channels[t.channel]
-	if t.lead != nil {
-		e.Transmission = t.lead.Transmission
-		e.OffsetHz += t.lead.Channel.FrequencyHz - channel.FrequencyHz
-		e.Cut, e.Provisional = e.Cut || t.lead.dropped, false
+	if t.strongest != nil {
+		e.Transmission = t.strongest.Transmission
+		e.OffsetHz += t.strongest.Channel.FrequencyHz - channel.FrequencyHz
+		e.Cut, e.Provisional = e.Cut || t.strongest.abandoned, false
 	} else {
-		e.Kind, e.CN0DBHz, e.OffsetHz = event.KindUnknown, t.faint.cn0DBHz, t.faint.frequencyHz-channel.FrequencyHz
+		e.Kind, e.CN0DBHz, e.OffsetHz = event.KindUnknown, t.hinted.cn0DBHz, t.hinted.frequencyHz-channel.FrequencyHz
 		// Hints carry no power, and zero would be full scale.
 		e.PowerDBFS = math.Inf(-1)
 	}
-	if t.faint != nil {
-		e.Confidence = max(e.Confidence, 1/(1+math.Exp(-t.faint.surprise)*poolTrialsPerHour/callsPerHour))
+	if t.hinted != nil {
+		e.Confidence = max(e.Confidence, 1/(1+math.Exp(-t.hinted.surprisal)*poolTrialsPerHour/callsPerHour))
 	}
-	for _, p := range t.pieces {
+	for _, p := range t.calls {
 		e.Significant, e.Blocked = e.Significant || p.Significant, e.Blocked || p.Blocked
-		e.Partial, e.Cut = e.Partial && !p.whole(), e.Cut && !p.whole()
+		e.Partial, e.Cut = e.Partial && !p.hasTrueEdges(), e.Cut && !p.hasTrueEdges()
 	}
 	e.ID, e.Index, e.Channel, e.StartS, e.DurationS = t.id, t.channel, channel, t.fromS+t.skewS(), t.lengthS()
 	for s := range t.heard {

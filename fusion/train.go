@@ -32,7 +32,7 @@ type pair struct{ call, noise []float64 }
 
 // drawPairs draws calls whose score is near the threshold, where a network can matter.
 func drawPairs(rng *rand.Rand, count int) (pairs []pair) {
-	const mostStations, leastSurprise, mostSurprise = 32, 14, 26
+	const mostStations, leastSurprisal, mostSurprisal = 32, 14, 26
 	for len(pairs) < count {
 		n := int(2 * math.Pow(mostStations/2, rng.Float64()))
 		fading, meanSigmas := Fading{4 * rng.Float64(), rng.IntN(3) == 0}, 1+4*rng.Float64()
@@ -42,7 +42,7 @@ func drawPairs(rng *rand.Rand, count int) (pairs []pair) {
 				sigmas = append(sigmas, min(z, declaredSigmas))
 			}
 		}
-		if surprise := Surprise(sigmas, n, nil); len(sigmas) > 1 && surprise > leastSurprise && surprise < mostSurprise {
+		if surprisal := Surprisal(sigmas, n, nil); len(sigmas) > 1 && surprisal > leastSurprisal && surprisal < mostSurprisal {
 			pairs = append(pairs, pair{features(sigmas, n), features(drawNoise(rng, score(sigmas), n), n)})
 		}
 	}
@@ -51,12 +51,12 @@ func drawPairs(rng *rand.Rand, count int) (pairs []pair) {
 
 // drawNoise draws two or more hints from noise among n stations, given their score.
 func drawNoise(rng *rand.Rand, total float64, n int) []float64 {
-	// The greatest log density, each plus a Gumbel draw, is a draw from them.
+	// This draws the number of hints by the Gumbel-max trick: add Gumbel noise to each log density and take the greatest.
 	count, most := 2, math.Inf(-1)
-	for k := 2; k <= n && total > float64(k)*hintWorth; k++ {
-		rest := total - float64(k)*hintWorth
+	for k := 2; k <= n && total > float64(k)*hintNats; k++ {
+		rest := total - float64(k)*hintNats
 		logGamma, _ := math.Lgamma(float64(k))
-		if v := logHinting(k, n, hintChance) + float64(k-1)*math.Log(rest) - rest - logGamma - math.Log(rng.ExpFloat64()); v > most {
+		if v := logBinomial(k, n, hintChance) + float64(k-1)*math.Log(rest) - rest - logGamma - math.Log(rng.ExpFloat64()); v > most {
 			count, most = k, v
 		}
 	}
@@ -66,7 +66,7 @@ func drawNoise(rng *rand.Rand, total float64, n int) []float64 {
 		sum += sigmas[i]
 	}
 	for i, share := range sigmas {
-		sigmas[i] = min(SigmasAt(hintChance*math.Exp(-share/sum*(total-float64(count)*hintWorth))), declaredSigmas)
+		sigmas[i] = min(SigmasAt(hintChance*math.Exp(-share/sum*(total-float64(count)*hintNats))), declaredSigmas)
 	}
 	return sigmas
 }
@@ -97,7 +97,7 @@ func TrainNetwork(ctx context.Context, optimiser optimise.Optimiser, options opt
 	if err != nil {
 		return nil, err
 	}
-	// The chance of a score falls as e^-surprise, so this mean is the factor by which false alarms would rise.
+	// A score's probability in noise falls as e^−surprisal, so the network would multiply false alarms by this mean.
 	network, rise := build(result.Best), 0.0
 	for _, p := range heldOut {
 		rise += math.Exp(network.Logit(p.noise)) / heldOutExamples

@@ -2,9 +2,9 @@ package fusion
 
 import "slices"
 
-// A hopping radio sees a channel only in glimpses. Its silence has no vote, its
-// account of a call yields to a parked radio's, and its time counts only where
-// no parked radio watches, as it was measured rather than by the calls' lengths.
+// A hopping radio hears a channel only during short visits. So its silence has no vote, and a parked radio's timing of a
+// call is preferred. Its time counts only where no parked radio watches, and then as the busy time measured during the
+// visits, not as the calls' durations.
 
 // Visit is what a hopping radio found on each channel of a Span.
 type Visit struct {
@@ -16,9 +16,9 @@ type Visit struct {
 
 // visits is what hopping radios have brought to a channel.
 type visits struct {
-	// lookedS and lookedBusyS are not yet in the ledger.
-	lookedS, lookedBusyS float64
-	// The latest visit was reported at visitedToS. It stands until idleToS, and the next is due by dueS.
+	// visitedS and visitedBusyS are not yet in the ledger.
+	visitedS, visitedBusyS float64
+	// The latest visit was reported at visitedToS. The channel reads idle until idleToS, and the next is due by dueS.
 	visitedToS, idleToS, dueS float64
 	revisitS                  float64
 }
@@ -33,12 +33,12 @@ func (c *Combiner) visit(s *station, run [2]int, v Visit, toS float64) {
 	}
 	for i := run[0]; i < run[1] && s.health == Healthy; i++ {
 		ch := &c.channels[i]
-		if ch.parkedAt(toS) || !c.reaches(s, i) || toS <= ch.visitedToS || v.ObservedS <= 0 {
+		if ch.parkedAt(toS) || !c.inCoverage(s, i) || toS <= ch.visitedToS || v.ObservedS <= 0 {
 			continue
 		}
 		// Many radios together observe no more than all of the time.
 		share := min(1, (toS-ch.visitedToS)/v.ObservedS)
-		ch.lookedS, ch.lookedBusyS = ch.lookedS+share*v.ObservedS, ch.lookedBusyS+share*min(v.BusyS, v.ObservedS)
+		ch.visitedS, ch.visitedBusyS = ch.visitedS+share*v.ObservedS, ch.visitedBusyS+share*min(v.BusyS, v.ObservedS)
 		ch.visitedToS, ch.dueS, ch.revisitS = toS, toS+v.RevisitS+silentS, v.RevisitS
 		if c.nowS-toS < silentS {
 			ch.idleToS = c.nowS + ReportS
@@ -62,25 +62,25 @@ func (c *Combiner) Hopped() (spans []Span, revisitS float64) {
 	return spans, revisitS
 }
 
-// seenAgain reports whether a hopping radio has found its call going on after the
-// fused one ended. It cannot tell that from the next call, as a parked radio could.
-func (p *piece) seenAgain(call Call) bool {
-	return p.Hopped && p.track != nil && (p.track.closed || p.track.retired) && call.DurationS > p.DurationS+glimpseS
+// seenAgain reports whether a hopping radio has extended a call whose fused track has ended. Unlike a parked radio, it
+// cannot tell one long call from two, so the extension is treated as a new call.
+func (p *stationCall) seenAgain(call Call) bool {
+	return p.Hopped && p.track != nil && (p.track.closed || p.track.retired) && call.DurationS > p.DurationS+leastSeenS
 }
 
-// glimpsed returns the track of a call that another hopping radio saw before p, and has not seen end.
-func (c *Combiner) glimpsed(p *piece) *track {
+// matchAcrossVisits returns the track of a call that another hopping radio saw before p, and has not seen end.
+func (c *Combiner) matchAcrossVisits(p *stationCall) *track {
 	for _, t := range c.active {
-		if t.channel == p.Index && !t.closed && !t.sharp && !t.has(p.station) && t.fromS < p.extent().toS &&
-			slices.ContainsFunc(t.pieces, func(q *piece) bool { return q.Hopped && q.open() }) {
+		if t.channel == p.Index && !t.closed && !t.wellTimed && !t.has(p.station) && t.fromS < p.interval().toS &&
+			slices.ContainsFunc(t.calls, func(q *stationCall) bool { return q.Hopped && q.open() }) {
 			return t
 		}
 	}
 	return nil
 }
 
-// glimpseS is about the least that a visit sees of a call.
-const glimpseS = 0.1
+// leastSeenS is about the shortest part of a call that a visit can detect.
+const leastSeenS = 0.1
 
 // parkedOnAir counts the calls on air that a station's parked radios hear.
 func (s *station) parkedOnAir() (n int) {

@@ -1,12 +1,13 @@
 package advice
 
 import (
+	"math"
 	"slices"
 
 	"sensed/radio/band"
 )
 
-// What the expected handoff delay assumes.
+// The expected handoff delay assumes that a change of channel takes SwitchS, and that a session lasts SessionS.
 const (
 	SwitchS  = 0.05
 	SessionS = 60
@@ -31,7 +32,7 @@ type Candidate struct {
 	Place int
 }
 
-// Advice is what an Adviser has to say.
+// Advice is the recommended channels, and the figures behind the choice.
 type Advice struct {
 	// Offers holds the advised channel, then its backups. It is empty if nothing is free.
 	Offers []Candidate
@@ -76,9 +77,9 @@ func (a *Adviser) candidate(i int, callS float64) Candidate {
 		Channel: a.plan.Channels[i], Class: h.class, ObservedS: h.long.observedS,
 		Capacity: capacity(h.recent.levelS, h.recent.observedS), Place: slices.Index(a.probe.order, i) + 1,
 	}
-	c.Utilisation, c.Users = a.around(i)
+	c.Utilisation, c.Users = a.loadAround(i)
 	c.Weight = a.weigh(i, c.Capacity)
-	// Half a call and one session are added, so that a short silence does not promise no delay.
+	// A prior of half a call in one session keeps a short silence from predicting no delay at all.
 	calls := 0.5
 	for j := h.low; j <= h.high; j++ {
 		calls += a.channels[j].long.calls
@@ -87,4 +88,22 @@ func (a *Adviser) candidate(i int, callS float64) Candidate {
 	perS := min(calls/(h.long.coveredS+SessionS), mostLoad/callS)
 	c.HandoffDelayS = Load{perS, float64(c.Users) / SessionS, callS, SessionS}.HandoffDelayS(SwitchS)
 	return c
+}
+
+// Load is the traffic on a channel, as a pre-emptive priority queue.
+type Load struct {
+	// PrimaryPerS and SecondaryPerS are arrival rates.
+	PrimaryPerS, SecondaryPerS float64
+	// CallS and SessionS are the mean lengths of a primary's call and a secondary's session.
+	CallS, SessionS float64
+}
+
+// HandoffDelayS returns the mean time that one session loses to all its
+// handoffs, each of which takes switchS. It is infinite on a saturated channel.
+func (l Load) HandoffDelayS(switchS float64) float64 {
+	rho := l.PrimaryPerS * l.CallS
+	if rho >= 1 {
+		return math.Inf(1)
+	}
+	return l.PrimaryPerS * l.SessionS * (switchS + l.CallS*(rho+l.SecondaryPerS*l.SessionS)/(1-rho))
 }

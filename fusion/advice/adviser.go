@@ -15,14 +15,14 @@ const (
 	Backups = 3
 	// reviewEveryS is how often all channels are classed and ranked, unless an offer is lost sooner.
 	reviewEveryS = 1
-	// Offers that are still free change only for a gain of margin in weight, and once in steadyS.
-	margin, steadyS = 0.02, 30
+	// An offer that is still free is replaced only by one that weighs weightMargin more, and at most once in steadyS.
+	weightMargin, steadyS = 0.02, 30
 	// apartHz keeps candidates far enough apart that one call cannot bar two.
 	apartHz = 2 * adjacentHz
-	// crowd is the number of secondary users at which a channel is full.
-	crowd = 4
-	// holeChannels is the widest run of unknown channels that is taken as hidden, not as untuned.
-	holeChannels = 12
+	// fullChannelUsers is the number of secondary users at which a channel is full.
+	fullChannelUsers = 4
+	// Up to widestHoleChannels unknown channels between known ones are taken to be jammed, rather than out of tuning.
+	widestHoleChannels = 12
 )
 
 // Adviser keeps a channel and its backups on offer. It is not safe for concurrent use.
@@ -34,11 +34,12 @@ type Adviser struct {
 
 	plan     *band.Plan
 	channels []history
-	// offers holds the advised channel, then the backups; former, those that were last withdrawn.
+	// offers holds the advised channel, then the backups. before is its value at the previous Observe, and former its value
+	// when the offers last ran out.
 	offers, before, former []int
 	// lostOffer says that a new plan has dropped an offer, which is yet to be reported.
 	lostOffer bool
-	// sensed holds the heaviest free channels.
+	// sensed holds the free channels with the greatest weights.
 	sensed []int
 	probe  probe
 
@@ -70,19 +71,15 @@ func NewAdviser(plan *band.Plan) *Adviser {
 func (a *Adviser) Replan(plan *band.Plan) *Adviser {
 	next := NewAdviser(plan)
 	next.RevisitS, next.BudgetS, next.nowS, next.changedAtS, next.probe.counts = a.RevisitS, a.BudgetS, a.nowS, a.changedAtS, a.probe.counts
-	place := func(old int) (int, bool) {
-		i := plan.Nearest(a.plan.Channels[old].FrequencyHz)
-		return i, plan.Channels[i].FrequencyHz == a.plan.Channels[old].FrequencyHz
-	}
 	for old, h := range a.channels {
-		if i, kept := place(old); kept {
+		if i, kept := channelIndex(plan, a.plan.Channels[old].FrequencyHz); kept {
 			fresh := &next.channels[i]
 			h.fixed, h.low, h.high = fresh.fixed, fresh.low, fresh.high
 			*fresh = h
 		}
 	}
 	for _, old := range a.offers {
-		if i, kept := place(old); kept {
+		if i, kept := channelIndex(plan, a.plan.Channels[old].FrequencyHz); kept {
 			next.offers = append(next.offers, i)
 		} else {
 			next.lostOffer = true
@@ -98,7 +95,7 @@ func (a *Adviser) distanceHz(i, j int) float64 {
 // SetUsers records how many secondary users are on channel i.
 func (a *Adviser) SetUsers(i, users int) { a.channels[i].users = users }
 
-// Advised returns the place in the plan of the advised channel, if there is one.
+// Advised returns the advised channel's index in the plan, if there is one.
 func (a *Adviser) Advised() (i int, ok bool) {
 	if len(a.offers) == 0 {
 		return 0, false
@@ -116,9 +113,9 @@ func (a *Adviser) Observe(nowS float64, observations []Observation) (changed boo
 	a.nowS = nowS
 	a.remember(observations)
 	a.before = append(a.before[:0], a.offers...)
-	won := a.listen(observations)
-	if won || nowS-a.reviewedAtS >= reviewEveryS || slices.ContainsFunc(a.offers, a.barred) {
-		a.review(won)
+	probingEnded := a.listen(observations)
+	if probingEnded || nowS-a.reviewedAtS >= reviewEveryS || slices.ContainsFunc(a.offers, a.barred) {
+		a.review(probingEnded)
 	}
 	if changed = a.lostOffer || !slices.Equal(a.before, a.offers); changed {
 		a.changedAtS, a.lostOffer = nowS, false
@@ -137,7 +134,7 @@ func (a *Adviser) remember(observations []Observation) {
 			continue
 		}
 		// The radio hears both sides of a hole, so interference is hiding it.
-		if i-lastHeard <= holeChannels+1 {
+		if i-lastHeard <= widestHoleChannels+1 {
 			for j := lastHeard + 1; j < i; j++ {
 				a.Forget(j)
 			}
@@ -146,8 +143,8 @@ func (a *Adviser) remember(observations []Observation) {
 	}
 }
 
-// review classes and ranks the channels, and mends the offers. won says that probing has just ended.
-func (a *Adviser) review(won bool) {
+// review classifies and ranks the channels, drops the offers that are no longer free, and fills their places.
+func (a *Adviser) review(probingEnded bool) {
 	a.reviewedAtS = a.nowS
 	a.classify()
 	a.rank()
@@ -159,7 +156,7 @@ func (a *Adviser) review(won bool) {
 		// After an outage, users are sent back to where they were.
 		a.fill(a.former)
 	}
-	if won {
+	if probingEnded {
 		a.promote(a.probe.order)
 	}
 	a.fill(a.probe.order)
@@ -186,7 +183,7 @@ func (a *Adviser) classify() {
 	}
 }
 
-// rank lists the free channels, heaviest first, and picks those to sense.
+// rank sorts the free channels by falling weight, and picks those to sense.
 func (a *Adviser) rank() {
 	a.ranked = a.ranked[:0]
 	for i := range a.channels {
@@ -203,8 +200,8 @@ func (a *Adviser) rank() {
 	a.sensed = a.sensed[:a.probe.chosen.Sense]
 }
 
-// around returns the utilisation and users of channel i and its neighbours, whose calls would also evict a user.
-func (a *Adviser) around(i int) (utilisation float64, users int) {
+// loadAround returns the utilisation and users of channel i and its neighbours, whose calls would also evict a user.
+func (a *Adviser) loadAround(i int) (utilisation float64, users int) {
 	for j := a.channels[i].low; j <= a.channels[i].high; j++ {
 		near := &a.channels[j]
 		utilisation, users = utilisation+near.utilisation(), users+near.users
@@ -212,11 +209,12 @@ func (a *Adviser) around(i int) (utilisation float64, users int) {
 	return min(utilisation, 1), users
 }
 
-// weigh puts utilisation on a logarithmic scale: free channels differ by factors, all close to zero.
+// weigh returns a channel's fuzzy weight. Utilisation goes in on a logarithmic scale, since that of free channels is always
+// near zero and differs only by factors.
 func (a *Adviser) weigh(i int, capacity float64) float64 {
 	const decades, span = 4, 1e4
-	utilisation, users := a.around(i)
-	return model.FuzzyWeight(math.Log10(1+utilisation*(span-1))/decades, float64(users)/crowd, capacity)
+	utilisation, users := a.loadAround(i)
+	return model.FuzzyWeight(math.Log10(1+utilisation*(span-1))/decades, float64(users)/fullChannelUsers, capacity)
 }
 
 // extend appends the channels of from that are free and apart from the rest, up to a length of most.
@@ -234,7 +232,7 @@ func (a *Adviser) extend(list, from []int, most int) []int {
 
 func (a *Adviser) fill(from []int) { a.offers = a.extend(a.offers, from, 1+Backups) }
 
-// promote takes probing's order from the first place where it is clearly better than the offer.
+// promote drops the offers from the first rank at which probing found a clearly better channel, so that fill replaces them.
 func (a *Adviser) promote(order []int) {
 	if a.nowS-a.changedAtS < steadyS {
 		return
@@ -242,7 +240,7 @@ func (a *Adviser) promote(order []int) {
 	for place, held := range a.offers {
 		var room [1 + Backups]int
 		rival := a.extend(append(room[:0], a.offers[:place]...), order, place+1)
-		if len(rival) > place && a.channels[rival[place]].weight > a.channels[held].weight+margin {
+		if len(rival) > place && a.channels[rival[place]].weight > a.channels[held].weight+weightMargin {
 			a.offers = a.offers[:place]
 			return
 		}

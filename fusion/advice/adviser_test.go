@@ -156,7 +156,7 @@ func TestHoppingKeepsAdviceUntilVisitsStop(t *testing.T) {
 	a.RevisitS = 3
 	hidden := -1
 	hop := func(i int) Observation {
-		if step := int(math.Round(a.timeS*10)) % 30; step/10 != i/30 || step%10 > 1 || i == hidden {
+		if batch := int(math.Round(a.timeS*10)) % 30; batch/10 != i/30 || batch%10 > 1 || i == hidden {
 			return Observation{}
 		}
 		return quiet(i)

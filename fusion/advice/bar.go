@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// adjacentHz is how near a channel may not be to one that is used.
+	// A channel within adjacentHz of a used one is not offered.
 	adjacentHz = 12.5e3
 	// UsedForS is how long a channel counts as used after a transmission.
 	UsedForS = 15 * 60
@@ -40,7 +40,7 @@ func (b Bar) String() string {
 // guards are the distress and search-and-rescue frequencies, with the room left around them.
 var guards = []struct{ centerHz, halfHz float64 }{{band.GuardHz, 100e3}, {123.1e6, 25e3}, {243e6, 100e3}}
 
-// fixedBar applies the rules that need no listening. A station on the airband offers nothing beside it.
+// fixedBar applies the rules that need no listening. A station that watches the airband offers no channel outside it.
 func fixedBar(c band.Channel, onAirband bool) Bar {
 	for _, g := range guards {
 		if math.Abs(c.FrequencyHz-g.centerHz) <= g.halfHz {

@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/mathext"
 )
 
-// The link and the detector that a Search assumes. Mean gains differ between
-// channels, or probing could only catch misses.
+// A Search assumes this link and detector. Mean gains differ between channels: if they did not, probing could gain only by
+// catching busy channels that sensing missed.
 const (
 	linkSNR, primarySNR = 31.622776601683793, 10 // 15 dB and 10 dB
 	falseAlarm, miss    = 0.1, 0.1
@@ -63,7 +63,7 @@ func rayleighCapacity(snr, interference float64) moments {
 	return moments{sum / n, math.Sqrt(squares/n - sum*sum/(n*n))}
 }
 
-// capacities holds equally likely mean gains, each when idle and when busy.
+// capacities tabulates the link's capacity, idle and busy, at gainLevels equally likely mean gains.
 var capacities = sync.OnceValue(func() (table [gainLevels]struct{ idle, busy moments }) {
 	for i := range table {
 		snr := linkSNR * dsp.FromDB(gainSpreadDB*mathext.NormalQuantile((float64(i)+0.5)/gainLevels))

@@ -10,7 +10,7 @@ import (
 // With enough samples, the winner is within epsilon of the best with probability 1 - delta.
 const epsilon, delta = 0.1, 0.1
 
-// pacSchedule returns each round's samples per survivor that give the guarantee, and their total.
+// pacSchedule returns the samples per survivor and round, and their total, that the (epsilon, delta) guarantee needs.
 func pacSchedule(arms int) (samples []float64, total float64) {
 	for e, d := epsilon/4, delta/2; arms > 1; e, d, arms = e*0.75, d/2, (arms+1)/2 {
 		n := math.Ceil(4 * math.Log(3/d) / (e * e))
@@ -39,7 +39,7 @@ type arm struct {
 
 // elimination is median elimination, fed as samples arrive.
 type elimination struct {
-	// arms holds the survivors, and then the others from the last to leave.
+	// arms holds the survivors, and then the eliminated arms, latest first.
 	arms  []arm
 	alive int
 	// rounds holds the samples per survivor of the rounds that are left.

@@ -6,11 +6,11 @@ import (
 	"sensed/detect/event"
 )
 
-// The memories are time constants in observed time.
+// These are the time constants of three exponential averages, in seconds of observed time.
 const (
 	// recentS is 50 frames of 0.2 s.
 	recentS = 10
-	lateS   = 2 * 3600
+	mediumS = 2 * 3600
 	longS   = 24 * 3600
 )
 
@@ -20,8 +20,8 @@ type Observation struct {
 	// Provisional says that it is Busy only with what may yet be withdrawn, and Spur that a narrow artefact lies in it.
 	Provisional, Spur bool
 	ObservedS         float64
-	// LocalBusyS is the time that the decision under test called busy, and BusyS the time that the
-	// reference did. One station gives its quick and its long decision; a hub, one station and the others.
+	// LocalBusyS is the busy time by the decision under test, and BusyS that by the reference. At a station these are the
+	// quick energy test and the full detector. At a hub they are the stations' mean and the fused result.
 	LocalBusyS, BusyS float64
 	// LevelS integrates the channel's power over the noise floor.
 	LevelS float64
@@ -31,7 +31,7 @@ type Observation struct {
 
 // history is what is remembered of a channel.
 type history struct {
-	// fixed bars it for good. The channels from low to high are within adjacentHz.
+	// fixed is a Bar that needs no listening. The channels from low to high lie within adjacentHz of this one.
 	fixed     Bar
 	low, high int
 
@@ -43,7 +43,7 @@ type history struct {
 	// heardAtS is when listening time last came in, and usedAtS when it was last busy.
 	heardAtS, usedAtS float64
 	recent            struct{ observedS, localS, busyS, levelS float64 }
-	late              struct{ observedS, busyS float64 }
+	medium            struct{ observedS, busyS float64 }
 	long              struct{ observedS, coveredS, busyS, calls float64 }
 	users             int
 	class             Class
@@ -71,29 +71,29 @@ func (h *history) add(nowS float64, o *Observation) {
 	}
 	r, keep := &h.recent, recentS/(recentS+o.ObservedS)
 	r.observedS, r.levelS = r.observedS*keep+o.ObservedS, r.levelS*keep+o.LevelS
-	r.localS, r.busyS = fade(r.localS, keep)+o.LocalBusyS, fade(r.busyS, keep)+o.BusyS
-	m, keep := &h.late, lateS/(lateS+o.ObservedS)
-	m.observedS, m.busyS = m.observedS*keep+o.ObservedS, fade(m.busyS, keep)+o.BusyS
+	r.localS, r.busyS = decay(r.localS, keep)+o.LocalBusyS, decay(r.busyS, keep)+o.BusyS
+	m, keep := &h.medium, mediumS/(mediumS+o.ObservedS)
+	m.observedS, m.busyS = m.observedS*keep+o.ObservedS, decay(m.busyS, keep)+o.BusyS
 	l, keep := &h.long, longS/(longS+o.ObservedS)
-	l.observedS, l.busyS, l.calls = l.observedS*keep+o.ObservedS, fade(l.busyS, keep)+o.BusyS, fade(l.calls, keep)+float64(o.Calls)
+	l.observedS, l.busyS, l.calls = l.observedS*keep+o.ObservedS, decay(l.busyS, keep)+o.BusyS, decay(l.calls, keep)+float64(o.Calls)
 	l.coveredS = l.coveredS*keep + coveredS
 }
 
-// utilisation averages two memories: the long one is precise, and the late one follows a change of use.
+// utilisation is the mean of two averages: the long one is precise, and the medium one follows a change of use.
 func (h *history) utilisation() float64 {
-	return (share(h.late.busyS, h.late.observedS) + share(h.long.busyS, h.long.observedS)) / 2
+	return (share(h.medium.busyS, h.medium.observedS) + share(h.long.busyS, h.long.observedS)) / 2
 }
 
-// fade stops short of subnormal numbers, which are slow.
-func fade(sum, keep float64) float64 {
+// decay scales a sum by keep. It flushes tiny sums to zero, since arithmetic on subnormal numbers is slow.
+func decay(sum, keep float64) float64 {
 	if sum < 1e-9 {
 		return 0
 	}
 	return sum * keep
 }
 
-// settled says that a weak call or a steady carrier has had time to show: 2 s
-// of listening, or visits over 5 s. It also keeps a fitful radio from flapping the advice.
+// settled reports whether a weak call or a steady carrier has had time to show: 2 s of listening, or visits spread over 5
+// s. The wait also keeps an intermittent radio from making the advice flap.
 func (h *history) settled(nowS float64) bool {
 	return h.known && (h.watchedS >= 2 || h.watchedS >= 0.1 && nowS-h.knownAtS >= 5)
 }
@@ -105,7 +105,7 @@ func share(part, whole float64) float64 {
 	return min(part/whole, 1)
 }
 
-// capacity is what a 15 dB link keeps of its Shannon capacity, at a level over the floor.
+// capacity returns the share of its Shannon capacity that a 15 dB link keeps at the channel's mean noise level.
 func capacity(levelS, observedS float64) float64 {
 	if levelS <= observedS {
 		return 1

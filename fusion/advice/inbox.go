@@ -7,37 +7,37 @@ import (
 	"sensed/radio/band"
 )
 
-// queuedSteps may wait for the adviser. Beyond them, a live station's updates are merged, so nothing is lost.
-const queuedSteps = 4
+// Up to queuedBatches wait for the adviser. Beyond that, a live station's updates are merged, so nothing is lost.
+const queuedBatches = 4
 
-// step is all that has happened since the step before.
-type step struct {
+// batch is all that has happened since the previous batch.
+type batch struct {
 	nowS         float64
 	plan         *band.Plan
 	radios       event.Radios
 	observations []Observation
 }
 
-// inbox gathers updates into steps. Updates also come by the clock, so a step ends
-// only at what the samples decide: a call, a pulse, or listening that stops.
+// inbox gathers updates into batches. Some updates are triggered by the wall clock, so for the advice to be the same at any
+// replay speed, a batch ends only on an event in the samples: a call, a pulse, or the end of listening.
 type inbox struct {
 	// live says that the sender cannot wait.
-	live         bool
-	steps, spare chan *step
+	live           bool
+	batches, spare chan *batch
 
 	mu      sync.Mutex
-	pending *step
-	// calling holds the frequencies of the calls on air that count.
+	pending *batch
+	// calling holds the frequencies of the calls on air that are no longer provisional.
 	calling map[uint64]float64
-	// deaf says that no channel was known in the last update, and due that the pending step should have ended.
-	deaf, due, closed bool
+	// allUnknown says that no channel was known in the last update, and due that the pending batch is ready to send.
+	allUnknown, due, closed bool
 }
 
 func (in *inbox) open(live bool) {
-	in.live, in.pending, in.calling = live, &step{}, map[uint64]float64{}
-	in.steps, in.spare = make(chan *step, queuedSteps), make(chan *step, queuedSteps)
-	for range queuedSteps {
-		in.spare <- &step{}
+	in.live, in.pending, in.calling = live, &batch{}, map[uint64]float64{}
+	in.batches, in.spare = make(chan *batch, queuedBatches), make(chan *batch, queuedBatches)
+	for range queuedBatches {
+		in.spare <- &batch{}
 	}
 }
 
@@ -45,7 +45,7 @@ func (in *inbox) close() {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.closed = true
-	close(in.steps)
+	close(in.batches)
 }
 
 // Observe implements event.Observer.
@@ -71,30 +71,30 @@ func (in *inbox) add(u *event.Update) {
 		s.plan, s.observations = u.Plan, make([]Observation, len(u.Plan.Channels))
 	}
 	s.nowS = u.ElapsedS
-	deaf := true
+	allUnknown := true
 	for i := range u.Ledger {
 		t, o := &u.Ledger[i], &s.observations[i]
 		o.State, o.Provisional, o.Spur = t.State, t.State == event.Busy, t.Spur
 		o.ObservedS, o.LocalBusyS, o.BusyS, o.LevelS = o.ObservedS+t.ObservedS, o.LocalBusyS+t.QuickBusyS, o.BusyS+t.BusyS, o.LevelS+t.LevelS
-		deaf = deaf && t.State == event.Unknown
+		allUnknown = allUnknown && t.State == event.Unknown
 	}
 	for i := range u.Calls {
 		if c := &u.Calls[i]; c.Ended {
 			delete(in.calling, c.ID)
-		} else if at, planned := place(s.plan, c.FrequencyHz); planned && c.Begins() {
+		} else if at, planned := channelIndex(s.plan, c.FrequencyHz); planned && c.Begins() {
 			in.calling[c.ID] = c.FrequencyHz
 			s.observations[at].Calls++
 		}
 	}
 	for _, frequencyHz := range in.calling {
-		if at, planned := place(s.plan, frequencyHz); planned {
+		if at, planned := channelIndex(s.plan, frequencyHz); planned {
 			s.observations[at].Provisional = false
 		}
 	}
-	in.deaf, in.due = deaf, in.due || u.ElapsedS == 0 || u.Pulse != nil || len(u.Calls) > 0 || deaf && !in.deaf
+	in.allUnknown, in.due = allUnknown, in.due || u.ElapsedS == 0 || u.Pulse != nil || len(u.Calls) > 0 || allUnknown && !in.allUnknown
 }
 
-// send ends the pending step, if that is due and there is room.
+// send passes the pending batch on, if it is due and there is room.
 func (in *inbox) send() {
 	s := in.pending
 	if !in.due || in.closed || s.plan == nil || in.live && len(in.spare) == 0 {
@@ -106,10 +106,10 @@ func (in *inbox) send() {
 		next.observations = append(next.observations, Observation{State: o.State, Provisional: o.Provisional, Spur: o.Spur})
 	}
 	in.pending, in.due = next, false
-	in.steps <- s
+	in.batches <- s
 }
 
-func place(plan *band.Plan, frequencyHz float64) (i int, planned bool) {
+func channelIndex(plan *band.Plan, frequencyHz float64) (i int, planned bool) {
 	i = plan.Nearest(frequencyHz)
 	return i, plan.Channels[i].FrequencyHz == frequencyHz
 }

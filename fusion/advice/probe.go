@@ -13,10 +13,10 @@ const (
 )
 
 const (
-	// lookS is one sample. Sensing a channel costs senseS, and probing it costs probeS on average.
-	lookS, senseS, probeS = 0.02, 0.1, 1
-	mostSensed            = 32
-	searchFrames          = 200
+	// One sample is sampleS of listening. Sensing a channel costs senseS, and probing it costs probeS on average.
+	sampleS, senseS, probeS = 0.02, 0.1, 1
+	mostSensed              = 32
+	searchFrames            = 200
 )
 
 // probe is the extra listening to the sensed channels.
@@ -42,13 +42,13 @@ func (a *Adviser) cardinality() Cardinality {
 	}
 	var busy float64
 	for _, i := range a.sensed {
-		utilisation, _ := a.around(i)
+		utilisation, _ := a.loadAround(i)
 		busy += utilisation / float64(len(a.sensed))
 	}
 	key := searchKey{1 << (bits.Len(uint(len(a.sensed))) - 1), math.Round(busy*10) / 10, a.BudgetS}
 	counts, found := a.probe.counts[key]
 	if !found {
-		search := Search{slices.Repeat([]float64{key.busy}, key.channels), a.BudgetS / lookS, senseS / lookS, probeS / lookS}
+		search := Search{slices.Repeat([]float64{key.busy}, key.channels), a.BudgetS / sampleS, senseS / sampleS, probeS / sampleS}
 		counts = Best(search.Run(searchFrames, 1)).Cardinality
 		a.probe.counts[key] = counts
 	}
@@ -57,14 +57,14 @@ func (a *Adviser) cardinality() Cardinality {
 
 func (a *Adviser) startProbing() {
 	if p, n := &a.probe, a.probe.chosen.Probe; !p.running && n > 0 {
-		p.start(a.sensed[:n], schedule(n, float64(n)*probeS/lookS))
+		p.start(a.sensed[:n], schedule(n, float64(n)*probeS/sampleS))
 		p.running = true
 	}
 }
 
 // listen gives fresh observations to the elimination, and reports whether it has ended.
 // A reward is the channel's weight, with the capacity that this listening alone shows.
-func (a *Adviser) listen(observations []Observation) (won bool) {
+func (a *Adviser) listen(observations []Observation) (probingEnded bool) {
 	p := &a.probe
 	if !p.running {
 		return false
@@ -75,10 +75,10 @@ func (a *Adviser) listen(observations []Observation) (won bool) {
 				return 0, wanted
 			}
 			o := &observations[i]
-			return a.weigh(i, capacity(o.LevelS, o.ObservedS)), o.ObservedS / lookS
+			return a.weigh(i, capacity(o.LevelS, o.ObservedS)), o.ObservedS / sampleS
 		})
 	}
-	// Ending with a review that was due keeps reviews at their pace.
+	// Probing ends only when a review is due anyway, so that it causes no extra reviews.
 	if !p.done() || a.nowS-a.reviewedAtS < reviewEveryS {
 		return false
 	}

@@ -22,30 +22,30 @@ type Service struct {
 	running sync.WaitGroup
 
 	mu sync.Mutex
-	// adviser is nil before the first step.
+	// adviser is nil before the first batch.
 	adviser *Adviser
 	radios  event.Radios
 	// users is in order of name.
 	users []registration
 }
 
-// Start returns a Service that tells out of each new Advice and each Handoff. Close must follow.
-// budgetS is the listening, summed over channels, for which it chooses its counts.
+// Start returns a Service that sends each new Advice and each Handoff to out. The caller must Close it. budgetS is the
+// listening time, summed over channels, from which it chooses how many channels to sense and to probe.
 func Start(out event.Observer, budgetS float64, live bool) *Service {
 	s := &Service{budgetS: budgetS}
 	s.open(live)
 	s.running.Go(func() {
-		for step := range s.steps {
-			for _, e := range s.take(step) {
+		for batch := range s.batches {
+			for _, e := range s.take(batch) {
 				out.Observe(e)
 			}
-			s.spare <- step
+			s.spare <- batch
 		}
 	})
 	return s
 }
 
-// Close finishes the steps so far. Later updates are ignored.
+// Close waits for the queued batches to be processed. Later updates are ignored.
 func (s *Service) Close() {
 	s.close()
 	s.running.Wait()
@@ -70,22 +70,22 @@ func (s *Service) advice() (found Advice) {
 	return found
 }
 
-// take gives the adviser a step, and returns what comes of it.
-func (s *Service) take(step *step) (events []event.Event) {
+// take gives the adviser a batch, and returns the resulting advice and handoffs.
+func (s *Service) take(batch *batch) (events []event.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.adopt(step.plan)
+	s.adopt(batch.plan)
 	s.expire()
-	s.followRadios(step)
+	s.followRadios(batch)
 	a := s.adviser
 	from, advised := a.Advised()
-	// The stream's time stands still while no samples come.
-	changed := a.Observe(max(step.nowS, a.nowS+1e-6), step.observations)
+	// The adviser needs time to rise, but the stream's time stands still while no samples come.
+	changed := a.Observe(max(batch.nowS, a.nowS+1e-6), batch.observations)
 	if advised {
 		events = s.handOff(events, from)
 	}
 	for i := range s.users {
-		if at, planned := place(a.plan, s.users[i].FrequencyHz); planned && !s.users[i].warned {
+		if at, planned := channelIndex(a.plan, s.users[i].FrequencyHz); planned && !s.users[i].warned {
 			events = s.handOff(events, at)
 		}
 	}
@@ -110,18 +110,18 @@ func (s *Service) adopt(plan *band.Plan) {
 	}
 }
 
-// followRadios lets a channel stay known between visits only while a hopping radio is well.
-func (s *Service) followRadios(step *step) {
+// followRadios lets a channel stay known between visits only while its hopping radio is up.
+func (s *Service) followRadios(batch *batch) {
 	a := s.adviser
 	forget := func(centerHz, halfHz float64) {
 		for i, c := range a.plan.Channels {
-			if step.observations[i].State == event.Unknown && math.Abs(c.FrequencyHz-centerHz) <= halfHz {
+			if batch.observations[i].State == event.Unknown && math.Abs(c.FrequencyHz-centerHz) <= halfHz {
 				a.Forget(i)
 			}
 		}
 	}
 	a.RevisitS = 0
-	for _, r := range step.radios {
+	for _, r := range batch.radios {
 		switch old := s.radios.Set(r); {
 		case r.State != event.RadioUp && old.State == event.RadioUp:
 			forget(0, math.Inf(1))

@@ -9,7 +9,7 @@ import (
 // MaxUsers may be registered at a time.
 const MaxUsers = 256
 
-// User is a secondary user: someone who has said that they use a channel, until a time by the clock.
+// User is a secondary user: someone who has registered to use a channel until a wall-clock time.
 type User struct {
 	Name, Channel string
 	FrequencyHz   float64
@@ -89,7 +89,7 @@ func (s *Service) recount(frequencyHz float64) {
 			users++
 		}
 	}
-	if i, planned := place(s.adviser.plan, frequencyHz); planned {
+	if i, planned := channelIndex(s.adviser.plan, frequencyHz); planned {
 		s.adviser.SetUsers(i, users)
 	}
 }

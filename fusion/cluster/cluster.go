@@ -22,7 +22,7 @@ type Node struct {
 	// Capacity is the share of a good link's capacity that its noise leaves, and
 	// Quality how long its free channels stay free, each from 0 to 1.
 	Capacity, Quality float64
-	// Free holds the places in the plan of the channels that it finds free.
+	// Free holds the plan's indices of the channels that it finds free.
 	Free []int
 }
 
@@ -45,8 +45,8 @@ type Clusterer struct {
 	clusters []Cluster
 }
 
-// forming is a cluster as places in a neighbourhood, with its head first.
-type forming struct {
+// draft is a cluster being formed, as indices into a neighbourhood, with its head first.
+type draft struct {
 	members []int
 	common  channelSet
 }
@@ -56,17 +56,17 @@ type forming struct {
 // leave it, and new and lone nodes join it. The caller may keep the result, but not change it.
 func (c *Clusterer) Update(nodes []Node) []Cluster {
 	n := newNeighbourhood(nodes, cmp.Or(c.RangeM, defaultClusterRangeM))
-	standing := n.standing(c.clusters)
+	surviving := n.surviving(c.clusters)
 	placed := make([]bool, len(nodes))
-	for _, f := range standing {
+	for _, f := range surviving {
 		for _, i := range f.members {
 			placed[i] = true
 		}
 	}
-	var loose []int
+	var unassigned []int
 	for i := range n.nodes {
-		if !placed[i] && !n.join(i, standing) {
-			loose = append(loose, i)
+		if !placed[i] && !n.join(i, surviving) {
+			unassigned = append(unassigned, i)
 		}
 	}
 	score := c.Score
@@ -74,7 +74,7 @@ func (c *Clusterer) Update(nodes []Node) []Cluster {
 		score = pretrainedHeadScore
 	}
 	c.clusters = nil
-	for _, f := range append(standing, n.form(loose, score)...) {
+	for _, f := range append(surviving, n.form(unassigned, score)...) {
 		cluster := Cluster{Head: n.nodes[f.members[0]].Name, CommonChannels: f.common.list()}
 		for _, i := range f.members {
 			cluster.Members = append(cluster.Members, n.nodes[i].Name)
@@ -86,14 +86,14 @@ func (c *Clusterer) Update(nodes []Node) []Cluster {
 	return c.clusters
 }
 
-// standing returns what is left of the clusters that still have a head, a member and a channel.
-func (n *neighbourhood) standing(clusters []Cluster) (kept []forming) {
+// surviving returns what is left of the clusters that still have a head, a member and a channel.
+func (n *neighbourhood) surviving(clusters []Cluster) (kept []draft) {
 	for _, c := range clusters {
 		head, present := n.find(c.Head)
 		if !present {
 			continue
 		}
-		f := n.found(head)
+		f := n.newDraft(head)
 		for _, name := range c.Members {
 			if i, present := n.find(name); present && i != head && n.reaches(i, f) {
 				f.add(i, n.free[i])
@@ -106,13 +106,13 @@ func (n *neighbourhood) standing(clusters []Cluster) (kept []forming) {
 	return kept
 }
 
-// form makes the best node that no head covers a head, until all are covered, and lets the others join.
-func (n *neighbourhood) form(loose []int, score func(HeadTraits) float64) (formed []forming) {
+// form picks heads by falling score until every node is linked to one, and then lets the other nodes join them.
+func (n *neighbourhood) form(unassigned []int, score func(HeadTraits) float64) (formed []draft) {
 	scores := make([]float64, len(n.nodes))
-	for _, i := range loose {
-		scores[i] = score(n.traits(i, loose))
+	for _, i := range unassigned {
+		scores[i] = score(n.traits(i, unassigned))
 	}
-	slices.SortStableFunc(loose, func(i, j int) int {
+	slices.SortStableFunc(unassigned, func(i, j int) int {
 		// A head with no position could not tell who is in range.
 		if located := n.nodes[i].Located; located != n.nodes[j].Located {
 			if located {
@@ -123,32 +123,32 @@ func (n *neighbourhood) form(loose []int, score func(HeadTraits) float64) (forme
 		return cmp.Compare(scores[j], scores[i])
 	})
 	var covered []int
-	for _, i := range loose {
-		if slices.ContainsFunc(formed, func(f forming) bool { return n.linked(i, f.members[0]) }) {
+	for _, i := range unassigned {
+		if slices.ContainsFunc(formed, func(f draft) bool { return n.linked(i, f.members[0]) }) {
 			covered = append(covered, i)
 		} else {
-			formed = append(formed, n.found(i))
+			formed = append(formed, n.newDraft(i))
 		}
 	}
 	for _, i := range covered {
 		if !n.join(i, formed) {
-			formed = append(formed, n.found(i))
+			formed = append(formed, n.newDraft(i))
 		}
 	}
 	return formed
 }
 
-func (n *neighbourhood) found(head int) forming {
-	return forming{[]int{head}, slices.Clone(n.free[head])}
+func (n *neighbourhood) newDraft(head int) draft {
+	return draft{[]int{head}, slices.Clone(n.free[head])}
 }
 
-func (f *forming) add(i int, free channelSet) {
+func (f *draft) add(i int, free channelSet) {
 	f.members = append(f.members, i)
 	f.common.intersect(free)
 }
 
-// join adds node i to the cluster that is nearest in position and channels, of those that it leaves a channel.
-func (n *neighbourhood) join(i int, clusters []forming) bool {
+// join adds node i to the nearest cluster, by position and channels, that would still have a common channel.
+func (n *neighbourhood) join(i int, clusters []draft) bool {
 	best, least := -1, math.Inf(1)
 	for k, f := range clusters {
 		head := f.members[0]
@@ -167,7 +167,7 @@ func (n *neighbourhood) join(i int, clusters []forming) bool {
 }
 
 // reaches says whether node i is in range of the head or, if that has no position, of every member.
-func (n *neighbourhood) reaches(i int, f forming) bool {
+func (n *neighbourhood) reaches(i int, f draft) bool {
 	if head := f.members[0]; n.nodes[head].Located {
 		return n.distance(i, head) <= 1
 	}
@@ -176,5 +176,5 @@ func (n *neighbourhood) reaches(i int, f forming) bool {
 
 var headANFIS = sync.OnceValue(model.EmbeddedANFIS)
 
-// pretrainedHeadScore foretells how long a cluster with this head would last.
+// pretrainedHeadScore predicts how long a cluster with this head would last.
 func pretrainedHeadScore(t HeadTraits) float64 { return headANFIS().ANFIS.Output(t.Inputs()) }

@@ -1,6 +1,5 @@
-// Package cluster groups the stations whose weak evidence is worth pooling.
+// Package cluster groups the stations that are near enough to hear the same calls, since only their hints add up.
 //
-// In go Nodes: each station's place, and the channels that are free there. Out
-// come Clusters of near stations with channels in common, each with a head that
-// a pretrained ANFIS picks.
+// It takes each station's position and free channels as a Node. It returns Clusters with channels in common, each with
+// a head that is picked by a pretrained ANFIS (adaptive neuro-fuzzy inference system).
 package cluster

@@ -40,9 +40,9 @@ func SurveyHeads(nodes []Node, rangeM float64) []HeadTraits {
 // neighbourhood holds nodes in the order of their names, so that the order given decides nothing.
 type neighbourhood struct {
 	nodes []Node
-	// places are on a sphere, in ranges. Over one range a chord is as good as an arc.
-	places [][3]float64
-	free   []channelSet
+	// positions are Cartesian, in units of the cluster range. At that scale a chord is as good as an arc.
+	positions [][3]float64
+	free      []channelSet
 	// channels counts those that are free anywhere.
 	channels int
 }
@@ -67,7 +67,7 @@ func newNeighbourhood(nodes []Node, rangeM float64) *neighbourhood {
 		sinLat, cosLat := math.Sincos(node.LatitudeDeg * radians)
 		sinLon, cosLon := math.Sincos(node.LongitudeDeg * radians)
 		r := fusion.EarthRadiusM / rangeM
-		n.free, n.places = append(n.free, free), append(n.places, [3]float64{r * cosLat * cosLon, r * cosLat * sinLon, r * sinLat})
+		n.free, n.positions = append(n.free, free), append(n.positions, [3]float64{r * cosLat * cosLon, r * cosLat * sinLon, r * sinLat})
 	}
 	n.channels = anywhere.shared(anywhere)
 	return n
@@ -77,12 +77,12 @@ func (n *neighbourhood) find(name string) (int, bool) {
 	return slices.BinarySearchFunc(n.nodes, name, func(node Node, name string) int { return cmp.Compare(node.Name, name) })
 }
 
-// distance is in ranges, and is one half if it is not known.
+// distance returns how far apart two nodes are as a share of the cluster range, or 0.5 if a position is unknown.
 func (n *neighbourhood) distance(i, j int) float64 {
 	if !n.nodes[i].Located || !n.nodes[j].Located {
 		return 0.5
 	}
-	p, q := &n.places[i], &n.places[j]
+	p, q := &n.positions[i], &n.positions[j]
 	x, y, z := p[0]-q[0], p[1]-q[1], p[2]-q[2]
 	return math.Sqrt(x*x + y*y + z*z)
 }

@@ -1,4 +1,3 @@
-// Package eval measures the pipeline against known truth.
 package eval
 
 import (
@@ -51,11 +50,11 @@ func Truth(signals []sim.Signal, sceneS float64) []Event {
 	return events
 }
 
-// Score sets reports beside the truth.
+// Score pairs reports with true events.
 type Score struct {
-	// Reports holds, for each true event, the places of the reports that overlap it most.
+	// Reports holds, for each true event, the indices of the reports that overlap it more than any other.
 	Reports [][]int
-	// Phantoms holds the places of the reports that overlap none.
+	// Phantoms holds the indices of the reports that overlap no true event.
 	Phantoms []int
 }
 
@@ -86,7 +85,7 @@ func (s Score) Found() (found int) {
 	return found
 }
 
-// Longest returns the place of the longest report of a true event, which must have one.
+// Longest returns the index of the longest report of a true event, which must have one.
 func (s Score) Longest(event int, reports []Event) int {
 	return slices.MaxFunc(s.Reports[event], func(a, b int) int { return cmp.Compare(reports[a].DurationS, reports[b].DurationS) })
 }

@@ -53,7 +53,7 @@ func Crossing(levels []float64, shares []Share, target float64) Estimate {
 				xs, ys = append(xs, levels[i]), append(ys, pick(s.Wilson()))
 			}
 		}
-		for i, y := range rising(ys) {
+		for i, y := range isotonic(ys) {
 			if y >= target {
 				if i == 0 {
 					break
@@ -70,9 +70,9 @@ func Crossing(levels []float64, shares []Share, target float64) Estimate {
 	}
 }
 
-// rising replaces values by the nearest sequence that never falls, pooling
-// adjacent violators, so that one lucky level does not decide a crossing.
-func rising(values []float64) []float64 {
+// isotonic replaces values by their isotonic regression (pool adjacent violators), so that a share that is high by chance
+// at one level does not decide a crossing.
+func isotonic(values []float64) []float64 {
 	for end := range values {
 		first, sum := end, values[end]
 		for first > 0 && values[first-1] > sum/float64(end-first+1) {

@@ -7,18 +7,18 @@ import (
 	"sensed/model"
 )
 
-// kept gives a way of forming clusters the upkeep that the hub's have: those that
-// stand are left alone, and take in whom they can. form may leave nodes out, to stand alone.
-func kept(form func(w *world, loose []int) []group) func() func(*world) []group {
+// withUpkeep gives a baseline the same upkeep as the hub's clusters: surviving clusters are kept, and admit any node that
+// they can. Nodes that form leaves out become clusters of one.
+func withUpkeep(form func(w *world, unassigned []int) []group) func() func(*world) []group {
 	return func() func(*world) []group {
 		var before []group
 		return func(w *world) (clusters []group) {
 			for _, c := range before {
-				if left, stands := w.remains(c); stands {
+				if left, alive := w.survives(c); alive {
 					clusters = append(clusters, left)
 				}
 			}
-			loose := slices.DeleteFunc(w.outside(clusters), func(i int) bool {
+			unassigned := slices.DeleteFunc(w.unclustered(clusters), func(i int) bool {
 				for k := range clusters {
 					if w.admit(&clusters[k], i) {
 						return true
@@ -26,8 +26,8 @@ func kept(form func(w *world, loose []int) []group) func() func(*world) []group 
 				}
 				return false
 			})
-			clusters = append(clusters, form(w, loose)...)
-			for _, i := range w.outside(clusters) {
+			clusters = append(clusters, form(w, unassigned)...)
+			for _, i := range w.unclustered(clusters) {
 				clusters = append(clusters, group{[]int{i}, anyChannel})
 			}
 			before = clusters
@@ -36,7 +36,7 @@ func kept(form func(w *world, loose []int) []group) func() func(*world) []group 
 	}
 }
 
-func (w *world) outside(clusters []group) (loose []int) {
+func (w *world) unclustered(clusters []group) (unassigned []int) {
 	placed := make([]bool, w.nodes)
 	for _, c := range clusters {
 		for _, i := range c.members {
@@ -45,10 +45,10 @@ func (w *world) outside(clusters []group) (loose []int) {
 	}
 	for i, in := range placed {
 		if !in {
-			loose = append(loose, i)
+			unassigned = append(unassigned, i)
 		}
 	}
-	return loose
+	return unassigned
 }
 
 // admit adds node i if it is in range and leaves the cluster a channel.
@@ -68,15 +68,15 @@ func (w *world) gather(head, channel int, from []int) group {
 	return c
 }
 
-// onOneChannel keeps making the worthiest cluster that any head can gather on one channel.
-func onOneChannel(w *world, loose []int, worth func(group) float64) (clusters []group) {
+// onOneChannel repeatedly forms the highest-scoring cluster that any head can gather on one channel.
+func onOneChannel(w *world, unassigned []int, score func(group) float64) (clusters []group) {
 	for {
 		best, most := group{}, math.Inf(-1)
-		for _, head := range loose {
-			near := slices.DeleteFunc(slices.Clone(loose), func(i int) bool { return !w.inRange(i, head) })
+		for _, head := range unassigned {
+			near := slices.DeleteFunc(slices.Clone(unassigned), func(i int) bool { return !w.inRange(i, head) })
 			for channel := range channels {
-				if c := w.gather(head, channel, near); len(c.members) > 1 && worth(c) > most {
-					best, most = c, worth(c)
+				if c := w.gather(head, channel, near); len(c.members) > 1 && score(c) > most {
+					best, most = c, score(c)
 				}
 			}
 		}
@@ -84,30 +84,30 @@ func onOneChannel(w *world, loose []int, worth func(group) float64) (clusters []
 			return clusters
 		}
 		clusters = append(clusters, best)
-		loose = slices.DeleteFunc(loose, func(i int) bool { return slices.Contains(best.members, i) })
+		unassigned = slices.DeleteFunc(unassigned, func(i int) bool { return slices.Contains(best.members, i) })
 	}
 }
 
 // byDegree stands in for CogMesh.
-func byDegree(w *world, loose []int) []group {
-	return onOneChannel(w, loose, func(c group) float64 { return float64(len(c.members)) })
+func byDegree(w *world, unassigned []int) []group {
+	return onOneChannel(w, unassigned, func(c group) float64 { return float64(len(c.members)) })
 }
 
 // byQ prefers the channel and head whose members' learnt values add up to most.
-func byQ(w *world, loose []int) []group {
-	return onOneChannel(w, loose, func(c group) (sum float64) {
+func byQ(w *world, unassigned []int) []group {
+	return onOneChannel(w, unassigned, func(c group) (sum float64) {
 		for _, i := range c.members {
-			sum += w.all[i].memory[c.channel].q
+			sum += w.all[i].history[c.channel].q
 		}
 		return sum
 	})
 }
 
 // byPosition runs K-means from as many centres as it takes to have every node in range of one.
-func byPosition(w *world, loose []int) (clusters []group) {
+func byPosition(w *world, unassigned []int) (clusters []group) {
 	var seeds []int
 	var points, centres []model.Point
-	for _, i := range loose {
+	for _, i := range unassigned {
 		p := model.Point{w.all[i].x, w.all[i].y}
 		if points = append(points, p); !slices.ContainsFunc(seeds, func(j int) bool { return w.inRange(i, j) }) {
 			seeds, centres = append(seeds, i), append(centres, p)
@@ -118,12 +118,12 @@ func byPosition(w *world, loose []int) (clusters []group) {
 	for k, centre := range centres {
 		var members []int
 		head, least := -1, math.Inf(1)
-		for n, i := range loose {
+		for n, i := range unassigned {
 			if labels[n] != k {
 				continue
 			}
 			members = append(members, i)
-			if d := w.all[i].distanceM(place{centre[0], centre[1]}); d < least {
+			if d := w.all[i].distanceM(point{centre[0], centre[1]}); d < least {
 				head, least = i, d
 			}
 		}

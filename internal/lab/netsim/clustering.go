@@ -10,8 +10,9 @@ import (
 	"sensed/model"
 )
 
-// field is 10 km², as in Ambhika and Murukesh (2023). The rest is ours, and crowded enough that clusters fall often.
-var field = layout{
+// clusteringLayout covers 10 km², as in Ambhika and Murukesh (2023). The other figures are ours, and put enough primaries
+// there that clusters often break up.
+var clusteringLayout = layout{
 	sideM: 3162, rangeM: 500, primaryRangeM: 900, primaries: 120, nodes: 100,
 	idleS: 20, busyS: 40, fastestMPerS: 2, stepS: 1, warmUpS: 300,
 }
@@ -40,8 +41,8 @@ func (w *world) usable(c group) mask {
 	return w.common(c.members) & (1 << c.channel)
 }
 
-// remains returns a cluster without the members that have left its range, and whether it still stands.
-func (w *world) remains(c group) (group, bool) {
+// survives returns a cluster without the members that have left its range, and whether it still has a member and a channel.
+func (w *world) survives(c group) (group, bool) {
 	left := group{channel: c.channel}
 	for _, i := range c.members {
 		if w.inRange(i, c.members[0]) {
@@ -60,23 +61,23 @@ type Scheme struct {
 // Schemes lists the hub's clustering, the same with another ANFIS, and stand-ins for the paper's rivals.
 func Schemes(leastSquares *model.ANFIS) []Scheme {
 	return []Scheme{
-		{"anfis-pswo", scored(nil)},
-		{"anfis-least-squares", scored(func(t cluster.HeadTraits) float64 { return leastSquares.Output(t.Inputs()) })},
-		{"rare", scored(func(t cluster.HeadTraits) float64 { return float64(t.Neighbours) * t.Common })},
-		{"cogmesh", kept(byDegree)},
-		{"k-means", kept(byPosition)},
-		{"q-learning", kept(byQ)},
+		{"anfis-pswo", hubClusterer(nil)},
+		{"anfis-least-squares", hubClusterer(func(t cluster.HeadTraits) float64 { return leastSquares.Output(t.Inputs()) })},
+		{"rare", hubClusterer(func(t cluster.HeadTraits) float64 { return float64(t.Neighbours) * t.Common })},
+		{"cogmesh", withUpkeep(byDegree)},
+		{"k-means", withUpkeep(byPosition)},
+		{"q-learning", withUpkeep(byQ)},
 	}
 }
 
-// scored runs the hub's own Clusterer.
-func scored(score func(cluster.HeadTraits) float64) func() func(*world) []group {
+// hubClusterer runs the hub's own Clusterer.
+func hubClusterer(score func(cluster.HeadTraits) float64) func() func(*world) []group {
 	number := func(name string) int {
 		i, _ := strconv.Atoi(name) // A node is named by its place.
 		return i
 	}
 	return func() func(*world) []group {
-		keeper := cluster.Clusterer{RangeM: field.rangeM, Score: score}
+		keeper := cluster.Clusterer{RangeM: clusteringLayout.rangeM, Score: score}
 		return func(w *world) (clusters []group) {
 			for _, c := range keeper.Update(w.reports()) {
 				members := []int{number(c.Head)}
@@ -95,7 +96,7 @@ func scored(score func(cluster.HeadTraits) float64) func() func(*world) []group 
 // Clustering is how a scheme did in one run. Lone nodes count in Clusters and LoneShare, and in the overhead.
 type Clustering struct {
 	CommonChannels, Clusters, ClustersSD, LoneShare float64
-	// LifetimeS is the time for which clusters stood, over the number that fell.
+	// LifetimeS is the total time for which clusters existed, over the number that broke up.
 	LifetimeS float64
 	// DelayS is from a member to its head.
 	DelayS float64
@@ -111,14 +112,14 @@ func RunClustering(s Scheme, seed, run uint64) Clustering {
 		helloS, joinMessages, controlS = 10, 3, 0.005
 		packetS                        = packetBits / 1e6
 	)
-	w, update := newWorld(field, seed, run), s.start()
+	w, update := newWorld(clusteringLayout, seed, run), s.start()
 	var common, stood, fell, count, squares, lone, delayS, packets, control float64
 	clusters := update(w)
 	for range steps {
 		w.step()
 		heads := map[int]int{}
 		for _, c := range clusters {
-			if left, stands := w.remains(c); stands {
+			if left, alive := w.survives(c); alive {
 				for _, i := range left.members {
 					heads[i] = c.members[0]
 				}

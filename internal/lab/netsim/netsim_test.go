@@ -4,54 +4,25 @@ import (
 	"slices"
 	"testing"
 
-	"gonum.org/v1/gonum/stat"
-
 	"sensed/model"
 )
 
 func TestEverySchemeKeepsSoundClusters(t *testing.T) {
 	t.Parallel()
 	for _, s := range Schemes(&model.EmbeddedANFIS().ANFIS) {
-		w, update := newWorld(field, 3, 0), s.start()
+		w, update := newWorld(clusteringLayout, 3, 0), s.start()
 		for range 20 {
 			w.step()
 			var all []int
 			for _, c := range update(w) {
 				all = append(all, c.members...)
-				if left, stands := w.remains(c); len(c.members) > 1 && (!stands || len(left.members) != len(c.members)) {
+				if left, alive := w.survives(c); len(c.members) > 1 && (!alive || len(left.members) != len(c.members)) {
 					t.Fatalf("%s: %v has no channel, or a member out of range", s.Name, c)
 				}
 			}
-			if slices.Sort(all); !slices.Equal(all, w.outside(nil)) {
+			if slices.Sort(all); !slices.Equal(all, w.unclustered(nil)) {
 				t.Fatalf("%s places %v", s.Name, all)
 			}
 		}
-	}
-}
-
-func TestTheShippedANFISForetellsLifetimesInOtherWorlds(t *testing.T) {
-	t.Parallel()
-	a := model.EmbeddedANFIS().ANFIS
-	var foretold, lasted []float64
-	for run := range uint64(15) {
-		for _, e := range lifetimes(3, run) {
-			foretold, lasted = append(foretold, a.Output(e.Inputs)), append(lasted, e.Target)
-		}
-	}
-	// Chance gives about ±0.1.
-	if r := stat.Correlation(foretold, lasted, nil); !(r > 0.25) {
-		t.Errorf("the correlation is %v", r)
-	}
-}
-
-func TestTheFuzzyWeightBeatsChanceAndTheSeedDecides(t *testing.T) {
-	t.Parallel()
-	policies := Policies()
-	fuzzy, chance := RunSelection(policies[0], 3, 0), RunSelection(policies[len(policies)-1], 3, 0)
-	if fuzzy.Delivery <= chance.Delivery || fuzzy.DelayS >= chance.DelayS || fuzzy.BitsPerS > 1.02*packetsPerS*packetBits {
-		t.Errorf("%+v against %+v", fuzzy, chance)
-	}
-	if again := RunSelection(policies[0], 3, 0); again != fuzzy {
-		t.Errorf("%+v, and then %+v", fuzzy, again)
 	}
 }

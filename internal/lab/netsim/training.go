@@ -23,12 +23,13 @@ func Examples(seed uint64) (training, heldOut []model.ANFISExample) {
 	return training, heldOut
 }
 
-// lifetimes makes some nodes head of all whom they can gather, and gives the share of a horizon that each cluster lasts.
+// lifetimes makes some nodes head of all the nodes that they can gather, and returns how long each cluster lasts, as a
+// share of the time simulated.
 func lifetimes(seed, run uint64) (examples []model.ANFISExample) {
-	// Neighbours share their fate, so a few from each of many worlds teach most.
+	// Nearby clusters break up together, so a few heads from each of many worlds make the most varied examples.
 	const heads, horizonSteps = 20, 120
-	w := newWorld(field, seed, run)
-	everyone := w.outside(nil)
+	w := newWorld(clusteringLayout, seed, run)
+	everyone := w.unclustered(nil)
 	var clusters []group
 	for i, traits := range cluster.SurveyHeads(w.reports(), w.rangeM)[:heads] {
 		if traits.Neighbours > 0 {
@@ -43,8 +44,8 @@ func lifetimes(seed, run uint64) (examples []model.ANFISExample) {
 			if fallen[k] {
 				continue
 			}
-			left, stands := w.remains(clusters[k])
-			if clusters[k], fallen[k] = left, !stands; stands {
+			left, alive := w.survives(clusters[k])
+			if clusters[k], fallen[k] = left, !alive; alive {
 				examples[k].Target += 1.0 / horizonSteps
 			}
 		}
@@ -52,7 +53,7 @@ func lifetimes(seed, run uint64) (examples []model.ANFISExample) {
 	return examples
 }
 
-// Train tunes an ANFIS by PSWO to foretell how long a head's cluster will last.
+// Train tunes an ANFIS by PSWO to predict how long a head's cluster will last.
 func Train(ctx context.Context, o optimise.Options) (*model.ANFISFile, error) {
 	training, heldOut := Examples(o.Seed)
 	a, err := model.TuneANFIS(ctx, training, optimise.PSWO, o)

@@ -1,5 +1,3 @@
-// Package netsim is a seeded simulation of a cognitive radio network, for measuring
-// clustering and channel selection. It models channels and packets, not signals.
 package netsim
 
 import (
@@ -27,14 +25,14 @@ type layout struct {
 	stepS, warmUpS float64
 }
 
-type place struct{ x, y float64 }
+type point struct{ x, y float64 }
 
-func (p place) distanceM(q place) float64 {
+func (p point) distanceM(q point) float64 {
 	return math.Sqrt((p.x-q.x)*(p.x-q.x) + (p.y-q.y)*(p.y-q.y))
 }
 
 type primary struct {
-	place
+	point
 	channel int
 	idleS   float64
 	on      bool
@@ -47,14 +45,14 @@ const allChannels mask = 1<<channels - 1
 
 func (m mask) has(channel int) bool { return m>>channel&1 == 1 }
 
-// memory is what a node has learnt of a channel.
-type memory struct {
+// channelHistory is what a node has learnt of a channel.
+type channelHistory struct {
 	observedS, idleS, calls float64
 	// q is the Q-learning value.
 	q float64
 }
 
-func (m *memory) add(idle, wasIdle bool, stepS float64) {
+func (m *channelHistory) add(idle, wasIdle bool, stepS float64) {
 	m.observedS += stepS
 	m.q -= 0.1 * m.q
 	if idle {
@@ -64,39 +62,39 @@ func (m *memory) add(idle, wasIdle bool, stepS float64) {
 	}
 }
 
-func (m *memory) meanIdleS() float64 { return m.idleS / (m.calls + 1) }
+func (m *channelHistory) meanIdleS() float64 { return m.idleS / (m.calls + 1) }
 
 type node struct {
-	place
+	point
 	name     string
-	velocity place
+	velocity point
 	snr      [channels]float64
 	free     mask
-	memory   [channels]memory
+	history  [channels]channelHistory
 }
 
 func capacity(snr float64) float64 { return math.Log2(1+snr) / math.Log2(1+goodSNR) }
 
-// world goes its own way, whatever is done in it, so schemes that share a seed are paired.
+// world is one simulated network. No scheme affects how it evolves, so runs with the same seed are paired comparisons.
 type world struct {
 	layout
-	random *rand.Rand
-	owners []primary
-	all    []node
+	random       *rand.Rand
+	primaryUsers []primary
+	all          []node
 }
 
 func newWorld(l layout, seed, run uint64) *world {
 	r := rand.New(rand.NewPCG(seed, run))
 	w := &world{layout: l, random: r}
-	anywhere := func() place { return place{r.Float64() * l.sideM, r.Float64() * l.sideM} }
+	anywhere := func() point { return point{r.Float64() * l.sideM, r.Float64() * l.sideM} }
 	for i := range l.primaries {
-		w.owners = append(w.owners, primary{place: anywhere(), channel: i % channels, idleS: l.idleS * math.Pow(10, r.Float64())})
+		w.primaryUsers = append(w.primaryUsers, primary{point: anywhere(), channel: i % channels, idleS: l.idleS * math.Pow(10, r.Float64())})
 	}
 	for i := range l.nodes {
 		sin, cos := math.Sincos(2 * math.Pi * r.Float64())
 		speed := l.fastestMPerS * r.Float64()
-		n := node{place: anywhere(), name: fmt.Sprintf("%04d", i), velocity: place{speed * cos, speed * sin}}
-		// The site takes up to 5 dB from a good link, and each channel's noise as much again.
+		n := node{point: anywhere(), name: fmt.Sprintf("%04d", i), velocity: point{speed * cos, speed * sin}}
+		// The location costs a good link up to 5 dB, and each channel's noise up to 5 dB more.
 		siteDB := 5 * r.Float64()
 		for c := range n.snr {
 			n.snr[c] = goodSNR * math.Pow(10, -(siteDB+5*r.Float64())/10)
@@ -110,8 +108,8 @@ func newWorld(l layout, seed, run uint64) *world {
 }
 
 func (w *world) step() {
-	for i := range w.owners {
-		p, meanS := &w.owners[i], w.owners[i].idleS
+	for i := range w.primaryUsers {
+		p, meanS := &w.primaryUsers[i], w.primaryUsers[i].idleS
 		if p.on {
 			meanS = w.busyS
 		}
@@ -127,19 +125,19 @@ func (w *world) step() {
 		bounce(&n.x, &n.velocity.x)
 		bounce(&n.y, &n.velocity.y)
 		free := allChannels
-		for _, p := range w.owners {
-			if p.on && p.distanceM(n.place) <= w.primaryRangeM {
+		for _, p := range w.primaryUsers {
+			if p.on && p.distanceM(n.point) <= w.primaryRangeM {
 				free &^= 1 << p.channel
 			}
 		}
-		for c := range n.memory {
-			n.memory[c].add(free.has(c), n.free.has(c), w.stepS)
+		for c := range n.history {
+			n.history[c].add(free.has(c), n.free.has(c), w.stepS)
 		}
 		n.free = free
 	}
 }
 
-func (w *world) inRange(i, j int) bool { return w.all[i].distanceM(w.all[j].place) <= w.rangeM }
+func (w *world) inRange(i, j int) bool { return w.all[i].distanceM(w.all[j].point) <= w.rangeM }
 
 // reports returns the nodes as a hub would know them, on the equator.
 func (w *world) reports() []cluster.Node {
@@ -152,7 +150,7 @@ func (w *world) reports() []cluster.Node {
 			r.Capacity += capacity(n.snr[c]) / channels
 			if n.free.has(c) {
 				r.Free = append(r.Free, c)
-				r.Quality += min(n.memory[c].meanIdleS()/longIdleS, 1) / channels
+				r.Quality += min(n.history[c].meanIdleS()/longIdleS, 1) / channels
 			}
 		}
 		nodes[i] = r

@@ -20,16 +20,16 @@ var shipped = []string{"asa-nn", "ann-fa"}
 
 // weakCalls is a scene of 2 s calls at the limit of detection, with a seed that training never uses.
 func weakCalls(i int, faulty bool, offsetHz float64) sim.Scene {
-	a := newAuthor(1, 2, i*len(ratesHz))
+	a := newSceneGenerator(1, 2, i*len(ratesHz))
 	a.scene.Seed, a.gridHz = uint64(i), band.WideHz
 	if faulty {
 		a.addFaults()
 	}
 	for range 500 {
 		s := a.voice()
-		s.DurationS, s.CN0DBHz = 2, a.between(19, 23)
+		s.DurationS, s.CN0DBHz = 2, a.uniform(19, 23)
 		s.OffsetHz += math.Copysign(offsetHz, a.NormFloat64())
-		a.place(s)
+		a.addAtRandomTime(s)
 	}
 	return a.scene
 }
@@ -79,7 +79,7 @@ func reports(b *testing.B, scene sim.Scene, detector string) (events []eval.Even
 // BenchmarkCalibration counts the excursions of fresh noise that each detector would accept, at several settings.
 func BenchmarkCalibration(b *testing.B) {
 	const scenes, seed = 520, 77
-	events, err := collect(b.Context(), scenes, nil, func(ctx context.Context, i int) ([]episode, error) {
+	events, err := collect(b.Context(), scenes, nil, func(ctx context.Context, i int) ([]labelledEvent, error) {
 		return play(ctx, noiseScene(seed, i))
 	})
 	if err != nil {
@@ -89,7 +89,7 @@ func BenchmarkCalibration(b *testing.B) {
 		for _, perHour := range []float64{100, 10, 1, 0.1} {
 			accepted := 0
 			for _, e := range events {
-				if slices.ContainsFunc(e.looks, func(l classify.Example) bool { return l.Offset+correction(l) >= -math.Log(perHour) }) {
+				if slices.ContainsFunc(e.observations, func(l classify.Example) bool { return l.Offset+correction(l) >= -math.Log(perHour) }) {
 					accepted++
 				}
 			}

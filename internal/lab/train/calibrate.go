@@ -12,15 +12,15 @@ import (
 	"sensed/model"
 )
 
-// leastPeaks of noise are averaged for a calibration, if there are as many.
+// A calibration averages at least leastPeaks peaks of noise, if there are so many.
 const leastPeaks = 50
 
 // Noise is what the pipeline sees when nothing is on the air.
-type Noise struct{ events []episode }
+type Noise struct{ events []labelledEvent }
 
 // GatherNoise simulates so many scenes of noise alone. None of it is in any Dataset.
 func GatherNoise(ctx context.Context, seed uint64, scenes int, progress Progress) (*Noise, error) {
-	events, err := collect(ctx, scenes, progress, func(ctx context.Context, i int) ([]episode, error) {
+	events, err := collect(ctx, scenes, progress, func(ctx context.Context, i int) ([]labelledEvent, error) {
 		return play(ctx, noiseScene(seed, i))
 	})
 	if err != nil {
@@ -35,17 +35,18 @@ func GatherNoise(ctx context.Context, seed uint64, scenes int, progress Progress
 // Calibration returns what to take from a network's output so that noise crosses any
 // threshold as often as it does with CFAR alone.
 //
-// It is the mean by which the strongest excursions with the network exceed the strongest
-// without it. These need not be the same ones, since the network has evidence of its own.
-// Only the strongest count, since the gate shapes the others.
+// It is the mean by which the strongest noise peaks with the network exceed the strongest without it. These need not be the
+// same peaks, since the network has evidence of its own. Weaker peaks are left out, because the search's own threshold
+// distorts their distribution.
 func (n *Noise) Calibration(network *model.Network) float64 {
 	var plain, corrected []float64
 	for _, e := range n.events {
 		peak, correctedPeak := math.Inf(-1), math.Inf(-1)
-		for _, look := range e.looks {
-			// Every detector drops what is as brief as a blip, and the network favours what is not.
-			if look.EndS-look.StartS >= classify.ShortestCallS {
-				peak, correctedPeak = max(peak, look.Offset), max(correctedPeak, look.Offset+network.Logit(look.Inputs))
+		for _, observation := range e.observations {
+			// All detectors drop peaks shorter than the shortest call. The network favours longer ones, so brief ones would
+			// bias it.
+			if observation.EndS-observation.StartS >= classify.ShortestCallS {
+				peak, correctedPeak = max(peak, observation.Offset), max(correctedPeak, observation.Offset+network.Logit(observation.Inputs))
 			}
 		}
 		if !math.IsInf(peak, -1) {

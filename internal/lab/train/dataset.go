@@ -1,10 +1,3 @@
-// Package train fits the detectors' networks to what the pipeline sees.
-//
-// A network corrects the CFAR evidence: log-odds = Offset + net(features). It is
-// fitted with the classes balanced at every level of Offset, so it learns the
-// likelihood ratio of the features given that evidence. Over noise such a ratio
-// averages 1 at any level, which is why a calibration measured where false alarms
-// can be counted carries over to rates where they cannot.
 package train
 
 import (
@@ -20,11 +13,11 @@ import (
 const (
 	// One event in heldOutEvery is held out.
 	heldOutEvery = 4
-	// leastBalanced is the weight of balanced examples from which a dataset can stand alone.
+	// leastBalanced is the total weight, after balancing the classes, that a dataset needs to be enough on its own.
 	leastBalanced = 200
 )
 
-// Example is the best look at one event, and the truth about it.
+// Example is the strongest observation of one event, and the truth about it.
 type Example struct {
 	// Inputs follow classify.NoiseFeatures.
 	Inputs []float64
@@ -40,15 +33,15 @@ type Dataset struct {
 	Origin string
 }
 
-// episode is the looks at one transmission, or at one excursion of anything else.
-type episode struct {
-	call  bool
-	looks []classify.Example
+// labelledEvent is the detector's observations of one transmission, or of one peak of noise or interference.
+type labelledEvent struct {
+	call         bool
+	observations []classify.Example
 }
 
 func byOffset(a, b classify.Example) int { return cmp.Compare(a.Offset, b.Offset) }
 
-func newDataset(events []episode, origin string) *Dataset {
+func newDataset(events []labelledEvent, origin string) *Dataset {
 	d := &Dataset{Origin: origin}
 	var calls, others int
 	for _, e := range events {
@@ -59,10 +52,10 @@ func newDataset(events []episode, origin string) *Dataset {
 		if *count++; *count%heldOutEvery == 0 {
 			part = &d.HeldOut
 		}
-		// An event is found or missed by its best look. The earlier ones at a
-		// call that is found anyway would teach nothing about what to find.
-		look := slices.MaxFunc(e.looks, byOffset)
-		*part = append(*part, Example{look.Inputs, look.Offset, e.call})
+		// The strongest observation decides whether an event is found. The weaker ones of a call that is found anyway would
+		// teach nothing about where to put the threshold.
+		observation := slices.MaxFunc(e.observations, byOffset)
+		*part = append(*part, Example{observation.Inputs, observation.Offset, e.call})
 	}
 	return d
 }

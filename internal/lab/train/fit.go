@@ -39,7 +39,7 @@ func Fit(ctx context.Context, d *Dataset, optimiser string, options optimise.Opt
 	if err != nil {
 		return nil, err
 	}
-	problem := optimise.Problem{Dimensions: o.dimensions(), Low: -box, High: box, Loss: o.loss, Gradient: o.gradient}
+	problem := optimise.Problem{Dimensions: o.dimensions(), Low: -searchBound, High: searchBound, Loss: o.loss, Gradient: o.gradient}
 	result, err := method.Minimise(ctx, problem, options)
 	if err != nil {
 		return nil, err

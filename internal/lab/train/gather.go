@@ -26,7 +26,7 @@ type Progress func(done, total int)
 // Gather simulates so many scenes and labels what the pipeline sees in them. A
 // scene is about 50 million samples. The result depends on seed and scenes alone.
 func Gather(ctx context.Context, seed uint64, scenes int, progress Progress) (*Dataset, error) {
-	events, err := collect(ctx, scenes, progress, func(ctx context.Context, i int) ([]episode, error) {
+	events, err := collect(ctx, scenes, progress, func(ctx context.Context, i int) ([]labelledEvent, error) {
 		return play(ctx, trainingScene(seed, i))
 	})
 	if err != nil {
@@ -39,13 +39,13 @@ func Gather(ctx context.Context, seed uint64, scenes int, progress Progress) (*D
 // annotation is a transmission, and everything else is not.
 func GatherRecordings(ctx context.Context, paths []string, progress Progress) (*Dataset, error) {
 	// Every file is checked before any is read through.
-	marks, simulated := make([][]mark, len(paths)), 0
+	truth, simulated := make([][]trueCall, len(paths)), 0
 	for i, path := range paths {
 		file, err := iqfile.Open(path, radio.Settings{})
 		if err != nil {
 			return nil, err
 		}
-		marks[i], err = annotationMarks(file)
+		truth[i], err = annotatedCalls(file)
 		if file.Info().Simulated {
 			simulated++
 		}
@@ -54,13 +54,13 @@ func GatherRecordings(ctx context.Context, paths []string, progress Progress) (*
 			return nil, err
 		}
 	}
-	events, err := collect(ctx, len(paths), progress, func(ctx context.Context, i int) ([]episode, error) {
+	events, err := collect(ctx, len(paths), progress, func(ctx context.Context, i int) ([]labelledEvent, error) {
 		file, err := iqfile.Open(paths[i], radio.Settings{})
 		if err != nil {
 			return nil, err
 		}
 		defer file.Close()
-		return listen(ctx, file, marks[i])
+		return listen(ctx, file, truth[i])
 	})
 	if err != nil {
 		return nil, err
@@ -70,30 +70,30 @@ func GatherRecordings(ctx context.Context, paths []string, progress Progress) (*
 		where += " and the other recordings"
 	}
 	switch {
-	case !slices.ContainsFunc(events, func(e episode) bool { return e.call }):
+	case !slices.ContainsFunc(events, func(e labelledEvent) bool { return e.call }):
 		return nil, fmt.Errorf("%s: only one class, as no annotated transmission was heard to start: check the annotations' times and frequencies", where)
-	case !slices.ContainsFunc(events, func(e episode) bool { return !e.call }):
+	case !slices.ContainsFunc(events, func(e labelledEvent) bool { return !e.call }):
 		return nil, fmt.Errorf("%s: only one class, as every candidate lies within an annotation: add a minute or more of quiet channels", where)
 	}
 	return newDataset(events, fmt.Sprintf("%d annotated recordings (%d simulated)", len(paths), simulated)), nil
 }
 
-func annotationMarks(file *iqfile.File) ([]mark, error) {
+func annotatedCalls(file *iqfile.File) ([]trueCall, error) {
 	info := file.Info()
-	var marks []mark
+	var truth []trueCall
 	for _, a := range file.Annotations() {
-		marks = append(marks, mark{
-			lowHz: a.LowHz, highHz: a.HighHz, vague: !(a.LowHz > 0 && a.LowHz < a.HighHz),
+		truth = append(truth, trueCall{
+			lowHz: a.LowHz, highHz: a.HighHz, timeOnly: !(a.LowHz > 0 && a.LowHz < a.HighHz),
 			startS: float64(a.First) / info.RateHz, endS: float64(a.First+a.Samples) / info.RateHz,
 		})
 	}
 	switch {
-	case len(marks) == 0:
+	case len(truth) == 0:
 		return nil, fmt.Errorf("%s: there are no annotations: training needs SigMF with every transmission annotated", info.Name)
-	case !slices.ContainsFunc(marks, func(m mark) bool { return !m.vague }):
+	case !slices.ContainsFunc(truth, func(m trueCall) bool { return !m.timeOnly }):
 		return nil, fmt.Errorf("%s: no annotation has a frequency: give each core:freq_lower_edge and core:freq_upper_edge, as radio frequencies in Hz", info.Name)
 	}
-	return marks, nil
+	return truth, nil
 }
 
 // collect runs n jobs on every core, and returns their results in the jobs' order.
@@ -122,24 +122,24 @@ func collect[T any](ctx context.Context, n int, progress Progress, job func(cont
 	return slices.Concat(results...), nil
 }
 
-func play(ctx context.Context, scene sim.Scene) ([]episode, error) {
+func play(ctx context.Context, scene sim.Scene) ([]labelledEvent, error) {
 	source, err := sim.New(scene)
 	if err != nil {
 		return nil, err
 	}
 	defer source.Close()
-	marks := make([]mark, len(scene.Signals))
+	truth := make([]trueCall, len(scene.Signals))
 	for i, s := range scene.Signals {
 		hz := (s.FrequencyHz + s.OffsetHz) * (1 - scene.Receiver.PPM/1e6)
-		marks[i] = mark{lowHz: hz - reachHz(s), highHz: hz + reachHz(s), startS: s.StartS, endS: s.StartS + s.DurationS}
+		truth[i] = trueCall{lowHz: hz - reachHz(s), highHz: hz + reachHz(s), startS: s.StartS, endS: s.StartS + s.DurationS}
 	}
-	return listen(ctx, source, marks)
+	return listen(ctx, source, truth)
 }
 
-// listen runs a source through the pipeline. The detector is so strict that a
-// weak call is looked at many times before it is claimed, and noise never is.
-func listen(ctx context.Context, source radio.Source, marks []mark) ([]episode, error) {
-	l := labeller{marks: marks, heard: map[int]int{}}
+// listen runs a source through detection and labels its observations. The threshold is so strict that a weak call is
+// observed many times before it is declared, and noise never is declared.
+func listen(ctx context.Context, source radio.Source, truth []trueCall) ([]labelledEvent, error) {
+	l := labeller{truth: truth, heard: map[int]int{}}
 	options := detect.Options{Detector: "cfar", FalseAlarmsPerHour: 1e-6, Observe: l.observe, Judge: classify.Threshold{}}
 	var sensor *detect.Sensor
 	var tuning radio.Info

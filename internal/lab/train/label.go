@@ -8,71 +8,71 @@ import (
 )
 
 const (
-	// A look this near a transmission, but not on it, may be its sideband or its tail, and is not used.
+	// An observation this near a transmission, but not on it, may be its sideband or its tail, and is not used.
 	guardHz, guardS = 6e3, 0.1
-	// Looks this close in frequency, whose windows overlap, are at one event.
+	// Observations this close in frequency, whose windows overlap, belong to one event.
 	sameEventHz = 1500
 )
 
-// mark is where a transmission truly is.
-type mark struct {
+// trueCall is the true extent of a transmission in frequency and time.
+type trueCall struct {
 	lowHz, highHz, startS, endS float64
-	// vague says that only its time is known, so nothing in that time can be labelled.
-	vague bool
+	// timeOnly says that only its time is known, so nothing in that time can be labelled.
+	timeOnly bool
 }
 
-// holds reports whether a look is mostly at the transmission.
-func (m mark) holds(look *classify.Example) bool {
-	overlapS := min(m.endS, look.EndS) - max(m.startS, look.StartS)
-	return !m.vague && look.FrequencyHz >= m.lowHz && look.FrequencyHz <= m.highHz && overlapS > (look.EndS-look.StartS)/2
+// holds reports whether an observation lies mostly within the transmission.
+func (m trueCall) holds(observation *classify.Example) bool {
+	overlapS := min(m.endS, observation.EndS) - max(m.startS, observation.StartS)
+	return !m.timeOnly && observation.FrequencyHz >= m.lowHz && observation.FrequencyHz <= m.highHz && overlapS > (observation.EndS-observation.StartS)/2
 }
 
-func (m mark) touches(look *classify.Example) bool {
-	return look.StartS < m.endS+guardS && look.EndS > m.startS-guardS &&
-		(m.vague || look.FrequencyHz > m.lowHz-guardHz && look.FrequencyHz < m.highHz+guardHz)
+func (m trueCall) touches(observation *classify.Example) bool {
+	return observation.StartS < m.endS+guardS && observation.EndS > m.startS-guardS &&
+		(m.timeOnly || observation.FrequencyHz > m.lowHz-guardHz && observation.FrequencyHz < m.highHz+guardHz)
 }
 
-// labeller groups one recording's looks, which come in order of time, into events.
+// labeller groups one recording's observations, which come in order of time, into events.
 type labeller struct {
-	marks  []mark
-	events []episode
-	// heard maps a mark to its event.
+	truth  []trueCall
+	events []labelledEvent
+	// heard maps an index in truth to one in events.
 	heard map[int]int
-	// recent holds the events outside the marks that may yet get more looks.
+	// recent holds the events that are no transmission, and may yet get more observations.
 	recent []int
 }
 
-func (l *labeller) observe(look classify.Example) {
-	// A look that CFAR rules out whatever its strength has nothing to correct.
-	if math.IsInf(look.Offset, -1) {
+func (l *labeller) observe(observation classify.Example) {
+	// If CFAR rules an observation out whatever its strength, the network has nothing to correct.
+	if math.IsInf(observation.Offset, -1) {
 		return
 	}
 	doubtful := false
-	for i, m := range l.marks {
-		if m.holds(&look) {
+	for i, m := range l.truth {
+		if m.holds(&observation) {
 			if _, ok := l.heard[i]; !ok {
 				l.heard[i] = l.begin(true)
 			}
-			l.add(l.heard[i], look)
+			l.add(l.heard[i], observation)
 			return
 		}
-		doubtful = doubtful || m.touches(&look)
+		doubtful = doubtful || m.touches(&observation)
 	}
 	if !doubtful {
-		l.add(l.excursion(&look), look)
+		l.add(l.unmarkedEvent(&observation), observation)
 	}
 }
 
-// excursion returns the unmarked event that a look belongs to, which may be new.
-func (l *labeller) excursion(look *classify.Example) int {
+// unmarkedEvent returns the event, possibly new, that an observation outside all transmissions belongs to.
+func (l *labeller) unmarkedEvent(observation *classify.Example) int {
 	const forgetS = 10
 	found, kept := -1, l.recent[:0]
 	for _, i := range l.recent {
-		last := &l.events[i].looks[len(l.events[i].looks)-1]
-		if math.Abs(last.FrequencyHz-look.FrequencyHz) < sameEventHz && look.StartS <= last.EndS {
+		last := &l.events[i].observations[len(l.events[i].observations)-1]
+		if math.Abs(last.FrequencyHz-observation.FrequencyHz) < sameEventHz && observation.StartS <= last.EndS {
 			found = i
 		}
-		if found == i || look.EndS-last.EndS < forgetS {
+		if found == i || observation.EndS-last.EndS < forgetS {
 			kept = append(kept, i)
 		}
 	}
@@ -84,17 +84,17 @@ func (l *labeller) excursion(look *classify.Example) int {
 }
 
 func (l *labeller) begin(call bool) int {
-	l.events = append(l.events, episode{call: call})
+	l.events = append(l.events, labelledEvent{call: call})
 	return len(l.events) - 1
 }
 
-// add keeps an event's best looks and its latest, so that an endless one takes bounded memory.
-func (l *labeller) add(i int, look classify.Example) {
-	const mostLooks = 8
+// add keeps an event's strongest observations and its latest, so that an endless one takes bounded memory.
+func (l *labeller) add(i int, observation classify.Example) {
+	const mostObservations = 8
 	e := &l.events[i]
-	if len(e.looks) == mostLooks {
-		slices.SortStableFunc(e.looks, byOffset)
-		e.looks = slices.Delete(e.looks, 0, 1)
+	if len(e.observations) == mostObservations {
+		slices.SortStableFunc(e.observations, byOffset)
+		e.observations = slices.Delete(e.observations, 0, 1)
 	}
-	e.looks = append(e.looks, look)
+	e.observations = append(e.observations, observation)
 }

@@ -11,18 +11,18 @@ import (
 
 const (
 	hiddenUnits = 4
-	// limitNats bounds a network's say, so that it can neither veto strong evidence nor make a call of none.
+	// limitNats bounds a network's output, so that it can neither veto strong evidence nor make a call out of none.
 	limitNats = 3
 	// Optimisers search ±box. These scales map that onto weights of useful size.
-	box, weightScale, outputScale = 5, 0.2, 0.8
-	// decay is the price of a squared parameter, times the weight of examples: a prior, which more data overrules.
+	searchBound, weightScale, outputScale = 5, 0.2, 0.8
+	// decay is the L2 penalty. It is divided by the examples' total weight, so it acts as a prior that more data overrules.
 	decay = 0.5
 	// levelNats is the width of the bands of evidence within which classes are balanced.
 	levelNats = 1
 	// leastSpread keeps an input that hardly varied in training from being magnified.
 	leastSpread = 0.3
-	// evidenceFeature gets no weight. Offset already holds it, and a slope learned
-	// near the gate would be carried far into the tail.
+	// evidenceFeature gets no weight. Offset already holds it, and a slope learned near the search's threshold would be
+	// extrapolated far into the tail.
 	evidenceFeature = "best_sigmas"
 )
 

@@ -43,12 +43,12 @@ type FittedVerdict struct {
 // backpropagationShare is about how much of FitVerdict's time passes before the swarm starts.
 const backpropagationShare = 0.7
 
-// FitVerdict trains a verdict network in two stages. Backpropagation fits every weight, in
-// so many minibatches, since no swarm finds thousands of weights. The optimiser, one of
-// optimise.Names, then has options.Evaluations to refine the output layer; "backprop" leaves that out.
+// FitVerdict trains a verdict network in two phases. Backpropagation first fits every weight, in so many minibatches, since
+// a swarm cannot search thousands of dimensions. The optimiser, one of optimise.Names, then has options.Evaluations to
+// refine the output layer; "backprop" leaves that phase out.
 //
-// options.Progress counts once up to options.Evaluations over both stages. The fit uses one core,
-// and leaves data unchanged, so fits may run side by side.
+// options.Progress counts once up to options.Evaluations over both phases. The fit uses one core, and leaves data
+// unchanged, so fits may run side by side.
 func FitVerdict(ctx context.Context, data *VerdictData, optimiser string, minibatches int, options optimise.Options) (*FittedVerdict, error) {
 	swarm, err := optimise.New(optimiser)
 	if err != nil {
@@ -65,7 +65,7 @@ func FitVerdict(ctx context.Context, data *VerdictData, optimiser string, miniba
 		firstShare = backpropagationShare
 	}
 	random := rand.New(rand.NewPCG(options.Seed, 0x7e4d1c7))
-	first := stageOptions(options, 0, firstShare*float64(options.Evaluations)/float64(minibatches))
+	first := phaseOptions(options, 0, firstShare*float64(options.Evaluations)/float64(minibatches))
 	first.Evaluations = minibatches
 	classifier, err := backpropagateVerdict(ctx, data, random, first)
 	if err != nil {
@@ -81,7 +81,7 @@ func FitVerdict(ctx context.Context, data *VerdictData, optimiser string, miniba
 	}
 	p.Loss, p.HeldOutLoss = p.LossBeforeSwarm, p.HeldOutLossBeforeSwarm
 	if refined {
-		best, err := searchAdjustment(ctx, training, swarm, random, stageOptions(options, firstShare, 1))
+		best, err := searchAdjustment(ctx, training, swarm, random, phaseOptions(options, firstShare, 1))
 		if err != nil {
 			return nil, err
 		}
@@ -101,16 +101,16 @@ func FitVerdict(ctx context.Context, data *VerdictData, optimiser string, miniba
 	return &FittedVerdict{Classifier: *classifier, Provenance: p, HeldOutLoss: p.HeldOutLoss}, nil
 }
 
-// stageOptions makes a stage report its progress between two shares of the whole budget.
-func stageOptions(whole optimise.Options, from, to float64) optimise.Options {
-	stage := whole
-	stage.Progress = func(p optimise.Point) {
+// phaseOptions makes one phase of training report its progress between two shares of the whole budget.
+func phaseOptions(whole optimise.Options, from, to float64) optimise.Options {
+	phase := whole
+	phase.Progress = func(p optimise.Point) {
 		if whole.Progress != nil {
 			p.Evaluations = int(math.Round(from*float64(whole.Evaluations) + (to-from)*float64(p.Evaluations)))
 			whole.Progress(p)
 		}
 	}
-	return stage
+	return phase
 }
 
 func (d *VerdictData) validate() error {
@@ -153,8 +153,8 @@ func totalWeight(examples []VerdictExample) (total float64) {
 	return total
 }
 
-// drawSystematically returns indices in order, each as often as expected says on average and never
-// a whole draw more or less. That adds far less noise than independent draws do.
+// drawSystematically does systematic resampling: index i is drawn expected[i] times, rounded up or down at random. That
+// adds far less noise than independent draws do.
 func drawSystematically(random *rand.Rand, expected []float64) (drawn []int) {
 	due := random.Float64()
 	for i, times := range expected {
@@ -163,4 +163,41 @@ func drawSystematically(random *rand.Rand, expected []float64) (drawn []int) {
 		}
 	}
 	return drawn
+}
+
+// callEmphasis weighs the error of call against no call, on top of the error of class.
+// A missed call or a phantom matters more than the wrong name for either.
+const callEmphasis = 3
+
+// verdictLoss returns one example's loss in nats, given its logits:
+//
+//	−ln p(class) − callEmphasis·ln Σ p(k), over the classes k on its side of calls
+//
+// Unless slopes is nil, it receives the derivative by each logit. The logits are overwritten.
+func verdictLoss(slopes, logits []float64, class, calls int) float64 {
+	first, end := 0, calls
+	if class >= calls {
+		first, end = calls, len(logits)
+	}
+	// The floor keeps the logarithm finite for an example that is hopelessly wrong.
+	const leastLogit = -150
+	greatest := slices.Max(logits)
+	odds, total, side := logits, 0.0, 0.0
+	for k, v := range logits {
+		odds[k] = math.Exp(max(v-greatest, leastLogit))
+		total += odds[k]
+	}
+	for _, v := range odds[first:end] {
+		side += v
+	}
+	if slopes != nil {
+		for k, v := range odds {
+			slopes[k] = (1 + callEmphasis) * v / total
+		}
+		for k := first; k < end; k++ {
+			slopes[k] -= callEmphasis * odds[k] / side
+		}
+		slopes[class]--
+	}
+	return math.Log(total/odds[class]) + callEmphasis*math.Log(total/side)
 }

@@ -17,7 +17,7 @@ const (
 	minibatchSize = 128
 	// peakLearningRate is reached after warmUpShare of the steps, and falls to 0 along a cosine.
 	peakLearningRate, warmUpShare = 0.005, 0.02
-	// verdictDecay is the share of each weight that a step removes, over the learning rate.
+	// verdictDecay is AdamW's weight decay: each step shrinks a weight by this times the learning rate.
 	verdictDecay = 0.03
 	// negligible is the size below which a slope or a moment is taken as 0, since subnormal numbers are very slow.
 	negligible = 1e-20
@@ -41,7 +41,7 @@ func backpropagateVerdict(ctx context.Context, data *VerdictData, random *rand.R
 		for i := range classes {
 			e := stream.next()
 			scaling.apply(matrixRow(network.inputs, i), e.Inputs)
-			blur(matrixRow(network.inputs, i), random)
+			augment(matrixRow(network.inputs, i), random)
 			classes[i] = e.Class
 		}
 		loss := network.backpropagate(classes, data.Calls)
@@ -63,9 +63,9 @@ func backpropagateVerdict(ctx context.Context, data *VerdictData, random *rand.R
 	return c, nil
 }
 
-// blur adds noise to standardised inputs, and hides a few. A site gives many looks at
-// each of a few emitters, and a network would otherwise learn those emitters by heart.
-func blur(inputs []float32, random *rand.Rand) {
+// augment adds noise to standardised inputs, and applies dropout to them. A site gives many examples of each of a few
+// emitters, which a network would otherwise memorise.
+func augment(inputs []float32, random *rand.Rand) {
 	// These gave the least held-out loss. The noise is uniform, with a deviation of a quarter.
 	const noiseReach, hiddenShare = 0.43, 0.05
 	for k := range inputs {
@@ -77,8 +77,8 @@ func blur(inputs []float32, random *rand.Rand) {
 	}
 }
 
-// exampleStream deals examples in shuffled epochs, each example as often as its weight asks.
-// So all in a minibatch count alike, and none is spent on an example that hardly counts.
+// exampleStream yields shuffled epochs in which each example appears in proportion to its weight. The examples in a
+// minibatch then count equally, and no work is spent on one that hardly counts.
 type exampleStream struct {
 	random   *rand.Rand
 	examples []VerdictExample
@@ -217,3 +217,59 @@ func newMatrix(rows, columns int) blas32.General {
 }
 
 func matrixRow(m blas32.General, i int) []float32 { return m.Data[i*m.Stride:][:m.Cols] }
+
+const (
+	// mostStandardised bounds a training input after scaling, so that a feature that is rarely set is not magnified without limit.
+	mostStandardised = 30
+	// constantSpread is the spread below which a feature is taken as constant, and gets no weight.
+	constantSpread = 1e-5
+)
+
+// standardiser gives each feature a mean of 0 and a spread of about 1, whatever its unit.
+type standardiser struct{ mean, scale []float32 }
+
+func newStandardiser(examples []VerdictExample) standardiser {
+	features, total := len(examples[0].Inputs), totalWeight(examples)
+	mean, variance, furthest := make([]float64, features), make([]float64, features), make([]float64, features)
+	for _, e := range examples {
+		for k, v := range e.Inputs {
+			mean[k] += float64(e.Weight) / total * float64(model.BoundInput(v))
+		}
+	}
+	for _, e := range examples {
+		if e.Weight == 0 {
+			continue
+		}
+		for k, v := range e.Inputs {
+			deviation := float64(model.BoundInput(v)) - mean[k]
+			variance[k] += float64(e.Weight) / total * deviation * deviation
+			furthest[k] = max(furthest[k], math.Abs(deviation))
+		}
+	}
+	s := standardiser{make([]float32, features), make([]float32, features)}
+	for k := range features {
+		s.mean[k] = float32(mean[k])
+		if spread := max(math.Sqrt(variance[k]), furthest[k]/mostStandardised); spread > constantSpread*max(1, math.Abs(mean[k])) {
+			s.scale[k] = float32(1 / spread)
+		}
+	}
+	return s
+}
+
+func (s standardiser) apply(dst, inputs []float32) {
+	for k, v := range inputs {
+		dst[k] = (model.BoundInput(v) - s.mean[k]) * s.scale[k]
+	}
+}
+
+// foldInto makes a layer that was trained on standardised inputs take plain ones.
+func (s standardiser) foldInto(first *model.Layer) {
+	for unit, row := range first.Weights {
+		bias := float64(first.Biases[unit])
+		for k := range row {
+			row[k] *= s.scale[k]
+			bias -= float64(row[k]) * float64(s.mean[k])
+		}
+		first.Biases[unit] = float32(bias)
+	}
+}

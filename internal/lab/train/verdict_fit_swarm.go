@@ -122,17 +122,17 @@ func (s *scoredExamples) subset(random *rand.Rand, size int) *scoredExamples {
 // searchAdjustment has a swarm look for the adjustment with the least loss.
 func searchAdjustment(ctx context.Context, all *scoredExamples, swarm optimise.Optimiser, random *rand.Rand, options optimise.Options) (adjustment, error) {
 	subset := all.subset(random, swarmExamples)
-	// The subset's luck of the draw is larger than what there is to gain, and a swarm would fit it.
-	// A linear control variate gives the subset's loss the slope of the whole set's.
-	tilt := all.gradient()
-	floats.Sub(tilt, subset.gradient())
+	// The subset's sampling error is larger than the gain on offer, and a swarm would fit that error. A linear control
+	// variate gives the subset's loss the same gradient as the whole set's.
+	slopeCorrection := all.gradient()
+	floats.Sub(slopeCorrection, subset.gradient())
 	loss := func(x []float64) float64 {
 		sum := subset.loss(x)
 		for d, v := range x {
-			sum += tilt[d] * v
+			sum += slopeCorrection[d] * v
 		}
 		return max(0, sum)
 	}
-	result, err := swarm.Minimise(ctx, optimise.Problem{Dimensions: len(tilt), Low: -1, High: 1, Loss: loss}, options)
+	result, err := swarm.Minimise(ctx, optimise.Problem{Dimensions: len(slopeCorrection), Low: -1, High: 1, Loss: loss}, options)
 	return result.Best, err
 }

@@ -15,10 +15,10 @@ import (
 // GatherVerdicts simulates so many sites, and labels every case on which the
 // pipeline asks for a verdict there. The result depends on seed and sites alone.
 func GatherVerdicts(ctx context.Context, seed uint64, sites int, progress Progress) (*VerdictData, error) {
-	// Whole sites are held out, since the looks at one signal are much alike.
+	// Whole sites are held out, since the examples from one signal are much alike.
 	const heldOutEvery = 8
 	bySite, err := collect(ctx, sites, progress, func(ctx context.Context, i int) ([][]VerdictExample, error) {
-		examples, err := teach(ctx, trainingSite(seed, i))
+		examples, err := gatherSite(ctx, trainingSite(seed, i))
 		return [][]VerdictExample{examples}, err
 	})
 	if err != nil {
@@ -38,9 +38,9 @@ func GatherVerdicts(ctx context.Context, seed uint64, sites int, progress Progre
 	return data, nil
 }
 
-// teach plays a site to a parked sensor, and to one that only visits it as a hopping radio does.
-func teach(ctx context.Context, scene sim.Scene) ([]VerdictExample, error) {
-	// A network lets through what is up to a few hundred times as common in noise as CFAR would.
+// gatherSite plays a site to a parked sensor, and to one that only visits it as a hopping radio does.
+func gatherSite(ctx context.Context, scene sim.Scene) ([]VerdictExample, error) {
+	// The threshold is loose because a network can pass peaks that noise gives a few hundred times as often as CFAR allows.
 	const falseAlarmsPerHour, blockS = 30, 0.02
 	source, err := sim.New(scene)
 	if err != nil {
@@ -48,29 +48,29 @@ func teach(ctx context.Context, scene sim.Scene) ([]VerdictExample, error) {
 	}
 	defer source.Close()
 	info := source.Info()
-	var teachers [2]*teacher
+	var oracles [2]*oracle
 	var sensors [2]*detect.Sensor
 	for i := range sensors {
-		teachers[i] = newTeacher(&scene)
-		options := detect.Options{Detector: "cfar", FalseAlarmsPerHour: falseAlarmsPerHour, Judge: teachers[i]}
+		oracles[i] = newOracle(&scene)
+		options := detect.Options{Detector: "cfar", FalseAlarmsPerHour: falseAlarmsPerHour, Judge: oracles[i]}
 		if sensors[i], err = newSensor(info, options, i == 1); err != nil {
 			return nil, err
 		}
 	}
-	parked, visitor := sensors[0], sensors[1]
+	parked, hopping := sensors[0], sensors[1]
 	dwell, cycle := 8+int(scene.Seed%6), 30+int(scene.Seed%100)
 	for n, buf := 0, make([]byte, int(blockS*info.RateHz)*info.Format.Size()); ; n++ {
 		var block iq.Block
 		if block, err = source.Read(ctx, buf); errors.Is(err, io.EOF) {
-			return append(teachers[0].examples, teachers[1].examples...), nil
+			return append(oracles[0].examples, oracles[1].examples...), nil
 		}
 		if err == nil {
 			err = parked.Process(block)
 		}
 		if err == nil && n%cycle < dwell {
-			err = visitor.Process(block)
+			err = hopping.Process(block)
 		} else {
-			visitor.Leave()
+			hopping.Leave()
 		}
 		if err != nil {
 			return nil, err

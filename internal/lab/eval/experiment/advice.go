@@ -81,12 +81,12 @@ func adviceDay(traffic adviceTraffic, seed, day uint64) (users [chooserCount]sec
 		plan.Channels = append(plan.Channels, band.Channel{FrequencyHz: 127e6 + float64(i)*2*band.WideHz})
 	}
 	var (
-		adviser      = advice.NewAdviser(plan)
-		air, dice    = rand.New(rand.NewPCG(seed, 2*day)), rand.New(rand.NewPCG(seed, 2*day+1))
-		talkers      [adviceChannels]talker
-		observations [adviceChannels]advice.Observation
-		busyAtS      [adviceChannels]float64
-		idle         []int
+		adviser                 = advice.NewAdviser(plan)
+		trafficRand, choiceRand = rand.New(rand.NewPCG(seed, 2*day)), rand.New(rand.NewPCG(seed, 2*day+1))
+		channels                [adviceChannels]channelTraffic
+		observations            [adviceChannels]advice.Observation
+		busyAtS                 [adviceChannels]float64
+		idle                    []int
 	)
 	for k := range users {
 		users[k].channel = -1
@@ -94,9 +94,9 @@ func adviceDay(traffic adviceTraffic, seed, day uint64) (users [chooserCount]sec
 	for nowS := 0.0; nowS < adviceDayS; nowS += adviceStepS {
 		idle = idle[:0]
 		longest := -1
-		for i := range talkers {
-			talkers[i].step(nowS, traffic, air)
-			if observations[i] = talkers[i].observation(); observations[i].State == event.Busy {
+		for i := range channels {
+			channels[i].step(nowS, traffic, trafficRand)
+			if observations[i] = channels[i].observation(); observations[i].State == event.Busy {
 				busyAtS[i] = nowS
 			} else if idle = append(idle, i); longest < 0 || busyAtS[i] < busyAtS[longest] {
 				longest = i
@@ -105,7 +105,7 @@ func adviceDay(traffic adviceTraffic, seed, day uint64) (users [chooserCount]sec
 		adviser.Observe(nowS, observations[:])
 		for k := range users {
 			u, next := &users[k], -1
-			u.suffer(talkers[:])
+			u.scoreStep(channels[:])
 			if k == byAdvice {
 				if i, ok := adviser.Advised(); ok {
 					next = i
@@ -113,22 +113,22 @@ func adviceDay(traffic adviceTraffic, seed, day uint64) (users [chooserCount]sec
 			} else if u.channel >= 0 && observations[u.channel].State == event.Idle {
 				continue
 			} else if next = longest; k == byChance && len(idle) > 0 {
-				next = idle[dice.IntN(len(idle))]
+				next = idle[choiceRand.IntN(len(idle))]
 			}
-			u.move(next, talkers[:])
+			u.move(next, channels[:])
 		}
 	}
 	return users
 }
 
-// suffer scores a step. Delay is time with no channel, or under a call that was not detected.
-func (s *secondary) suffer(talkers []talker) {
+// scoreStep counts one step's collisions and delay. Delay is time with no channel, or under an undetected call.
+func (s *secondary) scoreStep(channels []channelTraffic) {
 	if s.channel < 0 {
 		s.delayS += adviceStepS
 		return
 	}
 	s.servedS += adviceStepS
-	t := &talkers[s.channel]
+	t := &channels[s.channel]
 	if t.began {
 		s.collisions++
 	}
@@ -137,13 +137,71 @@ func (s *secondary) suffer(talkers []talker) {
 	}
 }
 
-func (s *secondary) move(to int, talkers []talker) {
+func (s *secondary) move(to int, channels []channelTraffic) {
 	if to != s.channel && to >= 0 && s.servedS > 0 {
 		s.handoffs++
 		s.delayS += advice.SwitchS
-		if talkers[to].onAir {
+		if channels[to].onAir {
 			s.collisions++
 		}
 	}
 	s.channel = to
 }
+
+// adviceStepS is the resolution of the traffic.
+const adviceStepS = 2
+
+// adviceTraffic says how often each 25 kHz channel has an exchange of calls.
+type adviceTraffic struct {
+	name string
+	// unusedShare of the channels are silent. The others' rates are log-uniform from 0.5 to 60 an hour.
+	unusedShare float64
+	// redrawS is the mean time for which a channel keeps its rate.
+	redrawS float64
+}
+
+// Shifting rates and silent channels both suit the longest-idle rule.
+var adviceTraffics = []adviceTraffic{{"steady", 0, math.Inf(1)}, {"shifting", 0, 6 * 3600}, {"sparse", 0.25, math.Inf(1)}}
+
+// channelTraffic is one channel's traffic: exchanges of three calls on average, each of about 4 s.
+type channelTraffic struct {
+	perS float64
+	// The present or next call runs from startS to endS.
+	startS, endS, redrawAtS float64
+	onAir, began, heard     bool
+}
+
+func (t *channelTraffic) step(nowS float64, traffic adviceTraffic, random *rand.Rand) {
+	if nowS >= t.endS && t.onAir && random.Float64() < 2.0/3 {
+		t.schedule(nowS+adviceStepS+2*random.ExpFloat64(), random)
+	} else if redraw := nowS >= t.redrawAtS; nowS >= t.endS || redraw && !t.onAir {
+		if redraw {
+			t.perS, t.redrawAtS = 0.5*math.Pow(120, random.Float64())/3600, nowS+traffic.redrawS*random.ExpFloat64()
+			if random.Float64() < traffic.unusedShare {
+				t.perS = 0
+			}
+		}
+		t.schedule(nowS+adviceStepS+random.ExpFloat64()/t.perS, random)
+	}
+	t.began = !t.onAir && nowS >= t.startS
+	t.onAir = nowS >= t.startS
+}
+
+// schedule sets the next call. One in twenty is too weak to be detected.
+func (t *channelTraffic) schedule(startS float64, random *rand.Rand) {
+	t.startS, t.endS, t.heard = startS, startS+adviceStepS+2*random.ExpFloat64(), random.Float64() < 0.95
+}
+
+// observation is what a station reports of the step. A call that it misses leaves no trace.
+func (t *channelTraffic) observation() advice.Observation {
+	if !t.onAir || !t.heard {
+		return quietStep
+	}
+	o := advice.Observation{State: event.Busy, ObservedS: adviceStepS, LocalBusyS: adviceStepS, BusyS: adviceStepS, LevelS: 10 * adviceStepS}
+	if t.began {
+		o.Calls = 1
+	}
+	return o
+}
+
+var quietStep = advice.Observation{State: event.Idle, ObservedS: adviceStepS, LocalBusyS: 0.01 * adviceStepS, LevelS: adviceStepS}

@@ -3,8 +3,6 @@ package experiment
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io"
 	"maps"
 	"math"
 	"slices"
@@ -26,20 +24,20 @@ import (
 	"sensed/radio/sim"
 )
 
-// arLook is the default network's look at a candidate, and Burg's reading of the same stretch.
-type arLook struct {
+// arExample is one of the default network's examples, with Burg's spectrum measured over the same interval.
+type arExample struct {
 	classify.Example
-	// event numbers the call, or the stretch of noise, within its scene.
+	// event numbers the call, or the interval of noise, within its scene.
 	event int
 	// inputs are 1, the network's evidence and the log of the length, and then Burg's peak and density.
 	inputs [5]float64
 }
 
-// arScene holds the looks at a scene's calls or, if it has none, at its noise.
+// arScene holds the examples from a scene's calls or, if it has none, from its noise.
 type arScene struct {
-	looks []arLook
-	calls int
-	hours float64
+	examples []arExample
+	calls    int
+	hours    float64
 }
 
 // arFeature asks whether Burg's spectrum tells faint calls from noise any better than the network does alone.
@@ -53,7 +51,7 @@ func arFeature(ctx context.Context, c Config) (Result, error) {
 	}
 	scenes := make([]arScene, len(trials))
 	err := inParallel(ctx, len(trials), func(ctx context.Context, i int) (err error) {
-		scenes[i], err = gatherLooks(ctx, trials[i])
+		scenes[i], err = gatherExamples(ctx, trials[i])
 		c.advance(1 / float64(len(trials)))
 		return err
 	})
@@ -79,14 +77,14 @@ func arFeature(ctx context.Context, c Config) (Result, error) {
 	return Result{Tables: []*Table{table}}, nil
 }
 
-// scoreEvents returns the best look at each call and at each stretch of noise.
+// scoreEvents returns the best score of each call and of each interval of noise.
 func scoreEvents(scenes []arScene, weights []float64) (calls, noise []float64, hours float64) {
 	for _, s := range scenes {
 		best := map[int]float64{}
 		for call := range s.calls {
 			best[call] = math.Inf(-1)
 		}
-		for _, l := range s.looks {
+		for _, l := range s.examples {
 			score := floats.Dot(weights, l.inputs[:len(weights)])
 			if before, ok := best[l.event]; !ok || score > before {
 				best[l.event] = score
@@ -101,7 +99,7 @@ func scoreEvents(scenes []arScene, weights []float64) (calls, noise []float64, h
 	return calls, noise, hours
 }
 
-// fitLogistic weighs the first n inputs by ridge logistic regression, in Newton's steps.
+// fitLogistic fits ridge logistic regression to the first n inputs, by Newton's method.
 func fitLogistic(scenes []arScene, n int) []float64 {
 	const steps, ridge = 25, 1
 	weights := mat.NewVecDense(n, nil)
@@ -112,7 +110,7 @@ func fitLogistic(scenes []arScene, n int) []float64 {
 			hessian.SetSym(i, i, ridge)
 		}
 		for _, s := range scenes {
-			for _, l := range s.looks {
+			for _, l := range s.examples {
 				x := mat.NewVecDense(n, l.inputs[:n])
 				p := 1 / (1 + math.Exp(-mat.Dot(weights, x)))
 				gradient.AddScaledVec(gradient, float64(min(s.calls, 1))-p, x)
@@ -128,10 +126,11 @@ func fitLogistic(scenes []arScene, n int) []float64 {
 	return weights.RawVector().Data
 }
 
-// gatherLooks plays a scene to a sensor too strict to end its looks early, and then again to Burg.
-func gatherLooks(ctx context.Context, t trial) (arScene, error) {
+// gatherExamples plays a scene to a sensor that is too strict to declare a faint call, and so keeps giving examples of it.
+// It then adds Burg's features from a second pass.
+func gatherExamples(ctx context.Context, t trial) (arScene, error) {
 	const strictest, noiseEventS = 1e-9, 4
-	s := t.stage()
+	s := t.build()
 	scene := arScene{calls: len(s.calls), hours: t.hours()}
 	network, err := model.Embedded(detect.Detectors()[0])
 	if err != nil {
@@ -146,19 +145,19 @@ func gatherLooks(ctx context.Context, t trial) (arScene, error) {
 		}
 		if event >= 0 {
 			evidence := e.Offset + network.Network.Logit(e.Inputs)
-			scene.looks = append(scene.looks, arLook{e, event, [5]float64{1, evidence, math.Log(e.EndS - e.StartS)}})
+			scene.examples = append(scene.examples, arExample{e, event, [5]float64{1, evidence, math.Log(e.EndS - e.StartS)}})
 		}
 	}
 	if _, err := play(ctx, s, []detect.Options{{FalseAlarmsPerHour: strictest, Observe: observe}}, func(int) {}); err != nil {
 		return scene, err
 	}
-	return scene, addBurg(ctx, s.Scene, scene.looks)
+	return scene, addBurg(ctx, s.Scene, scene.examples)
 }
 
-// addBurg replays a scene, and measures each look on narrowband IQ around its frequency.
-func addBurg(ctx context.Context, scene sim.Scene, looks []arLook) error {
+// addBurg replays a scene, and measures each example on narrowband IQ around its frequency.
+func addBurg(ctx context.Context, scene sim.Scene, examples []arExample) error {
 	const samples, carrierReach, channelReach, longestS = classify.MeterSamples, 0.06, 0.38, 3
-	// A channel is channelBins wide. The frames of the longest look are kept.
+	// A channel is channelBins wide. Enough frames are kept for the longest example.
 	const channelBins = 16
 	bins, frames := dsp.Geometry(scene.RateHz)
 	historyFrames := int(2 * longestS * scene.RateHz / float64(bins))
@@ -175,7 +174,7 @@ func addBurg(ctx context.Context, scene sim.Scene, looks []arLook) error {
 	// The simulator's noise is known, and the narrowband's gain is the transform's length.
 	noise := dsp.FromDB(scene.NoiseDBFS) * channelBins * float64(slicer.Bins)
 	spectrum, mean := make([]float64, samples), make([]float64, samples)
-	measure := func(l *arLook, x []complex64) {
+	measure := func(l *arExample, x []complex64) {
 		clear(mean)
 		blocks := 0.0
 		for ; len(x) >= samples; x = x[samples:] {
@@ -190,26 +189,20 @@ func addBurg(ctx context.Context, scene sim.Scene, looks []arLook) error {
 			l.inputs[4] = (stat.Mean(within(mean, 0, channelReach), nil)/blocks/noise - 1) * math.Sqrt(blocks)
 		}
 	}
-	slices.SortStableFunc(looks, func(a, b arLook) int { return cmp.Compare(a.EndS, b.EndS) })
+	slices.SortStableFunc(examples, func(a, b arExample) int { return cmp.Compare(a.EndS, b.EndS) })
 	sliceS, extractor := float64(slicer.Samples)/scene.RateHz, baseband.NewExtractor(channelBins)
 	var x []complex64
-	// finish measures the looks that end by nowS.
+	// finish measures the examples that end by nowS.
 	finish := func(nowS float64) {
-		for ; len(looks) > 0 && looks[0].EndS < nowS+sliceS/2; looks = looks[1:] {
-			l, recent := &looks[0], slicer.Recent
+		for ; len(examples) > 0 && examples[0].EndS < nowS+sliceS/2; examples = examples[1:] {
+			l, recent := &examples[0], slicer.Recent
 			bin := bins/2 + int(math.Round((l.FrequencyHz-scene.CenterHz)/slicer.BinHz))
 			length := min(int(math.Round((l.EndS-l.StartS)/sliceS))*frames, recent.Held())
 			x = extractor.Extract(x[:0], recent, bin, recent.Next-int64(length), length, nil)
 			measure(l, x)
 		}
 	}
-	for buf := make([]byte, blockBytes); ; {
-		var block iq.Block
-		if block, err = source.Read(ctx, buf); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
+	return eachBlock(ctx, source, blockBytes, func(block iq.Block) (err error) {
 		for rest := block.Data; len(rest) > 0; {
 			var slice *dsp.Slice
 			if slice, rest, err = slicer.Feed(rest); err != nil {
@@ -218,5 +211,6 @@ func addBurg(ctx context.Context, scene sim.Scene, looks []arLook) error {
 				finish(float64(slice.First)/scene.RateHz + sliceS)
 			}
 		}
-	}
+		return nil
+	})
 }

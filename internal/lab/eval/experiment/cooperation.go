@@ -2,15 +2,14 @@ package experiment
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"sync"
 
 	"sensed/detect"
 	"sensed/detect/event"
+	"sensed/dsp/iq"
 	"sensed/fusion"
 	"sensed/internal/cli/chart"
 	"sensed/internal/cli/rows"
@@ -20,22 +19,22 @@ import (
 )
 
 const (
-	teamRateHz, teamSize = 300e3, 4
-	// teamEpochS is the time on every station's clock when a scene begins.
-	teamEpochS = 1e6
-	// teamLeadS lets the sensors learn their backgrounds.
-	teamLeadS = 8
-	// The fifth station is one of these, in this order after the team.
-	deafStation, invertedStation, inventingStation = teamSize, teamSize + 1, teamSize + 2
+	cooperationRateHz, honestStations = 300e3, 4
+	// epochS is the time on every station's clock when a scene begins.
+	epochS = 1e6
+	// cooperationLeadS lets the sensors learn their backgrounds.
+	cooperationLeadS = 8
+	// These index the faulty stations, which come after the honest ones. A stationSet includes at most one.
+	deafStation, invertedStation, inventingStation = honestStations, honestStations + 1, honestStations + 2
 )
 
-// lineup is a choice of stations and of a rule.
-type lineup struct {
+// stationSet is a choice of stations, and the rule that fuses them.
+type stationSet struct {
 	name, rule string
 	stations   []int
 }
 
-var lineups = []lineup{
+var stationSets = []stationSet{
 	{"one", "soft", []int{0}},
 	{"two", "soft", []int{0, 1}},
 	{"four", "soft", []int{0, 1, 2, 3}},
@@ -52,22 +51,22 @@ var lineups = []lineup{
 // cooperation measures what several real sensors gain by fusion, and counts their false alarms.
 func cooperation(ctx context.Context, c Config) (Result, error) {
 	levelsDBHz := []float64{17, 18, 19, 20, 21, 22, 23, 24, 25, 28}
-	ratesPerHour, weighing := []float64{3600, 360, 36, event.DefaultFalseAlarmsPerHour}, lineups[2:6]
+	ratesPerHour, poolingSets := []float64{3600, 360, 36, event.DefaultFalseAlarmsPerHour}, stationSets[2:6]
 	scenes := c.scaled(6)
-	durationS := teamLeadS + roundS*math.Ceil(30*c.Effort*6/float64(scenes))
-	trials := c.repeat("cooperation", trial{rateHz: teamRateHz, durationS: durationS, levelsDBHz: levelsDBHz}, scenes, clean)
-	trials = append(trials, c.repeat("cooperation quiet", trial{rateHz: teamRateHz, durationS: durationS}, (scenes+2)/3, receivers...)...)
+	durationS := cooperationLeadS + roundS*math.Ceil(30*c.Effort*6/float64(scenes))
+	trials := c.repeat("cooperation", trial{rateHz: cooperationRateHz, durationS: durationS, levelsDBHz: levelsDBHz}, scenes, clean)
+	trials = append(trials, c.repeat("cooperation quiet", trial{rateHz: cooperationRateHz, durationS: durationS}, (scenes+2)/3, receivers...)...)
 
 	var mu sync.Mutex
-	found, phantoms, verdicts := make([][]eval.Share, len(lineups)), make([]int, len(lineups)), make([]int, len(lineups))
+	found, phantoms, verdicts := make([][]eval.Share, len(stationSets)), make([]int, len(stationSets)), make([]int, len(stationSets))
 	for i := range found {
 		found[i] = make([]eval.Share, len(levelsDBHz))
 	}
 	alarms, hints, hours := map[[3]int]int{}, 0, map[receiver]float64{}
 	err := inParallel(ctx, len(trials), func(ctx context.Context, i int) error {
 		t := trials[i]
-		s := t.teamStage()
-		reports, err := s.hearAsTeam(ctx, t.quiet())
+		s := t.buildForCooperation()
+		reports, err := s.stationReports(ctx, t.quiet())
 		if err != nil {
 			return err
 		}
@@ -79,9 +78,9 @@ func cooperation(ctx context.Context, c Config) (Result, error) {
 			for _, r := range reports[0] {
 				hints += len(r.Hints)
 			}
-			for l, lineup := range weighing {
+			for l, stationSet := range poolingSets {
 				for r, perHour := range ratesPerHour {
-					h, _, err := s.fuse(lineup, perHour, reports)
+					h, _, err := s.fuse(stationSet, perHour, reports)
 					if alarms[[3]int{int(t.receiver), l, r}] += len(h.phantoms); err != nil {
 						return err
 					}
@@ -89,8 +88,8 @@ func cooperation(ctx context.Context, c Config) (Result, error) {
 			}
 			return nil
 		}
-		for l, lineup := range lineups {
-			h, stations, err := s.fuse(lineup, 0, reports)
+		for l, stationSet := range stationSets {
+			h, stations, err := s.fuse(stationSet, 0, reports)
 			if err != nil {
 				return err
 			}
@@ -98,7 +97,7 @@ func cooperation(ctx context.Context, c Config) (Result, error) {
 				found[l][slices.Index(levelsDBHz, call.CN0DBHz)].Add(h.found(k))
 			}
 			phantoms[l] += len(h.phantoms)
-			if !slices.ContainsFunc(stations, func(s fusion.Station) bool { return s.Health != deservedHealth(s.Name) }) {
+			if !slices.ContainsFunc(stations, func(s fusion.Station) bool { return s.Health != expectedHealth(s.Name) }) {
 				verdicts[l]++
 			}
 		}
@@ -113,14 +112,14 @@ func cooperation(ctx context.Context, c Config) (Result, error) {
 		{Name: "calls"}, {Name: "phantoms"}, {Name: "scenes"}, {Name: "scenes_judged_rightly"},
 	}}
 	figure := chart.Chart{Title: "2 s calls at equal simulated stations", X: chart.Axis{Label: "C/N0 (dB-Hz)"}, Y: shareAxis}
-	for l, lineup := range lineups {
-		level, series, calls := eval.Crossing(levelsDBHz, found[l], wantedShare), chart.Series{Name: lineup.name}, 0
+	for l, stationSet := range stationSets {
+		level, series, calls := eval.Crossing(levelsDBHz, found[l], wantedShare), chart.Series{Name: stationSet.name}, 0
 		for k, share := range found[l] {
 			calls += share.Trials
 			series.Points = append(series.Points, chart.Point{X: levelsDBHz[k], Y: share.Wilson().Value, YBar: bar(share.Wilson())})
 		}
-		summary.add(lineup.name, lineup.rule, level.Value, level.Low, level.High, calls, phantoms[l], scenes, verdicts[l])
-		if lineup.rule == "soft" {
+		summary.add(stationSet.name, stationSet.rule, level.Value, level.Low, level.High, calls, phantoms[l], scenes, verdicts[l])
+		if stationSet.rule == "soft" {
 			figure.Series = append(figure.Series, series)
 		}
 	}
@@ -129,9 +128,9 @@ func cooperation(ctx context.Context, c Config) (Result, error) {
 		Columns: []rows.Column{{Name: "receiver"}, {Name: "rule"}, {Name: "configured_per_hour", Decimals: -1}, {Name: "hours", Decimals: 4}, {Name: "allowed", Decimals: 3}, {Name: "counted"}},
 	}
 	for _, receiver := range receivers {
-		for l, lineup := range weighing {
+		for l, stationSet := range poolingSets {
 			for r, perHour := range ratesPerHour {
-				counts.add(receiver, lineup.rule, perHour, hours[receiver], perHour*hours[receiver], alarms[[3]int{int(receiver), l, r}])
+				counts.add(receiver, stationSet.rule, perHour, hours[receiver], perHour*hours[receiver], alarms[[3]int{int(receiver), l, r}])
 			}
 		}
 	}
@@ -140,7 +139,7 @@ func cooperation(ctx context.Context, c Config) (Result, error) {
 
 func stationName(i int) string { return fmt.Sprint("station-", i) }
 
-func deservedHealth(name string) fusion.Health {
+func expectedHealth(name string) fusion.Health {
 	switch name {
 	case stationName(deafStation):
 		return fusion.Deaf
@@ -152,12 +151,12 @@ func deservedHealth(name string) fusion.Health {
 	return fusion.Healthy
 }
 
-// teamStage lays out a scene with a call on every fifth channel in each round. Every station has the same faults.
-func (t trial) teamStage() *stage {
+// buildForCooperation lays out a scene with a call on every fifth channel in each round. All stations share its faults.
+func (t trial) buildForCooperation() *trialScene {
 	levelsDBHz := t.levelsDBHz
 	t.levelsDBHz = nil
-	s := t.stage()
-	for round := int((teamLeadS - leadS) / roundS); round < len(s.noiseDB) && levelsDBHz != nil; round++ {
+	s := t.build()
+	for round := int((cooperationLeadS - leadS) / roundS); round < len(s.noiseDB) && levelsDBHz != nil; round++ {
 		for _, n := range s.free {
 			if (n+2*round)%5 == 0 {
 				s.Signals = append(s.Signals, s.voice(n, round, levelsDBHz[s.rng.IntN(len(levelsDBHz))]))
@@ -170,10 +169,10 @@ func (t trial) teamStage() *stage {
 	return s
 }
 
-// hearAsTeam returns each station's reports. Each has its own noise, and a frequency error of up to 250 Hz.
-func (s *stage) hearAsTeam(ctx context.Context, teamOnly bool) (reports [][]fusion.Report, err error) {
-	for i := 0; i < teamSize || i == deafStation && !teamOnly; i++ {
-		scene, errorHz := s.Scene, s.between(-250, 250)
+// stationReports returns each station's reports. Each has its own noise, and a frequency error of up to 250 Hz.
+func (s *trialScene) stationReports(ctx context.Context, honestOnly bool) (reports [][]fusion.Report, err error) {
+	for i := 0; i < honestStations || i == deafStation && !honestOnly; i++ {
+		scene, errorHz := s.Scene, s.uniform(-250, 250)
 		scene.Seed, scene.Signals = s.rng.Uint64N(seedLimit), nil
 		for _, signal := range s.Signals {
 			if signal.OffsetHz += errorHz; i != deafStation {
@@ -186,14 +185,14 @@ func (s *stage) hearAsTeam(ctx context.Context, teamOnly bool) (reports [][]fusi
 		}
 		reports = append(reports, heard)
 	}
-	if !teamOnly {
-		reports = append(reports, s.lie(reports[deafStation], invertedStation), s.lie(reports[0], inventingStation))
+	if !honestOnly {
+		reports = append(reports, s.addFalseCalls(reports[deafStation], invertedStation), s.addFalseCalls(reports[0], inventingStation))
 	}
 	return reports, nil
 }
 
-// lie adds a clear call each second, and strong hints, to a station's reports, and takes out its own hints.
-func (s *stage) lie(honest []fusion.Report, station int) (reports []fusion.Report) {
+// addFalseCalls copies a station's reports, with a false significant call each second and strong false hints for its own.
+func (s *trialScene) addFalseCalls(honest []fusion.Report, station int) (reports []fusion.Report) {
 	for i, r := range honest {
 		r.Station, r.Calls, r.Hints = stationName(station), slices.Clone(r.Calls), nil
 		if i%4 == 3 {
@@ -211,17 +210,15 @@ func (s *stage) lie(honest []fusion.Report, station int) (reports []fusion.Repor
 }
 
 // reportingSink passes a sensor's calls to a Reporter.
-type reportingSink struct {
-	fusion.Reporter
-}
+type reportingSink struct{ fusion.Reporter }
 
 func (r *reportingSink) Observe(e event.Event) {
 	switch e := e.(type) {
 	case event.Call:
-		e.StartS += teamEpochS
+		e.StartS += epochS
 		r.Call(fusion.Call{Transmission: e.Transmission, Ended: e.Ended})
 	case event.Hint:
-		e.EndS += teamEpochS
+		e.EndS += epochS
 		r.Hint(e)
 	}
 }
@@ -236,45 +233,44 @@ func reportsOf(ctx context.Context, scene sim.Scene, name string) (reports []fus
 	if err != nil {
 		return nil, err
 	}
-	sink := &reportingSink{Reporter: fusion.Reporter{Next: fusion.Report{Station: name, FromS: teamEpochS}}}
+	sink := &reportingSink{Reporter: fusion.Reporter{Next: fusion.Report{Station: name, FromS: epochS}}}
 	sensor, err := detect.New(detect.Config{CenterHz: scene.CenterHz, RateHz: scene.RateHz, Format: scene.Format, Plan: plan, Options: detect.Options{Hints: true}}, sink)
 	if err != nil {
 		return nil, err
 	}
-	ledger, buf := make([]event.Tally, len(plan.Channels)), make([]byte, int(fusion.ReportS*scene.RateHz)*scene.Format.Size())
-	for {
-		block, err := source.Read(ctx, buf)
-		if errors.Is(err, io.EOF) {
-			sensor.Interrupt()
-			return append(reports, sink.Take(sink.Next.FromS+fusion.ReportS)), nil
-		} else if err != nil {
-			return nil, err
-		}
+	ledger := make([]event.Tally, len(plan.Channels))
+	err = eachBlock(ctx, source, int(fusion.ReportS*scene.RateHz)*scene.Format.Size(), func(block iq.Block) error {
 		if err := sensor.Process(block); err != nil {
-			return nil, err
+			return err
 		}
 		clear(ledger)
 		sensor.Collect(ledger)
 		sink.Listen(plan.Channels, ledger)
-		reports = append(reports, sink.Take(teamEpochS+float64(block.End())/scene.RateHz))
+		reports = append(reports, sink.Take(epochS+float64(block.End())/scene.RateHz))
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
+	sensor.Interrupt()
+	return append(reports, sink.Take(sink.Next.FromS+fusion.ReportS)), nil
 }
 
-// fuse gives a lineup's reports to a Combiner as they would come live, and judges what it makes of them.
-func (s *stage) fuse(l lineup, perHour float64, reports [][]fusion.Report) (hearing, []fusion.Station, error) {
+// fuse gives a stationSet's reports to a Combiner in the order in which they would come live, and scores the result.
+func (s *trialScene) fuse(l stationSet, perHour float64, reports [][]fusion.Report) (sceneOutcome, []fusion.Station, error) {
 	plan, err := planOf(s.Scene)
 	if err != nil {
-		return hearing{}, nil, err
+		return sceneOutcome{}, nil, err
 	}
 	combiner, err := fusion.NewCombiner(fusion.Config{Plan: plan, Rule: l.rule, FalseAlarmsPerHour: perHour})
 	if err != nil {
-		return hearing{}, nil, err
+		return sceneOutcome{}, nil, err
 	}
 	var fused []report
 	keep := func(events []fusion.Call, _ []event.Tally) {
 		for _, e := range events {
 			if e.Ended {
-				fused = append(fused, report{Event: eval.Event{FrequencyHz: e.Channel.FrequencyHz, StartS: e.StartS - teamEpochS, DurationS: e.DurationS}})
+				fused = append(fused, report{Event: eval.Event{FrequencyHz: e.Channel.FrequencyHz, StartS: e.StartS - epochS, DurationS: e.DurationS}})
 			}
 		}
 	}
@@ -285,5 +281,5 @@ func (s *stage) fuse(l lineup, perHour float64, reports [][]fusion.Report) (hear
 		keep(combiner.Advance(first.ToS))
 	}
 	keep(combiner.Flush())
-	return judge(eval.Truth(s.Signals, s.DurationS), s.calls, fused), combiner.Stations(), nil
+	return scoreReports(eval.Truth(s.Signals, s.DurationS), s.calls, fused), combiner.Stations(), nil
 }

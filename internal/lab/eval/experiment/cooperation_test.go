@@ -8,12 +8,12 @@ import (
 
 func TestFourStationsFindWhatOneCannot(t *testing.T) {
 	t.Parallel()
-	s := trial{seed: 3, rateHz: 150e3, durationS: 80, levelsDBHz: []float64{20}}.teamStage()
-	reports, err := s.hearAsTeam(t.Context(), false)
+	s := trial{seed: 3, rateHz: 150e3, durationS: 80, levelsDBHz: []float64{20}}.buildForCooperation()
+	reports, err := s.stationReports(t.Context(), false)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, l := range lineups {
+	for _, l := range stationSets {
 		h, stations, err := s.fuse(l, 0, reports)
 		if err != nil {
 			t.Fatal(err)
@@ -24,14 +24,14 @@ func TestFourStationsFindWhatOneCannot(t *testing.T) {
 				found++
 			}
 		}
-		share, pooled := float64(found)/float64(len(h.calls)), len(l.stations) >= teamSize && (l.rule == "soft" || l.rule == "asa-nn" || l.rule == "ann-fa")
+		share, pooled := float64(found)/float64(len(h.calls)), len(l.stations) >= honestStations && (l.rule == "soft" || l.rule == "asa-nn" || l.rule == "ann-fa")
 		// A share of 43 calls deviates by 0.06.
-		if pooled && share < 0.7 || len(l.stations) == 1 && share > 0.5 || len(l.stations) <= teamSize && len(h.phantoms) > 0 {
+		if pooled && share < 0.7 || len(l.stations) == 1 && share > 0.5 || len(l.stations) <= honestStations && len(h.phantoms) > 0 {
 			t.Errorf("%s by %s: %d of %d found, %d phantoms", l.name, l.rule, found, len(h.calls), len(h.phantoms))
 		}
 		for _, station := range stations {
 			// These calls are too faint for a liar to declare, so inverted and inventing look alike.
-			if want := deservedHealth(station.Name); station.Health != want && !(want.Lying() && station.Health.Lying()) {
+			if want := expectedHealth(station.Name); station.Health != want && !(want.Lying() && station.Health.Lying()) {
 				t.Errorf("%s by %s: %+v", l.name, l.rule, station)
 			}
 		}

@@ -44,7 +44,7 @@ func descent(ctx context.Context, c Config) (Result, error) {
 		}
 		var seconds [int(topM / bandM)][fusion.B3 + 1][event.Busy + 1]float64
 		for _, r := range reports {
-			timeS := r.ToS - teamEpochS
+			timeS := r.ToS - epochS
 			r.Position = at(timeS)
 			combiner.Add(r)
 			_, ledger := combiner.Advance(r.ToS)

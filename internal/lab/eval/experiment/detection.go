@@ -3,7 +3,6 @@ package experiment
 import (
 	"context"
 
-	"sensed/detect"
 	"sensed/internal/cli/chart"
 	"sensed/internal/cli/rows"
 )
@@ -13,11 +12,7 @@ var shareAxis = chart.Axis{Label: "Share of calls found", Min: 0, Max: 1}
 // detection measures the share of calls found against their strength.
 func detection(ctx context.Context, c Config) (Result, error) {
 	levelsDBHz := []float64{16, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 32, 35, 40}
-	var settings []detect.Options
-	for _, d := range c.Detectors {
-		settings = append(settings, d.Options)
-	}
-	tallies, err := c.count(ctx, c.callTrials("detection", levelsDBHz, 4, receivers...), settings)
+	tallies, err := c.count(ctx, c.callTrials("detection", levelsDBHz, 4, receivers...), c.settings())
 	if err != nil {
 		return Result{}, err
 	}

@@ -11,7 +11,7 @@ import (
 	"sensed/internal/cli/rows"
 )
 
-// estimatorCost times the estimators in turns, and keeps each one's best turn, which other work disturbed least.
+// estimatorCost times the estimators in rotation, and keeps each one's fastest run, which other work disturbed least.
 func estimatorCost(ctx context.Context, c Config) (Result, error) {
 	const blocks, samples = 16, classify.MeterSamples
 	methods, turns := psd.Methods(), c.scaled(30)

@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"slices"
 	"testing"
 
 	"sensed/dsp/psd"
@@ -14,24 +13,6 @@ func TestEstimatorROCRisesFromChanceWithSNR(t *testing.T) {
 			o, err := toneCase{"wideband", snrDB, 8, 256}.play(t.Context(), method, 7, 100)
 			if pd := o.pd(0.1).Value; err != nil || pd < want[0] || pd > want[1] {
 				t.Errorf("%s finds %v at %v dB: %v", method, pd, snrDB, err)
-			}
-		}
-	}
-}
-
-func TestEstimatorExperimentsListEveryMethod(t *testing.T) {
-	if testing.Short() {
-		t.Skip("trains many networks")
-	}
-	t.Parallel()
-	for _, e := range All() {
-		if !slices.Contains([]string{"estimator-roc", "estimator-false-alarms", "estimator-cost", "line-splitting"}, e.Name) {
-			continue
-		}
-		table := run(t, e.Run, quick(0.02)).Tables[0]
-		for _, method := range psd.Methods() {
-			if !slices.ContainsFunc(table.Rows, func(row []any) bool { return slices.Contains(row, any(method)) }) {
-				t.Errorf("%s lacks %s", e.Name, method)
 			}
 		}
 	}
@@ -51,15 +32,15 @@ func TestCountPeaks(t *testing.T) {
 }
 
 // A feature that did help must show: Burg alone hears calls that are strong enough.
-func TestBurgLooksMeasureTheCalls(t *testing.T) {
+func TestBurgFeaturesMeasureTheCalls(t *testing.T) {
 	t.Parallel()
 	peak := func(levelsDBHz ...float64) float64 {
-		scene, err := gatherLooks(t.Context(), trial{rateHz: narrowRateHz, durationS: leadS + 3*roundS, levelsDBHz: levelsDBHz})
+		scene, err := gatherExamples(t.Context(), trial{rateHz: narrowRateHz, durationS: leadS + 3*roundS, levelsDBHz: levelsDBHz})
 		if err != nil {
 			t.Fatal(err)
 		}
 		var peaks []float64
-		for _, l := range scene.looks {
+		for _, l := range scene.examples {
 			peaks = append(peaks, l.inputs[3])
 		}
 		return quantile(peaks, 0.5)

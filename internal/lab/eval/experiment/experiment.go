@@ -1,8 +1,3 @@
-// Package experiment measures detectors and optimisers, as tables and charts.
-//
-// Each experiment is a file that registers itself. Every scene is synthesised
-// once and heard by all the settings compared, so comparisons are paired. The
-// same Config gives the same figures on any number of cores.
 package experiment
 
 import (
@@ -54,7 +49,7 @@ func All() []Experiment {
 type Config struct {
 	Detectors []Detector
 	Seed      uint64
-	// Effort scales the size of every experiment. 1 is a quick look.
+	// Effort scales the size of every experiment. 1 is a quick run.
 	Effort float64
 	// Hours, if set, is how long false alarms are counted on each receiver, in hours of 2.4 MHz.
 	Hours float64
@@ -64,7 +59,7 @@ type Config struct {
 	Progress func(share float64)
 }
 
-// Detector is one contender.
+// Detector is one of the detectors being compared.
 type Detector struct {
 	Name    string
 	Options detect.Options
@@ -78,7 +73,7 @@ type Result struct {
 
 // Table holds rows of values as rows.Writer takes them.
 type Table struct {
-	// Name is fit for a file.
+	// Name can serve as a file's name.
 	Name, Title string
 	Columns     []rows.Column
 	Rows        [][]any
@@ -88,7 +83,7 @@ type Table struct {
 
 func (t *Table) add(values ...any) { t.Rows = append(t.Rows, values) }
 
-// Figure is a chart with a name fit for a file.
+// Figure is a chart, with a name that can serve as a file's.
 type Figure struct {
 	Name  string
 	Chart chart.Chart

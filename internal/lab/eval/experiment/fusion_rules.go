@@ -17,7 +17,7 @@ import (
 // fusionRules compares the rules at equal false alarms, on drawn evidence.
 func fusionRules(ctx context.Context, c Config) (Result, error) {
 	const stations = 6
-	least := fusion.LeastSurprise(event.DefaultFalseAlarmsPerHour)
+	least := fusion.SurprisalThreshold(event.DefaultFalseAlarmsPerHour)
 	type rule struct {
 		name string
 		busy func(sigmas []float64) bool
@@ -45,7 +45,7 @@ func fusionRules(ctx context.Context, c Config) (Result, error) {
 			}
 		}
 		rules = append(rules, rule{name, func(sigmas []float64) bool {
-			return fusion.Surprise(atLeast(sigmas, event.HintSigmas), stations, network) >= least
+			return fusion.Surprisal(atLeast(sigmas, event.HintSigmas), stations, network) >= least
 		}})
 	}
 	channels := []struct {
@@ -84,10 +84,10 @@ func fusionRules(ctx context.Context, c Config) (Result, error) {
 		c.advance(1 / float64(len(channels)))
 	}
 	// The paper's rule knows every SNR, and has every station's energy.
-	const looks = 2000
-	pf, ideal := math.Pow(10, dsp.Log10Tail(fusion.SigmasAt(math.Exp(-least)))), eval.IdealEnergy{Samples: looks}
+	const samples = 2000
+	pf, ideal := math.Pow(10, dsp.Log10Tail(fusion.SigmasAt(math.Exp(-least)))), eval.IdealEnergy{Samples: samples}
 	for db := levelsDB[0]; db < levelsDB[len(levelsDB)-1]; db += 0.05 {
-		if _, pd := ideal.Fuse(slices.Repeat([]float64{dsp.FromDB(db) / math.Sqrt(looks)}, stations), pf); pd >= wantedShare {
+		if _, pd := ideal.Fuse(slices.Repeat([]float64{dsp.FromDB(db) / math.Sqrt(samples)}, stations), pf); pd >= wantedShare {
 			table.add(channels[0].name, "soft in theory", db, nil, nil)
 			break
 		}

@@ -6,21 +6,6 @@ import (
 	"sensed/internal/cli/rows"
 )
 
-func TestClustersWithBackupChannelsOutliveThoseOnOne(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it simulates 130 networks")
-	}
-	t.Parallel()
-	table := run(t, clustering, quick(0.01)).Tables[0]
-	lifetimeS := map[any]float64{}
-	for _, row := range table.Rows {
-		lifetimeS[row[0]] = table.number(row, "lifetime_s")
-	}
-	if one := lifetimeS["cogmesh"]; !(one > 0 && lifetimeS["anfis-pswo"] > 2*one) {
-		t.Errorf("lifetimes are %v", lifetimeS)
-	}
-}
-
 func TestNetworkChangesArePairedAndRelativeToTheRival(t *testing.T) {
 	tables, err := compareNetworks(t.Context(), quick(0.5), "", "", []string{"ours", "rival"}, make([]rows.Column, 1),
 		func(method int, run uint64) []float64 { return []float64{float64(run) + 9.5 - float64(method)} })

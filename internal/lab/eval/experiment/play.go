@@ -23,8 +23,8 @@ const (
 	tickS = 0.01
 )
 
-// hearing is what one setting made of one scene.
-type hearing struct {
+// sceneOutcome is the result of one detector setting on one scene.
+type sceneOutcome struct {
 	// calls are the ones to be found. delaysS holds how long after key-up each
 	// was declared, or infinity.
 	calls   []eval.Event
@@ -35,13 +35,20 @@ type hearing struct {
 	channels int
 }
 
-func (h hearing) found(call int) bool { return !math.IsInf(h.delaysS[call], 1) }
+func (h sceneOutcome) found(call int) bool { return !math.IsInf(h.delaysS[call], 1) }
 
 // report is a transmission, with the time at which it was declared.
 type report struct {
 	eval.Event
 	declaredS float64
 	blocked   bool
+}
+
+func (c Config) settings() (settings []detect.Options) {
+	for _, d := range c.Detectors {
+		settings = append(settings, d.Options)
+	}
+	return settings
 }
 
 // sweep returns each detector at each rate of false alarms: the first detector's settings, then the next's.
@@ -54,26 +61,26 @@ func (c Config) sweep(ratesPerHour ...float64) (settings []detect.Options) {
 	return settings
 }
 
-// playAll lets every setting hear every trial. It calls count for one hearing at a time, in no fixed order.
-func (c Config) playAll(ctx context.Context, trials []trial, settings []detect.Options, count func(t trial, setting int, h hearing)) error {
+// playAll runs every setting on every trial. It calls count for one outcome at a time, in no fixed order.
+func (c Config) playAll(ctx context.Context, trials []trial, settings []detect.Options, count func(t trial, setting int, h sceneOutcome)) error {
 	samples := 0.0
 	for _, t := range trials {
 		samples += t.rateHz * t.durationS
 	}
 	var mu sync.Mutex
 	return inParallel(ctx, len(trials), func(ctx context.Context, i int) error {
-		hearings, err := play(ctx, trials[i].stage(), settings, func(done int) { c.advance(float64(done) / samples) })
+		outcomes, err := play(ctx, trials[i].build(), settings, func(done int) { c.advance(float64(done) / samples) })
 		mu.Lock()
 		defer mu.Unlock()
-		for setting, h := range hearings {
+		for setting, h := range outcomes {
 			count(trials[i], setting, h)
 		}
 		return err
 	})
 }
 
-func play(ctx context.Context, s *stage, settings []detect.Options, advance func(samples int)) ([]hearing, error) {
-	a, err := newAudience(s.Scene, settings)
+func play(ctx context.Context, s *trialScene, settings []detect.Options, advance func(samples int)) ([]sceneOutcome, error) {
+	a, err := newSensorBank(s.Scene, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -81,61 +88,73 @@ func play(ctx context.Context, s *stage, settings []detect.Options, advance func
 		return nil, err
 	}
 	truth := eval.Truth(s.Signals, s.DurationS)
-	hearings := make([]hearing, len(settings))
-	for i, l := range a.listeners {
-		hearings[i] = judge(truth, s.calls, l.reports)
+	outcomes := make([]sceneOutcome, len(settings))
+	for i, l := range a.recorders {
+		outcomes[i] = scoreReports(truth, s.calls, l.reports)
 		status := l.sensor.Status()
-		hearings[i].channels = a.plan.Nearest(status.HighHz) - a.plan.Nearest(status.LowHz)
+		outcomes[i].channels = a.plan.Nearest(status.HighHz) - a.plan.Nearest(status.LowHz)
 	}
-	return hearings, nil
+	return outcomes, nil
 }
 
-// audience is a scene and a listener for each setting, all of which hear the same samples.
-type audience struct {
+// sensorBank is a simulated source and one sensor for each setting, all of which get the same samples.
+type sensorBank struct {
 	source    *sim.Source
 	plan      *band.Plan
-	listeners []*listener
+	recorders []*recorder
 }
 
-func newAudience(scene sim.Scene, settings []detect.Options) (*audience, error) {
+func newSensorBank(scene sim.Scene, settings []detect.Options) (*sensorBank, error) {
 	plan, err := planOf(scene)
 	if err != nil {
 		return nil, err
 	}
-	a := &audience{plan: plan}
+	a := &sensorBank{plan: plan}
 	for _, options := range settings {
-		l := &listener{rateHz: scene.RateHz, declaredS: map[uint64]float64{}}
+		l := &recorder{rateHz: scene.RateHz, declaredS: map[uint64]float64{}}
 		config := detect.Config{CenterHz: scene.CenterHz, RateHz: scene.RateHz, Format: scene.Format, Plan: plan, Options: options}
 		if l.sensor, err = detect.New(config, l); err != nil {
 			return nil, err
 		}
-		a.listeners = append(a.listeners, l)
+		a.recorders = append(a.recorders, l)
 	}
 	a.source, err = sim.New(scene)
 	return a, err
 }
 
 // listen plays the whole scene, and then ends the calls on air. It calls afterBlock when all have heard a block.
-func (a *audience) listen(ctx context.Context, afterBlock func(samples int)) error {
+func (a *sensorBank) listen(ctx context.Context, afterBlock func(samples int)) error {
 	defer a.source.Close()
-	for buf := make([]byte, blockBytes); ; {
-		block, err := a.source.Read(ctx, buf)
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
-		for _, l := range a.listeners {
+	err := eachBlock(ctx, a.source, blockBytes, func(block iq.Block) error {
+		for _, l := range a.recorders {
 			if err := l.hear(block); err != nil {
 				return err
 			}
 		}
 		afterBlock(block.Len())
+		return nil
+	})
+	if err != nil {
+		return err
 	}
-	for _, l := range a.listeners {
+	for _, l := range a.recorders {
 		l.sensor.Interrupt()
 	}
 	return nil
+}
+
+// eachBlock reads a source to its end, in blocks of up to sizeBytes.
+func eachBlock(ctx context.Context, source *sim.Source, sizeBytes int, use func(iq.Block) error) error {
+	for buf := make([]byte, sizeBytes); ; {
+		block, err := source.Read(ctx, buf)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		} else if err := use(block); err != nil {
+			return err
+		}
+	}
 }
 
 func eventsOf(reports []report) []eval.Event {
@@ -146,9 +165,9 @@ func eventsOf(reports []report) []eval.Event {
 	return events
 }
 
-// judge sets reports beside the truth, which begins with calls.
-func judge(truth, calls []eval.Event, reports []report) hearing {
-	score, h := eval.Match(truth, eventsOf(reports)), hearing{calls: calls}
+// scoreReports matches reports to the truth, whose first entries are calls.
+func scoreReports(truth, calls []eval.Event, reports []report) sceneOutcome {
+	score, h := eval.Match(truth, eventsOf(reports)), sceneOutcome{calls: calls}
 	for i, call := range calls {
 		delayS := math.Inf(1)
 		for _, r := range score.Reports[i] {
@@ -162,8 +181,8 @@ func judge(truth, calls []eval.Event, reports []report) hearing {
 	return h
 }
 
-// listener is a sensor and its event.Observer.
-type listener struct {
+// recorder is a sensor, and the observer that collects its transmissions.
+type recorder struct {
 	sensor       *detect.Sensor
 	rateHz, nowS float64
 	declaredS    map[uint64]float64
@@ -171,7 +190,7 @@ type listener struct {
 	reports, withdrawn []report
 }
 
-func (l *listener) hear(block iq.Block) error {
+func (l *recorder) hear(block iq.Block) error {
 	for block.Data = range slices.Chunk(block.Data, int(tickS*l.rateHz)*block.Format.Size()) {
 		l.nowS = float64(block.End()) / l.rateHz
 		if err := l.sensor.Process(block); err != nil {
@@ -183,7 +202,7 @@ func (l *listener) hear(block iq.Block) error {
 }
 
 // Observe implements event.Observer.
-func (l *listener) Observe(e event.Event) {
+func (l *recorder) Observe(e event.Event) {
 	if c, ok := e.(event.Call); ok && c.Ended {
 		l.end(c.Transmission)
 	} else if ok && c.Provisional {
@@ -191,7 +210,7 @@ func (l *listener) Observe(e event.Event) {
 	}
 }
 
-func (l *listener) end(t event.Transmission) {
+func (l *recorder) end(t event.Transmission) {
 	r := report{
 		Event: eval.Event{
 			FrequencyHz: t.Channel.FrequencyHz, OffsetHz: t.OffsetHz, StartS: t.StartS, DurationS: t.DurationS,

@@ -41,7 +41,7 @@ func Recording(path string, tuning radio.Settings) (Experiment, error) {
 			if err != nil {
 				return err
 			}
-			m := mark(truth, reports)
+			m := scoreRecording(truth, reports)
 			table.Rows[i] = []any{
 				c.Detectors[i].Name, len(truth), m.found, len(truth) - m.found, m.split, m.phantoms,
 				quantile(m.startErrorsS, 0.5), quantile(m.endErrorsS, 0.5), quantile(slices.Concat(m.startErrorsS, m.endErrorsS), 1),
@@ -64,7 +64,7 @@ func annotated(annotations []iqfile.Annotation, info radio.Info) (truth []eval.E
 		case a.LowHz == 0 && a.HighHz == 0:
 			e.ToleranceHz = math.Inf(1)
 		case math.Abs(e.FrequencyHz) <= info.RateHz/2 && info.CenterHz > info.RateHz:
-			// Edges count from the centre where their writer did not know it.
+			// A writer that did not know the centre frequency gives the edges as offsets from it.
 			e.FrequencyHz += info.CenterHz
 		}
 		if label := strings.ToLower(strings.TrimSpace(a.Label)); slices.Contains(kinds, event.Kind(label)) {
@@ -106,17 +106,17 @@ func (s meteredSource) Read(ctx context.Context, buf []byte) (iq.Block, error) {
 	return block, err
 }
 
-// marks are one detector's results on a recording.
-type marks struct {
+// recordingScore is one detector's result on a recording.
+type recordingScore struct {
 	found, split, phantoms   int
 	startErrorsS, endErrorsS []float64
 	kinds                    eval.Share
 }
 
-// mark takes a split transmission's edges from its outermost reports, and its kind from the longest.
-func mark(truth, reports []eval.Event) marks {
+// scoreRecording takes a split transmission's edges from its outermost reports, and its kind from the longest.
+func scoreRecording(truth, reports []eval.Event) recordingScore {
 	score := eval.Match(truth, reports)
-	m := marks{found: score.Found(), phantoms: len(score.Phantoms)}
+	m := recordingScore{found: score.Found(), phantoms: len(score.Phantoms)}
 	for i, want := range truth {
 		if len(score.Reports[i]) == 0 {
 			continue

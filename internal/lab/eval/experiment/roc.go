@@ -10,7 +10,7 @@ import (
 	"sensed/internal/cli/rows"
 )
 
-// leastExpected false alarms at a rate let a count of none show, at 95%, that the truth lies below it.
+// A rate is reported only if leastExpected false alarms would occur at it, since a count of 0 then rules it out at 95%.
 const leastExpected = 3
 
 // roc sweeps the configured rate, and compares the detectors where their measured rates are equal.

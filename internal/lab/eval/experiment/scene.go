@@ -15,7 +15,7 @@ import (
 const (
 	// seedLimit keeps these scenes apart from training's, whose seeds lie above it.
 	seedLimit = 1_000_000
-	// narrowRateHz has the bins of 2.4 MS/s, in a quarter of the span.
+	// narrowRateHz has the same bin width as 2.4 MS/s, at a quarter of the span and cost.
 	narrowRateHz = 600e3
 	// usedShare of the span holds signals. It lies just inside the part that is watched at every rate.
 	usedShare = band.AliasFreeShare - 0.02
@@ -76,18 +76,18 @@ func (c Config) callTrials(purpose string, levelsDBHz []float64, count int, rece
 
 // quietTrials returns scenes that add up to hours of 2.4 MHz for each receiver.
 func (c Config) quietTrials(purpose string, rateHz, hours float64, receivers ...receiver) []trial {
-	// Several scenes meet several sets of faults, and long ones meet a settled sensor.
+	// Several scenes try several draws of the faults, and long ones let the sensor settle.
 	const severalScenes, shortestS, longestS = 4, 30, 600
 	totalS := hours * 3600 * event.ReferenceSpanHz / rateHz
 	count := max(math.Ceil(totalS/longestS), min(severalScenes, math.Ceil(totalS/shortestS)))
 	return c.repeat(purpose+" quiet", trial{rateHz: rateHz, durationS: totalS / count}, int(count), receivers...)
 }
 
-// stage is a scene being laid out. Channels are numbered from the centre.
-type stage struct {
+// trialScene is the scene that a trial describes, with its truth. Channels are numbered from the centre.
+type trialScene struct {
 	sim.Scene
 	rng *rand.Rand
-	// free lists the channels in which a call has the C/N0 that it claims.
+	// free lists the channels without faults, in which a call has its nominal C/N0.
 	free []int
 	// noiseDB is the noise in each round, over its first level.
 	noiseDB []float64
@@ -95,11 +95,11 @@ type stage struct {
 	calls []eval.Event
 }
 
-func (t trial) stage() *stage {
-	s := &stage{rng: rand.New(rand.NewPCG(t.seed, uint64(t.receiver)))}
+func (t trial) build() *trialScene {
+	s := &trialScene{rng: rand.New(rand.NewPCG(t.seed, uint64(t.receiver)))}
 	s.Scene = sim.Scene{
 		Name: t.receiver.String(), Seed: t.seed, RateHz: t.rateHz, DurationS: t.durationS,
-		CenterHz: 121e6 + band.WideHz*float64(s.rng.IntN(520)), NoiseDBFS: s.between(-33, -28),
+		CenterHz: 121e6 + band.WideHz*float64(s.rng.IntN(520)), NoiseDBFS: s.uniform(-33, -28),
 	}
 	s.noiseDB = make([]float64, int(max(0, t.durationS-leadS)/roundS))
 	edge := int(usedShare * t.rateHz / 2 / band.NarrowHz)
@@ -119,23 +119,25 @@ func (t trial) stage() *stage {
 	return s
 }
 
-func (s *stage) between(low, high float64) float64 { return low + (high-low)*s.rng.Float64() }
-func (s *stage) channelHz(n int) float64           { return math.Round(s.CenterHz + float64(n)*band.NarrowHz) }
-func (s *stage) anyFree() int                      { return s.free[s.rng.IntN(len(s.free))] }
+func (s *trialScene) uniform(low, high float64) float64 { return low + (high-low)*s.rng.Float64() }
+func (s *trialScene) channelHz(n int) float64 {
+	return math.Round(s.CenterHz + float64(n)*band.NarrowHz)
+}
+func (s *trialScene) anyFree() int { return s.free[s.rng.IntN(len(s.free))] }
 
 // reserve keeps calls off channel n and those within reach of it.
-func (s *stage) reserve(n, reach int) {
+func (s *trialScene) reserve(n, reach int) {
 	s.free = slices.DeleteFunc(s.free, func(m int) bool { return m >= n-reach && m <= n+reach })
 }
 
-func (s *stage) voice(n, round int, cn0DBHz float64) sim.Signal {
+func (s *trialScene) voice(n, round int, cn0DBHz float64) sim.Signal {
 	return sim.Signal{
-		FrequencyHz: s.channelHz(n), OffsetHz: s.between(-400, 400), DriftHzPerS: s.between(-8, 8), Depth: s.between(0.6, 0.95),
-		StartS: leadS + float64(round)*roundS + s.between(0.3, 0.3+jitterS), DurationS: callS, CN0DBHz: cn0DBHz,
+		FrequencyHz: s.channelHz(n), OffsetHz: s.uniform(-400, 400), DriftHzPerS: s.uniform(-8, 8), Depth: s.uniform(0.6, 0.95),
+		StartS: leadS + float64(round)*roundS + s.uniform(0.3, 0.3+jitterS), DurationS: callS, CN0DBHz: cn0DBHz,
 	}
 }
 
-func (s *stage) addCalls(levelsDBHz []float64) {
+func (s *trialScene) addCalls(levelsDBHz []float64) {
 	var deck []int
 	for round, noiseDB := range s.noiseDB {
 		for _, n := range s.free {
@@ -156,23 +158,23 @@ func (s *stage) addCalls(levelsDBHz []float64) {
 	}
 }
 
-func (s *stage) addFaults() {
+func (s *trialScene) addFaults() {
 	s.Receiver = sim.Receiver{
-		DroopDB: s.between(1, 4), RollOffDB: s.between(4, 10), DCDBFS: s.between(-35, -22), SkirtHz: s.between(500, 2500),
-		ImageDB: s.between(28, 40), ImagePhaseDeg: s.between(-180, 180),
-		Impulses: sim.Impulses{PerS: s.between(2, 10), LevelDB: s.between(8, 16)},
+		DroopDB: s.uniform(1, 4), RollOffDB: s.uniform(4, 10), DCDBFS: s.uniform(-35, -22), SkirtHz: s.uniform(500, 2500),
+		ImageDB: s.uniform(28, 40), ImagePhaseDeg: s.uniform(-180, 180),
+		Impulses: sim.Impulses{PerS: s.uniform(2, 10), LevelDB: s.uniform(8, 16)},
 	}
 	r := &s.Receiver
 
 	widthHz := min(200e3, s.RateHz/6)
-	n := int(s.between(0.2, 0.33)*s.RateHz/band.NarrowHz) * (2*s.rng.IntN(2) - 1)
-	r.Humps = []sim.Hump{{CenterHz: s.channelHz(n), WidthHz: widthHz, LevelDB: s.between(3, 12), StartS: s.between(0, s.DurationS/2)}}
+	n := int(s.uniform(0.2, 0.33)*s.RateHz/band.NarrowHz) * (2*s.rng.IntN(2) - 1)
+	r.Humps = []sim.Hump{{CenterHz: s.channelHz(n), WidthHz: widthHz, LevelDB: s.uniform(3, 12), StartS: s.uniform(0, s.DurationS/2)}}
 	s.reserve(n, int(0.75*widthHz/band.NarrowHz))
 
 	for range int(math.Ceil(s.RateHz / narrowRateHz)) {
-		for _, cn0DBHz := range []float64{s.between(16, 24), s.between(24, 36), s.between(40, 52)} {
+		for _, cn0DBHz := range []float64{s.uniform(16, 24), s.uniform(24, 36), s.uniform(40, 52)} {
 			n := s.anyFree()
-			r.Spurs = append(r.Spurs, sim.Spur{FrequencyHz: s.channelHz(n) + s.between(-3500, 3500), CN0DBHz: cn0DBHz})
+			r.Spurs = append(r.Spurs, sim.Spur{FrequencyHz: s.channelHz(n) + s.uniform(-3500, 3500), CN0DBHz: cn0DBHz})
 			s.reserve(n, 0)
 		}
 	}
@@ -181,7 +183,7 @@ func (s *stage) addFaults() {
 	levelDB := 0.0
 	for round := range s.noiseDB {
 		if round%stepEveryRounds == 1 {
-			stepDB := s.between(0, 7) - levelDB
+			stepDB := s.uniform(0, 7) - levelDB
 			r.NoiseSteps = append(r.NoiseSteps, sim.Step{AtS: leadS + float64(round)*roundS, DB: stepDB})
 			levelDB += stepDB
 		}
@@ -190,12 +192,12 @@ func (s *stage) addFaults() {
 }
 
 // strongCalls keys one nearby station in every other round, for its image and its skirts.
-func (s *stage) strongCalls() (signals []sim.Signal) {
+func (s *trialScene) strongCalls() (signals []sim.Signal) {
 	n := s.anyFree()
 	s.reserve(n, 1)
 	s.reserve(-n, 0)
 	for round := 0; round < len(s.noiseDB); round += 2 {
-		signals = append(signals, s.voice(n, round, s.between(58, 73)))
+		signals = append(signals, s.voice(n, round, s.uniform(58, 73)))
 	}
 	return signals
 }

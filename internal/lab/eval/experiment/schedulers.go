@@ -31,7 +31,7 @@ type hopCase struct {
 	channels, inThird int
 	durationS         float64
 	runs              int
-	listen            func(hopCase, uint64, []sim.Signal) (hopEar, error)
+	newDetector       func(hopCase, uint64, []sim.Signal) (hopDetector, error)
 }
 
 // hopScore sums what one scheduler made of one case.
@@ -47,11 +47,11 @@ func compareSchedulers(ctx context.Context, c Config) (Result, error) {
 	// A tenth of the band at a tenth of the rate has as many hops, and holds 121.5.
 	tenth, hourS, iqS := scan.Range{LowHz: 120.6e6, HighHz: 122.4e6}, 3600*min(c.Effort, 1), 240*c.Effort
 	cases := []hopCase{
-		{"model", "spread", scan.Airband, 2.4e6, 40, 0, hourS, c.scaled(20), newModelEar},
-		{"model", "80% in a third", scan.Airband, 2.4e6, 40, 28, hourS, c.scaled(20), newModelEar},
-		{"model", "in a third", scan.Airband, 2.4e6, 40, 40, hourS, c.scaled(20), newModelEar},
-		{"iq", "spread", tenth, 250e3, 40, 0, iqS, 1, newSensorEar},
-		{"iq", "in a third", tenth, 250e3, 20, 20, iqS, 1, newSensorEar},
+		{"model", "spread", scan.Airband, 2.4e6, 40, 0, hourS, c.scaled(20), newIdealDetector},
+		{"model", "80% in a third", scan.Airband, 2.4e6, 40, 28, hourS, c.scaled(20), newIdealDetector},
+		{"model", "in a third", scan.Airband, 2.4e6, 40, 40, hourS, c.scaled(20), newIdealDetector},
+		{"iq", "spread", tenth, 250e3, 40, 0, iqS, 1, newSensorDetector},
+		{"iq", "in a third", tenth, 250e3, 20, 20, iqS, 1, newSensorDetector},
 	}
 	names := scan.Schedulers()
 	scores := make([]hopScore, len(cases)*len(names))
@@ -95,7 +95,7 @@ type hopChannel struct {
 	// next is the first call that is not over.
 	next    int
 	wasBusy bool
-	looks   occupancy.Looks
+	visits  occupancy.Looks
 	time    occupancy.Sum
 }
 
@@ -137,7 +137,7 @@ func (c *hopChannel) during(fromS, toS float64, f func(call int, overlapS float6
 	}
 }
 
-// hop lets one scheduler loose on one draw of the traffic.
+// hop runs one scheduler on one draw of the traffic.
 func (h hopCase) hop(ctx context.Context, name string, seed uint64, score *hopScore) error {
 	hops := scan.Plan(h.whole, []float64{h.rateHz}, nil)[0]
 	scheduler, err := scan.NewScheduler(hops, scan.Schedule{Scheduler: name}, hopSettleS)
@@ -145,7 +145,7 @@ func (h hopCase) hop(ctx context.Context, name string, seed uint64, score *hopSc
 		return err
 	}
 	channels, signals := h.draw(seed)
-	ear, err := h.listen(h, seed, signals)
+	detector, err := h.newDetector(h, seed, signals)
 	if err != nil {
 		return err
 	}
@@ -157,15 +157,15 @@ func (h hopCase) hop(ctx context.Context, name string, seed uint64, score *hopSc
 		}
 		score.longestWaitS, lastS[v.Hop] = max(score.longestWaitS, nowS-lastS[v.Hop]), nowS
 		fromS, toS := nowS, nowS+v.DwellS
-		if err := ear.visit(ctx, hops[v.Hop], v, fromS, toS); err != nil {
+		if err := detector.visit(ctx, hops[v.Hop], v, fromS, toS); err != nil {
 			return err
 		}
 		for _, c := range channels {
 			if !hops[v.Hop].Contains(c.frequencyHz) {
 				continue
 			}
-			observedS, busyS := ear.heard(c)
-			c.time.Add(c.looks.Add(toS, math.Inf(1), &event.Tally{ObservedS: observedS, BusyS: busyS}, false))
+			observedS, busyS := detector.heard(c)
+			c.time.Add(c.visits.Add(toS, math.Inf(1), &event.Tally{ObservedS: observedS, BusyS: busyS}, false))
 			if busyS > 0 {
 				c.during(fromS, toS, func(call int, _ float64) { c.caught[call] = true })
 				if !c.wasBusy {

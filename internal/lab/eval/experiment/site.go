@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 
-	"sensed/detect"
 	"sensed/detect/event"
 	"sensed/internal/cli/rows"
 	"sensed/internal/lab/eval"
@@ -18,7 +17,7 @@ const (
 	// A site needs shortestSiteS to hold a call.
 	shortestSiteS = 3
 	leastSiteDBHz = 36
-	// Each site is a bad suburb, with about 30 calls a minute.
+	// Each site has the interference of a noisy suburb, and about 30 calls a minute.
 	siteClutter, siteCallsPerS = 1, 0.5
 )
 
@@ -86,11 +85,8 @@ func newSiteTables() (verdicts, details, mistakes *Table) {
 
 // hearSite returns each detector's outcome.
 func (c Config) hearSite(ctx context.Context, seed uint64, scene sim.Scene, advance func(samples int)) ([]siteOutcome, error) {
-	settings := make([]detect.Options, len(c.Detectors))
-	for i, d := range c.Detectors {
-		settings[i] = d.Options
-	}
-	a, err := newAudience(scene, settings)
+	settings := c.settings()
+	a, err := newSensorBank(scene, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +95,7 @@ func (c Config) hearSite(ctx context.Context, seed uint64, scene sim.Scene, adva
 		keepers[i] = newTimekeeper(a.plan)
 	}
 	collect := func() {
-		for i, l := range a.listeners {
+		for i, l := range a.recorders {
 			keepers[i].collect(l)
 		}
 	}
@@ -111,7 +107,7 @@ func (c Config) hearSite(ctx context.Context, seed uint64, scene sim.Scene, adva
 	outcomes := make([]siteOutcome, len(settings))
 	for i, keeper := range keepers {
 		s := &outcomes[i].score
-		s.scoreCalls(calls, a.listeners[i])
+		s.scoreCalls(calls, a.recorders[i])
 		s.scoreOccupancy(keeper.occupancies(calls), scene.CenterHz, scene.DurationS)
 		for _, call := range calls {
 			s.callS, s.observedCallS = s.callS+call.DurationS, s.observedCallS+call.DurationS*keeper.observedShare(call)
@@ -130,7 +126,7 @@ func (c Config) hearSite(ctx context.Context, seed uint64, scene sim.Scene, adva
 	return outcomes, nil
 }
 
-// nearestInterferer looks ever further around e, up to a channel's width, and says how far it had to look.
+// nearestInterferer searches ever further around e, up to a channel's width, and returns the distance that it took.
 // Without an interferer, its figures are NaN.
 func nearestInterferer(scene *sim.Scene, e eval.Event) (_ sim.Interferer, withinHz float64) {
 	hz := scene.ReceivedHz(e.FrequencyHz+e.OffsetHz, e.StartS)

@@ -9,7 +9,7 @@ import (
 	"sensed/radio/band"
 )
 
-// timeSpan is a stretch of a scene's time.
+// timeSpan is an interval of a scene's time.
 type timeSpan struct{ fromS, toS float64 }
 
 // channelTime follows a channel's totals, and works out which of its time they cover.
@@ -41,7 +41,7 @@ func (c *channelTime) add(tally event.Tally, nowS float64) {
 	}
 }
 
-// observedWithinS returns how much of a stretch of time was observed.
+// observedWithinS returns how much of an interval was observed.
 func (c *channelTime) observedWithinS(fromS, toS float64) float64 {
 	observedS := toS - fromS
 	for _, gap := range c.unobserved {
@@ -62,7 +62,7 @@ func (c *channelTime) trueBusyS(calls []eval.Event) (busyS float64) {
 	return busyS
 }
 
-// timekeeper follows every channel of a plan for one listener.
+// timekeeper follows every channel of a plan for one recorder.
 type timekeeper struct {
 	plan     *band.Plan
 	ledger   []event.Tally
@@ -73,7 +73,7 @@ func newTimekeeper(plan *band.Plan) *timekeeper {
 	return &timekeeper{plan, make([]event.Tally, len(plan.Channels)), make([]channelTime, len(plan.Channels))}
 }
 
-func (k *timekeeper) collect(l *listener) {
+func (k *timekeeper) collect(l *recorder) {
 	clear(k.ledger)
 	l.sensor.Collect(k.ledger)
 	for i, tally := range k.ledger {
@@ -86,20 +86,20 @@ func (k *timekeeper) observedShare(e eval.Event) float64 {
 	return k.channels[k.plan.Nearest(e.FrequencyHz)].observedWithinS(e.StartS, e.EndS()) / e.DurationS
 }
 
-// busyShare sets one channel's busy time at one site beside the truth, both within its observed time.
-type busyShare struct {
+// channelBusyTime is one channel's reported and true busy time at one site, both within its observed time.
+type channelBusyTime struct {
 	frequencyHz                 float64
 	observedS, busyS, trueBusyS float64
 }
 
-func (o busyShare) errorS() float64 { return math.Abs(o.busyS - o.trueBusyS) }
+func (o channelBusyTime) errorS() float64 { return math.Abs(o.busyS - o.trueBusyS) }
 
 // occupancies lists the channels that were observed at all, given the calls in order of start.
-func (k *timekeeper) occupancies(calls []eval.Event) (all []busyShare) {
+func (k *timekeeper) occupancies(calls []eval.Event) (all []channelBusyTime) {
 	for i := range k.channels {
 		if c := &k.channels[i]; c.observedS > 0 {
 			own := slices.DeleteFunc(slices.Clone(calls), func(e eval.Event) bool { return k.plan.Nearest(e.FrequencyHz) != i })
-			all = append(all, busyShare{k.plan.Channels[i].FrequencyHz, c.observedS, c.busyS, c.trueBusyS(own)})
+			all = append(all, channelBusyTime{k.plan.Channels[i].FrequencyHz, c.observedS, c.busyS, c.trueBusyS(own)})
 		}
 	}
 	return all

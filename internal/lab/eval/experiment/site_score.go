@@ -20,7 +20,6 @@ const (
 	leastObservedShare = 0.5
 )
 
-// mistakeClass is a way to be wrong.
 type mistakeClass string
 
 const (
@@ -56,8 +55,8 @@ type siteScore struct {
 // pooledError adds up the sizes of errors in busy time, so that those of opposite sign do not cancel.
 type pooledError struct{ errorS, observedS float64 }
 
-// scoreCalls sets a listener's reports beside the true calls.
-func (s *siteScore) scoreCalls(calls []eval.Event, l *listener) {
+// scoreCalls matches a recorder's reports to the true calls, and lists the mistakes.
+func (s *siteScore) scoreCalls(calls []eval.Event, l *recorder) {
 	events := eventsOf(l.reports)
 	match := eval.Match(calls, events)
 	// Two calls that overlap on one channel are rightly reported as one that is blocked.
@@ -71,46 +70,46 @@ func (s *siteScore) scoreCalls(calls []eval.Event, l *listener) {
 		switch {
 		case inBlocked:
 		case len(own) == 0 && slices.ContainsFunc(events, call.Meets):
-			s.blame(missedCall, call, "merged with another call")
+			s.addMistake(missedCall, call, "merged with another call")
 		case len(own) == 0:
-			s.blame(missedCall, call, "")
+			s.addMistake(missedCall, call, "")
 		case len(own) > 1:
-			s.blame(splitCall, call, fmt.Sprintf("%d reports", len(own)))
+			s.addMistake(splitCall, call, fmt.Sprintf("%d reports", len(own)))
 		}
 		if len(own) > 0 && call.CN0DBHz >= leastKindDBHz {
 			kind := events[match.Longest(i, events)].Kind
 			if s.kinds.Add(kind == call.Kind); kind != call.Kind {
-				s.blame(wrongKind, call, "reported as "+kind)
+				s.addMistake(wrongKind, call, "reported as "+kind)
 			}
 		}
 		for _, place := range own {
 			r := l.reports[place]
 			if r.Kind == string(event.KindELT) && call.Kind != r.Kind {
-				s.blame(falseBeacon, r.Event, "really "+call.Kind)
+				s.addMistake(falseBeacon, r.Event, "really "+call.Kind)
 			}
 			if r.blocked && !overlapped(i) {
-				s.blame(wronglyBlocked, r.Event, "")
+				s.addMistake(wronglyBlocked, r.Event, "")
 			}
 		}
 	}
 	for _, place := range match.Phantoms {
 		r := l.reports[place]
-		s.blame(phantomCall, r.Event, "")
+		s.addMistake(phantomCall, r.Event, "")
 		if r.Kind == string(event.KindELT) {
-			s.blame(falseBeacon, r.Event, "a phantom")
+			s.addMistake(falseBeacon, r.Event, "a phantom")
 		}
 	}
 	for _, r := range l.withdrawn {
-		s.blame(withdrawnStart, r.Event, "")
+		s.addMistake(withdrawnStart, r.Event, "")
 	}
 }
 
-func (s *siteScore) blame(class mistakeClass, about eval.Event, note string) {
+func (s *siteScore) addMistake(class mistakeClass, about eval.Event, note string) {
 	s.mistakes = append(s.mistakes, mistake{class, about, note})
 }
 
 // scoreOccupancy takes the channels of one site.
-func (s *siteScore) scoreOccupancy(channels []busyShare, centerHz, siteS float64) {
+func (s *siteScore) scoreOccupancy(channels []channelBusyTime, centerHz, siteS float64) {
 	for _, o := range channels {
 		s.pool(int(math.Round((o.frequencyHz-centerHz)/band.NarrowHz)), pooledError{o.errorS(), o.observedS})
 		// The many channels that are rightly idle would hide the errors of the rest.
@@ -120,7 +119,7 @@ func (s *siteScore) scoreOccupancy(channels []busyShare, centerHz, siteS float64
 		s.occupancyErrors = append(s.occupancyErrors, o.errorS()/o.observedS)
 		if o.errorS()/o.observedS > mostOccupancyError {
 			note := fmt.Sprintf("%.3f, and really %.3f", o.busyS/o.observedS, o.trueBusyS/o.observedS)
-			s.blame(wrongOccupancy, eval.Event{FrequencyHz: o.frequencyHz, DurationS: siteS, CN0DBHz: math.NaN()}, note)
+			s.addMistake(wrongOccupancy, eval.Event{FrequencyHz: o.frequencyHz, DurationS: siteS, CN0DBHz: math.NaN()}, note)
 		}
 	}
 }
@@ -133,7 +132,7 @@ func (s *siteScore) pool(place int, more pooledError) {
 	s.places[place] = pooledError{sum.errorS + more.errorS, sum.observedS + more.observedS}
 }
 
-// worstPooledError is that of the worst place, of those that were observed for enough of totalS.
+// worstPooledError returns the largest occupancy error at any distance from the centre that was observed for long enough.
 func (s *siteScore) worstPooledError(totalS float64) float64 {
 	var errors []float64
 	for _, sum := range s.places {

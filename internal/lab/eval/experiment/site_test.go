@@ -24,7 +24,7 @@ func TestEveryClassOfMistakeIsTold(t *testing.T) {
 		{FrequencyHz: 5e3, StartS: 1, DurationS: 4, CN0DBHz: 50}, {FrequencyHz: 5e3, StartS: 2, DurationS: 1, CN0DBHz: 50},
 		{FrequencyHz: 6e3, StartS: 1, DurationS: 2, CN0DBHz: 50}, {FrequencyHz: 6e3, StartS: 3.1, DurationS: 1, CN0DBHz: 50},
 	}, 10)
-	l := &listener{}
+	l := &recorder{}
 	hear := func(frequencyHz, startS, durationS float64, rest event.Transmission) {
 		rest.Channel, rest.StartS, rest.DurationS = band.Channel{FrequencyHz: frequencyHz}, startS, durationS
 		rest.Kind = cmp.Or(rest.Kind, event.KindVoice)
@@ -67,8 +67,8 @@ func TestTruthCountsOnlyObservedTime(t *testing.T) {
 
 func TestOccupancyErrorsNeitherCancelNorHide(t *testing.T) {
 	var first, second siteScore
-	first.scoreOccupancy([]busyShare{{120.1e6, 60, 9, 6}, {120.2e6, 60, 0, 0}, {120.3e6, 2, 1, 0}}, 120e6, 60)
-	second.scoreOccupancy([]busyShare{{130.1e6, 40, 5, 6}, {130.2e6, 50, 10.25, 10}}, 130e6, 60)
+	first.scoreOccupancy([]channelBusyTime{{120.1e6, 60, 9, 6}, {120.2e6, 60, 0, 0}, {120.3e6, 2, 1, 0}}, 120e6, 60)
+	second.scoreOccupancy([]channelBusyTime{{130.1e6, 40, 5, 6}, {130.2e6, 50, 10.25, 10}}, 130e6, 60)
 	first.add(&second)
 	if !slices.Equal(first.occupancyErrors, []float64{0.05, 0.025, 0.005}) || first.count(wrongOccupancy) != 2 || first.worstPooledError(120) != 0.04 {
 		t.Errorf("got %+v", first)
@@ -81,12 +81,15 @@ func TestAPlainSiteHasNoMistakes(t *testing.T) {
 		{FrequencyHz: 127.05e6, StartS: 2, DurationS: 3, CN0DBHz: 60},
 		{FrequencyHz: 126.925e6, StartS: 4, DurationS: 2, CN0DBHz: 55},
 	}}
-	outcomes, err := quick(1, "cfar").hearSite(t.Context(), 1, scene, func(int) {})
+	c := quick(1, "asa-nn", "cfar")
+	outcomes, err := c.hearSite(t.Context(), 1, scene, func(int) {})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s := outcomes[0].score; len(s.mistakes) > 0 || s.once.Hits != 2 || len(s.occupancyErrors) != 2 || math.Abs(s.observedCallS-5) > 0.1 {
-		t.Errorf("got %+v", s)
+	for i, outcome := range outcomes {
+		if s := outcome.score; len(s.mistakes) > 0 || s.once.Hits != 2 || len(s.occupancyErrors) != 2 || math.Abs(s.observedCallS-5) > 0.1 {
+			t.Errorf("%s got %+v", c.Detectors[i].Name, s)
+		}
 	}
 }
 

@@ -29,7 +29,7 @@ func (t *tally) sensitivityDBHz() eval.Estimate {
 
 func (t *tally) perHour() eval.Estimate { return eval.Rate(t.falseAlarms, t.hours) }
 
-// positivePerHour takes no false alarms as half of one, which has a logarithm.
+// positivePerHour counts zero false alarms as half of one, so that the rate can go on a logarithmic axis.
 func (t *tally) positivePerHour() float64 { return max(float64(t.falseAlarms), 0.5) / t.hours }
 
 // count plays trials, whose calls share their levels, and returns tallies by receiver and setting.
@@ -38,7 +38,7 @@ func (c Config) count(ctx context.Context, trials []trial, settings []detect.Opt
 	for r := range tallies {
 		tallies[r] = make([]tally, len(settings))
 	}
-	err := c.playAll(ctx, trials, settings, func(t trial, setting int, h hearing) {
+	err := c.playAll(ctx, trials, settings, func(t trial, setting int, h sceneOutcome) {
 		sum := &tallies[t.receiver][setting]
 		if t.quiet() {
 			sum.falseAlarms += len(h.phantoms)

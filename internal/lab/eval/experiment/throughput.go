@@ -33,7 +33,7 @@ func throughput(ctx context.Context, c Config) (Result, error) {
 		measured[i] = make([]sensing, len(sensingTimesS))
 	}
 	trials := append(c.callTrials("throughput", []float64{primaryDBHz}, 2, clean), c.quietTrials("throughput", narrowRateHz, c.Effort/120, clean)...)
-	err := c.playAll(ctx, trials, settings, func(t trial, setting int, h hearing) {
+	err := c.playAll(ctx, trials, settings, func(t trial, setting int, h sceneOutcome) {
 		for k, sensingS := range sensingTimesS {
 			measured[setting][k].count(t, h, sensingS)
 		}
@@ -86,7 +86,7 @@ func throughput(ctx context.Context, c Config) (Result, error) {
 	return Result{Tables: []*Table{best, curves}, Figures: []Figure{{"throughput", figure}}}, nil
 }
 
-func (s *sensing) count(t trial, h hearing, sensingS float64) {
+func (s *sensing) count(t trial, h sceneOutcome, sensingS float64) {
 	for _, delayS := range h.delaysS {
 		s.pd.Add(delayS <= sensingS)
 	}

@@ -10,61 +10,62 @@ import (
 	"sensed/radio/sim"
 )
 
-// teacher gives verdicts from a scene's truth, and keeps each case as an example.
-// What it gathers therefore depends on no earlier network.
-type teacher struct {
-	scene    *sim.Scene
-	rand     *rand.Rand
-	pupils   map[uint64]*pupil
-	examples []VerdictExample
+// oracle stands in for the verdict network. It answers from the scene's truth and keeps each case as an example, so the
+// examples depend on no earlier network.
+type oracle struct {
+	scene      *sim.Scene
+	rand       *rand.Rand
+	treatments map[uint64]*treatment
+	examples   []VerdictExample
 }
 
-// pupil is how one signal is taught.
+// treatment is how the oracle has the tracker handle one signal.
 //
-// It is treated at random, whatever it is, until doubtS. A network that saw calls
-// followed closely and spurs put to sleep would learn to read the treatment.
-type pupil struct {
-	doubtS float64
-	// asleep says that it is put to sleep meanwhile, and not followed as a call is.
+// Until undecidedS, the treatment is random and independent of the truth. If calls were always followed closely and spurs
+// always put to sleep, a network would learn to recognise the treatment instead of the signal.
+type treatment struct {
+	undecidedS float64
+	// asleep says that until then it is dismissed as no call, instead of being followed as a call is.
 	asleep bool
-	// misjudged says that its verdict is the wrong one, unless it is proved. What the
-	// tracker remembers of earlier signals must be as fallible here as it is in use.
+	// misjudged says that its last verdict is inverted, unless that is proved. The tracker's memory of earlier signals is
+	// one of the network's inputs, so it must hold mistakes in training, as it does in use.
 	misjudged bool
-	// weight is that of its examples. Most lines that have always been there are left out, with a weight of 0.
+	// weight scales its examples. Most lines that were on from the start are left out, with a weight of 0.
 	weight float64
 }
 
-// Doubt lasts at least leastDoubtS. The chance that it lasts to a later age falls as the root of that age.
-const leastDoubtS = 0.7
+// A signal stays undecided for at least leastUndecidedS, and beyond that to an age t with a probability of
+// √(leastUndecidedS/t).
+const leastUndecidedS = 0.7
 
-func newTeacher(scene *sim.Scene) *teacher {
-	return &teacher{scene: scene, rand: rand.New(rand.NewPCG(scene.Seed, 0x7eac)), pupils: map[uint64]*pupil{}}
+func newOracle(scene *sim.Scene) *oracle {
+	return &oracle{scene: scene, rand: rand.New(rand.NewPCG(scene.Seed, 0x7eac)), treatments: map[uint64]*treatment{}}
 }
 
 // Judge implements classify.Judge.
-func (t *teacher) Judge(c *classify.Case) classify.Verdict {
+func (t *oracle) Judge(c *classify.Case) classify.Verdict {
 	const (
 		asleepShare, keptShare, misjudgedShare = 0.15, 0.4, 0.08
-		// No later verdict can mend the last. One on a call that is no longer in doubt only names its kind.
+		// A signal's last verdict weighs more, since nothing can correct it. One on a decided call only names its kind.
 		lastWeight, kindWeight = 3, 0.15
 		// Calls under faintDBHz are far commoner in these sites than on the air.
 		faintDBHz, faintWeight = 33, 0.35
 	)
 	class := t.truth(c)
-	p := t.pupils[c.ID]
+	p := t.treatments[c.ID]
 	if p == nil {
-		p = &pupil{doubtS: leastDoubtS / math.Pow(1-t.rand.Float64(), 2), asleep: t.rand.Float64() < asleepShare || !c.Found.Keyed, weight: 1}
+		p = &treatment{undecidedS: leastUndecidedS / math.Pow(1-t.rand.Float64(), 2), asleep: t.rand.Float64() < asleepShare || !c.Found.Keyed, weight: 1}
 		p.misjudged = c.Found.Keyed && t.rand.Float64() < misjudgedShare
 		if !c.Found.Keyed && class == classify.Steady {
 			if p.weight = 0; t.rand.Float64() < keptShare {
 				p.weight = 1 / keptShare
 			}
 		}
-		t.pupils[c.ID] = p
+		t.treatments[c.ID] = p
 	}
-	doubted := c.HeardS < p.doubtS
-	weight := p.weight * math.Sqrt(max(1, min(c.HeardS, siteS/2)/leastDoubtS))
-	if !doubted {
+	undecided := c.HeardS < p.undecidedS
+	weight := p.weight * math.Sqrt(max(1, min(c.HeardS, siteS/2)/leastUndecidedS))
+	if !undecided {
 		weight = kindWeight
 	}
 	if c.Gone {
@@ -73,7 +74,7 @@ func (t *teacher) Judge(c *classify.Case) classify.Verdict {
 	if class < classify.JustNoise && dsp.DB(c.CN0Hz()) < faintDBHz {
 		weight *= faintWeight
 	}
-	if weight > 0 && c.Airband && (doubted || class < classify.Calls) {
+	if weight > 0 && c.Airband && (undecided || class < classify.Calls) {
 		inputs := new(classify.Inputs)
 		c.Inputs(inputs)
 		t.examples = append(t.examples, VerdictExample{Inputs: inputs[:], Class: int(class), Weight: float32(weight)})
@@ -84,7 +85,7 @@ func (t *teacher) Judge(c *classify.Case) classify.Verdict {
 	case c.Gone && p.misjudged && !v.Proved:
 		v.Call = 1 - v.Call
 		return v
-	case !doubted || c.Gone:
+	case !undecided || c.Gone:
 		return v
 	case p.asleep:
 		return classify.Verdict{Kind: event.KindUnknown, Reason: v.Reason}
@@ -100,21 +101,21 @@ var classOfInterferer = map[sim.InterfererKind]classify.Class{
 	sim.ReceiverSpur: classify.Steady, sim.SteadyLine: classify.Steady, sim.Comb: classify.Comb, sim.Cluster: classify.Comb,
 	sim.WarmingClock: classify.Drifting, sim.SwitchingSupply: classify.Drifting, sim.RCOscillator: classify.Drifting,
 	sim.MainsLines: classify.Modulated, sim.VideoLines: classify.Modulated, sim.Blip: classify.Blip, sim.SweptTone: classify.Splatter,
-	// Only its place tells an alias, and that is for the table of explanations.
+	// Only its frequency gives an alias away, and package explain deals with that, so the network sees it as voice.
 	sim.OutsideCall: classify.Voice,
 }
 
 // truth returns what a signal really is.
-func (t *teacher) truth(c *classify.Case) classify.Class {
-	// Noise gives evidence as strong as mostNoiseSigmas about once in a hundred hours.
-	// Nor does it last: mostNoiseHz for one second is nine deviations.
+func (t *oracle) truth(c *classify.Case) classify.Class {
+	// Noise reaches mostNoiseSigmas about once in a hundred hours. Nor does noise last: a C/N0 of mostNoiseHz that holds
+	// for one second is nine standard deviations.
 	const mostNoiseSigmas, mostNoiseHz, besideHz = 6.8, 250, 14e3
-	// From drivingDBHz, a call makes faint products all over the span, which are far commoner than such noise.
+	// A call of drivingDBHz or more makes faint distortion products all over the span, far more often than noise peaks.
 	const drivingDBHz, faintDBHz = 62, 27
 	beside, driven := false, false
 	for i := range t.scene.Signals {
 		s := &t.scene.Signals[i]
-		if t.is(c, s) {
+		if t.matches(c, s) {
 			return classOfKind[s.Kind]
 		}
 		during := c.StartS > s.StartS-0.1 && c.StartS < s.StartS+s.DurationS+0.1
@@ -131,7 +132,7 @@ func (t *teacher) truth(c *classify.Case) classify.Class {
 		case !named:
 			return classify.Foreign
 		case class == classify.Comb && v.StartS == 0:
-			// Nobody saw it come up together.
+			// A comb that was on from the start cannot be recognised by its lines switching on together.
 			return classify.Steady
 		case class == classify.Voice && (!c.Line || !c.Locked()):
 			return classify.Splatter
@@ -149,9 +150,9 @@ func (t *teacher) truth(c *classify.Case) classify.Class {
 	return classify.Splatter
 }
 
-// is reports whether a signal is one of a call's carriers, or a data burst itself.
-func (t *teacher) is(c *classify.Case, s *sim.Signal) bool {
-	// A faint signal's start is vague, and a fading one's level.
+// matches reports whether a case is one of a call's carriers or, for VDL2, the burst itself.
+func (t *oracle) matches(c *classify.Case, s *sim.Signal) bool {
+	// The margins are wide because a faint signal's start is uncertain, as is a fading signal's level.
 	const earlyS, faintEarlyS, faintDBHz, belowDB, aboveDB = 0.15, 1.5, 33, 14, 8
 	levelDBHz, endS, early := dsp.DB(c.CN0Hz()), s.StartS+s.DurationS, earlyS
 	if levelDBHz < faintDBHz {

@@ -11,8 +11,8 @@ import (
 	"sensed/radio/sim"
 )
 
-// hopEar listens on a hopping radio's behalf.
-type hopEar interface {
+// hopDetector decides what a hopping radio finds on each visit.
+type hopDetector interface {
 	visit(ctx context.Context, hop scan.Hop, v scan.Visit, fromS, toS float64) error
 	// heard gives, once, what the latest visit found on one of its channels.
 	heard(*hopChannel) (observedS, busyS float64)
@@ -21,17 +21,19 @@ type hopEar interface {
 // leastOverlapS is what a sensor needs of a call at 45 dB-Hz.
 const leastOverlapS = 0.06
 
-// modelEar finds every call that overlaps a visit for long enough, and nothing else.
-type modelEar struct{ fromS, toS float64 }
+// idealDetector finds every call that overlaps a visit for long enough, and nothing else.
+type idealDetector struct{ fromS, toS float64 }
 
-func newModelEar(hopCase, uint64, []sim.Signal) (hopEar, error) { return &modelEar{}, nil }
+func newIdealDetector(hopCase, uint64, []sim.Signal) (hopDetector, error) {
+	return &idealDetector{}, nil
+}
 
-func (e *modelEar) visit(ctx context.Context, _ scan.Hop, _ scan.Visit, fromS, toS float64) error {
+func (e *idealDetector) visit(ctx context.Context, _ scan.Hop, _ scan.Visit, fromS, toS float64) error {
 	e.fromS, e.toS = fromS, toS
 	return ctx.Err()
 }
 
-func (e *modelEar) heard(c *hopChannel) (observedS, busyS float64) {
+func (e *idealDetector) heard(c *hopChannel) (observedS, busyS float64) {
 	c.during(e.fromS, e.toS, func(_ int, overlapS float64) {
 		if overlapS >= leastOverlapS {
 			busyS += overlapS
@@ -40,8 +42,8 @@ func (e *modelEar) heard(c *hopChannel) (observedS, busyS float64) {
 	return e.toS - e.fromS, busyS
 }
 
-// sensorEar retunes the simulator, and has a sensor with the default detector on each tuning.
-type sensorEar struct {
+// sensorDetector retunes the simulator, and has a sensor with the default detector on each tuning.
+type sensorDetector struct {
 	source  *sim.Source
 	plan    *band.Plan
 	sensors map[float64]*detect.Sensor
@@ -51,7 +53,7 @@ type sensorEar struct {
 	next    int64
 }
 
-func newSensorEar(h hopCase, seed uint64, signals []sim.Signal) (hopEar, error) {
+func newSensorDetector(h hopCase, seed uint64, signals []sim.Signal) (hopDetector, error) {
 	source, err := sim.New(sim.Scene{
 		Seed: seed % seedLimit, CenterHz: h.whole.LowHz, RateHz: h.rateHz, Format: iq.CU8, Signals: signals,
 		Receiver: sim.Receiver{DroopDB: 2, RollOffDB: 8, DCDBFS: -45, SkirtHz: 1e3, RetuneS: hopRetuneS},
@@ -63,13 +65,13 @@ func newSensorEar(h hopCase, seed uint64, signals []sim.Signal) (hopEar, error) 
 	if err != nil {
 		return nil, err
 	}
-	return &sensorEar{
+	return &sensorDetector{
 		source: source, plan: plan, sensors: map[float64]*detect.Sensor{},
 		ledger: make([]event.Tally, len(plan.Channels)), buf: make([]byte, blockBytes),
 	}, nil
 }
 
-func (e *sensorEar) visit(ctx context.Context, hop scan.Hop, v scan.Visit, fromS, toS float64) error {
+func (e *sensorDetector) visit(ctx context.Context, hop scan.Hop, v scan.Visit, fromS, toS float64) error {
 	info := e.source.Info()
 	if !v.Stay {
 		if err := e.move(hop); err != nil {
@@ -92,7 +94,7 @@ func (e *sensorEar) visit(ctx context.Context, hop scan.Hop, v scan.Visit, fromS
 	return nil
 }
 
-func (e *sensorEar) move(hop scan.Hop) (err error) {
+func (e *sensorDetector) move(hop scan.Hop) (err error) {
 	if e.current != nil {
 		e.current.Leave()
 	}
@@ -110,7 +112,7 @@ func (e *sensorEar) move(hop scan.Hop) (err error) {
 	return err
 }
 
-func (e *sensorEar) heard(c *hopChannel) (observedS, busyS float64) {
+func (e *sensorDetector) heard(c *hopChannel) (observedS, busyS float64) {
 	tally := &e.ledger[e.plan.Nearest(c.frequencyHz)]
 	observedS, busyS, *tally = tally.ObservedS, tally.BusyS, event.Tally{}
 	return observedS, busyS

@@ -44,7 +44,7 @@ func LoadAccess(path string) (Access, error) {
 	if err := web.Validate(path); err != nil {
 		return Access{}, fmt.Errorf("%s: %w: see docs/configuration.md for an example", path, err)
 	}
-	// The system's authorities would vouch for strangers.
+	// Without a CA of its own, the server would accept any client certificate that a public authority has signed.
 	if strings.Contains(c.TLSConfig.ClientAuth, "Verify") && !hasClientCA(c) {
 		return Access{}, fmt.Errorf("%s names nobody to vouch for clients: add client_ca_file", path)
 	}
@@ -54,7 +54,7 @@ func LoadAccess(path string) (Access, error) {
 // Authenticates reports whether every client must give a password or a verified certificate.
 func (a Access) Authenticates() bool { return a.authenticates }
 
-// Scheme is that of the URLs served.
+// Scheme returns "http" or "https" for the URLs served.
 func (a Access) Scheme() string {
 	if a.tls {
 		return "https"
@@ -71,7 +71,7 @@ func readWebConfig(path string) (c web.Config, err error) {
 		return c, fmt.Errorf("%w: give a YAML file that this user can read", err)
 	}
 	defer file.Close()
-	// The toolkit reads it again for each request, which a pipe would not bear.
+	// The toolkit reads it again for each request, so it cannot be a pipe.
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > maxWebConfigBytes {
 		return c, fmt.Errorf("%s is not a plain file of at most %d KiB: give a web configuration in YAML", path, maxWebConfigBytes>>10)
 	}
@@ -90,12 +90,12 @@ func verifiesClients(c web.Config) bool {
 	return c.TLSConfig.ClientAuth == "RequireAndVerifyClientCert" && hasClientCA(c)
 }
 
-// admit refuses, with a reply, a request that the toolkit passed but that is not to be served.
+// admit applies sensed's own rules after the toolkit's. If it refuses the request, it has written the reply.
 func (a Access) admit(w http.ResponseWriter, r *http.Request) bool {
 	switch {
 	case a.authenticates && !a.stillAuthenticates(r):
 		http.Error(w, "the web configuration no longer checks who you are: mend it, or restart sensed", http.StatusServiceUnavailable)
-	// A web page can reach loopback by pointing its own name at it, but then has no credentials.
+	// A web page can reach loopback by DNS rebinding. It has no credentials then, and its Host header gives it away.
 	case !a.authenticates && !a.Public && !link.IsLoopback((&url.URL{Host: r.Host}).Hostname()):
 		http.Error(w, "this host name is not served: use localhost, or start sensed with --web-config or --public", http.StatusForbidden)
 	default:
@@ -104,14 +104,14 @@ func (a Access) admit(w http.ResponseWriter, r *http.Request) bool {
 	return false
 }
 
-// stillAuthenticates keeps the server shut when the file is emptied, on which the toolkit lets everybody in.
+// stillAuthenticates checks the file again, because the toolkit lets everybody in if the file is emptied.
 func (a Access) stillAuthenticates(r *http.Request) bool {
 	c, err := readWebConfig(a.webConfig)
 	user, _, given := r.BasicAuth()
 	return err == nil && (given && c.Users[user] != "" || verifiesClients(c) && r.TLS != nil && len(r.TLS.VerifiedChains) > 0)
 }
 
-// serverLog passes on the server's complaints, less what they quote of the web configuration.
+// serverLog logs the server's errors, except YAML errors, which may quote secrets from the web configuration.
 type serverLog struct{}
 
 func (serverLog) Write(line []byte) (int, error) {

@@ -47,7 +47,7 @@ type userQuery struct {
 	Name string `query:"name" required:"true"`
 }
 
-// mayWrite refuses, with a reply, a change to the users that is not allowed.
+// mayWrite reports whether a request may change the users. If not, it has written the reply.
 func mayWrite(w http.ResponseWriter, r *http.Request, public bool) bool {
 	if r.URL.Path != usersPath || r.Method == http.MethodGet || r.Method == http.MethodHead {
 		return true

@@ -29,7 +29,6 @@ type Artefact struct {
 	Simulated   bool      `json:"simulated"`
 }
 
-// NewArtefact returns an artefact as users see it.
 func NewArtefact(a event.Artefact) Artefact {
 	return Artefact{a.ID, string(a.Reason), a.Channel.Name, a.FrequencyHz, a.WidthHz, a.StartS, a.Start, a.DurationS, a.CN0DBHz, a.Count, a.Surveyed, a.Ongoing, a.Simulated}
 }

@@ -16,12 +16,10 @@ type client struct {
 	// drop cuts the connection without waiting.
 	drop context.CancelFunc
 
-	mu sync.Mutex
-	// queue takes memory only while the client is behind.
+	mu    sync.Mutex
 	queue [][]byte
 }
 
-// offer queues a message, unless the client is too far behind.
 func (c *client) offer(text []byte) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -36,7 +34,6 @@ func (c *client) offer(text []byte) bool {
 	return true
 }
 
-// pop returns the oldest message, or nil.
 func (c *client) pop() (text []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

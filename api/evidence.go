@@ -59,7 +59,6 @@ func (e *Evidence) UnmarshalJSON(text []byte) error {
 	return err
 }
 
-// Schema implements huma.SchemaProvider.
 func (Evidence) Schema(huma.Registry) *huma.Schema {
 	schema := &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{}}
 	for _, name := range event.EvidenceNames() {

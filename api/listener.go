@@ -7,7 +7,7 @@ import (
 
 const maxConnections = 256
 
-// cappedListener closes a connection past maxConnections at once, where waiting would leave its client hanging.
+// cappedListener closes any connection beyond maxConnections at once, so that its client is not left hanging.
 type cappedListener struct {
 	net.Listener
 	slots chan struct{}

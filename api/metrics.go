@@ -86,10 +86,9 @@ func (s *server) metrics() http.Handler {
 // addMetric adds one value to a scrape.
 type addMetric func(d *prometheus.Desc, v float64, labels ...string)
 
-// Describe implements prometheus.Collector. It describes nothing, as series come and go.
+// Describe sends nothing, which makes this an unchecked collector, since series come and go.
 func (*server) Describe(chan<- *prometheus.Desc) {}
 
-// Collect implements prometheus.Collector.
 func (s *server) Collect(out chan<- prometheus.Metric) {
 	counter := func(d *prometheus.Desc, v float64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(d, prometheus.CounterValue, v, labels...)

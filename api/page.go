@@ -13,7 +13,6 @@ var pageFiles embed.FS
 const pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; media-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
-// addPage serves the live page at the root, and its files under /page/.
 func addPage(mux *http.ServeMux) {
 	serve := func(w http.ResponseWriter, r *http.Request, name string) {
 		w.Header().Set("Content-Security-Policy", pagePolicy)

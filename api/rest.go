@@ -101,7 +101,7 @@ func (s *server) listStations(context.Context, *struct{}) (*reply[fleet.Fleet], 
 	return &reply[fleet.Fleet]{f}, nil
 }
 
-// findChannel returns the channel that text names and the width of its step in the plan, or an HTTP error.
+// findChannel returns the planned channel that text names, with the width of its step, or an HTTP error.
 func (s *server) findChannel(text string) (_ band.Channel, widthHz float64, err error) {
 	c, widthHz, found := s.Board.Find(text)
 	if !found {
@@ -110,7 +110,6 @@ func (s *server) findChannel(text string) (_ band.Channel, widthHz float64, err 
 	return c, widthHz, err
 }
 
-// findOptionalChannel is planned for a text that may be empty.
 func (s *server) findOptionalChannel(text string) (_ band.Channel, widthHz float64, err error) {
 	if text == "" {
 		return band.Channel{}, 0, nil

@@ -22,7 +22,7 @@ import (
 // closeTimeout is how long clients get to take their last messages.
 const closeTimeout = 500 * time.Millisecond
 
-// Sources are what is served. The first three are always there.
+// Sources are what is served. Board, Advice and Spectra are required.
 type Sources struct {
 	Board   *board.Board
 	Advice  *advice.Service
@@ -34,7 +34,6 @@ type Sources struct {
 	Uplink func() fleet.Uplink
 }
 
-// server answers requests from its sources.
 type server struct {
 	Sources
 	simulated bool

@@ -139,7 +139,7 @@ func (s *server) streamSpectra(_ context.Context, q *spectrumQuery) (*huma.Strea
 			case <-ctx.Done():
 			}
 		}()
-		// However the connection ends, there is nobody left to tell.
+		// The connection has ended, so there is nobody to send an error to.
 		_ = relay(ctx, conn, spectrumFeed(v, s.simulated))
 	}}, nil
 }

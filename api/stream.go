@@ -17,7 +17,7 @@ import (
 
 const (
 	maxClients = 128
-	// snapshotLifetime no longer than the totals in it stay current.
+	// snapshotLifetime is short, because the totals in a snapshot change without any message being sent.
 	snapshotLifetime = 100 * time.Millisecond
 )
 
@@ -34,8 +34,8 @@ type stream struct {
 	dropped, refused uint64
 }
 
-// cachedSnapshot is the latest snapshot. Clients that come together share it: one takes a
-// megabyte to make, and after an outage all return at once. Its lock is taken before the board's.
+// cachedSnapshot is shared by clients that connect together: a snapshot is about a megabyte, and
+// after an outage all clients return at once. Its lock is taken before the board's.
 type cachedSnapshot struct {
 	mu   sync.Mutex
 	seq  uint64
@@ -128,7 +128,7 @@ func (s *server) subscribeWithSnapshot(c *client) (subscribed bool, err error) {
 		return false, nil
 	}
 	if now != nil {
-		// Advice that has changed since then also follows as a message.
+		// Advice is read outside the board's lock, so it may be newer than seq. The same change then follows as a message.
 		cached.seq = seq
 		cached.text, err = json.Marshal(snapshotMessage{
 			header{"snapshot", seq}, NewStatus(now.Status), each(now.Channels, newChannel), each(now.OnAir, NewTransmission),

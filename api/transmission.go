@@ -34,7 +34,6 @@ type Transmission struct {
 	Withdrawn   bool      `json:"withdrawn,omitempty" doc:"Only in the stream's end message: it proved to be no call"`
 }
 
-// NewTransmission returns a transmission as users see it.
 func NewTransmission(t event.Transmission) Transmission {
 	out := Transmission{
 		ID: t.ID, Channel: t.Name, Label: t.Label, FrequencyHz: t.FrequencyHz, StartS: t.StartS, Start: t.Start, DurationS: t.DurationS,

@@ -1,7 +1,3 @@
-// Package api serves a station or a hub over REST, WebSocket and Prometheus, and holds the live page.
-//
-// In go the Sources that it reads. Out go the wire types, which are made here
-// and nowhere else. It keeps no state but that of its clients, and no client can make a radio wait.
 package api
 
 import (
@@ -101,12 +97,10 @@ type Status struct {
 	Settings  Settings `json:"settings"`
 }
 
-// NewStatus returns a board's status as users see it.
 func NewStatus(s board.Status) Status {
 	return Status{s.Simulated, milli(s.Uptime.Seconds()), each(s.Radios, newRadio), spans(s.Coverage), NewSettings(s.Settings)}
 }
 
-// NewSettings returns settings as users see them.
 func NewSettings(s board.Settings) Settings {
 	return Settings{s.Detector, s.Model, s.FalseAlarmsPerHour, s.SpacingHz, orEmpty(s.Listed), spans(s.Ignore)}
 }

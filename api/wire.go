@@ -16,7 +16,7 @@ func level(db float64) *float64 {
 	return new(event.Round(db, 10))
 }
 
-// levelUnlessZero is level for a value in which 0 stands for none.
+// levelUnlessZero is like level, but for a value in which 0 stands for none.
 func levelUnlessZero(db float64) *float64 {
 	if db == 0 {
 		return nil

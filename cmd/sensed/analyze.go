@@ -22,7 +22,7 @@ import (
 	"sensed/radio/iqfile"
 )
 
-// worthPlanningSamples is the length from which a measured FFT plan repays its measuring.
+// worthPlanningSamples is the length from which a measured FFT plan saves more time than it takes to make.
 const worthPlanningSamples = 2e8
 
 type analyzeCmd struct {
@@ -88,8 +88,7 @@ func (c *analyzeCmd) replay(ctx context.Context, source radio.Source, opts stati
 	return err
 }
 
-// print lists what replay emits. The first to start may be the last to end, so
-// rows wait for the end of the file.
+// print lists what replay emits, in order of start. The first call to start may be the last to end, so rows wait for the end of the file.
 func (l listing[T]) print(c *analyzeCmd, replay func(emit func(T) error) error) error {
 	found := rows.NewSorter(l.compare)
 	defer found.Close()

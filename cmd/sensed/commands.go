@@ -43,7 +43,7 @@ type commands struct {
 	Eval  evalCmd  `cmd:"" group:"Research:" help:"Measure the detectors on simulated scenes, or on an annotated recording."`
 }
 
-// helpVars returns what the help and the defaults of flags refer to.
+// helpVars returns the ${variables} that flags use in their help and defaults.
 func helpVars() kong.Vars {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		version = cmp.Or(version, info.Main.Version)

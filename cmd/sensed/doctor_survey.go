@@ -33,7 +33,7 @@ func (c *doctorCmd) survey(ctx context.Context) error {
 		return err
 	}
 	hearings, path, err := doctor.Survey(store, len(tunings), func(i int) (h station.Hearing, err error) {
-		// An earlier survey has no say in this one.
+		// The station is given no store, so that an earlier survey cannot affect this one.
 		st, err := tunings[i].open(ctx, station.Options{})
 		if err != nil {
 			return h, err

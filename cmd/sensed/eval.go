@@ -152,7 +152,7 @@ func (c *evalCmd) config() (experiment.Config, error) {
 		if err != nil {
 			return config, err
 		}
-		// The networks differ in their weights alone, so either can carry the file.
+		// The networks differ in their weights alone, so either name can load the file.
 		options := detect.Options{Detector: "asa-nn", Model: file, FalseAlarmsPerHour: perHour}
 		if err := options.Validate(); err != nil {
 			return config, fmt.Errorf("%s: %w", path, err)

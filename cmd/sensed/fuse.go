@@ -68,7 +68,7 @@ func (c *fuseCmd) Run(ctx context.Context) error {
 	config := fusion.Config{Rule: c.Rule, K: c.K, Transmitters: c.Transmitter}
 	listing := withModulation(fusedListing(c.Rows.Format))
 	return listing.print(&analyzeCmd{File: "the fusion", Rows: c.Rows}, func(emit func(api.Transmission) error) error {
-		// Rows are held, so that what a liar said before it was found out can be taken back.
+		// Rows are held until the end, so that a station which proves to be lying can be removed from earlier rows too.
 		held, liars := rows.NewSorter(listing.compare), map[string]bool{}
 		defer held.Close()
 		stations, err := station.Fuse(ctx, recordings, opts, config, func(t event.Transmission) error { return held.Add(api.NewTransmission(t)) })
@@ -97,7 +97,7 @@ func (c *fuseCmd) check() error {
 	case c.Transmitter != nil && c.Position == nil:
 		return fmt.Errorf("--transmitter: coverage depends on where the stations were: give a --position for each of the %d recordings", len(c.Files))
 	}
-	// The same noise twice would pass for two witnesses.
+	// A recording that is given twice would confirm its own noise, as if a second station had heard it.
 	var seen []os.FileInfo
 	for _, path := range c.Files {
 		if samples, found := strings.CutSuffix(path, ".sigmf-meta"); found {
@@ -127,7 +127,6 @@ func recordingNames(paths []string) []string {
 	return names
 }
 
-// noteStation tells of what was unusual about a station.
 func noteStation(s fusion.Station) {
 	const notableS = 0.2
 	if s.Reason != "" {

@@ -1,4 +1,3 @@
-// Command sensed says which airband channels are busy, idle or unknown.
 package main
 
 import (

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/term"
 )
 
-// newBar returns a bar of so many steps, or nil unless standard error is a terminal.
+// newBar returns a progress bar, or nil unless standard error is a terminal.
 // A bar that cannot be drawn is no reason to stop, so its errors are ignored.
 func newBar(description string, steps int64) *progressbar.ProgressBar {
 	if !term.IsTerminal(int(os.Stderr.Fd())) {

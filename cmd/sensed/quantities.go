@@ -30,7 +30,7 @@ func parseWithin(into *float64, text []byte, suffix, unit string, least, most fl
 	return nil
 }
 
-// lengthFlag is a time in seconds, typed as 90 or as 1m30s.
+// lengthFlag is a length of time in seconds, typed as 90 or as 1m30s.
 type lengthFlag float64
 
 func (l *lengthFlag) UnmarshalText(text []byte) error {
@@ -42,7 +42,7 @@ func (l *lengthFlag) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// offsetFlag is a time in a recording.
+// offsetFlag is a time in seconds from a recording's first sample.
 type offsetFlag float64
 
 func (s *offsetFlag) UnmarshalText(text []byte) error {

@@ -22,7 +22,7 @@ import (
 	"sensed/radio/soapy"
 )
 
-// maxRadios is more than cover the band when parked.
+// maxRadios is more than the number of parked radios that the whole band needs.
 const maxRadios = 16
 
 // radioFlags choose sources and tune them.
@@ -139,7 +139,7 @@ func attached(all bool) (specs []radioSpec, err error) {
 			return specs, nil
 		}
 	}
-	// Find says what is wrong with none, several or twins.
+	// Find says what is wrong if there is no radio, more than one, or two that cannot be told apart.
 	device, err := soapy.Find("")
 	return []radioSpec{{kind: "soapy", rest: device.Args}}, err
 }
@@ -197,7 +197,7 @@ func (f *radioFlags) opener(spec radioSpec, scanned scan.Range) func(context.Con
 	}
 }
 
-// open prepares a quiet station for one short spell, reading a recording or scene as fast as it can.
+// open returns a station for record and doctor. It has one parked radio and no log, and reads a recording or scene as fast as it can.
 func (f *radioFlags) open(ctx context.Context, opts station.Options) (*station.Station, error) {
 	spec, err := f.onlySpec()
 	if err != nil {

@@ -49,7 +49,7 @@ func (c *trainCmd) Run(ctx context.Context) error {
 	return err
 }
 
-// check refuses what it can before minutes are spent.
+// check finds bad flags now, before minutes are spent on training.
 func (c *trainCmd) check() error {
 	if c.Evaluations < 1 || c.Evaluations > mostTrainingEvaluations {
 		return fmt.Errorf("--evaluations: %d is out of range: give from 1 to %d", c.Evaluations, mostTrainingEvaluations)

@@ -13,23 +13,22 @@ import (
 const (
 	// A crystal 50 ppm off names a signal one 8.33 kHz channel away, and so may an offset carrier.
 	adjacentHz = 1.5 * band.NarrowHz
-	// beaconS lets a beacon be told from speech, and outlasts its self-test of three sweeps.
+	// beaconS is long enough to tell a beacon from speech, and longer than a beacon's self-test of three sweeps.
 	beaconS = 2
-	// A channel is watched anew when it has gone unseen for breakS beyond the time
-	// between visits. A call in the first foundOnAirS observed may have been on air already.
+	// Watching starts afresh when a channel has gone unseen for breakS more than the time between visits. A
+	// call that is found in the first foundOnAirS of watching may have been on air already.
 	breakS, foundOnAirS = 2, 0.35
-	// broadcastBackS of a call show that a broadcast is there.
+	// A call that lasts broadcastBackS on a continuous channel shows that its broadcast is on air.
 	broadcastBackS = 5
 	// A sensor dates a start at most 30 s back. One that is found this late may have had its key-up long before.
 	lookBackS = 29
-	// A line on 121.5 MHz is worth a warning from lineDBHz, above most of a receiver's own, once it has lasted lineS.
+	// A bare carrier on 121.5 MHz raises a warning once it has lasted lineS at lineDBHz or more, which is above most receiver spurs.
 	lineDBHz, lineS = 30, 5
 )
 
 // guard is the subject of every alert about the emergency channel.
 var guard = subject{channel: "121.500", frequencyHz: band.GuardHz}
 
-// air is what the engine knows of channels and calls.
 type air struct {
 	// listed is the list in force, by frequency.
 	listed map[float64]band.Channel
@@ -47,10 +46,10 @@ type channel struct {
 	subject
 	// observedS and busyS have accrued since the last pulse.
 	observedS, busyS float64
-	// busy is its present state. It has been so for heldS with no verdict on its call.
+	// busy is its present state. heldS is how long it has been busy with a call that is still provisional.
 	busy  bool
 	heldS float64
-	// seenAtS is the latest pulse that observed it. A call that starts after keyUpsFromS was seen to start.
+	// seenAtS is the latest pulse that observed it. A call that starts after keyUpsFromS was seen to key up.
 	seen                           bool
 	seenAtS, watchedS, keyUpsFromS float64
 	calls                          int
@@ -63,7 +62,7 @@ type channel struct {
 type call struct {
 	event.Transmission
 	on *channel
-	// judged says that a pulse has settled whether it was found on air.
+	// judged says that a pulse has settled whether it was already on air when watching began.
 	judged, foundOnAir      bool
 	beacon                  bool
 	recorded, wasSuppressed bool
@@ -141,7 +140,7 @@ func (e *Engine) pulseChannels(p event.Pulse) {
 	}
 }
 
-// judgeArtefact lets no bare carrier on the emergency channel pass in silence, as it may be a beacon that has lost its tone.
+// judgeArtefact warns of a bare carrier on the emergency channel, as it may be a beacon that has lost its tone.
 func (e *Engine) judgeArtefact(a *event.Artefact) {
 	if a.IsBareLine() && band.NearGuard(a.FrequencyHz) && !a.Surveyed && a.CN0DBHz >= lineDBHz && a.DurationS >= lineS {
 		e.assert(event.AlertCarrierOnGuard, guard, func() string {
@@ -209,7 +208,7 @@ func (e *Engine) judge(c *call, ended bool) {
 	if c.DurationS < e.settings.StuckS || continuous || c.beacon || !c.judged {
 		return
 	}
-	// A stuck microphone may be on air when sensed starts, so the mark wears off in a long silence.
+	// What was taken for a broadcast may have been a stuck microphone, so a long silence resets that assumption.
 	const forgottenS = 600
 	if c.foundOnAir || c.on.broadcasts && c.on.silentS < forgottenS {
 		c.on.broadcasts, c.on.silentS = true, 0
@@ -228,7 +227,7 @@ func (e *Engine) judgeEmergency(c *call, ended bool) {
 	}
 }
 
-// assertFor asserts an alert that a call causes. The format takes the channel.
+// assertFor asserts an alert that a call causes. format has one %s, for the channel.
 func (e *Engine) assertFor(c *call, kind string, about subject, format string) outcome {
 	result := e.assert(kind, about, func() string {
 		return fmt.Sprintf(format+" (%.0f dB-Hz)", e.title(about), c.CN0DBHz)
@@ -259,7 +258,6 @@ func (e *Engine) unlisted(frequencyHz float64, verified bool) bool {
 	})
 }
 
-// title names a channel, with its label if it has one.
 func (e *Engine) title(about subject) string {
 	if label := e.listed[about.frequencyHz].Label; label != "" {
 		return about.channel + " " + label

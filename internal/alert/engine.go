@@ -1,10 +1,3 @@
-// Package alert turns what a board is told into alerts.
-//
-// In go updates, radios and faults of storage. Out go each event.Alert, and the calls that cause them.
-//
-// A cause asserts its alert for as long as it holds, and the alert clears a
-// little after the last assertion. One that comes and goes is therefore one
-// alert. Time is the stream's, and the clock's only while no radio is up.
 package alert
 
 import (
@@ -19,7 +12,7 @@ import (
 const maxPerKind = 32
 
 // kinds gives each alert's severity, and how long it outlasts its cause.
-// The holds of brief causes span two scrapes.
+// An alert with a brief cause is held long enough for two Prometheus scrapes.
 var kinds = map[string]struct {
 	severity string
 	holdS    float64
@@ -59,7 +52,7 @@ type Engine struct {
 	active []*alert
 	lastID uint64
 	closed bool
-	// nowS is the latest time of the stream, and zero the UTC of its first sample.
+	// nowS is the latest time of the stream, and origin the UTC of its first sample.
 	nowS   float64
 	origin time.Time
 	// advancedAt is when nowS last moved.
@@ -83,7 +76,7 @@ type subject struct {
 	radio       string
 }
 
-// New returns an engine that reports to out, under its own lock.
+// New returns an engine that reports to out. It holds its lock while it does so.
 func New(out event.Observer, settings Settings, simulated bool) *Engine {
 	now := time.Now()
 	e := &Engine{out: out, settings: settings, simulated: simulated, origin: now.Round(0), advancedAt: now, full: map[string]string{}}
@@ -91,7 +84,7 @@ func New(out event.Observer, settings Settings, simulated bool) *Engine {
 	return e
 }
 
-// Observe implements event.Observer. Its own events come back to it, so it locks only for others.
+// Observe takes the lock only for events that the engine did not send, because the board passes its own back to it.
 func (e *Engine) Observe(what event.Event) {
 	switch what := what.(type) {
 	case *event.Update:

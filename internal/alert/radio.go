@@ -11,11 +11,10 @@ import (
 )
 
 const (
-	// downFor outlasts a reconnection that succeeds at once.
-	// Outages less than steadyFor apart add up.
+	// An outage raises an alert after downFor, so a prompt reconnection raises none. Outages less than steadyFor apart add up.
 	downFor, steadyFor = 5 * time.Second, 30 * time.Second
-	// Overload is overloadS of clipping, in a sum that forgets over overloadMemoryS.
-	// The automatic gain gets out of it sooner.
+	// The overload alert needs overloadS of clipping, in a sum that decays with the time
+	// constant overloadMemoryS. The automatic gain ends an overload sooner than that.
 	overloadS, overloadMemoryS = 3, 60
 	// The noise is the median of noiseReadings, and must stay up for risenS.
 	noiseReadings, risenS = 5, 10
@@ -126,7 +125,7 @@ func (t *tuning) addNoise(noiseDBFS, spanS, limitDB float64) {
 	slices.Sort(sorted[:])
 	levelDBFS := sorted[noiseReadings/2]
 	if t.count == noiseReadings {
-		// The first level since a change of gain stands where the last one stood.
+		// After a change of gain, the usual level is shifted so that the rise stays what it was.
 		t.usualDBFS = levelDBFS - t.riseDB
 	}
 	switch t.riseDB = levelDBFS - t.usualDBFS; {
@@ -135,7 +134,7 @@ func (t *tuning) addNoise(noiseDBFS, spanS, limitDB float64) {
 	case t.riseDB < limitDB/2 || t.aboveS < risenS:
 		t.aboveS = 0
 	}
-	// Nor is a deep fall learned, or an antenna that is plugged back in would be a rise.
+	// Neither a rise nor a deep fall is learned as usual. Otherwise, plugging an antenna back in would count as a rise.
 	if math.Abs(t.riseDB) < limitDB/2 && spanS > 0 {
 		t.learnedS = min(t.learnedS+spanS, usualS)
 		t.usualDBFS += t.riseDB * spanS / t.learnedS

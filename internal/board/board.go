@@ -1,9 +1,3 @@
-// Package board holds the present state of a station or a hub, and fans its events out.
-//
-// In go events, from the station, the alerts and the adviser. The board keeps
-// each channel's totals, the calls on air, and the latest calls, artefacts and
-// alerts. It passes every event to its subscribers, and tells its audience, which
-// is the WebSocket, only of the changes that clients see.
 package board
 
 import (
@@ -55,8 +49,8 @@ func New(settings Settings, simulated bool) *Board {
 	}
 }
 
-// Subscribe tells o of the radios and the plan, and then of every event, in the order of subscription.
-// It is told on the sender's goroutine, without the board's lock. Subscribe comes before the station runs.
+// Subscribe tells o of the present radios and plan, and then of every event. Subscribers are told in the order of
+// subscription, on the sender's goroutine and without the board's lock. Call it before the station runs.
 func (b *Board) Subscribe(o event.Observer) {
 	b.mu.Lock()
 	b.subscribers = append(b.subscribers, o)
@@ -70,14 +64,13 @@ func (b *Board) Subscribe(o event.Observer) {
 	}
 }
 
-// SetAudience has o told of each change, under the board's lock, so that a Snapshot falls between two of them.
+// SetAudience sets the observer of the changes that clients see. It is called under the board's lock, so a Snapshot falls between two changes.
 func (b *Board) SetAudience(o event.Observer) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.audience = o
 }
 
-// Observe implements event.Observer.
 func (b *Board) Observe(e event.Event) {
 	for _, o := range b.apply(e) {
 		o.Observe(e)
@@ -114,7 +107,6 @@ func (b *Board) update(u *event.Update) {
 	b.artefacts.update(u, b.audience)
 }
 
-// announceCoverage announces a change in which channels are watched.
 func (b *Board) announceCoverage() {
 	if now := b.channels.coverage(b.status.Radios); !slices.Equal(now, b.status.Coverage) {
 		b.status.Coverage = slices.Clone(now)
@@ -122,7 +114,7 @@ func (b *Board) announceCoverage() {
 	}
 }
 
-// worthAnnouncing reports whether more of a radio has changed than its levels, counters and hops.
+// worthAnnouncing ignores a radio's levels, counters and present hop, which change all the time.
 func worthAnnouncing(old, r event.Radio) bool {
 	sameGain := old.GainDB == r.GainDB || old.GainDB != nil && r.GainDB != nil && *old.GainDB == *r.GainDB
 	return !sameGain || old.State != r.State || old.Reason != r.Reason || old.Overloaded != r.Overloaded ||
@@ -137,7 +129,6 @@ func (b *Board) SetListed(listed []band.Channel) {
 	b.status.Settings.Listed = Names(listed)
 }
 
-// Names returns the names of channels.
 func Names(channels []band.Channel) (names []string) {
 	for _, c := range channels {
 		names = append(names, c.Name)

@@ -12,7 +12,7 @@ import (
 // Channel is a channel's state, and its totals since the start.
 type Channel struct {
 	band.Channel
-	// SensitivityDBHz is 0 where it is not known. QuickBusyS and LevelS are not kept.
+	// In the tally, SensitivityDBHz is 0 where it is not known. QuickBusyS and LevelS are not kept.
 	event.Tally
 	Transmissions uint64
 	// Estimate means nothing until the channel has been observed. Coverage is the share of the time that it was.
@@ -26,13 +26,13 @@ type channel struct {
 	Channel
 	visits occupancy.Looks
 	time   occupancy.Sum
-	// callsOnAir counts its calls on air that can no longer be withdrawn.
+	// callsOnAir leaves out provisional calls.
 	callsOnAir int
 }
 
 // channels keeps the channels of every plan so far.
 type channels struct {
-	// all is ascending, and planned in the order of plan.
+	// all is in order of frequency. planned holds the channels of the present plan, in its order.
 	all, planned []*channel
 	byHz         map[float64]*channel
 	// begunOn holds the channel that each call on air began on, since a call may end on another.
@@ -40,7 +40,7 @@ type channels struct {
 	plan     *band.Plan
 	elapsedS float64
 	series   series
-	// spans is scratch.
+	// spans is reused by coverage.
 	spans event.Coverage
 }
 
@@ -101,12 +101,13 @@ func (c *channel) update(u *event.Update, t *event.Tally) {
 	if c.ObservedS += t.ObservedS; c.time.UnseenS == 0 {
 		c.BusyS += t.BusyS
 	} else if t.ObservedS > 0 || t.BusyS > 0 {
-		// A scheduler comes more often in busy hours, so busy time follows the estimate, as far as a counter can: it never falls.
+		// A hopping radio visits more often while a channel is busy, which would inflate a plain sum. Busy time
+		// therefore follows the weighted estimate, except that it never falls, because it is a Prometheus counter.
 		c.BusyS = max(c.BusyS, min(c.time.Estimate().Occupancy*c.ObservedS, c.BusyS+max(t.BusyS, t.ObservedS)))
 	}
 }
 
-// coverage returns the runs of channels that are watched, in scratch.
+// coverage returns the runs of channels that are watched, which are valid until the next call.
 func (cs *channels) coverage(radios event.Radios) event.Coverage {
 	spans, inside := cs.spans[:0], false
 	for _, c := range cs.planned {
@@ -149,7 +150,7 @@ func (cs *channels) rows(radios event.Radios) []Channel {
 	return rows
 }
 
-// whyUnknown corrects the reason that a sensor left behind, since none reports while its radio is down or away.
+// whyUnknown corrects a stale reason, since a sensor reports nothing while its radio is down or tuned elsewhere.
 func (c *channel) whyUnknown(radios event.Radios) event.UnknownReason {
 	radioDown := false
 	for i := range radios {

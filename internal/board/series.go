@@ -16,7 +16,7 @@ type series struct {
 
 func (s *series) has(c *channel) bool { return c.Listed || s.lastBusy[c] != 0 }
 
-// touch notes an event on c. A significant one earns c its series.
+// touch notes an event on c. A significant call gives c its own series.
 func (s *series) touch(c *channel, significant bool) {
 	if c.Listed || !significant && !s.has(c) {
 		return
@@ -26,7 +26,7 @@ func (s *series) touch(c *channel, significant bool) {
 	if len(s.lastBusy) <= MaxSeries {
 		return
 	}
-	// A channel that is busy now has not been idle at all, however old its call.
+	// The channel that has been idle longest is evicted. One that is busy now is never chosen, however old its call.
 	idlest := c
 	for other, last := range s.lastBusy {
 		if other.State != event.Busy && last < s.lastBusy[idlest] {

@@ -20,14 +20,13 @@ type Snapshot struct {
 	Counts   Counts
 }
 
-// Counts are totals since the start. What is forgotten or evicted has left a bounded list.
+// Counts are totals since the start. Forgotten and evicted mean pushed out of a bounded list.
 type Counts struct {
 	Calls, CallsForgotten, SeriesEvicted, ArtefactsForgotten, AlertsSuppressed uint64
 	ArtefactsBegun, ArtefactsOngoing                                           map[event.Reason]uint64
 	AlertsRaised                                                               map[string]uint64
 }
 
-// Status describes the station now.
 func (b *Board) Status() Status {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -40,10 +39,9 @@ func (b *Board) describe() Status {
 	return s
 }
 
-// Snapshot returns the present state.
 func (b *Board) Snapshot() *Snapshot { return b.SnapshotIf(func() bool { return true }) }
 
-// SnapshotIf calls wanted between two changes, and returns the state as it is then, or nil if wanted says no.
+// SnapshotIf calls wanted under the board's lock, and returns the state at that instant, or nil if wanted returns false.
 func (b *Board) SnapshotIf(wanted func() bool) *Snapshot {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -66,7 +64,7 @@ func (b *Board) SnapshotIf(wanted func() bool) *Snapshot {
 
 // Find returns the channel with a name or a frequency, and the width of its step in the plan.
 func (b *Board) Find(text string) (_ band.Channel, widthHz float64, found bool) {
-	// No channel is at the 0 of a text that names none.
+	// A text that cannot be parsed gives 0 Hz, which matches no channel.
 	frequencyHz, _ := band.ParseAnyChannel(text)
 	b.mu.Lock()
 	defer b.mu.Unlock()

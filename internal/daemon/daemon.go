@@ -1,8 +1,3 @@
-// Package daemon is the one lifecycle of sensed run, hub and demo: start, reload and stop.
-//
-// In goes a Config, which the command makes from its flags. Station, Hub and
-// Network each open what is particular to them, and join it to a board. All else
-// is shared: history, alerts, advice, the server, the log, SIGHUP and systemd.
 package daemon
 
 import (
@@ -61,14 +56,14 @@ type process struct {
 	endpoint *endpoint
 	sources  api.Sources
 	alerts   *alert.Engine
-	// stops run last first.
+	// stops are run in reverse order at exit.
 	stops []func()
 }
 
 func (p *process) atExit(stop func()) { p.stops = append(p.stops, stop) }
 
-// serve runs a daemon until ctx is done. open must call watch. Nothing is
-// logged until it has opened, so that a bad setting gets its one line.
+// serve runs a daemon until ctx is done. open must call subscribeAll, and log nothing before
+// it is sure to succeed, so that a bad setting gives exactly one line of output.
 func serve(ctx context.Context, cfg Config, simulated bool, open func(*process) (role, error)) (err error) {
 	p := &process{Config: cfg, reloads: &reloader{hangups: cfg.Hangups}}
 	defer func() {
@@ -92,7 +87,7 @@ func serve(ctx context.Context, cfg Config, simulated bool, open func(*process) 
 	p.reloadLists(r)
 	p.reloadAlerts()
 	if p.sources.History != nil {
-		// Writing has waited, so that a fault finds the alerts watching.
+		// Writing starts only now, so that the alert engine is there to hear of a failure.
 		p.sources.History.Start()
 	}
 	p.atExit(p.reloads.start(log))
@@ -100,13 +95,13 @@ func serve(ctx context.Context, cfg Config, simulated bool, open func(*process) 
 	return p.run(ctx, r)
 }
 
-// subscribeAll subscribes to a board all that every daemon has. store may be nil. live says that the source cannot wait.
+// subscribeAll connects history, alerts and advice to a board. store may be nil. live says that the source cannot wait.
 func (p *process) subscribeAll(b *board.Board, store *history.Store, live bool) {
 	p.sources.Board = b
 	if store != nil {
 		p.sources.History = report.NewService(store)
 		b.Subscribe(store)
-		// The store has logged any failure, and sensing did not fail.
+		// The store logs its own failure, which is no reason for the daemon to exit with an error.
 		p.atExit(func() { _ = store.Close(true) })
 	}
 	p.sources.Advice = advice.Start(b, p.BudgetS, live)

@@ -27,8 +27,8 @@ type Retention struct {
 	NoHistory              bool
 }
 
-// lockDataDir returns the directory for history and clips. With lock, no other daemon uses it until
-// this one exits. It is dir or, if dir is taken and the run may do without, a temporary one.
+// lockDataDir returns the directory for history and clips. With lock, it keeps other daemons out until exit.
+// If another daemon has dir and mayDoWithout is set, it returns a temporary directory instead.
 func (p *process) lockDataDir(dir string, mayDoWithout, lock bool) (string, error) {
 	switch {
 	case !(p.HistoryDays > 0 && p.HistoryDays <= 36500):
@@ -124,8 +124,8 @@ type Recording struct {
 	Settings radio.Settings
 }
 
-// identify knows recordings by their content, whatever their names, and dates
-// the first. One with no start time is taken to end when it was last modified.
+// identify returns a fingerprint of the recordings' content, whatever their names, and the start time
+// of the first. A recording with no start time is taken to end when it was last modified.
 func identify(recordings ...Recording) (fingerprint string, start time.Time, dated bool, err error) {
 	var sum uint64
 	for _, r := range slices.Backward(recordings) {
@@ -151,8 +151,8 @@ func identify(recordings ...Recording) (fingerprint string, start time.Time, dat
 	return fmt.Sprintf("%016x", sum), start, dated, nil
 }
 
-// Import is station.Replay of a recording's source that also adds it to the history in dir.
-// It returns the date that it gave the recording, if that has none of its own.
+// Import replays a recording as station.Replay does, and adds it to the history in
+// dir. If the recording has no date, it returns the one that it assumed.
 func Import(ctx context.Context, dir string, r Recording, source radio.Source, opts station.Options, emit func(event.Transmission) error) (assumed time.Time, err error) {
 	fingerprint, start, dated, err := identify(r)
 	if err != nil {

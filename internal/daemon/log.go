@@ -10,7 +10,6 @@ import (
 	"time"
 )
 
-// newLog returns a daemon's log, on standard error.
 func newLog(simulated bool) (log *slog.Logger, closeLog func()) {
 	stderr := newLogQueue(os.Stderr)
 	if log = slog.New(slog.NewTextHandler(stderr, nil)); simulated {

@@ -21,7 +21,7 @@ import (
 	"sensed/radio/sim"
 )
 
-// Network runs a hub, and so many simulated stations that reach it as any others do.
+// Network runs a hub, and simulated stations that connect to it as real ones do.
 func Network(ctx context.Context, cfg Config, h HubConfig, stations int, opts station.Options) error {
 	scratch, err := os.MkdirTemp("", "sensed-")
 	if err != nil {

@@ -36,7 +36,6 @@ func (r *reloader) on(what string, reload func() error) {
 	r.hooks = append(r.hooks, reloadHook{what, reload})
 }
 
-// start runs the hooks at each SIGHUP until stop is called.
 func (r *reloader) start(log *slog.Logger) (stop func()) {
 	var running sync.WaitGroup
 	stopped := make(chan struct{})

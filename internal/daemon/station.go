@@ -20,8 +20,8 @@ import (
 	"sensed/radio/band"
 )
 
-// gcPercent is low because the heap is mostly sensors, which last and hold no
-// pointers. By default, as much garbage again would be let pile up.
+// gcPercent is low because the heap is mostly long-lived sensor buffers, which hold no pointers
+// and so are cheap to scan. Go's default would let as much garbage again pile up.
 const gcPercent = 10
 
 // StationConfig is what is particular to a station.
@@ -133,9 +133,10 @@ func openClips(cfg StationConfig, dir string) (*clip.Store, error) {
 	return store, nil
 }
 
-// recordClips subscribes after the alerts, which so ask for a clip before the recorder sees the call end.
+// recordClips must follow subscribeAll, so that an alert can ask for a clip before the recorder sees the call end.
 func (p *process) recordClips(st *station.Station, store *clip.Store, cfg clip.Config) {
-	// The alerts may be waiting for the recorder, so the recorder does not wait for them.
+	// The alert engine may hold its lock while it waits for room in the recorder's
+	// queue. To avoid a deadlock, another goroutine tells it how each write went.
 	outcomes := make(chan error, 1)
 	var telling sync.WaitGroup
 	telling.Go(func() {
@@ -179,7 +180,7 @@ func (p *process) openUplink(station StationConfig, dir string, gps *uplink.GPS)
 	return up, nil
 }
 
-// background does some work, which is cancelled and waited for at exit.
+// background runs work on a goroutine, which is cancelled and waited for at exit.
 func (p *process) background(ctx context.Context, work func(context.Context)) (wait func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var working sync.WaitGroup

@@ -16,7 +16,6 @@ type Web struct {
 	Public            bool
 }
 
-// endpoint is a port and who may use it.
 type endpoint struct {
 	net.Listener
 	access api.Access

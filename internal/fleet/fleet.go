@@ -1,6 +1,3 @@
-// Package fleet describes a network of stations, as its hub and each station's link report it.
-//
-// Beneath it, uplink sends a station's reports, hub fuses them, and link is what the two agree on.
 package fleet
 
 import "time"
@@ -46,8 +43,7 @@ type Fleet struct {
 	Clusters     []Cluster         `json:"clusters" nullable:"false"`
 	Refused      map[string]uint64 `json:"refused" doc:"Messages that were refused, by reason"`
 	DroppedHints uint64            `json:"dropped_hints" doc:"Hints for which the hub had no room"`
-	// DelayS is from the end of the stretch last decided to its decision.
-	DelayS float64 `json:"delay_s" doc:"How far the fused picture is behind the clock"`
+	DelayS       float64           `json:"delay_s" doc:"How far the fused picture is behind the clock"`
 }
 
 // Uplink is how a station's link to its hub is doing.

@@ -1,7 +1,3 @@
-// Package occupancy estimates the share of time that a channel is busy, from a hopping radio's looks at it.
-//
-// In go a channel's tallies, in order. Out come sums that add up over any period, and an estimate from them.
-// Each look stands for the unseen time nearest to it. Otherwise a scheduler that returns to busy channels would inflate their occupancy.
 package occupancy
 
 import (
@@ -9,17 +5,16 @@ import (
 	"sensed/dsp"
 )
 
-// A visit that saw less than leastVisitS is mostly the moment before a signal is found, and reads idle. It joins the next.
+// A visit shorter than leastVisitS is added to the next. Alone it would read idle, as a signal takes a moment to be found.
 const leastVisitS = 0.1
 
 // Sum is a channel's time in some period.
 type Sum struct {
 	ObservedS, BusyS float64
-	// UnseenS is the time between looks, of which UnseenBusyS was likely busy. SquaresS2 sums its squared lengths.
+	// UnseenS is the time between visits, of which UnseenBusyS was probably busy. SquaresS2 sums the squares of those gaps.
 	UnseenS, UnseenBusyS, SquaresS2 float64
 }
 
-// Add extends the period by another.
 func (s *Sum) Add(more Sum) {
 	*s = Sum{s.ObservedS + more.ObservedS, s.BusyS + more.BusyS, s.UnseenS + more.UnseenS, s.UnseenBusyS + more.UnseenBusyS, s.SquaresS2 + more.SquaresS2}
 }
@@ -27,7 +22,7 @@ func (s *Sum) Add(more Sum) {
 // Estimate is an occupancy with its 95% interval, all from 0 to 1. The interval covers what was not observed, and not the detector's errors.
 type Estimate struct{ Occupancy, Low, High float64 }
 
-// Estimate takes the looks as independent, which errs on the wide side. Something must have been observed.
+// Estimate treats the visits as independent trials for Wilson's interval, which errs on the wide side. ObservedS must be above 0.
 func (s Sum) Estimate() Estimate {
 	spanS := s.ObservedS + s.UnseenS
 	share := min(1, (s.BusyS+s.UnseenBusyS)/spanS)
@@ -40,17 +35,18 @@ func (s Sum) Estimate() Estimate {
 	return Estimate{share, min(share, (busyS+low*s.UnseenS)/spanS), max(share, (busyS+high*s.UnseenS)/spanS)}
 }
 
-// Looks follows the looks at one channel. The zero value is ready.
+// Looks weights a hopping radio's visits to one channel. The zero value is ready to use.
 type Looks struct {
-	// visitS and busyS are not yet weighed. The look before ended at lastS, and was busy for lastShare.
+	// visitS and busyS have yet to be weighted. The previous visit ended at lastS, and lastShare of it was busy.
 	visitS, busyS, lastS, lastShare float64
-	// heldS is the time since lastS for which a provisional call has held its looks back, as it did at nowS if holding.
+	// While a call is provisional, its channel's tallies are held back. heldS is how long
+	// that has lasted since lastS, and holding says that it still did at nowS.
 	heldS, nowS float64
 	holding     bool
 }
 
-// Add takes the tally that came at nowS, and returns the time that it stands for: at most absenceS besides
-// its own, so that an outage is not filled in. calling says that a call which counts is on the channel.
+// Add takes the tally that came at nowS, and returns the time that it stands for. That includes at most absenceS of
+// unseen time, so that an outage is not filled in. calling says that a confirmed call is on the channel.
 func (l *Looks) Add(nowS, absenceS float64, t *event.Tally, calling bool) Sum {
 	if l.holding {
 		l.heldS += nowS - l.nowS
@@ -67,7 +63,7 @@ func (l *Looks) Add(nowS, absenceS float64, t *event.Tally, calling bool) Sum {
 	if l.visitS, l.busyS = l.visitS+t.ObservedS, l.busyS+t.BusyS; l.visitS < leastVisitS || t.ObservedS <= 0 {
 		return s
 	}
-	// Looks that were held back come as one, which stands for the time between them too.
+	// Visits that were held back come as one, which stands for the time between them too.
 	share, withinS, betweenS := min(l.busyS/l.visitS, 1), max(0, l.heldS-l.visitS), 0.0
 	if l.lastS > 0 {
 		betweenS = max(0, min(nowS-l.lastS-l.visitS-withinS, absenceS))

@@ -1,7 +1,3 @@
-// Package spectrum makes the spectra that people look at.
-//
-// Live takes a station's samples and slices, and gives each client a View of the
-// span or of one channel. A Measurement averages a whole recording. Neither has any part in detection.
 package spectrum
 
 import (
@@ -23,9 +19,9 @@ const (
 	MaxViewers, MaxChannelViewers = 16, 4
 	// maxCaptureBytes bounds the samples held for one view of a channel.
 	maxCaptureBytes = 16 << 20
-	// leastCaptureS is worth a spectrum, if a break in the samples ends a capture early.
+	// leastCaptureS is the shortest capture that is used when a break in the samples ends one early.
 	leastCaptureS = 0.02
-	// Work on channels rests this many times as long as it took, which leaves it a quarter of one core.
+	// Work on a channel is followed by a pause idleFactor times as long, which limits it to a quarter of one core.
 	idleFactor = 3
 )
 
@@ -49,14 +45,14 @@ type Live struct {
 	serving                 sync.WaitGroup
 	stopping                chan struct{}
 
-	// turn is held for work on a channel, and guards rested.
+	// turn is a lock on the work on channels, and guards idleUntil.
 	turn      chan struct{}
 	idleUntil time.Time
 }
 
-// capture is a stretch of one tuning. The lock guards it while it waits.
+// capture gathers unbroken samples or slices from one tuning. Live's lock guards it while it is in waiting.
 type capture struct {
-	// What is wanted: samples that hold all of lowHz to highHz, or else slices that hold any of it.
+	// With wantSamples, a tuning must cover all of lowHz to highHz. Otherwise it takes slices that cover any of that range.
 	wantSamples   bool
 	lowHz, highHz float64
 	wantS         float64
@@ -116,7 +112,7 @@ func (s *Live) OfferSlice(info radio.Info, slice *dsp.Slice, samples int) {
 	})
 }
 
-// offer shows add each capture of one kind that has not begun on another radio, and hands over those that it fills.
+// offer calls add for each waiting capture of one kind, unless it began on another radio, and wakes the clients of those that are full.
 func (s *Live) offer(info radio.Info, samples bool, add func(*capture) (full bool)) {
 	if s == nil {
 		return
@@ -138,7 +134,6 @@ func (c *capture) tunedAs(info radio.Info) bool {
 	return info.CenterHz == c.info.CenterHz && info.RateHz == c.info.RateHz && info.Format == c.info.Format
 }
 
-// ask makes c wait for offers.
 func (s *Live) ask(c *capture) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -146,7 +141,7 @@ func (s *Live) ask(c *capture) {
 	s.waiting = append(s.waiting, c)
 }
 
-// join makes room for a client, who must leave, or reports that there is none.
+// join admits a client if there is room. leave must follow.
 func (s *Live) join(c *capture) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -195,7 +190,7 @@ func await[T any](ctx context.Context, s *Live, ready <-chan T) error {
 	}
 }
 
-// throttle runs work when no other runs, and the last has been rested for.
+// throttle runs work alone, after the pause that the work before it has earned.
 func (s *Live) throttle(ctx context.Context, work func() error) error {
 	if err := await(ctx, s, s.turn); err != nil {
 		return err
@@ -210,14 +205,13 @@ func (s *Live) throttle(ctx context.Context, work func() error) error {
 	return err
 }
 
-// NewLive returns a Live with no clients.
 func NewLive() *Live {
 	s := &Live{stopping: make(chan struct{}), turn: make(chan struct{}, 1)}
 	s.turn <- struct{}{}
 	return s
 }
 
-// Stop tells the clients to leave. Call wait for them to have left.
+// Stop tells the clients to leave. The function that it returns waits until they have.
 func (s *Live) Stop() (wait func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

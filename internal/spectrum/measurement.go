@@ -18,7 +18,7 @@ import (
 // Measurement averages the spectrum of a recording by several methods in one pass.
 type Measurement struct {
 	Methods []string
-	// Bins is the length of the result. A block has so many Samples, or ARSamples for an AR method of some Order.
+	// Bins is the length of the result. Samples is the length of each block that is averaged, or ARSamples for an AR method.
 	Bins, Samples, ARSamples, Order int
 	FromS, ToS                      float64
 	// ChannelHz is 0 for the span.
@@ -118,7 +118,7 @@ func (m *Measurement) add(x []complex64, info radio.Info, position int64) error 
 	return nil
 }
 
-// flush adds what the converter still holds of a stretch that ended at position end.
+// flush adds what the converter still holds of the samples that ended at position end.
 func (m *Measurement) flush(info radio.Info, end int64) error {
 	if m.converter == nil {
 		return nil

@@ -49,7 +49,7 @@ type View struct {
 	capture capture
 	asked   bool
 
-	// The rest serves a channel. The converter and the averager last while the tuning does.
+	// The other fields are for a view of a channel. The converter and the averager last while the tuning does.
 	centerHz, wideRateHz float64
 	converter            *baseband.DownConverter
 	averager             *psd.Averager
@@ -78,10 +78,8 @@ func (s *Live) Open(r Request) (v *View, err error) {
 	return v, err
 }
 
-// Close makes room for another client.
 func (v *View) Close() { v.live.leave(&v.capture) }
 
-// setChannel points the view at its channel.
 func (v *View) setChannel() error {
 	v.NFFT, v.WidthHz = cmp.Or(v.NFFT, defaultChannelBins), cmp.Or(v.WidthHz, min(v.StepHz, maxViewWidthHz))
 	lowHz, highHz := v.Channel.FrequencyHz-v.WidthHz/2, v.Channel.FrequencyHz+v.WidthHz/2

@@ -51,7 +51,6 @@ type earliest struct {
 	since, origin time.Duration
 }
 
-// add takes an arrival in, and returns how long the window has been open.
 func (e *earliest) add(now, origin time.Duration) time.Duration {
 	if !e.open {
 		*e = earliest{open: true, since: now, origin: origin}

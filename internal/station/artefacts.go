@@ -7,7 +7,7 @@ import (
 	"sensed/detect/event"
 )
 
-// forwardArtefacts notes those that go on, and returns those that began or ended.
+// forwardArtefacts notes the artefacts that go on, and returns those that began or ended.
 func (in *input) forwardArtefacts(u *event.Update) (changed []event.Artefact) {
 	changed = in.renumber(u.Artefacts)
 	in.artefacts = append(in.artefacts[:0], in.renumber(u.Ongoing)...)
@@ -19,7 +19,7 @@ func (in *input) forwardArtefacts(u *event.Update) (changed []event.Artefact) {
 	return changed
 }
 
-// renumber drops the artefacts that a neighbour reports, and gives the rest the station's IDs.
+// renumber drops the artefacts that lie in another pipeline's channels, and gives the rest the station's IDs.
 func (in *input) renumber(list []event.Artefact) []event.Artefact {
 	list = slices.DeleteFunc(list, func(a event.Artefact) bool { return a.FrequencyHz != 0 && !in.pipeline.owns(a.FrequencyHz) })
 	for i, a := range list {

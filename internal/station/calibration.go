@@ -18,7 +18,6 @@ const (
 	checkCalibrationEvery = 5 * time.Second
 )
 
-// restoreCalibration starts from the radio's stored error, if there is one.
 func (r *receiver) restoreCalibration(info radio.Info) {
 	ppm, found, err := r.station.cfg.Store.PPM(info)
 	if err != nil {

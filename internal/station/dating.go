@@ -40,7 +40,7 @@ func (p *pipeline) utc(origin time.Duration, timeS float64) time.Time {
 // dated gives a transmission its number and its times in the station, and rounds it.
 func (p *pipeline) dated(c *call, t event.Transmission) event.Transmission {
 	if p.hopping && t.StartS < p.sinceS+firstSliceS {
-		// What came before was another owner's to report.
+		// The time before this pipeline began to listen was another owner's to report.
 		earlyS := max(0, p.sinceS-t.StartS)
 		t.StartS, t.DurationS, t.Partial = t.StartS+earlyS, max(0, t.DurationS-earlyS), true
 	}
@@ -49,7 +49,7 @@ func (p *pipeline) dated(c *call, t event.Transmission) event.Transmission {
 	return t.Rounded()
 }
 
-// datedArtefact is dated for an artefact.
+// datedArtefact does for an artefact what dated does for a transmission.
 func (p *pipeline) datedArtefact(a event.Artefact) event.Artefact {
 	origin := p.originAt(a.StartS)
 	a.ID += p.baseArtefactID

@@ -11,7 +11,7 @@ import (
 	"sensed/radio/band"
 )
 
-// deadForS of constant samples take a live radio down. The automatic gain has had time to rise by then.
+// A live radio is marked down after deadForS of constant samples. By then the automatic gain has had time to rise.
 const deadForS = 2
 
 var errDead = errors.New("its samples are constant, so it hears nothing: raise --gain, replug the radio, or check its power")
@@ -39,12 +39,12 @@ func (p *pipeline) refuseDead() error {
 	return fmt.Errorf("%s: the samples are constant in I or Q, so there is nothing to hear: check the sample format, and the radio that made them", p.info.Name)
 }
 
-// deadWatch is what a receiver knows of constant samples.
+// deadWatch follows a radio whose samples are constant, which is what "dead" means here.
 type deadWatch struct {
-	// deadS is their length since the last noise, or since the radio was last reopened for them.
+	// deadS is how long they have been constant since the last noise, or since the radio was last reopened.
 	deadS float64
-	// suspended says that the radio is down for them. Until examiner finds noise
-	// it gets no channels, so that a reopening does not disturb the other radios.
+	// suspended says that the radio is down for that reason. It gets no channels until
+	// noiseSensor finds noise, so that reopening it does not disturb the other radios.
 	suspended   bool
 	noiseSensor *detect.Sensor
 }
@@ -64,7 +64,7 @@ func (r *receiver) checkAlive(status event.Status, lengthS float64) error {
 	return nil
 }
 
-// checkForNoise looks at a block of a radio that is on trial.
+// checkForNoise analyses a block of a suspended radio.
 func (r *receiver) checkForNoise(info radio.Info, block iq.Block) error {
 	if r.noiseSensor == nil || info.RateHz != r.info.RateHz || info.Format != r.info.Format {
 		plan, err := band.NewPlan(info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2, r.station.cfg.SpacingHz, nil)

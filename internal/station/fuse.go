@@ -18,11 +18,11 @@ import (
 const (
 	// fuseBaseS stands for the start of the earliest recording, on the combiner's clock.
 	fuseBaseS = 1e6
-	// Recordings are in no hurry, so decisions wait out any error of a clock.
+	// fuseWaitS is long, to allow for errors in the stations' clocks. With recordings, the delay costs nothing.
 	fuseWaitS = 6
 )
 
-// Recording is one station's part in Fuse.
+// Recording is one station's input to Fuse.
 type Recording struct {
 	Name     string
 	Source   radio.Source

@@ -7,13 +7,13 @@ import (
 )
 
 const (
-	// A call that was handed over has ended once its new owner has watched the
-	// channel for strongMissingS without it, or for weakMissingS below strongDBHz.
+	// A call is handed over when its channel passes to another radio or tuning. It has ended once the new owner has
+	// observed the channel without finding it: for strongMissingS, or for weakMissingS if it was below strongDBHz.
 	strongMissingS, weakMissingS, strongDBHz = 0.35, 0.6, 45
-	// The new owner did not see it key up, and knows it only by its speech. Until then it
-	// shows as a line in the channel, which is given speechPauseS, a long pause.
+	// The new owner did not see the key-up, so it lists the carrier as a spur until it hears speech.
+	// While it does, the call is kept for speechPauseS, which allows for a long pause.
 	speechPauseS = 6
-	// longestHoldS is how long it waits for an owner.
+	// longestHoldS bounds the wait for a new owner.
 	longestHoldS = 20
 )
 
@@ -24,8 +24,8 @@ type identity struct {
 	before *event.Transmission
 }
 
-// combine returns the transmission of which the present owner has found a part. A
-// call that was handed over counts already, and a part that may not count adds nothing to it.
+// combine joins the part of a transmission that the present owner has found to the earlier part, if there is one.
+// The earlier part has been counted already, so a provisional or withdrawn part adds nothing to it.
 func (known identity) combine(part event.Transmission) event.Transmission {
 	switch {
 	case known.before == nil:
@@ -73,7 +73,7 @@ func (in *input) forwardCall(e event.Call) {
 	}
 }
 
-// identify takes a start for the rest of a call that is held on its channel, or else for a new one.
+// identify treats a start as the continuation of a call that is held on its channel, or else gives it a new ID.
 func (in *input) identify(start event.Call) identity {
 	i := slices.IndexFunc(in.held, func(h *heldCall) bool { return h.FrequencyHz == start.FrequencyHz })
 	if i < 0 {

@@ -23,8 +23,8 @@ const (
 	firstSliceS = 0.03
 )
 
-// hopper takes one radio round its hops. Detection drives it: the reader only
-// retunes when asked, and says from where the samples are fresh.
+// hopper retunes one radio from hop to hop. Detection drives it: the reader retunes only when asked, and reports from
+// which sample on the new tuning holds. Samples before that are stale, and those after it are fresh.
 type hopper struct {
 	reader   *reader
 	schedule scan.Schedule
@@ -44,7 +44,7 @@ type hopper struct {
 	current, reference *hop
 	heardS, dwellS     float64
 	nowS               float64
-	// begun says that a visit was completed.
+	// begun says that the first visit is over.
 	begun bool
 }
 
@@ -77,7 +77,6 @@ func (h *hopper) costS() float64 {
 	return h.settleS()
 }
 
-// moves says that the radio has more than one tuning.
 func (h *hopper) moves() bool { return len(h.hops) > 1 }
 
 func (h *hopper) covers(frequencyHz float64) bool {
@@ -142,8 +141,7 @@ func (h *hopper) leave() {
 	in.pipeline.flush()
 }
 
-// process takes any block, and returns the seconds of it that were fresh.
-// With unsettled, the first visit is drawn out.
+// process analyses the fresh part of a block, and returns its length. The first visit is extended while the gain is unsettled.
 func (h *hopper) process(info radio.Info, block iq.Block, unsettled bool) (freshS float64, err error) {
 	m := h.reader.currentHealth().lastRetune
 	if h.settle != nil {
@@ -217,8 +215,8 @@ func (h *hopper) advance() {
 	h.reader.want.Store(request)
 }
 
-// gainStatus is what the gain goes by. Clipping counts on every hop, but the
-// noise only on one: it differs between them, and the gain would hunt.
+// gainStatus returns the input to the gain control. Clipping counts on every hop, but noise
+// only on the reference hop: it differs between hops, and the gain would hunt.
 func (h *hopper) gainStatus() event.Status {
 	if h.current == nil || h.heardS == 0 || h.current.sensor() == nil {
 		return event.Status{}

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// The automatic gain has settled when it has been content for settledS, or after maxSettleS.
+	// The automatic gain has settled when it has asked for no change for settledS, or after maxSettleS.
 	settledS, maxSettleS = 0.5, 10
 	// maxFindings bounds each list of a Hearing. Later ones are left out.
 	maxFindings = 10_000
@@ -44,7 +44,7 @@ func (s *Station) Record(ctx context.Context, durationS float64, write func(radi
 	return r.radio, err
 }
 
-// Hearing is what a short spell of listening found.
+// Hearing is what Listen found.
 type Hearing struct {
 	Source radio.Info
 	// Radio counts only the samples and the loss after the gain settled.
@@ -74,11 +74,11 @@ func (s *Station) Listen(ctx context.Context, durationS float64) (Hearing, error
 	var h Hearing
 	r := s.receivers[0]
 	p, began := r.parked.pipeline, time.Now()
-	// The least lag in each half is the one without jitter.
+	// The smallest lag in each half of the time is the one that jitter has affected least.
 	lagS := [2]float64{math.Inf(1), math.Inf(1)}
 	err := r.capture(ctx, durationS, func(info radio.Info, block iq.Block) error {
 		if h.HeardS == 0 {
-			// A new sensor has not seen the gain change.
+			// The sensor is replaced, because the old one's noise floor dates from before the gain settled.
 			former := p.sensor
 			p.sensor = nil
 			if err := p.tune(info); err != nil {
@@ -123,7 +123,7 @@ func (h *Hearing) add(u *event.Update, calibrator *detect.Calibrator) {
 		}
 	}
 	for _, a := range u.Artefacts {
-		// Lines end last, and a sensor bounds their number.
+		// Bare carriers are exempt from the bound: they end last, and a sensor limits their number.
 		if !a.Ongoing && (len(h.Artefacts) < maxFindings || a.IsBareLine()) {
 			h.Artefacts = append(h.Artefacts, a)
 		}

@@ -17,9 +17,8 @@ type merger struct {
 
 	mu sync.Mutex
 	// plan holds the channels of every pipeline so far, and ledger their states.
-	plan   *band.Plan
-	ledger []event.Tally
-	// queuedCalls are the calls of the next update.
+	plan        *band.Plan
+	ledger      []event.Tally
 	queuedCalls []event.Call
 	inputs      []*input
 	// held are the calls between owners.
@@ -31,26 +30,25 @@ type merger struct {
 	sent event.Update
 }
 
-// input is one pipeline's part in a merger.
+// input connects one pipeline to the merger.
 type input struct {
 	*merger
 	pipeline *pipeline
-	// places holds the index in merged of each owned channel of own, from index first.
+	// The pipeline owns a run of ownPlan's channels, from index first. indices holds their positions in mergedPlan.
 	ownPlan, mergedPlan *band.Plan
 	first               int
 	indices             []int
 	ownRange            scan.Range
-	// pending holds the seconds of each place until the visit is over, since a
-	// call is credited only some time after its start.
+	// pending holds each channel's seconds until the visit is over, since a call is credited only some time after its start.
 	pending  []event.Tally
 	visiting bool
 	// continued are the channels whose calls it has taken over in this visit, and which were busy all along.
 	continued []float64
 	// absenceS is the longest time between visits, or 0 if it is parked.
 	absenceS float64
-	// heard, if set, is told of each new call.
+	// onNewCall, if set, is told of each new call.
 	onNewCall func(frequencyHz float64)
-	// identities and artefactIDs are by the pipeline's IDs.
+	// identities and artefactIDs are keyed by the pipeline's own IDs.
 	identities  map[uint64]identity
 	artefactIDs map[uint64]uint64
 	artefacts   []event.Artefact
@@ -58,7 +56,6 @@ type input struct {
 	handingOver bool
 }
 
-// attach makes p report to the merger.
 func (m *merger) attach(p *pipeline) *input {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -75,10 +72,9 @@ func (in *input) detach() {
 	in.inputs = slices.DeleteFunc(in.inputs, func(other *input) bool { return other == in })
 }
 
-// interrupt ends the pipeline's calls.
 func (in *input) interrupt() { in.pipeline.interrupt() }
 
-// Observe takes an update of the pipeline, and sends one of the station.
+// Observe turns an update from the pipeline into one for the whole station.
 func (in *input) Observe(e event.Event) {
 	u, p := e.(*event.Update), in.pipeline
 	in.mu.Lock()
@@ -94,7 +90,7 @@ func (in *input) Observe(e event.Event) {
 	in.expireHeld(nowS)
 	out := event.Update{ElapsedS: nowS, Artefacts: in.forwardArtefacts(u), Hints: u.Hints}
 	if out.Pulse = in.takePulse(nowS); p.anchor != nil {
-		// Only a live radio says what the time is.
+		// Only a live radio's samples can be dated by the clock.
 		out.Origin = p.utc(p.originAt(p.nowS), p.nowS).Add(-duration(nowS))
 	}
 	in.send(out)
@@ -119,7 +115,6 @@ func (in *input) addTallies(owned []event.Tally) {
 	}
 }
 
-// withoutSeconds returns a tally without its seconds.
 func withoutSeconds(t event.Tally) event.Tally {
 	t.BusyS, t.ObservedS, t.QuickBusyS, t.LevelS = 0, 0, 0, 0
 	return t
@@ -162,7 +157,7 @@ func (m *merger) extend(plan *band.Plan) {
 	m.ledger = ledger
 }
 
-// send completes an update and reports it. It keeps all of the ledger but its seconds.
+// send fills in an update and reports it. The ledger then keeps its states, and its seconds start again from zero.
 func (m *merger) send(u event.Update) {
 	m.ongoing = m.ongoing[:0]
 	for _, in := range m.inputs {

@@ -1,10 +1,3 @@
-// Package station runs samples through detection: as a daemon (Station) or as
-// fast as a recording can be read (Replay). Both use the same pipeline.
-//
-// The daemon has two working goroutines for each radio, joined by a radio.Ring.
-// The reader alone touches the source, and a supervisor replaces it when it
-// stalls. The receiver runs a pipeline for each tuning. A merger joins what they
-// find, and publishes to a board, which never makes it wait for a client.
 package station
 
 import (
@@ -45,7 +38,7 @@ type Options struct {
 	Pool dsp.Pool
 	// Observer, if set, is told by Replay of each event.Update.
 	Observer event.Observer
-	// Hints asks for the faint peaks that were not declared, and for an update in each of fusion's stretches.
+	// Hints asks for the faint peaks that were not declared, and for an update in every fusion.ReportS.
 	Hints bool
 }
 
@@ -60,7 +53,7 @@ type pipeline struct {
 	epoch *epoch
 	// owned bounds the channels that are reported, unless it is zero.
 	owned scan.Range
-	// hopping says that the station was listening before this pipeline was.
+	// hopping says that the station was listening before this pipeline began, so a call may have started earlier.
 	hopping bool
 	// workspace is shared with the other tunings of a radio that hops.
 	workspace *detect.Workspace
@@ -75,7 +68,7 @@ type pipeline struct {
 	sensor *detect.Sensor
 	// spursHz are the lines surveyed at this tuning.
 	spursHz []float64
-	// update is the next one.
+	// update gathers the findings until the next flush.
 	update event.Update
 	onAir  map[uint64]*call
 	lastID uint64
@@ -101,7 +94,7 @@ type call struct {
 	startS float64
 	// origin is the anchor that held at key-up.
 	origin time.Duration
-	// provisional says that no event has made it count yet.
+	// provisional says that it has not been confirmed yet.
 	provisional bool
 }
 
@@ -121,7 +114,7 @@ func (p *pipeline) tune(info radio.Info) error {
 		return err
 	}
 	if p.hopping {
-		// Ten tunings need not each keep the whole band.
+		// Each of a hopping radio's tunings keeps only its own channels, to save memory.
 		plan.Channels = slices.Clone(plan.Channels[plan.Nearest(info.CenterHz-info.RateHz/2) : plan.Nearest(info.CenterHz+info.RateHz/2)+1])
 	}
 	if p.spursHz, err = p.opts.Store.Survey(info); err != nil {
@@ -193,15 +186,13 @@ func (p *pipeline) flush() {
 	u.Calls, u.Artefacts, u.Hints = u.Calls[:0], u.Artefacts[:0], u.Hints[:0]
 }
 
-// redate looks again at the anchor of a young call, because silent loss just
-// before key-up takes a moment to show.
+// redate reads the anchor again for a call that began lately, because the anchor takes a moment to notice unreported sample loss.
 func (p *pipeline) redate(c *call) {
 	if p.anchor != nil && p.nowS-c.startS < 3*lateFor.Seconds() {
 		c.origin = p.anchor.originAt(c.startS)
 	}
 }
 
-// Observe takes the sensor's findings.
 func (p *pipeline) Observe(e event.Event) {
 	u := &p.update
 	switch e := e.(type) {
@@ -215,7 +206,7 @@ func (p *pipeline) Observe(e event.Event) {
 	}
 }
 
-// addCall numbers a call's events, and sees that one of them makes it count unless it is withdrawn.
+// addCall gives a call's events its ID. Unless the call is withdrawn, it makes sure that a confirmed start comes before the end.
 func (p *pipeline) addCall(e event.Call) {
 	u, c := &p.update, p.onAir[e.ID]
 	if c == nil {
@@ -233,7 +224,7 @@ func (p *pipeline) addCall(e event.Call) {
 	}
 	if e.Ended {
 		delete(p.onAir, e.ID)
-		// What has been counted cannot be taken back.
+		// Only a call that was never confirmed can be withdrawn, since counters cannot fall.
 		e.Transmission = p.dated(c, e.Transmission)
 		e.Provisional, e.Withdrawn = false, c.provisional
 		u.Calls = append(u.Calls, e)

@@ -12,9 +12,8 @@ import (
 // pulseS is the stream's time between pulses.
 const pulseS = 0.5
 
-// Tap is offered every block that is analysed, and must not keep it. info has
-// the radio's name on the board, and its centre less its known error. Position 0
-// lies at zeroS of the station's time.
+// Tap is offered every block that is analysed, and must not keep it. info has the radio's name on the board, and
+// its centre corrected for the known frequency error. Position 0 lies at zeroS of the station's time.
 type Tap func(info radio.Info, block iq.Block, zeroS float64)
 
 // SetTap sets the tap, before Run.
@@ -22,13 +21,13 @@ func (s *Station) SetTap(tap Tap) { s.tap = tap }
 
 // pulse is what a pipeline has gathered for its next event.Pulse.
 type pulse struct {
-	// receiver is nil where no board listens.
+	// receiver is nil outside the daemon, where no pulses are sent.
 	receiver            *receiver
 	heardS, overloadedS float64
 	onAir               []event.Transmission
 }
 
-// countBlock notes a block that was analysed, and reports whether an update is due: for a pulse, or because one of fusion's stretches has ended.
+// countBlock notes a block that was analysed, and reports whether an update is due: for a pulse, or because a period of fusion.ReportS has ended.
 func (p *pipeline) countBlock(info radio.Info, block iq.Block) bool {
 	r := p.pulse.receiver
 	if r == nil {

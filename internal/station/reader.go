@@ -14,7 +14,7 @@ const (
 	// A live radio's ring holds ringS, or maxRingBytes where that is less.
 	ringS, maxRingBytes = 1, 96 << 20
 	slotS, maxSlotBytes = 0.016, 256 << 10
-	// waitingSlots are enough for a source that waits for room.
+	// waitingSlots is the ring's size for a recording or a scene, which can wait for room.
 	waitingSlots = 16
 )
 
@@ -30,7 +30,7 @@ type reader struct {
 	epoch  *epoch
 	// want is the tuning to take, or nil to leave it.
 	want atomic.Pointer[tuneRequest]
-	// turn, if set, keeps a source that can wait in step with detection, so
+	// lockstep, if set, keeps a source that can wait in step with detection, so
 	// that it is retuned at the same sample at any speed.
 	lockstep chan struct{}
 	// wantDB is the gain to set, or nil to leave it.
@@ -44,7 +44,7 @@ type reader struct {
 	next int64
 	// dropping says that the latest block did not fit in the ring.
 	dropping bool
-	// retuned says that the break before the next block is no loss.
+	// retuned says that the break before the next block comes from a retune, and is not a loss.
 	retuned bool
 	backlog backlog
 }
@@ -60,7 +60,6 @@ type health struct {
 	capabilities *capabilities
 }
 
-// capabilities are what a source can do.
 type capabilities struct {
 	gainsDB             []float64
 	tunes, marksRetunes bool
@@ -70,7 +69,7 @@ func slotBytes(info radio.Info) int {
 	return min(int(info.RateHz*slotS)*info.Format.Size(), maxSlotBytes)
 }
 
-// inspect learns what a source that has just opened needs and can do.
+// inspect sizes the ring for a source that has just opened, and notes its capabilities.
 func (r *reader) inspect(src radio.Source) {
 	info, slots := src.Info(), waitingSlots
 	if info.Live {
@@ -88,7 +87,7 @@ func (r *reader) inspect(src radio.Source) {
 	r.update(func(h *health) { h.capabilities, h.gainDB = t, gainDB })
 }
 
-// proceed says that a block has been processed.
+// proceed tells a reader in lockstep that a block has been processed.
 func (r *reader) proceed() {
 	select {
 	case r.lockstep <- struct{}{}:
@@ -142,7 +141,7 @@ func (r *reader) play(ctx context.Context, src radio.Source) error {
 			info.Start = began.Round(0)
 		}
 		if r.speed > 0 {
-			// Captures may lie hours apart, which nobody wants to sit through.
+			// A recording's captures may lie hours apart, so a gap is played as one second at most.
 			playedS += float64(block.Len())/info.RateHz + max(0, min(float64(block.First-r.next)/info.RateHz, 1))
 			pause.Reset(duration(playedS/r.speed) - time.Since(began))
 			select {

@@ -34,14 +34,14 @@ type receiver struct {
 	// A radio that has opened has either a hopper or a parked pipeline.
 	hopper *hopper
 	parked *input
-	// working says that it has a part in the plan, and outdated that the plan must change.
+	// working says that it takes a part of the band, and outdated that the band must be shared out again.
 	working, outdated bool
 	// gain is nil unless the station chooses the gain.
 	gain  *scan.Gain
 	radio event.Radio
 	// opened passes the first info on to the goroutine that stores the calibration.
 	opened chan radio.Info
-	// ping is read whenever the receiver is free to work.
+	// ping is read whenever the receiver is between blocks, which shows Responds that it is alive.
 	ping chan struct{}
 	// storedPPM is the calibration on disk, or NaN.
 	storedPPM float64
@@ -162,7 +162,7 @@ func (r *receiver) work(ctx context.Context) (err error) {
 	return err
 }
 
-// locked does some work, and then the replanning that it asked for.
+// locked runs work while replanning is held off, and then replans if the work has asked for it.
 func (r *receiver) locked(work func() error) error {
 	r.station.pause.RLock()
 	err := work()
@@ -183,7 +183,7 @@ func (r *receiver) step() (found bool, err error) {
 		return false, nil
 	}
 	defer r.reader.proceed()
-	// The first block of a radio that returns is from when others had its channels.
+	// A returning radio's first block is skipped, because other radios owned its channels when it was sampled.
 	returns := !r.working
 	if r.suspended {
 		err = r.locked(func() error { return r.checkForNoise(info, block) })
@@ -197,7 +197,7 @@ func (r *receiver) step() (found bool, err error) {
 	return true, err
 }
 
-// admit gives a radio its part in the plan when it returns, or has changed.
+// admit asks for replanning when a radio has returned, or its tuning has changed.
 func (r *receiver) admit(info radio.Info) error {
 	if r.info.RateHz == 0 {
 		if err := r.prepare(info); err != nil {
@@ -229,7 +229,7 @@ func (r *receiver) process(info radio.Info, block iq.Block) error {
 	return nil
 }
 
-// analyse returns the status that the gain goes by, and the seconds of the block that it stands for.
+// analyse returns the status for the gain control, and the seconds of the block that it stands for.
 func (r *receiver) analyse(info radio.Info, block iq.Block) (status event.Status, freshS float64, err error) {
 	if r.hopper != nil {
 		freshS, err = r.hopper.process(info, block, r.gain != nil && !r.gain.Settled())
@@ -296,7 +296,7 @@ func (r *receiver) fail(fault error) error {
 	if !r.working {
 		return nil
 	}
-	// Unpaced sources are at different times, so one cannot stand in for another.
+	// At --speed max each source is at a different time, so one cannot take over another's channels.
 	unpaced := r.reader.anchor == nil && r.station.cfg.Speed == 0
 	if len(r.station.receivers) > 1 && !unpaced {
 		r.working, r.outdated = false, true

@@ -12,11 +12,11 @@ import (
 	"sensed/radio/band"
 )
 
-// MaxHops bounds the memory of the sensors. A pass over more would also outlast most calls many times over.
+// MaxHops bounds the memory of the sensors. One pass over more hops would also take far longer than most calls last.
 const MaxHops = 64
 
-// replan shares the band among the radios that work, and returns what is amiss
-// with the result. It pauses them all, so no channel ever has two owners.
+// replan shares the band among the working radios, and returns an error if they cannot do
+// all that was asked. It pauses them all, so that no channel ever has two owners.
 func (s *Station) replan() (err error) {
 	s.pause.Lock()
 	defer s.pause.Unlock()
@@ -85,8 +85,8 @@ func (s *Station) park(parked []*receiver) (watched []scan.Range, err error) {
 	return watched, err
 }
 
-// extendToEdges widens what parked radios own, ascending, towards the edges of their spans,
-// where no other radio is to watch. Only listed channels and 121.5 MHz are heard there.
+// extendToEdges widens the parked radios' ranges, which are in ascending order, towards the edges of
+// their spans where no other radio watches. Only listed channels and 121.5 MHz are heard there.
 func (s *Station) extendToEdges(parked []*receiver, owned []scan.Range) {
 	free := func(lowHz, highHz float64) bool {
 		return !s.roams() || highHz <= s.cfg.Range.LowHz || lowHz >= s.cfg.Range.HighHz
@@ -112,7 +112,7 @@ func (s *Station) extendToEdges(parked []*receiver, owned []scan.Range) {
 	}
 }
 
-// usable returns the channels that a parked radio can take off the others.
+// usable returns the channels that a parked radio can take over from the radios that hop.
 func usable(info radio.Info) scan.Range {
 	return around(info.CenterHz, radio.WatchedHz(info.RateHz, info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2))
 }

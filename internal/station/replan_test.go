@@ -9,7 +9,7 @@ import (
 	"sensed/radio/band"
 )
 
-func TestAParkedRadioKeepsItsFringeOnlyWhereNoOtherWatches(t *testing.T) {
+func TestAParkedRadioReachesItsEdgeOnlyWhereNoOtherWatches(t *testing.T) {
 	const centerHz, rateHz = 127.004e6, 250e3
 	innerHz, outerHz := band.AliasFreeShare*rateHz/2, band.WatchedShare*rateHz/2
 	for name, c := range map[string]struct{ otherHz, belowHz, aboveHz float64 }{

@@ -15,7 +15,7 @@ import (
 // replayBytes is small enough for a block to stay in the CPU's cache.
 const replayBytes = 256 << 10
 
-// observeEveryS is how closely an observer can place busy time.
+// observeEveryS is the time between updates, and so the resolution with which Options.Observer can date busy time.
 const observeEveryS = 0.1
 
 // Replay analyses src to its end, without loss and as fast as it can be read,

@@ -9,32 +9,29 @@ import (
 	"sensed/radio"
 )
 
-// Samples that fall behind the clock are queued somewhere, or were silently
-// lost. They count as queued, and are forgiven at forgiveRate seconds a second.
+// Samples that lag the clock are either queued somewhere or were lost unreported. They are
+// assumed to be queued, and that backlog is written off at forgiveRate seconds per second.
 const forgiveRate = 0.05
 
-// tuneRequest asks the reader for a tuning.
 type tuneRequest struct {
 	centerHz float64
 	// skipS after the retune are of no use, and a source may pass over them.
 	skipS float64
 }
 
-// retunePoint says where a stream was last retuned. A block is never newer than the
-// mark that is read after it.
+// retunePoint says where in the stream the radio was last retuned. Read it after taking a block, so that it is no older than the block.
 type retunePoint struct {
 	centerHz float64
-	// retunes counts them. Blocks from position after on were read after the latest.
+	// retunes is the number so far. Blocks from position after on were read after the latest one.
 	retunes uint64
 	after   int64
-	// retuned is the source's position for it, and commanded adds the samples
-	// that the clock says were still on their way.
+	// retuned is the position that the source gave for the retune. commanded adds the samples that, by the clock, were still on their way.
 	retuned, commanded int64
 	// opened says that the source was opened at this centre, and needs no settling.
 	opened bool
 }
 
-// firstFresh returns the first position that is surely of the mark's centre.
+// firstFresh returns the first position that was certainly sampled at the new centre.
 func (m retunePoint) firstFresh(settleS, rateHz float64) int64 {
 	if m.opened {
 		return m.after
@@ -42,8 +39,8 @@ func (m retunePoint) firstFresh(settleS, rateHz float64) int64 {
 	return m.commanded + int64(math.Ceil(settleS*rateHz))
 }
 
-// backlog tells how far a live stream had got at the time of a retune, whatever
-// had arrived by then. Samples arrive late but never early.
+// backlog estimates the stream position that was being sampled when a retune was commanded, which is
+// ahead of what had arrived by then. It relies on samples arriving late but never early.
 type backlog struct {
 	// origin is when position 0 was sampled, as of the arrival at seen.
 	origin, seen time.Time
@@ -61,7 +58,7 @@ func (b *backlog) arrived(now time.Time, endS float64) (commandedS float64) {
 	return b.commanded.Sub(origin).Seconds()
 }
 
-// retune carries out the order, if the source is not there yet. Its positions lie offset behind the stream's.
+// retune tunes the source as requested, if it is not there yet. offset is the stream's position less the source's own.
 func (r *reader) retune(ctx context.Context, src radio.Source, offset int64) error {
 	want := r.want.Load()
 	if want == nil || want.centerHz == r.currentHealth().lastRetune.centerHz {
@@ -85,7 +82,7 @@ func (r *reader) retune(ctx context.Context, src radio.Source, offset int64) err
 	return nil
 }
 
-// updateRetunePoint brings the mark up to date for a block that is about to be passed on. It needs the lock.
+// updateRetunePoint brings the retune point up to date for a block that is about to be passed on. It needs the lock.
 func (r *reader) updateRetunePoint(info radio.Info, block iq.Block, first bool) {
 	m := &r.health.lastRetune
 	if first {

@@ -25,7 +25,7 @@ const openTimeout = 3 * time.Second
 
 // Radio is one of a station's sources.
 type Radio struct {
-	// Name stands for a radio that has not opened.
+	// Name identifies a radio that has not opened.
 	Name string
 	// Open opens the source, and opens a live one again after it fails.
 	Open func(context.Context) (radio.Source, error)
@@ -39,7 +39,7 @@ type Radio struct {
 type Config struct {
 	Options
 	Radios []Radio
-	// Range is what the radios that roam share, less what the others watch.
+	// Range is shared among the radios that roam, apart from what parked radios watch.
 	Range    scan.Range
 	Schedule scan.Schedule
 	// SettleS fixes how long samples are stale after a retune.
@@ -231,10 +231,8 @@ func (o Options) Settings() board.Settings {
 // Speech returns the log of the channels that have carried speech, which all its sensors share.
 func (s *Station) Speech() *detect.SpeechLog { return s.cfg.Speech }
 
-// Board returns the board that the station publishes to.
 func (s *Station) Board() *board.Board { return s.board }
 
-// Spectra returns where clients ask for spectra of its samples.
 func (s *Station) Spectra() *spectrum.Live { return s.spectra }
 
 // Run works until ctx is done, then ends the calls on air and closes the sources.

@@ -156,7 +156,7 @@ func (r *reader) listen(ctx context.Context, c *connection, src radio.Source) (e
 func (r *reader) deliver(ctx context.Context, info radio.Info, block iq.Block, first bool, offset *int64) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	// Checked under the lock, a connection that was left behind cannot interfere.
+	// The context is checked under the lock, so that an abandoned connection cannot deliver a block.
 	if err := ctx.Err(); err != nil {
 		return err
 	}

@@ -1,8 +1,3 @@
-// Package chart draws line charts as PNG or SVG. Series differ in colour, dash
-// and marker at once, so they stay apart in grey and to colour-blind readers.
-//
-// It uses gonum/plot's canvases but not its root package, which parses twelve
-// fonts in every process that links it, the daemon included.
 package chart
 
 import (
@@ -46,7 +41,6 @@ type Bar struct{ Low, High float64 }
 // Format is an image format, named by its file extension.
 type Format string
 
-// The formats.
 const (
 	PNG Format = "png"
 	SVG Format = "svg"
@@ -75,7 +69,6 @@ var markers = []draw.GlyphDrawer{
 	draw.RingGlyph{}, draw.BoxGlyph{}, draw.TriangleGlyph{}, draw.PlusGlyph{},
 }
 
-// Write draws the chart.
 func (c Chart) Write(w io.Writer, format Format) error {
 	var canvas vg.CanvasWriterTo
 	switch format {

@@ -1,5 +1,3 @@
-// Package config reads a TOML file of settings into a command's flags, so that
-// each setting is declared, parsed and checked once.
 package config
 
 import (
@@ -126,7 +124,7 @@ func key(flagName string) string { return strings.ReplaceAll(flagName, "-", "_")
 func keyOf(parser *unstable.Parser, entry *unstable.Node) (name string, line int) {
 	var parts []string
 	for part := entry.Key(); part.Next(); {
-		// Finding a line means counting from the top, and a key has but one.
+		// Finding a line number scans from the top of the file, so it is done only for a key's first part.
 		if parts = append(parts, string(part.Node().Data)); line == 0 {
 			line = parser.Shape(part.Node().Raw).Start.Line
 		}

@@ -6,9 +6,8 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// Rereader returns a function that fills a blank command from the command line and the file at path. So flags
-// still beat the file, and a key that was removed returns to its default. It names the settings that
-// differ from those in force and are not tagged `reloads`.
+// Rereader returns a function that fills a blank command from the command line and the file at path, so flags still beat the file
+// and a key that was removed returns to its default. The function lists the settings that have changed but lack the tag `reloads`.
 func Rereader(path string, command *kong.Context) func(blank any) (needRestart []string, err error) {
 	// Flags are matched by name, because the first parser may have reordered them for its help.
 	inForce := map[string]any{}

@@ -21,7 +21,7 @@ const (
 	object
 )
 
-// cell is one value, spelled out.
+// cell is one value as text.
 type cell struct {
 	kind kind
 	text string

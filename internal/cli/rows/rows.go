@@ -1,5 +1,3 @@
-// Package rows prints a command's results as a table, CSV or JSON lines, in
-// bounded memory.
 package rows
 
 import (
@@ -45,7 +43,6 @@ type Writer struct {
 	numeric []bool
 }
 
-// NewWriter returns a Writer in the chosen format.
 func (f Flags) NewWriter(out io.Writer, columns ...Column) *Writer {
 	buffered := bufio.NewWriter(out)
 	var shown []int

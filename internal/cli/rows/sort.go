@@ -25,7 +25,6 @@ type Sorter[T any] struct {
 // NewSorter returns an empty Sorter. The caller closes it.
 func NewSorter[T any](compare func(a, b T) int) *Sorter[T] { return &Sorter[T]{compare: compare} }
 
-// Add takes a value.
 func (s *Sorter[T]) Add(v T) error {
 	if s.held = append(s.held, v); len(s.held) < runLength {
 		return nil

@@ -10,11 +10,11 @@ import (
 
 const (
 	maxStations = 2000
-	// A name is free for another run once its holder has been silent for liveS.
+	// A station's name can be taken by another run once its holder has been silent for liveS.
 	liveS = 10
 	// keptCursors bounds the runs and parts of a station whose numbers are remembered.
 	keptCursors = 2 * link.MaxParts
-	// A report that is further from its sending was made before its clock was set.
+	// A report dated further than this from the time of its sending was made before the station's clock was set.
 	mostAheadS, mostBehindS = 60, 90 * 86400
 	// mostPartial bounds the reports of a station that wait for another part.
 	mostPartial = 2048
@@ -30,9 +30,9 @@ var (
 	refusals = []error{link.ErrMalformed, link.ErrOversized, link.ErrVersion, errReplayed, errDuplicate, errSubject, errClock, errCrowded}
 )
 
-// progress is what has been taken from a station. It is kept with the history.
+// progress is how far a station's reports have been accepted. It is stored in the Mark.
 type progress struct {
-	// Run holds the name, and was last heard at SeenS.
+	// Run is the start of the station that holds the name now, and was last heard at SeenS.
 	Run   uint64
 	SeenS float64
 	// Seq is the last report of Run that was passed on.
@@ -48,16 +48,15 @@ type cursor struct {
 	Seq  uint64
 }
 
-// member is a station.
 type member struct {
 	progress
 	simulated bool
 	// partial holds the reports that lack some of the hub's parts, in order.
 	partial []partial
-	// dueS is that of the last report passed on.
+	// dueS is the arrival.dueS of the last report that was passed on.
 	dueS                           float64
 	messages, bytes, missed, calls uint64
-	// channels has, for each of the plan, what the station found since clusters were last formed.
+	// channels holds the flags observed and called for each channel of the plan, since clusters were last formed.
 	channels []uint8
 }
 
@@ -137,7 +136,6 @@ func (h *Hub) enrol(name string) *member {
 	return h.members[name]
 }
 
-// addPart adds one part to a report.
 func (h *Hub) addPart(s *member, r link.Numbered, dueS float64) {
 	i, found := slices.BinarySearchFunc(s.partial, r.Seq, func(p partial, seq uint64) int { return int(int64(p.Seq) - int64(seq)) })
 	if found {

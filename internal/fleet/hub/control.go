@@ -35,7 +35,7 @@ func (h *Hub) Relist(listed []band.Channel) error {
 func (h *Hub) relist(listed []band.Channel) {
 	h.cfg.Fusion.Plan = h.combiner.Relist(listed)
 	h.cfg.Board.SetListed(listed)
-	// Otherwise the next decision carries the plan.
+	// Once decisions have begun, the next one carries the new plan to the board.
 	if h.originS == 0 {
 		h.publish(event.Update{Ledger: h.unknown})
 	}

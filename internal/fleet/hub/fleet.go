@@ -65,7 +65,7 @@ func (h *Hub) recluster() {
 		if clear(channels); watched == 0 || s.Health != fusion.Healthy {
 			continue
 		}
-		// Receivers' levels cannot be compared, so the share of agreed calls that it hears stands for its noise.
+		// Levels cannot be compared between receivers, so a station is rated by the share of the agreed calls that it heard.
 		node.Capacity, node.Quality = float64(s.Heard+1)/float64(s.Agreed+1), float64(len(node.Free))/float64(watched)
 		if node.Located = s.Position != nil; node.Located {
 			node.LatitudeDeg, node.LongitudeDeg = s.Position.LatitudeDeg, s.Position.LongitudeDeg

@@ -1,9 +1,3 @@
-// Package hub is the fusion centre. It reads the stations' messages from a
-// JetStream stream, and keeps a board up to date with the fused picture.
-//
-// The stream is the record and the hub only a reader, whose clock follows the
-// stream's timestamps. Its place is stored in the same transaction as its
-// history, so after a crash it reads on from what was kept.
 package hub
 
 import (
@@ -24,9 +18,8 @@ import (
 const (
 	// tickS is the time between decisions.
 	tickS = 0.1
-	// When every station falls silent for quietS, the fault is likely the hub's.
-	// Its clock stops for up to holdS. It gathers what comes in the first backlogS
-	// after that, up to mostBacklog reports, and fuses it in the order it was made.
+	// If every station falls silent for quietS, the fault is probably the hub's own link, so its clock stops for up to holdS. When
+	// reports return, it collects them for backlogS, up to mostBacklog, and fuses them in the order in which they were made.
 	quietS, holdS, backlogS = 2, 20, 2
 	mostBacklog             = 50_000
 )
@@ -59,7 +52,7 @@ type Hub struct {
 	// seq and stampS are those of the latest message. nowS is the time of the latest decision.
 	seq          uint64
 	stampS, nowS float64
-	// backlog is not nil until backlogUntilS.
+	// backlog is nil unless one is being collected, which lasts until backlogUntilS.
 	backlog       []arrival
 	backlogUntilS float64
 	// backlogged says that some reports that were admitted have yet to be fused.
@@ -71,7 +64,6 @@ type Hub struct {
 	fleet atomic.Pointer[fleet.Fleet]
 }
 
-// New returns a hub whose board knows nothing yet.
 func New(cfg Config) (*Hub, error) {
 	combiner, err := fusion.NewCombiner(cfg.Fusion)
 	if err != nil {

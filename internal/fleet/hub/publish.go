@@ -12,7 +12,7 @@ import (
 
 const (
 	pulseS = 0.5
-	// radioName stands for all the stations, where a station has its radio.
+	// radioName is the one radio that a hub shows on its board, which stands for all its stations.
 	radioName = "stations"
 )
 
@@ -34,7 +34,7 @@ type published struct {
 type call struct {
 	event.Transmission
 	shownS float64
-	// rest says that it is what follows a part that was cut.
+	// rest says that it continues a call whose first part was cut short by a restart.
 	rest bool
 }
 

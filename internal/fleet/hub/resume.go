@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	// rereadS of the stream before the mark teach a new Combiner the calls on air, the clocks and the stations' health.
+	// After a restart, the rereadS before the mark are read again, so that the new
+	// Combiner learns the calls on air, the clock offsets and the stations' health.
 	rereadS = 120
 	// A second reading may decide a call up to toleranceS sooner or later than the first did.
 	toleranceS = 6
@@ -25,7 +26,7 @@ type Mark struct {
 	Stations     map[string]progress
 }
 
-// resumption is what ties a hub to its history.
+// resumption lets a hub carry on from where its history ends.
 type resumption struct {
 	history History
 	// before is the mark that it started from, and mark the present one.
@@ -44,9 +45,9 @@ type History interface {
 // Remember makes the hub go on from a history's mark. It comes before Run.
 func (h *Hub) Remember(history History, mark Mark) { h.history, h.before, h.mark = history, mark, mark }
 
-// rereading reports whether a message was read before the restart. At the first that was not, the stations' numbers are restored.
+// rereading reports whether a message was read before the restart. At the first that was not, the stations' sequence numbers are restored.
 func (h *Hub) rereading(seq uint64, stampS float64) bool {
-	// A stream that was made anew counts from 1 again, but later.
+	// A stream that was recreated numbers its messages from 1 again, so the timestamp is compared too.
 	if h.caughtUp || seq <= h.before.Seq && stampS <= h.before.StampS {
 		return !h.caughtUp
 	}
@@ -78,8 +79,8 @@ func (h *Hub) moveMark() {
 	}
 }
 
-// trimStored cuts from a call what history has from before the restart, and
-// reports whether enough is left to count, and whether the stored part was cut short.
+// trimStored removes from a call the part that was stored before the restart. It reports
+// whether enough is left to count as a call, and whether the stored part was cut short.
 func (h *Hub) trimStored(ctx context.Context, e *fusion.Call) (left, wasCut bool) {
 	if h.history == nil || e.StartS > h.before.NowS+toleranceS {
 		return true, false

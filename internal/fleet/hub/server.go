@@ -90,7 +90,6 @@ func StartServer(cfg ServerConfig) (*Server, error) {
 	return s, nil
 }
 
-// URL is where stations connect.
 func (s *Server) URL() string {
 	if s.secure {
 		return "tls://" + s.nats.Addr().String()
@@ -103,7 +102,6 @@ func (s *Server) Connect() (*nats.Conn, error) {
 	return nats.Connect("", nats.InProcessServer(s.nats), nats.UserInfo(ownUser, s.password), nats.MaxReconnects(-1), nats.Timeout(time.Minute))
 }
 
-// Close stops the server.
 func (s *Server) Close() {
 	s.nats.Shutdown()
 	s.nats.WaitForShutdown()

@@ -9,21 +9,21 @@ import (
 const (
 	// An error under skewS is left to the Combiner, which finds it more exactly from shared calls.
 	skewS = 0.5
-	// A clock is behind once so many messages in a row have said so.
+	// A clock is behind once this many messages in a row have said so.
 	behindMessages = 8
 )
 
 // skew is the coarse error of a station's clock. Without it, a call that nobody
 // else heard would be dated wrongly until the Combiner had compared some that were shared.
 type skew struct {
-	// AheadS is taken from the station's times.
+	// AheadS is subtracted from the station's times.
 	AheadS float64
 	behind int
 }
 
-// measure takes in a message that the server stamped. It cannot have come
-// before it was sent, so the clock is ahead by at least the difference, and
-// by at most a round trip more unless this trip was slower than the last.
+// measure updates the skew from a message that the server stamped at stampS. A message cannot
+// arrive before it is sent, so the station's clock is ahead by at least SentS - stampS. It is ahead
+// by at most a round trip more, unless this trip was slower than the last.
 func (k *skew) measure(m *link.Message, stampS float64, first bool) {
 	leastS := m.SentS - stampS
 	mostS := leastS + m.TripS
@@ -33,7 +33,7 @@ func (k *skew) measure(m *link.Message, stampS float64, first bool) {
 	switch {
 	case k.AheadS < leastS-skewS:
 		k.AheadS = leastS
-	// A backlog is long, and so slower than the last trip.
+	// A first message that holds a backlog is not trusted, because its size makes it slower than the last trip.
 	case k.behind >= behindMessages, first && len(m.Reports) < behindMessages && k.AheadS > mostS+2*skewS:
 		k.AheadS, k.behind = mostS, 0
 	}

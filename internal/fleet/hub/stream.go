@@ -75,7 +75,7 @@ type reader struct {
 	cfg  Config
 	conn *nats.Conn
 	out  chan<- delivery
-	// It reads on after seq in the stream that was made at created, and any other from the time from.
+	// It continues after seq if the stream is still the one made at created. Otherwise it starts from the time from.
 	from, created time.Time
 	seq           uint64
 	failing       bool

@@ -1,5 +1,3 @@
-// Package link is what stations and hubs agree on: names, subjects, the
-// message, and how to reach NATS.
 package link
 
 import (
@@ -49,7 +47,7 @@ func CheckName(name string) error {
 	return nil
 }
 
-// token spells a name without the characters that mean something in a subject.
+// token escapes from a name the characters that mean something in a subject.
 func token(name string) string { return strings.ReplaceAll(url.QueryEscape(name), ".", "%2E") }
 
 // PartOf returns the part of the spectrum that holds a frequency.
@@ -107,7 +105,7 @@ func ParseURLs(text string) (urls []*url.URL, err error) {
 	return urls, nil
 }
 
-// ReadText reads a small text file as editors save it.
+// ReadText reads a small text file. A byte-order mark is dropped, and selects UTF-16 where it says so.
 func ReadText(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 
 const (
 	// Version is the first byte of a message. Version 1 is still read: it lacks the conditions,
-	// and a call's bandwidth, depth and marks of being provisional or withdrawn.
+	// and a call's bandwidth, depth and its provisional and withdrawn flags.
 	Version = 2
 	// MaxBytes bounds a message.
 	MaxBytes = 128 << 10
@@ -98,7 +98,7 @@ func Decode(data []byte) (m Message, err error) {
 	return m, nil
 }
 
-// coder reads or writes, so that the layout is given once.
+// coder either decodes or encodes, so that the layout is written down only once.
 type coder struct {
 	data            []byte
 	version         byte
@@ -136,7 +136,7 @@ func (c *coder) report(r *fusion.Report) {
 		c.number(&r.Position.LongitudeDeg, 0, 1e5, -180, 180)
 		c.number(&r.Position.AltitudeM, 0, 1, -500, 50e3)
 	}
-	// Each frequency is given from the one before.
+	// Each frequency is coded as its difference from the one before.
 	var lastHz float64
 	frequency := func(hz *float64) { lastHz = c.number(hz, lastHz, 1, -lastHz, maxHz-lastHz) }
 	list(c, &r.Spans, 4096, func(s *fusion.Span) {
@@ -194,7 +194,7 @@ func (c *coder) report(r *fusion.Report) {
 	})
 }
 
-// kinds are sent by their places.
+// A kind is sent as its index in kinds, so the order must never change.
 var kinds = [...]event.Kind{event.KindUnknown, event.KindVoice, event.KindACARS, event.KindVDL2, event.KindELT, event.KindCarrier}
 
 // varint codes a count from 0 to most, as a varint.

@@ -119,7 +119,7 @@ func (g *segment) at(offset int) []byte {
 	return record
 }
 
-// unload frees a segment that is safe on disk.
+// unload closes a segment's file, and frees its data if that is safe on disk.
 func (g *segment) unload() {
 	g.file.Close()
 	if g.file = nil; !g.unsaved {

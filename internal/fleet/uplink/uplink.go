@@ -1,4 +1,3 @@
-// Package uplink sends what a station finds to its hubs, through a spool on disk.
 package uplink
 
 import (
@@ -27,7 +26,7 @@ import (
 const (
 	// queued reports wait for a slow disk. Beyond that the newest are dropped.
 	queued = 256
-	// A longer stretch than breakS was a break in listening.
+	// A report that spans more than breakS includes a break in listening, so only its end is claimed.
 	breakS = 1.5
 	// The weakest hints are left out to keep a report near reportBytes, with
 	// NATS's framing. The other sizes are typical ones.
@@ -48,7 +47,7 @@ type Config struct {
 	Log          *slog.Logger
 }
 
-// Uplink is an event.Observer of a station that gives hints. It never makes a radio wait.
+// Uplink is an event.Observer for a station that runs with Options.Hints. It never makes a radio wait.
 type Uplink struct {
 	cfg           Config
 	spool         *spool
@@ -75,7 +74,7 @@ func Open(cfg Config) (*Uplink, error) {
 		return nil, err
 	}
 	u := &Uplink{cfg: cfg, spool: spool, run: rand.Uint64N(1<<48) + 1, reports: make(chan link.Numbered, queued), spooled: make(chan struct{}, 1)}
-	// Without it, a hub waits until the last run has been silent for a while.
+	// If the previous run's number cannot be read, a hub accepts this run only once that one has been silent for a while.
 	text, _ := os.ReadFile(u.runPath())
 	u.previous, _ = strconv.ParseUint(string(text), 10, 64)
 	return u, nil
@@ -109,7 +108,6 @@ func (u *Uplink) Start(simulated bool) (stop func()) {
 	}
 }
 
-// Status describes the link now.
 func (u *Uplink) Status() fleet.Uplink {
 	records, bytes, dropped := u.spool.status()
 	return fleet.Uplink{
@@ -118,7 +116,6 @@ func (u *Uplink) Status() fleet.Uplink {
 	}
 }
 
-// Observe implements event.Observer.
 func (u *Uplink) Observe(e event.Event) {
 	switch e := e.(type) {
 	case *event.Update:
@@ -154,7 +151,7 @@ func (u *Uplink) update(update *event.Update) {
 	}
 }
 
-// setRadio ends the stretch if a radio has stopped, since no later one would carry the ends of its calls.
+// setRadio ends the report at once if a radio has stopped, since no later report would carry the ends of its calls.
 func (u *Uplink) setRadio(r event.Radio) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
@@ -170,7 +167,7 @@ func (u *Uplink) setRadio(r event.Radio) {
 
 func (u *Uplink) clockS(t time.Time) float64 { return float64(t.UnixMicro())/1e6 + u.cfg.ClockOffsetS }
 
-// endReport ends a stretch, dates it and queues it.
+// endReport closes the present report, dates it and queues it.
 func (u *Uplink) endReport() {
 	r := u.reporter.Take(u.nowS)
 	if r.ToS-r.FromS > breakS {
@@ -212,14 +209,13 @@ func (u *Uplink) endReport() {
 	}
 }
 
-// addPart adds a part for good, so that its hub does not wait for a station that has hopped elsewhere.
+// addPart adds a part of the spectrum to this and every later report, so that its hub does not wait for a station that has hopped elsewhere.
 func (u *Uplink) addPart(part int) {
 	if i, found := slices.BinarySearch(u.parts, part); !found && len(u.parts) < link.MaxParts {
 		u.parts = slices.Insert(slices.Clone(u.parts), i, part)
 	}
 }
 
-// write moves reports to the spool.
 func (u *Uplink) write(reports <-chan link.Numbered) {
 	noted, failing := false, false
 	for r := range reports {

@@ -1,4 +1,3 @@
-// Package doctor judges a set-up from a short spell of listening, and says what to change.
 package doctor
 
 import (
@@ -25,7 +24,6 @@ const (
 	Unknown Result = "unknown"
 )
 
-// Check is one finding.
 type Check struct {
 	Result  Result
 	Finding string
@@ -38,8 +36,7 @@ func Names() []string {
 	return []string{"driver", "permissions", "sample_loss", "clipping", "gain", "ppm", "spurs"}
 }
 
-// Judge makes the checks that need samples. Fault is what ended the hearing
-// early, if anything, and setPPM the correction that the radio was given.
+// Judge makes the checks that need samples. fault is what ended the listening early, if anything, and setPPM the radio's --ppm.
 func Judge(h station.Hearing, fault error, setPPM float64) []Check {
 	checks := []Check{sampleLoss(h, fault)}
 	if h.HeardS > 0 {
@@ -108,8 +105,7 @@ func clipping(h station.Hearing) Check {
 }
 
 func gain(h station.Hearing) Check {
-	// Noise lowDB above quantisation costs 0.6 dB of sensitivity. Samples that
-	// only toggle their last bit read just under deafDB.
+	// Noise lowDB above the quantisation noise costs 0.6 dB of sensitivity. Samples that only toggle their last bit read just under deafDB.
 	const lowDB, deafDB, highDBFS = 9, 5, -15
 	switch {
 	case h.Dead:
@@ -174,7 +170,7 @@ func spurs(h station.Hearing) Check {
 	return found(Warn, "take the antenna off, and run this again with --survey", "steady carriers at %s", strings.Join(names, ", "))
 }
 
-// checkSurvey says why a hearing is not one of the radio's own lines alone, if it is not.
+// checkSurvey returns an error unless the hearing holds only the radio's own spurs, and is long and clean enough.
 func checkSurvey(h station.Hearing) error {
 	modulated := func(t event.Transmission) bool { return t.Significant && !bare(t) }
 	if i := slices.IndexFunc(h.Transmissions, modulated); i >= 0 {
@@ -182,7 +178,7 @@ func checkSurvey(h station.Hearing) error {
 		return fmt.Errorf("nothing was stored, as %s was heard on %s: take the antenna off, and survey again", t.Kind, t.Name)
 	}
 	switch {
-	// The blocks of a whole survey add up to a hair less.
+	// The blocks of a complete survey may add up to slightly less than its length.
 	case h.HeardS < MinSurveyS-0.05:
 		return fmt.Errorf("nothing was stored, as %.1f s is too short: survey for %d s or more", h.HeardS, MinSurveyS)
 	case !h.Observed || h.OverloadedS > h.HeardS/4:

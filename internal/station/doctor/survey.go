@@ -21,14 +21,14 @@ func SurveyCentersHz(over scan.Range, rateHz float64, live bool) (centersHz []fl
 	for _, hop := range hops {
 		centersHz = append(centersHz, hop.CenterHz)
 	}
-	// The checks are made there, and would go on asking for a survey.
+	// doctor checks a live radio at CenterHz, and would go on asking for a survey if that tuning had none.
 	if live && over.Contains(CenterHz) && !slices.Contains(centersHz, CenterHz) {
 		centersHz = append(centersHz, CenterHz)
 	}
 	return centersHz, nil
 }
 
-// Survey listens at so many tunings with the antenna off, and stores the lines of each for a station
+// Survey listens at each of several tunings with the antenna off, and stores the lines of each for a station
 // to ignore. It stores nothing unless all were heard well. path is the last file written.
 func Survey(store state.Store, tunings int, listen func(tuning int) (station.Hearing, error)) (hearings []station.Hearing, path string, err error) {
 	for i := range tunings {

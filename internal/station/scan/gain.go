@@ -1,4 +1,3 @@
-// Package scan holds the decisions that flow back from detection to the radio.
 package scan
 
 import (
@@ -24,16 +23,16 @@ const (
 	staleS = 0.2
 	// measureS is the length of one measurement of the noise.
 	measureS = 0.1
-	// A change that has not shown after effectS, on however slow a link, has no effect.
+	// If a change has not shown in the noise after effectS, which allows for a slow link, it has had no effect.
 	effectS = 1.5
 
-	// A block clips when clippedShare of its values do. The gain drops by backOffDB
-	// once clipS of such blocks gather in a sum that forgets over clipMemoryS.
+	// A block is clipped if clippedShare of its values are. The gain drops by backOffDB once clipped
+	// blocks add up to clipS, in a sum that decays with the time constant clipMemoryS.
 	clippedShare       = 1e-3
 	clipS, clipMemoryS = 0.5, 60
 	backOffDB          = 5
-	// Gain returns by recoverDB after each calm spell. If clipping follows, that
-	// step is undone and the spell grows fourfold, up to maxCalmS.
+	// The gain rises by recoverDB after each calm period without clipping. If clipping
+	// follows, that step is undone and the period needed grows fourfold, up to maxCalmS.
 	recoverDB          = 3
 	minCalmS, maxCalmS = 600, 86400
 )
@@ -53,7 +52,7 @@ type Gain struct {
 
 	// steps is how many changes the settling has left; 0 when settled.
 	steps int
-	// A change from gain trialFrom, where the noise was trialDBFS, awaits its effect.
+	// A change from gain trialFrom, where the noise was trialDBFS, is on trial until its effect shows.
 	trial     bool
 	trialFrom int
 	trialDBFS float64
@@ -113,7 +112,7 @@ func (g *Gain) decide(status event.Status, elapsedS float64) int {
 	g.clippedS *= math.Exp(-elapsedS / clipMemoryS)
 	g.calmS += elapsedS
 	if status.Overloaded || status.Clipped >= clippedShare {
-		// Distortion spoils the noise figure, so the block is not measured.
+		// Distortion spoils the estimate of the noise, so the block is not measured.
 		return g.clipped(elapsedS)
 	}
 	if g.at < g.wanted && g.calmS >= g.calmNeededS {
@@ -121,7 +120,7 @@ func (g *Gain) decide(status event.Status, elapsedS float64) int {
 		return min(g.wanted, g.moved(recoverDB))
 	}
 	if status.Dead {
-		// Noise under one step can leave the samples constant.
+		// Noise under one quantisation step can leave the samples constant.
 		status.NoiseDBFS = g.floorDBFS
 	}
 	// No estimate yet reads as 0 or NaN.
@@ -138,7 +137,7 @@ func (g *Gain) decide(status event.Status, elapsedS float64) int {
 }
 
 func (g *Gain) clipped(elapsedS float64) int {
-	// One long block is still one spark.
+	// The cap keeps a single spark in a long block from lowering the gain.
 	g.clippedS += min(elapsedS, clipS/4)
 	if g.clippedS >= clipS/2 {
 		g.calmS = 0
@@ -164,7 +163,7 @@ func (g *Gain) level(noiseDBFS, spanS float64) int {
 			return g.at
 		}
 		if g.trial = false; !followed && !buried {
-			// Where the receiver's own noise rules, the higher gain hears more.
+			// Where the receiver's own noise dominates, the higher gain hears more.
 			g.unresponsive, g.steps, g.wanted = true, 0, max(g.at, g.trialFrom)
 			return g.wanted
 		}
@@ -194,7 +193,7 @@ func (g *Gain) level(noiseDBFS, spanS float64) int {
 	return next
 }
 
-// moved returns the gain about byDB from the present one, and at least one place on.
+// moved returns the gain about byDB from the present one, and at least one step away.
 func (g *Gain) moved(byDB float64) int {
 	next := g.nearest(g.gainsDB[g.at] + byDB)
 	if byDB < 0 {

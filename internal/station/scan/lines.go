@@ -9,13 +9,13 @@ import (
 )
 
 const (
-	// One short spectrum is taken every snapshotEveryS, with bins of at most snapshotBinHz.
+	// A snapshot is one short spectrum. One is taken every snapshotEveryS, with bins of at most snapshotBinHz.
 	snapshotEveryS = 0.01
 	snapshotBinHz  = 1000
-	// A line stands lineRatio over the noise, about 45 dB-Hz, for leastSnapshots in a row.
+	// A line is a bin at least lineRatio times the noise, about 45 dB-Hz, in leastSnapshots in a row.
 	lineRatio      = 25
 	leastSnapshots = 3
-	// It has gone once it is under goneRatio, and goneShare of what it was, for goneSnapshots.
+	// It has gone once it has stayed below goneRatio times the noise, or goneShare of its former power, for goneSnapshots.
 	goneRatio, goneShare = 12, 0.1
 	goneSnapshots        = 3
 	// dcBins either side of the centre hold the receiver's own offset.
@@ -93,7 +93,6 @@ func (f *lineFinder) measure() {
 	}
 }
 
-// lines appends the lines on air.
 func (f *lineFinder) lines(to []line) []line {
 	for bin := dcBins + 1; bin < len(f.power)-dcBins; bin++ {
 		if power := f.power[bin]; f.runs[bin] >= leastSnapshots && power >= max(f.power[bin-1], f.power[bin+1]) {
@@ -109,7 +108,7 @@ type line struct {
 	threshold float32
 	// snapshots is how long it had lasted at the retune.
 	snapshots uint8
-	// It has been missing from the latest absent spectra, the first of which ended at absentAt.
+	// absent counts the latest snapshots in a row that lacked it. The first of those ended at position absentAt.
 	absent   int
 	absentAt int64
 }

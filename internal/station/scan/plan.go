@@ -13,7 +13,6 @@ type Range struct{ LowHz, HighHz float64 }
 // Airband holds the band's 2,280 channels.
 var Airband = Range{band.LowHz, band.HighHz}
 
-// Contains reports whether the range holds frequencyHz.
 func (r Range) Contains(frequencyHz float64) bool {
 	return frequencyHz >= r.LowHz && frequencyHz < r.HighHz
 }
@@ -89,8 +88,8 @@ func splitOff(ranges []Range, widthHz float64) (taken, rest []Range) {
 
 func centred(r Range) Hop { return Hop{r, radio.Middle(r.LowHz, r.HighHz)} }
 
-// divide divides a range into the fewest equal hops. At any rate they keep to the
-// share that is free of aliases, beyond which a dongle is also less sensitive.
+// divide splits a range into the fewest equal hops. Each keeps to the alias-free
+// part of the span, outside which a dongle is also less sensitive.
 func divide(r Range, rateHz float64) (hops []Hop) {
 	// Ends and centres each move by up to half a channel.
 	count := math.Ceil(r.widthHz() / (band.AliasFreeShare*rateHz - 2*band.NarrowHz))

@@ -42,7 +42,7 @@ type Schedule struct {
 	PriorityHz []float64
 }
 
-// Validate says what is wrong with the choices, whatever the radio.
+// Validate makes the checks that do not depend on the radio.
 func (s Schedule) Validate() error {
 	switch {
 	case s.Scheduler != "" && !slices.Contains(Schedulers(), s.Scheduler):
@@ -70,7 +70,7 @@ type Visit struct {
 //
 // Visits come in rounds: each priority hop, then free visits for half of the
 // others. Round robin gives a free visit to the hop that has waited longest. The
-// bandit gives it to the one where most calls are at stake, unless that would
+// bandit gives it to the one with the highest banditIndex, unless that would
 // make another late.
 type Scheduler struct {
 	schedule Schedule
@@ -143,8 +143,7 @@ func (s *Scheduler) RevisitS(settleS float64) float64 {
 	return max(cmp.Or(s.schedule.RevisitS, defaultRevisitS), s.passS(settleS))
 }
 
-// Heard tells of a new transmission. Tell of each once, however many visits it
-// lasts, so that a broadcast is not taken for traffic.
+// Heard records a new transmission. Call it once for each, however many visits it lasts, so that a broadcast is not taken for traffic.
 func (s *Scheduler) Heard(frequencyHz float64) {
 	for i := range s.hops {
 		if h := &s.hops[i]; h.Contains(frequencyHz) {

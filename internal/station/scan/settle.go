@@ -11,7 +11,7 @@ import (
 const safeSettleS = 0.35
 
 const (
-	// The settle time is the longest of the kept delays times settleMargin, and lockS more.
+	// The settle time is settleMargin times the longest of the latest keptDelays measurements, plus lockS.
 	keptDelays   = 64
 	settleMargin = 1.25
 	lockS        = 0.01
@@ -21,10 +21,9 @@ const (
 	steadySnapshots = 12
 )
 
-// Settle finds how long the samples stay stale after a retune, on a radio that
-// cannot mark one. It times how long strong lines of the tuning just left stay at
-// their places in the baseband. A spur that stays gives no measurement. A call that
-// ends early gives a short one, which agrees with no other and never is the longest.
+// Settle measures how long samples stay stale after a retune, on a radio that cannot mark one. It times how long
+// strong carriers of the previous tuning stay at their baseband frequencies. A spur never goes, and so gives no
+// measurement. A call that ends early gives a short one, which is harmless because the longest is used.
 //
 // Call Retuned at every retune, and Feed with every block, stale or not. It serves
 // one goroutine at a time.
@@ -75,7 +74,7 @@ func (s *Settle) Feed(block iq.Block) {
 
 func (s *Settle) delayS(l *line) float64 { return max(0, float64(l.absentAt-s.retuned)/s.rateHz) }
 
-// withMarginS returns the settle time for a delay. The safe time has its margin in it.
+// withMarginS returns the settle time for a delay. safeSettleS already includes a margin.
 func (s *Settle) withMarginS(delayS float64) float64 {
 	if delayS+lockS <= safeSettleS {
 		return min(settleMargin*delayS+lockS, safeSettleS)

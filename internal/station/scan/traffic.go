@@ -21,7 +21,7 @@ type traffic struct {
 	recent [2]callCount
 }
 
-// expose counts a visit that began waitedS after the one before.
+// expose adds the time in which a visit could have caught a call's start, given that it began waitedS after the one before.
 func (t *traffic) expose(waitedS float64) {
 	t.recent[0].exposedS += typicalCallS * math.Tanh(waitedS/typicalCallS)
 }
@@ -32,10 +32,9 @@ func (t *traffic) endEpoch() {
 	t.recent = [2]callCount{{}, t.recent[0]}
 }
 
-// banditIndex is the index of a hop that has waited for waitedS. Its rate is an upper
-// confidence bound, so a hop that is little known gets explored. With the square
-// of the wait, visits go by the square root of the rates, which gives calls the
-// least mean wait and starves no hop that has some.
+// banditIndex scores a hop that has waited for waitedS. The call rate is an upper confidence bound, so a
+// little-known hop gets explored. Multiplying by the square of the wait makes visits proportional to the
+// square root of the rate, which minimises the mean wait of calls and starves no hop.
 func (t *traffic) banditIndex(waitedS float64) float64 {
 	perS := (t.learnt.calls + math.Sqrt(t.learnt.calls) + 1) / (t.learnt.exposedS + epochS)
 	return perS * waitedS * waitedS

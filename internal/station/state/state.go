@@ -1,5 +1,3 @@
-// Package state keeps what sensed learns about a radio between runs: its
-// frequency error, and the lines that it makes with its antenna off.
 package state
 
 import (
@@ -20,7 +18,7 @@ import (
 	"sensed/radio"
 )
 
-// maxBytes is far more than any survey needs.
+// maxBytes bounds a file, and is far more than any survey needs.
 const maxBytes = 1 << 20
 
 // Store is a data directory. The zero value holds nothing.

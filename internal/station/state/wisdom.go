@@ -15,7 +15,7 @@ import (
 	"sensed/dsp/fft"
 )
 
-// Plans are made as the radios open, so wisdom is looked at wisdomSaves times after the start.
+// FFTW makes its plans as the radios open, so its wisdom is saved several times soon after the start.
 const wisdomSaves, wisdomSaveEvery = 10, 3 * time.Second
 
 // KeepWisdom gives FFTW the wisdom in dir, and saves what it learns: soon after

@@ -1,4 +1,3 @@
-// Package workers shares the transforms of one slice among the machine's cores.
 package workers
 
 import (
@@ -39,7 +38,6 @@ func New(size int) *Pool {
 // ForCores returns a Pool with a worker for each core that a slice can use.
 func ForCores() *Pool { return New(min(runtime.GOMAXPROCS(0), dsp.MostParts)) }
 
-// Size returns the number of workers.
 func (p *Pool) Size() int { return len(p.wake) + 1 }
 
 // Run calls do for every task, and returns when all are done. It waits for no
@@ -62,7 +60,7 @@ func (p *Pool) Run(tasks int, do func(worker, task int)) {
 		}
 	}
 	p.work(0)
-	// What remains is at most one task each, which is over sooner than a sleep would be.
+	// Each helper has at most one task left, so spinning is quicker than sleeping.
 	for p.pending.Load() > 0 {
 		runtime.Gosched()
 	}

@@ -15,13 +15,13 @@ const (
 	voiceWidthHz = 7e3
 	// minAudioRateHz gives files of about 10 kHz.
 	minAudioRateHz = 9.6e3
-	// The carrier is what of the envelope lies below carrierHz.
+	// The carrier level is the envelope, low-pass filtered at carrierHz.
 	carrierHz = 80
 	// fullDepth is the share of full scale that 100% modulation gives.
 	fullDepth = 0.8
 )
 
-// audio demodulates the take's AM. It is silent where nothing was heard.
+// audio demodulates the excerpt's AM. It is silent where nothing was heard.
 func (ex *excerpt) audio() (pcm []int16, rateHz float64, err error) {
 	edgeHz := (ex.converter.RateHz - voiceWidthHz) / 2
 	offsetHz := max(-edgeHz, min(ex.call.OffsetHz-ex.shiftHz, edgeHz))
@@ -40,7 +40,7 @@ func (ex *excerpt) audio() (pcm []int16, rateHz float64, err error) {
 		var carrier float64
 		for i, x := range voice {
 			envelope := cmplx.Abs(complex128(x))
-			// A plain mean at first, so that a stretch does not begin with a thump.
+			// A plain mean at first, so that a segment does not begin with a thump.
 			carrier += max(gain, 1/float64(i+1)) * (envelope - carrier)
 			sound[first+i] = float32(envelope - carrier)
 			if i%16 == 0 {

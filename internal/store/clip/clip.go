@@ -16,7 +16,7 @@ type Clip struct {
 	SigMFURL    string    `json:"sigmf_url"`
 }
 
-// The endings of a clip's files.
+// The extensions of a clip's files.
 const (
 	AudioExt = ".wav"
 	SigMFExt = ".sigmf"

@@ -18,7 +18,7 @@ const (
 	widthHz = 0.8 * radio.MinRateHz
 	// maxExcerpts bounds the calls that are cut at once.
 	maxExcerpts = 8
-	// Each radio's past is lookBackS, in which the faintest call is found, or lookBackBytes where that is less.
+	// Each radio's samples are kept for lookBackS, the time that the faintest call takes to be found, or lookBackBytes if that is less.
 	lookBackS, lookBackBytes = 3.5, 32 << 20
 )
 
@@ -29,7 +29,7 @@ type cutter struct {
 	lookBacks []*lookBack
 	excerpts  []*excerpt
 	decoded   []complex64
-	// outlasted are the calls that outlasted their clip.
+	// outlasted holds the IDs of calls that went on beyond longestS, so that they get no second clip.
 	outlasted []uint64
 }
 
@@ -40,13 +40,12 @@ type lookBack struct {
 	bytes  int
 }
 
-// excerpt is a clip being made.
+// excerpt is a call's narrowband IQ, while it is being gathered. It is saved as a clip only if it has a reason.
 type excerpt struct {
-	call  event.Transmission
-	ended bool
-	// reason is empty while nobody has asked for it.
+	call   event.Transmission
+	ended  bool
 	reason string
-	// source is as at position first, where the take began. iq[0] lies at time firstS, the converter's lead after that.
+	// It began at position first of source. iq[0] lies at time firstS, which is later by the converter's lead.
 	source radio.Info
 	first  int64
 	firstS float64
@@ -58,14 +57,14 @@ type excerpt struct {
 	// centerHz is the radio's tuning that converter was made for, and next the position that it expects.
 	centerHz float64
 	next     int64
-	// iq is zero where the radio was elsewhere or samples were lost. heard lists the rest.
+	// iq is zero where the radio was elsewhere or samples were lost. segments lists the rest.
 	iq       []complex64
 	segments []segment
 }
 
 type segment struct{ from, to int }
 
-// add takes a block over, and returns a buffer that is free, or nil.
+// add takes ownership of a block, and returns a buffer that is free, or nil.
 func (c *cutter) add(s samples) (free []byte) {
 	i := slices.IndexFunc(c.lookBacks, func(p *lookBack) bool { return p.radio == s.info.Name })
 	if i < 0 {
@@ -115,7 +114,7 @@ func (c *cutter) follow(e event.Call, reason string) {
 	}
 }
 
-// begin starts a take as far back as it can, if there is room and a radio has heard the channel.
+// begin starts an excerpt as far back as it can, if there is room and a radio has heard the channel.
 func (c *cutter) begin(call event.Transmission, reason string) bool {
 	var nearest *lookBack
 	apartHz := math.Inf(1)
@@ -145,7 +144,7 @@ func (c *cutter) begin(call event.Transmission, reason string) bool {
 	return ex.converter != nil
 }
 
-// makeRoom gives up a take that matters less than a call's, if there is one.
+// makeRoom finishes an excerpt that matters less than the new call's, if there is one.
 func (c *cutter) makeRoom(call event.Transmission, reason string) bool {
 	if i := slices.IndexFunc(c.excerpts, func(ex *excerpt) bool { return ex.ended }); i >= 0 {
 		// It lacks only some of its tail.
@@ -169,9 +168,9 @@ func (c *cutter) makeRoom(call event.Transmission, reason string) bool {
 	return least != nil
 }
 
-// feed adds a block to a take, if it holds the channel. Takes share c.decoded, which is empty for a new block.
+// feed adds a block to an excerpt, if the block covers its channel. Excerpts share c.decoded, which is empty for a new block.
 func (c *cutter) feed(ex *excerpt, s samples) {
-	// The estimate of the crystal's error moves a little with every call.
+	// The estimate of the crystal's error moves a little with every call, which must not count as a retune.
 	const retunedHz = 200
 	if ex.converter != nil && (s.info.Name != ex.source.Name || s.info.RateHz != ex.source.RateHz || s.First < ex.next) {
 		return
@@ -211,7 +210,7 @@ func (c *cutter) feed(ex *excerpt, s samples) {
 	ex.segments[len(ex.segments)-1].to = len(ex.iq)
 }
 
-// flush ends the latest stretch with the samples that the converter still holds.
+// flush ends the latest segment with the samples that the converter still holds.
 func (ex *excerpt) flush() {
 	if len(ex.segments) > 0 {
 		ex.iq = ex.converter.Flush(ex.iq)
@@ -223,13 +222,12 @@ func (ex *excerpt) flush() {
 func (ex *excerpt) endS() float64 { return ex.call.StartS + ex.call.DurationS + tailS }
 
 // hasTail reports whether nothing after a block can add to the clip of a call that has ended.
-// Another radio's block says so only much later, in case the take's own has stopped.
+// A much later block from another radio also counts, in case the excerpt's own radio has stopped.
 func (ex *excerpt) hasTail(s samples) bool {
 	lateS := s.timeS(s.End()) - ex.endS()
 	return lateS >= 0 && s.info.Name == ex.source.Name || lateS >= lookBackS
 }
 
-// trim drops what comes after a time.
 func (ex *excerpt) trim(endS float64) {
 	ex.iq = ex.iq[:max(0, min(len(ex.iq), int((endS-ex.firstS)*ex.converter.RateHz)))]
 	for i, seg := range ex.segments {

@@ -1,7 +1,3 @@
-// Package clip records transmissions as narrowband SigMF and AM audio.
-//
-// The radios' goroutines only copy their samples to a queue. One goroutine keeps
-// the last few seconds and cuts channels from them, and another writes the files.
 package clip
 
 import (
@@ -108,7 +104,6 @@ func (r *Recorder) Offer(info radio.Info, block iq.Block, zeroS float64) {
 	}
 }
 
-// Observe implements event.Observer.
 func (r *Recorder) Observe(e event.Event) {
 	switch e := e.(type) {
 	case *event.Update:
@@ -126,13 +121,12 @@ func (r *Recorder) follow(calls []event.Call) {
 		if chosen && e.Begins() {
 			r.enqueueCall(e, reasonChannel)
 		} else if chosen || r.cfg.Alerts {
-			// An alert or a verdict comes long after key-up, so every call is cut until it proves harmless.
+			// An alert or a verdict may come long after key-up, so every call is gathered in case it is wanted.
 			r.enqueueCall(e, "")
 		}
 	}
 }
 
-// Counts returns its metrics.
 func (r *Recorder) Counts() Counts {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -145,7 +139,7 @@ func (r *Recorder) enqueueCall(e event.Call, reason string) {
 	}
 }
 
-// send waits for room in a queue, unless it must hurry.
+// send waits for room in a queue, unless noWait is set, and reports whether v was queued.
 func send[T any](queue chan<- T, v T, noWait bool) bool {
 	if !noWait {
 		queue <- v

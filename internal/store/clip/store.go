@@ -98,7 +98,7 @@ func (s *Store) size(id string) (bytes int64) {
 	return bytes
 }
 
-// Clips returns a list of the caller's own, newest first.
+// Clips returns a copy of the list, newest first.
 func (s *Store) Clips() []Clip {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -120,7 +120,7 @@ func (s *Store) Open(id, ext string) (*os.File, error) {
 	return os.Open(s.path(id, ext))
 }
 
-// save writes a take, after evicting enough of the oldest clips.
+// save writes an excerpt, after evicting enough of the oldest clips.
 func (s *Store) save(ex *excerpt) error {
 	pcm, audioHz, err := ex.audio()
 	if err != nil {
@@ -145,7 +145,7 @@ func (s *Store) save(ex *excerpt) error {
 	if err != nil {
 		return err
 	}
-	// Each stretch has a capture in the metadata.
+	// Each segment has a capture in the metadata.
 	const captureBytes = 200
 	s.makeRoom(int64(len(ex.iq)*iq.CF32.Size() + len(audio) + len(ex.segments)*captureBytes + overheadBytes))
 	s.lastNumber++

@@ -1,7 +1,3 @@
-// Package history keeps transmissions, observed time, alerts and settings in SQLite.
-//
-// A Store gathers a board's updates in memory and writes them every few seconds,
-// in one transaction. A Reader reads, also from another process.
 package history
 
 import (
@@ -80,7 +76,7 @@ func openToRead(path string) (db *sql.DB, version int, err error) {
 
 // openToWrite creates or migrates the database.
 func openToWrite(path string) (*sql.DB, error) {
-	// Those who start together would trip over each other's migrations.
+	// Processes that start together must not migrate at the same time.
 	migrating, err := lock(path+".lock", os.O_CREATE, 0)
 	if err != nil {
 		return nil, err

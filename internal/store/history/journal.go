@@ -29,7 +29,8 @@ type journal struct {
 	visits          []channelVisits
 	// minutes are in the order of their making.
 	minutes []*openMinute
-	// parts counts the minutes made, and partsWritten those that were made by the last write.
+	// Each minute made gets the next part number, so that two rows with the same
+	// start can be told apart. partsWritten is parts at the last write.
 	parts, partsWritten int64
 	onAir               map[uint64]*call
 	// latest holds each channel's last call, which its busy time is credited to.
@@ -40,7 +41,6 @@ type journal struct {
 	mark   any
 }
 
-// channelVisits follows the looks at one channel.
 type channelVisits struct {
 	key Key
 	occupancy.Looks
@@ -59,7 +59,7 @@ type call struct {
 type openMinute struct {
 	startMS, part int64
 	fromMS, toMS  float64
-	// watches is indexed as the channels. It is folded into runs once the minute has settled.
+	// watches is indexed as the channels. It is compressed into runs once the minute has settled.
 	watches []watchSum
 	runs    []Run
 	credits []credit
@@ -138,7 +138,7 @@ func (j *journal) adopt(channels []band.Channel) {
 	}
 }
 
-// accrue takes in an update's ledger.
+// accrue adds an update's ledger to the minutes that its time falls in.
 func (j *journal) accrue(u *event.Update) {
 	var present *openMinute
 	// spread shares a length that ends now among the minutes that it lies in.
@@ -151,7 +151,7 @@ func (j *journal) accrue(u *event.Update) {
 			partMS := min(lengthMS, endMS-float64(m.startMS))
 			add(m, partMS)
 			m.version++
-			// Less is rounding, and would make a minute of nothing.
+			// A remainder under 0.5 ms is rounding error, and would create an empty minute.
 			if lengthMS, endMS = lengthMS-partMS, float64(m.startMS); lengthMS < 0.5 {
 				return
 			}
@@ -187,7 +187,7 @@ func (j *journal) accrue(u *event.Update) {
 	}
 }
 
-// hasCallOnAir reports whether a call that counts is on air on a channel.
+// hasCallOnAir reports whether a confirmed call is on air on a channel.
 func (j *journal) hasCallOnAir(key Key) bool {
 	return j.latest[key] != nil && j.latest[key].start != nil
 }

@@ -22,7 +22,6 @@ func KeyOf(frequencyHz float64) Key {
 	return band.Count + Key(math.Round(max(frequencyHz, 0)))
 }
 
-// FrequencyHz returns the channel's centre.
 func (k Key) FrequencyHz() float64 {
 	if k < band.Count {
 		return math.Round(band.LowHz + float64(k)*band.NarrowHz)
@@ -30,7 +29,7 @@ func (k Key) FrequencyHz() float64 {
 	return float64(k - band.Count)
 }
 
-// Minute is what one source saw in a minute of UTC. Minutes add up, also those with one start.
+// Minute is what one source saw in a minute of UTC. Several may have the same start, and then they add up.
 type Minute struct {
 	// StartMS is in Unix time. FromMS and ToMS count from it, and bound what was observed.
 	StartMS, FromMS, ToMS int64
@@ -38,10 +37,10 @@ type Minute struct {
 	Signals               []Signal
 }
 
-// Watch is how a channel was watched.
+// Watch is the time for which a channel was observed, and the unseen time that this stands for.
 type Watch struct {
 	ObservedMS int64
-	// UnseenMS is the time between a hopping radio's looks, and SquaresMS2 sums its squared lengths.
+	// UnseenMS is the time between a hopping radio's visits, and SquaresMS2 sums its squared lengths.
 	UnseenMS, SquaresMS2 int64
 }
 

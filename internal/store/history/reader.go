@@ -15,7 +15,7 @@ import (
 	"sensed/radio/band"
 )
 
-// visible leaves out the analyses that are not whole.
+// visible leaves out the analyses that have not finished.
 const visible = `source NOT IN (SELECT id FROM sources WHERE hidden)`
 
 // Reader reads a history, and never makes its writer wait.
@@ -44,10 +44,8 @@ func OpenReader(dir string, simulated bool) (*Reader, error) {
 // Close ends a Reader from OpenReader.
 func (r *Reader) Close() error { return r.db.Close() }
 
-// Simulated says whether the signals were simulated.
 func (r *Reader) Simulated() bool { return r.simulated }
 
-// each calls scan for every row of a query.
 func (r *Reader) each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
 	if r.db == nil {
 		return nil
@@ -99,7 +97,7 @@ func (r *Reader) Extent(ctx context.Context, since, until time.Time) (first, las
 	return time.UnixMilli(slices.Min(starts)).UTC(), time.UnixMilli(slices.Max(starts)).UTC(), err
 }
 
-// Minutes lends visit each minute that starts in a period, in order.
+// Minutes calls visit for each minute that starts in a period, in order. visit must not keep it.
 func (r *Reader) Minutes(ctx context.Context, since, until time.Time, visit func(*Minute) error) error {
 	sinceMS, untilMS := bounds(since, until)
 	fresh := slices.DeleteFunc(slices.Clone(r.unwritten.minutes), func(d draft) bool { return d.StartMS < sinceMS || d.StartMS >= untilMS })

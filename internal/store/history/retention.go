@@ -16,8 +16,8 @@ const (
 // aging lists the tables whose rows expire. In each, the lowest IDs are the oldest.
 var aging = []string{"minutes", "transmissions", "alerts", "settings"}
 
-// prune deletes what is too old, and the oldest while the file is too large.
-// Age is read from the odometer, so that no step of the clock makes anything old.
+// prune deletes what is too old, and then the oldest rows while the file is too large. Age is measured by the
+// odometer, a table that counts the daemon's running time, so that a step of the clock makes nothing old.
 func (s *Store) prune(uptime time.Duration) error {
 	for began, more := time.Now(), true; more && time.Since(began) < pruneFor; {
 		err := transact(s.db, func(t *transaction) {

@@ -19,7 +19,7 @@ import (
 	"sensed/radio/band"
 )
 
-// writeEvery leaves a slow card some of the 10 s that a crash may lose.
+// writeEvery allows 4 s for a slow SD card to write, so that a crash loses no more than 10 s.
 const writeEvery = 6 * time.Second
 
 // Config says where and what a Store records.
@@ -30,7 +30,7 @@ type Config struct {
 	Origin time.Time
 	// Fingerprint identifies a recording. Its history replaces any that it had before.
 	Fingerprint string
-	// Import marks an analysis. It works beside a daemon, and counts only once Close says that it is whole.
+	// Import marks the analysis of a recording. It can run beside a daemon, and its rows stay hidden until Close(true).
 	Import bool
 	// MaxAge and MaxBytes bound the history, unless they are zero.
 	MaxAge   time.Duration
@@ -57,10 +57,10 @@ type Store struct {
 	reader  *Reader
 	damaged error
 
-	// writing guards the next group.
+	// writing guards the fields from db to prunedAt.
 	writing sync.Mutex
 	db      *sql.DB
-	// registered says that db knows the source, and named and settings what else it was told.
+	// registered says that the source is in the database. named and settings are what was last stored of those.
 	registered bool
 	named      []band.Channel
 	settings   string
@@ -131,7 +131,7 @@ func Open(cfg Config) (*Store, error) {
 	return s, nil
 }
 
-// Observe implements event.Observer. Only an import can be made to wait for the disk.
+// Observe takes updates and alerts. Only an import can be made to wait for the disk.
 func (s *Store) Observe(e event.Event) {
 	switch e := e.(type) {
 	case *event.Update:
@@ -172,22 +172,20 @@ func (s *Store) addAlert(a event.Alert) {
 	j.alerts = append(j.alerts, a)
 }
 
-// Status says how history is doing.
+// Status holds the history's metrics.
 type Status struct {
 	SizeBytes                                           int64
 	DroppedTransmissions, DroppedMinutes, DroppedAlerts uint64
 	FailedWrites                                        uint64
 }
 
-// Status returns its metrics.
 func (s *Store) Status() Status {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.journal.status
 }
 
-// Close writes what is left. An import that is not whole never counts, and
-// leaves any earlier analysis of its recording in force.
+// Close writes what is left. If an import is not whole, its rows stay hidden and any earlier analysis of its recording stays in force.
 func (s *Store) Close(whole bool) error {
 	close(s.stop)
 	s.running.Wait()
@@ -302,7 +300,7 @@ func (s *Store) Read(read func(*Reader) error) error {
 	return err
 }
 
-// readStored is Read for what earlier runs left. It does not wait for the writer to migrate an older schema.
+// readStored is like Read, but first opens and migrates the database if the writer has not yet done so.
 func (s *Store) readStored(read func(*Reader) error) error {
 	s.writing.Lock()
 	err := s.connect()

@@ -27,7 +27,7 @@ type batch struct {
 type transaction struct {
 	tx  *sql.Tx
 	err error
-	// writtenMS is the odometer's reading.
+	// writtenMS is the odometer's reading: the daemon's total running time.
 	writtenMS int64
 }
 
@@ -96,7 +96,7 @@ func (s *Store) write(last bool) error {
 		t.storeChannels(s.named, b.channels, !s.cfg.Import)
 		t.add(&b)
 		if b.mark != nil {
-			// A hub takes its calls on air up again, so they are not kept as cut.
+			// A hub resumes its calls on air after a restart, so they are not stored as cut short.
 			t.exec(`DELETE FROM on_air WHERE true`)
 			t.setMark(b.mark)
 		} else if !s.cfg.Import {
@@ -108,7 +108,7 @@ func (s *Store) write(last bool) error {
 		}
 	})
 	if err != nil {
-		// The log may be what filled the disk, and old rows may be due to go. Neither is sure to work now.
+		// Try to free space by checkpointing the write-ahead log and pruning. Either may fail too.
 		_, _ = s.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`)
 		_ = s.prune(uptime)
 		return err
@@ -135,7 +135,7 @@ func (s *Store) register(t *transaction) {
 	if s.cfg.Import {
 		t.erase(`fingerprint = ? AND hidden`, s.cfg.Fingerprint)
 	} else {
-		// A daemon that was killed left these.
+		// A daemon that was killed may have left calls on air and active alerts.
 		t.exec(`INSERT OR IGNORE INTO transmissions (` + transmissionColumns + `, written_ms) SELECT ` + transmissionColumns + `, written_ms FROM on_air`)
 		t.exec(`UPDATE alerts SET json = json_set(json, '$.active', json('false')) WHERE json ->> 'active'`)
 		t.erase(`fingerprint = ?`, s.cfg.Fingerprint)
@@ -154,8 +154,8 @@ func (t *transaction) erase(condition string, args ...any) {
 	t.exec(`DELETE FROM sources WHERE `+condition, args...)
 }
 
-// storeChannels stores the channels' names and labels, unless they are the ones stored
-// before. Only the daemon takes away what a list once gave.
+// storeChannels stores the channels' names and labels, if they have changed. Only
+// with overrule does an unlisted channel lose a stored name or label.
 func (t *transaction) storeChannels(before, channels []band.Channel, overrule bool) {
 	if t.err != nil || slices.Equal(before, channels) {
 		return
@@ -195,7 +195,7 @@ const transmissionColumns = `place, source, number, channel, label, frequency_hz
 // noPowerDBFS stands for a power that is not known, as its column cannot be null. No reader takes it for a level.
 const noPowerDBFS = -300.0
 
-// tieBits leaves a place within the integers that JavaScript holds, until 2109.
+// tieBits orders calls that start in the same millisecond. With 11, a sort key stays within JavaScript's exact integers until 2109.
 const tieBits = 11
 
 // sortKey orders transmissions by start, and serves as the cursor of pages.

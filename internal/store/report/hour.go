@@ -9,7 +9,7 @@ import (
 // lastHour is a window of 60 minutes that slides over the history.
 type lastHour struct {
 	minutes []windowMinute
-	// spanMS is the time that the window's looks stand for, over all channels.
+	// spanMS is the time in the window, observed or between visits, summed over channels.
 	spanMS int64
 	band   peak
 	// peaking are the channels whose best hour so far begins with the window.

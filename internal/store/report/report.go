@@ -1,4 +1,3 @@
-// Package report works out occupancy from a history, after ITU-R SM.1880.
 package report
 
 import (
@@ -42,7 +41,7 @@ type summary struct {
 	each func(Interval) error
 
 	names map[history.Key]band.Channel
-	// airband is a quick way to most of byKey.
+	// airband caches byKey for the airband's channels.
 	airband  [band.Count]*channel
 	byKey    map[history.Key]*channel
 	channels []*channel
@@ -64,8 +63,8 @@ func wholeMinutes(q OccupancyQuery) OccupancyQuery {
 	return q
 }
 
-// Summarize reports on a period. If q has an interval, each is given those in
-// which something was observed, in order. They begin at its multiples in Unix time.
+// Summarize reports on a period. If q has an Interval, it also calls each, in order, for every interval in
+// which something was observed. Intervals begin at multiples of their length in Unix time.
 func Summarize(ctx context.Context, r *history.Reader, q OccupancyQuery, each func(Interval) error) (*Report, error) {
 	q = wholeMinutes(q)
 	s := &summary{

@@ -103,7 +103,7 @@ func TestFiguresMatchAWorkedExample(t *testing.T) {
 }
 
 // The radio comes five times as often while the channel is busy, which is a quarter of the time.
-func TestLooksAreWeightedByTheTimeTheyStandFor(t *testing.T) {
+func TestVisitsAreWeightedByTheTimeTheyStandFor(t *testing.T) {
 	r := fill(t, func(store *history.Store) {
 		for nowS := 0.5; nowS < 4000; {
 			look, awayS := event.Tally{ObservedS: 0.5}, 5.0

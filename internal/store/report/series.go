@@ -86,14 +86,13 @@ func busiest(channels []ChannelUsage, n int) []ChannelUsage {
 	return active[:min(n, len(active))]
 }
 
-// Service is a Store as the API needs it.
+// Service adds occupancy reports to a Store, for the API.
 type Service struct {
 	*history.Store
-	// turn lets one report be made at a time, which bounds what they take from sensing.
+	// turn lets one report be made at a time, which bounds the CPU that reports take from detection.
 	turn chan struct{}
 }
 
-// NewService returns the Service of a Store.
 func NewService(store *history.Store) *Service { return &Service{store, make(chan struct{}, 1)} }
 
 // Occupancy reports on a period.

@@ -23,7 +23,7 @@ func (t *tally) add(other *tally) {
 	t.busyMS, t.unseenBusyMS, t.calls = t.busyMS+other.busyMS, t.unseenBusyMS+other.unseenBusyMS, t.calls+other.calls
 }
 
-// spanMS is the time that the looks stand for.
+// spanMS is the time observed, plus the time between visits.
 func (t *tally) spanMS() float64 { return float64(t.ObservedMS + t.UnseenMS) }
 
 func (t *tally) estimate() occupancy.Estimate {
@@ -35,7 +35,7 @@ func (t *tally) estimate() occupancy.Estimate {
 
 func (t *tally) usage(periodMS int64) Usage {
 	e := t.estimate()
-	// A call is credited a moment late, which may be across an edge.
+	// A call is credited a moment late, which may be across the edge of the period.
 	return Usage{
 		BusyS: float64(min(t.busyMS, t.ObservedMS)) / 1e3, ObservedS: float64(t.ObservedMS) / 1e3, Transmissions: t.calls,
 		Occupancy: roundFraction(e.Occupancy), OccupancyLow: roundFraction(e.Low), OccupancyHigh: roundFraction(e.High),

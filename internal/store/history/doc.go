@@ -1,0 +1,6 @@
+// Package history keeps transmissions, observed time, alerts and settings in SQLite.
+//
+// A Store gathers a board's updates in memory and writes them every few seconds in one transaction,
+// so that a slow disk never holds up a radio. A Reader reads them, also from another process.
+// Each row belongs to a source, which is one run of the daemon or one analysis of a recording.
+package history

@@ -503,6 +503,21 @@ func TestABroadcastThatStartsSilentIsOneCall(t *testing.T) {
 	})
 }
 
+func TestABeaconLendsItsSweepToNoNeighbour(t *testing.T) {
+	eachSite(t, 5, func(s *siteTrial) {
+		s.CenterHz = band.GuardHz + 62.5e3
+		c := s.call(band.GuardHz, 0.5, 4, s.between(62, 72))
+		c.Kind, c.Beacon = sim.ELT, sim.Beacon{Duty: 0.4}
+		for i, offsetHz := range []float64{-5300, 5200} {
+			s.call(band.GuardHz+offsetHz, 1.5+0.3*float64(i), 2.5, s.between(40, 50)).Kind = sim.Carrier
+		}
+		beacons := slices.DeleteFunc(s.run().calls, func(c event.Transmission) bool { return c.Kind != event.KindELT })
+		if len(beacons) != 1 || beacons[0].FrequencyHz != band.GuardHz {
+			s.Errorf("the beacons are %+v", beacons)
+		}
+	})
+}
+
 func TestKindsAreRightWhenHardToTell(t *testing.T) {
 	const audioRateHz = 16e3
 	tone := func(hz func(timeS float64) float64) (audio []float32) {

@@ -22,9 +22,19 @@ func applyRules(v Verdict, c *Case) Verdict {
 		// ACARS has tones at 1,200 and 2,400 Hz and a constant level. Speech either has more than bassShare of its
 		// power below bassHz, or has syllables, which give its loudness a coefficient of variation above evenVariation.
 		bassHz, bassShare, evenVariation, longestBurstS = 1100, 0.25, 0.45, 1.5
+		// A signal that is this much stronger fills a carrier's sidebands with its own modulation.
+		maskingRatio = 10
 	)
 	variation, _ := c.Modulation.LoudnessVariation()
 	switch heard := c.Modulation.HasAM(); {
+	case v.Kind == event.KindELT && c.BesideBeacon:
+		// A beacon's sidebands reach past its channel, and sweep as it does.
+		v = Verdict{Kind: event.KindUnknown, Reason: event.Sideband}
+	case v.Kind == event.KindACARS && c.Crowded() && c.Neighbours.Near > maskingRatio:
+		// The tones are those of the stronger signal, such as a pager, of which this line is a part.
+		if v.Call, v.Proved = min(v.Call, 0.5), false; c.Gone {
+			v.Call, v.Reason = 0, event.ForeignModulation
+		}
 	case c.brief() && c.Found.Sigmas < noiseSigmas && !heard:
 		// The false-alarm rate is calibrated on signals that outlast a blip, so a shorter one must wait or be rejected.
 		if v.Call = min(v.Call, 0.5); c.Gone {

@@ -136,7 +136,7 @@ func (t *Trained) Judge(c *Case) Verdict {
 	}
 	if c.Modulation.Envelope.Beacon() {
 		// On the emergency channel, a repeating sweep is a beacon whatever else it shows.
-		return Verdict{Call: 1, Proved: true, Kind: event.KindELT}
+		return applyRules(Verdict{Call: 1, Proved: true, Kind: event.KindELT}, c)
 	}
 	c.Inputs(&t.inputs)
 	t.Network.Probabilities(t.chances[:], t.inputs[:])

@@ -132,6 +132,14 @@ func (k *Tracker) InUse(t *Track) bool {
 	return channel.Listed || band.NearGuard(channel.FrequencyHz) || k.tuning.HasSpeech(channel)
 }
 
+// BesideBeacon reports whether a track lies near 121.5 MHz, where a stronger one has the verdict of a beacon.
+func (k *Tracker) BesideBeacon(t *Track) bool {
+	onGuard := func(t *Track) bool { return band.NearGuard(k.tuning.AirHz(t.Hz)) }
+	return onGuard(t) && slices.ContainsFunc(k.Tracks, func(other *Track) bool {
+		return other != t && other.State == Call && other.verdict.Kind == event.KindELT && onGuard(other) && other.CN0Hz() > t.CN0Hz()
+	})
+}
+
 // Due lists the tracks that need a verdict now. With all, that is every one that is being listened to.
 func (k *Tracker) Due(all bool) []*Track {
 	k.due = k.due[:0]

@@ -14,8 +14,8 @@ import (
 // hopDetector decides what a hopping radio finds on each visit.
 type hopDetector interface {
 	visit(ctx context.Context, hop scan.Hop, v scan.Visit, fromS, toS float64) error
-	// heard gives, once, what the latest visit found on one of its channels.
-	heard(*hopChannel) (observedS, busyS float64)
+	// heard gives, once, the latest visit's tally for one of its channels, and tells the channel of the calls that were reported.
+	heard(*hopChannel) event.Tally
 }
 
 // leastOverlapS is what a sensor needs of a call at 45 dB-Hz.
@@ -33,13 +33,15 @@ func (e *idealDetector) visit(ctx context.Context, _ scan.Hop, _ scan.Visit, fro
 	return ctx.Err()
 }
 
-func (e *idealDetector) heard(c *hopChannel) (observedS, busyS float64) {
-	c.during(e.fromS, e.toS, func(_ int, overlapS float64) {
+func (e *idealDetector) heard(c *hopChannel) event.Tally {
+	tally := event.Tally{ObservedS: e.toS - e.fromS}
+	c.during(e.fromS, e.toS, func(call int, overlapS float64) {
 		if overlapS >= leastOverlapS {
-			busyS += overlapS
+			tally.BusyS, c.reported[call] = tally.BusyS+overlapS, true
 		}
 	})
-	return e.toS - e.fromS, busyS
+	c.began, c.calling = tally.BusyS > 0 && !c.calling, tally.BusyS > 0
+	return tally
 }
 
 // sensorDetector retunes the simulator, and has a sensor with the default detector on each tuning.
@@ -51,6 +53,8 @@ type sensorDetector struct {
 	ledger  []event.Tally
 	buf     []byte
 	next    int64
+	// calls holds, by frequency, the events that heard has not passed on yet.
+	calls map[float64][]event.Call
 }
 
 func newSensorDetector(h hopCase, seed uint64, signals []sim.Signal) (hopDetector, error) {
@@ -66,7 +70,7 @@ func newSensorDetector(h hopCase, seed uint64, signals []sim.Signal) (hopDetecto
 		return nil, err
 	}
 	return &sensorDetector{
-		source: source, plan: plan, sensors: map[float64]*detect.Sensor{},
+		source: source, plan: plan, calls: map[float64][]event.Call{}, sensors: map[float64]*detect.Sensor{},
 		ledger: make([]event.Tally, len(plan.Channels)), buf: make([]byte, blockBytes),
 	}, nil
 }
@@ -106,14 +110,32 @@ func (e *sensorDetector) move(hop scan.Hop) (err error) {
 		info := e.source.Info()
 		e.sensors[centerHz], err = detect.New(detect.Config{
 			CenterHz: centerHz, RateHz: info.RateHz, Format: info.Format, Plan: e.plan, OwnLowHz: hop.LowHz, OwnHighHz: hop.HighHz, Hopping: true,
-		}, event.Discard)
+		}, e)
 	}
 	e.current = e.sensors[centerHz]
 	return err
 }
 
-func (e *sensorDetector) heard(c *hopChannel) (observedS, busyS float64) {
-	tally := &e.ledger[e.plan.Nearest(c.frequencyHz)]
-	observedS, busyS, *tally = tally.ObservedS, tally.BusyS, event.Tally{}
-	return observedS, busyS
+func (e *sensorDetector) Observe(what event.Event) {
+	if call, ok := what.(event.Call); ok {
+		e.calls[call.FrequencyHz] = append(e.calls[call.FrequencyHz], call)
+	}
+}
+
+// heard counts a call only once it can no longer be withdrawn, which may be some visits after it was on air.
+func (e *sensorDetector) heard(c *hopChannel) (tally event.Tally) {
+	at := e.plan.Nearest(c.frequencyHz)
+	frequencyHz := e.plan.Channels[at].FrequencyHz
+	c.began = false
+	for _, call := range e.calls[frequencyHz] {
+		c.began, c.calling = c.began || !c.calling && (call.Begins() || call.Completes()), call.Begins()
+		for i := 0; call.Completes() && i < len(c.calls); i++ {
+			if s := &c.calls[i]; s.StartS < call.StartS+call.DurationS && call.StartS < s.StartS+s.DurationS {
+				c.reported[i] = true
+			}
+		}
+	}
+	delete(e.calls, frequencyHz)
+	tally, e.ledger[at] = e.ledger[at], event.Tally{}
+	return tally
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"sensed/detect/event"
 	"sensed/internal/cli/rows"
 	"sensed/internal/lab/eval"
 	"sensed/internal/occupancy"
@@ -91,12 +90,14 @@ func compareSchedulers(ctx context.Context, c Config) (Result, error) {
 type hopChannel struct {
 	frequencyHz float64
 	calls       []sim.Signal
-	caught      []bool
+	// A call is caught if it was on air during a visit, and a report overlaps it.
+	visited, reported []bool
 	// next is the first call that is not over.
-	next    int
-	wasBusy bool
-	visits  occupancy.Looks
-	time    occupancy.Sum
+	next int
+	// calling says that a call which counts is open, and began that the latest visit opened one.
+	calling, began bool
+	visits         occupancy.Looks
+	time           occupancy.Sum
 }
 
 // draw puts exchanges of two to four calls on channels of the 25 kHz raster.
@@ -121,7 +122,7 @@ func (h hopCase) draw(seed uint64) (channels []*hopChannel, signals []sim.Signal
 				atS += lengthS + 0.4 + r.Float64()
 			}
 		}
-		c.caught = make([]bool, len(c.calls))
+		c.visited, c.reported = make([]bool, len(c.calls)), make([]bool, len(c.calls))
 		channels, signals = append(channels, c), append(signals, c.calls...)
 	}
 	return channels, signals
@@ -164,15 +165,12 @@ func (h hopCase) hop(ctx context.Context, name string, seed uint64, score *hopSc
 			if !hops[v.Hop].Contains(c.frequencyHz) {
 				continue
 			}
-			observedS, busyS := detector.heard(c)
-			c.time.Add(c.visits.Add(toS, math.Inf(1), &event.Tally{ObservedS: observedS, BusyS: busyS}, false))
-			if busyS > 0 {
-				c.during(fromS, toS, func(call int, _ float64) { c.caught[call] = true })
-				if !c.wasBusy {
-					scheduler.Heard(c.frequencyHz)
-				}
+			tally := detector.heard(c)
+			c.time.Add(c.visits.Add(toS, math.Inf(1), &tally, c.calling))
+			c.during(fromS, toS, func(call int, _ float64) { c.visited[call] = true })
+			if c.began {
+				scheduler.Heard(c.frequencyHz)
 			}
-			c.wasBusy = busyS > 0
 		}
 		nowS = toS
 	}
@@ -186,13 +184,14 @@ func (s *hopScore) add(c *hopChannel, durationS float64) {
 	truth := 0.0
 	for i, call := range c.calls {
 		truth += call.DurationS / durationS
+		missed := !c.visited[i] || !c.reported[i]
 		switch {
 		case call.DurationS < shortCallS:
-			s.missed[0].Add(!c.caught[i])
+			s.missed[0].Add(missed)
 		case call.DurationS < longCallS:
-			s.missed[1].Add(!c.caught[i])
+			s.missed[1].Add(missed)
 		default:
-			s.missed[2].Add(!c.caught[i])
+			s.missed[2].Add(missed)
 		}
 	}
 	e := c.time.Estimate()

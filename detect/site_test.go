@@ -503,19 +503,16 @@ func TestABroadcastThatStartsSilentIsOneCall(t *testing.T) {
 	})
 }
 
+// At this site a power supply's line comes up 5 kHz from a beacon.
 func TestABeaconLendsItsSweepToNoNeighbour(t *testing.T) {
-	eachSite(t, 5, func(s *siteTrial) {
-		s.CenterHz = band.GuardHz + 62.5e3
-		c := s.call(band.GuardHz, 0.5, 4, s.between(62, 72))
-		c.Kind, c.Beacon = sim.ELT, sim.Beacon{Duty: 0.4}
-		for i, offsetHz := range []float64{-5300, 5200} {
-			s.call(band.GuardHz+offsetHz, 1.5+0.3*float64(i), 2.5, s.between(40, 50)).Kind = sim.Carrier
-		}
-		beacons := slices.DeleteFunc(s.run().calls, func(c event.Transmission) bool { return c.Kind != event.KindELT })
-		if len(beacons) != 1 || beacons[0].FrequencyHz != band.GuardHz {
-			s.Errorf("the beacons are %+v", beacons)
-		}
-	})
+	t.Parallel()
+	s := &siteTrial{T: t, Scene: sim.Site(718541, sim.SiteOptions{RateHz: 2.4e6, DurationS: 60, LeastCN0DBHz: 36, CallsPerS: 0.5, Clutter: 1})}
+	s.DurationS = 7
+	s.Signals = slices.DeleteFunc(s.Signals, func(c sim.Signal) bool { return c.StartS >= s.DurationS })
+	beacons := slices.DeleteFunc(s.run().calls, func(c event.Transmission) bool { return c.Kind != event.KindELT })
+	if len(beacons) != 1 || beacons[0].FrequencyHz != band.GuardHz {
+		t.Errorf("the beacons are %+v", beacons)
+	}
 }
 
 func TestKindsAreRightWhenHardToTell(t *testing.T) {

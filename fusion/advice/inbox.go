@@ -68,7 +68,14 @@ func (in *inbox) Observe(e event.Event) {
 func (in *inbox) add(u *event.Update) {
 	s := in.pending
 	if s.plan != u.Plan {
-		s.plan, s.observations = u.Plan, make([]Observation, len(u.Plan.Channels))
+		// What has been gathered so far follows its channel into the new plan.
+		moved := make([]Observation, len(u.Plan.Channels))
+		for i, o := range s.observations {
+			if at, planned := channelIndex(u.Plan, s.plan.Channels[i].FrequencyHz); planned {
+				moved[at] = o
+			}
+		}
+		s.plan, s.observations = u.Plan, moved
 	}
 	s.nowS = u.ElapsedS
 	allUnknown := true

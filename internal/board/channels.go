@@ -24,7 +24,7 @@ type Channel struct {
 
 type channel struct {
 	Channel
-	visits occupancy.Looks
+	visits occupancy.Visits
 	time   occupancy.Sum
 	// callsOnAir leaves out provisional calls.
 	callsOnAir int

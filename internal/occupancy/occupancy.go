@@ -35,8 +35,8 @@ func (s Sum) Estimate() Estimate {
 	return Estimate{share, min(share, (busyS+low*s.UnseenS)/spanS), max(share, (busyS+high*s.UnseenS)/spanS)}
 }
 
-// Looks weights a hopping radio's visits to one channel. The zero value is ready to use.
-type Looks struct {
+// Visits weights a hopping radio's visits to one channel. The zero value is ready to use.
+type Visits struct {
 	// visitS and busyS have yet to be weighted. The previous visit ended at lastS, and lastShare of it was busy.
 	visitS, busyS, lastS, lastShare float64
 	// While a call is provisional, its channel's tallies are held back. heldS is how long
@@ -47,7 +47,7 @@ type Looks struct {
 
 // Add takes the tally that came at nowS, and returns the time that it stands for. That includes at most absenceS of
 // unseen time, so that an outage is not filled in. calling says that a confirmed call is on the channel.
-func (l *Looks) Add(nowS, absenceS float64, t *event.Tally, calling bool) Sum {
+func (l *Visits) Add(nowS, absenceS float64, t *event.Tally, calling bool) Sum {
 	if l.holding {
 		l.heldS += nowS - l.nowS
 	}
@@ -70,6 +70,6 @@ func (l *Looks) Add(nowS, absenceS float64, t *event.Tally, calling bool) Sum {
 	}
 	s.UnseenS, s.UnseenBusyS = betweenS+withinS, betweenS*(l.lastShare+share)/2+withinS*share
 	s.SquaresS2 = s.UnseenS * s.UnseenS
-	*l = Looks{lastS: nowS, lastShare: share, nowS: nowS, holding: l.holding}
+	*l = Visits{lastS: nowS, lastShare: share, nowS: nowS, holding: l.holding}
 	return s
 }

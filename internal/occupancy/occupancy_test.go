@@ -21,27 +21,27 @@ func look(busy bool) *event.Tally {
 
 // A scheduler comes six times as often while the channel is busy, which it is for a quarter of the time.
 func Example() {
-	var looks occupancy.Looks
+	var visits occupancy.Visits
 	var sum occupancy.Sum
 	for nowS := 1.0; nowS < 1200; {
 		busy := nowS < 300
-		sum.Add(looks.Add(nowS, absenceS, look(busy), false))
+		sum.Add(visits.Add(nowS, absenceS, look(busy), false))
 		if nowS++; !busy {
 			nowS += 5
 		}
 	}
-	fmt.Printf("%.2f of the looks, and %.2f of the time\n", sum.BusyS/sum.ObservedS, sum.Estimate().Occupancy)
-	// Output: 0.67 of the looks, and 0.25 of the time
+	fmt.Printf("%.2f of the visits, and %.2f of the time\n", sum.BusyS/sum.ObservedS, sum.Estimate().Occupancy)
+	// Output: 0.67 of the visits, and 0.25 of the time
 }
 
 func TestTheIntervalHoldsTheTruth(t *testing.T) {
 	const trials, truth = 400, 0.15
 	random, inside, width := rand.New(rand.NewPCG(1, 1)), 0, 0.0
 	for range trials {
-		var looks occupancy.Looks
+		var visits occupancy.Visits
 		var sum occupancy.Sum
 		for visit := range 200 {
-			sum.Add(looks.Add(1+3*float64(visit), absenceS, look(random.Float64() < truth), false))
+			sum.Add(visits.Add(1+3*float64(visit), absenceS, look(random.Float64() < truth), false))
 		}
 		e := sum.Estimate()
 		if width += (e.High - e.Low) / trials; e.Low <= truth && truth <= e.High {
@@ -54,7 +54,7 @@ func TestTheIntervalHoldsTheTruth(t *testing.T) {
 }
 
 func TestHeldVisitsStandForTheTimeBetweenThem(t *testing.T) {
-	var looks occupancy.Looks
+	var visits occupancy.Visits
 	var sum occupancy.Sum
 	for visit := 1.0; visit <= 20; visit++ {
 		tally := look(false)
@@ -63,7 +63,7 @@ func TestHeldVisitsStandForTheTimeBetweenThem(t *testing.T) {
 		} else if visit == 10 {
 			tally = &event.Tally{ObservedS: 6 * dwellS, BusyS: 5 * dwellS}
 		}
-		sum.Add(looks.Add(3*visit, absenceS, tally, false))
+		sum.Add(visits.Add(3*visit, absenceS, tally, false))
 	}
 	// The first look has no time before it to stand for.
 	if got := sum.Estimate().Occupancy; math.Abs(got-5.0/19) > 0.01 {
@@ -72,9 +72,9 @@ func TestHeldVisitsStandForTheTimeBetweenThem(t *testing.T) {
 }
 
 func TestAnOutageIsNotFilledIn(t *testing.T) {
-	var looks occupancy.Looks
-	looks.Add(1, absenceS, look(true), false)
-	if got := looks.Add(1000, absenceS, look(true), false); got.UnseenS != absenceS {
+	var visits occupancy.Visits
+	visits.Add(1, absenceS, look(true), false)
+	if got := visits.Add(1000, absenceS, look(true), false); got.UnseenS != absenceS {
 		t.Errorf("a look stands for %.0f s", got.UnseenS)
 	}
 }

@@ -43,7 +43,7 @@ type journal struct {
 
 type channelVisits struct {
 	key Key
-	occupancy.Looks
+	occupancy.Visits
 }
 
 // call is what minutes know of a transmission.

@@ -96,7 +96,7 @@ type hopChannel struct {
 	next int
 	// calling says that a call which counts is open, and began that the latest visit opened one.
 	calling, began bool
-	visits         occupancy.Looks
+	visits         occupancy.Visits
 	time           occupancy.Sum
 }
 

@@ -1,12 +1,13 @@
 # See docs/first-station.md for how to run the image.
-FROM docker.io/library/golang:1.26-bookworm AS build
+FROM docker.io/library/golang:1.26-trixie AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 RUN make package
 
-FROM docker.io/library/debian:bookworm-slim
+# Debian 13's librtlsdr is the first that knows the RTL-SDR Blog V4.
+FROM docker.io/library/debian:trixie-slim
 COPY --from=build /src/dist /dist
 # The slim image would drop the manual and the licence notices.
 RUN echo 'path-include /usr/share/doc/sensed/*' >/etc/dpkg/dpkg.cfg.d/sensed \

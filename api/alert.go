@@ -7,7 +7,7 @@ import (
 )
 
 type alertQuery struct {
-	Kind   string `query:"kind" enum:"stuck_microphone,emergency_activity,emergency_beacon,carrier_on_guard,broadcast_lost,blocked_call,unlisted_transmitter,noise_rise,overload,radio_down,storage_full"`
+	Kind   string `query:"kind" enum:"stuck_microphone,emergency_activity,emergency_beacon,carrier_on_guard,broadcast_lost,blocked_call,unlisted_transmitter,noise_rise,overload,sample_loss,radio_down,storage_full"`
 	Active bool   `query:"active" doc:"Leave out those that have cleared"`
 	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000" doc:"Of those that have cleared"`
 }

@@ -50,7 +50,8 @@ var (
 	radioSettle         = describe("radio_settle_seconds", "Time discarded after each retune.", "radio")
 	radioRevisit        = describe("radio_revisit_seconds", "Longest time between visits to a hop.", "radio")
 	radioGain           = describe("radio_gain_db", "Gain in force.", "radio")
-	radioNoise          = describe("radio_noise_dbfs", "Noise over the whole span.", "radio")
+	radioNoise          = describe("radio_noise_dbfs", "Noise over the whole span, at the reference gain.", "radio")
+	radioNoiseDBm       = describe("radio_noise_dbm", "Noise over the whole span at the antenna, on a calibrated radio.", "radio")
 	radioClipped        = describe("radio_clipped_ratio", "Share of values at the converter's limits.", "radio")
 	radioOverloaded     = describe("radio_overloaded", "1 while clipping makes the quiet channels unknown.", "radio")
 	radioNonlinear      = describe("radio_nonlinear", "1 while strong signals make intermodulation products.", "radio")
@@ -192,6 +193,9 @@ func collectRadios(radios event.Radios, counter, gauge addMetric) {
 		}
 		if r.GainDB != nil {
 			gauge(radioGain, *r.GainDB, r.Name)
+		}
+		if r.NoiseDBm.Known {
+			gauge(radioNoiseDBm, r.NoiseDBm.Value, r.Name)
 		}
 		if r.NoiseDBFS != 0 {
 			gauge(radioNoise, r.NoiseDBFS, r.Name)

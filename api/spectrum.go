@@ -21,15 +21,18 @@ const spectrumTimeout = 5 * time.Second
 
 // Spectrum is the density over one range of frequencies, from one tuning.
 type Spectrum struct {
-	Radio     string     `json:"radio"`
-	Method    string     `json:"method"`
-	Channel   string     `json:"channel,omitempty" doc:"Absent for the span"`
-	StartS    float64    `json:"start_s" doc:"Seconds from the first sample"`
-	DurationS float64    `json:"duration_s" doc:"The length that was averaged"`
-	LowHz     float64    `json:"low_hz" doc:"The lower edge of the first point"`
-	HighHz    float64    `json:"high_hz" doc:"The upper edge of the last point"`
-	StepHz    float64    `json:"step_hz" doc:"Point k is centred on low_hz + (k + 0.5) * step_hz"`
-	PSDDBFSHz []*float64 `json:"psd_dbfs_hz" nullable:"false" doc:"Null where there is no power at all"`
+	Radio         string     `json:"radio"`
+	Method        string     `json:"method"`
+	Channel       string     `json:"channel,omitempty" doc:"Absent for the span"`
+	StartS        float64    `json:"start_s" doc:"Seconds from the first sample"`
+	DurationS     float64    `json:"duration_s" doc:"The length that was averaged"`
+	LowHz         float64    `json:"low_hz" doc:"The lower edge of the first point"`
+	HighHz        float64    `json:"high_hz" doc:"The upper edge of the last point"`
+	StepHz        float64    `json:"step_hz" doc:"Point k is centred on low_hz + (k + 0.5) * step_hz"`
+	PSDDBFSHz     []*float64 `json:"psd_dbfs_hz" nullable:"false" doc:"Null where there is no power at all"`
+	GainDB        *float64   `json:"gain_db" doc:"The radio's gain; null where it has none"`
+	DBmOffsetDB   *float64   `json:"dbm_offset_db" doc:"Add it to psd_dbfs_hz for dBm/Hz; null without a calibration"`
+	DBuVMOffsetDB *float64   `json:"dbuv_m_offset_db" doc:"Add it for dBµV/m in 1 Hz; null without a calibration and an antenna factor"`
 }
 
 type spectrumQuery struct {
@@ -49,6 +52,7 @@ func newSpectrum(v *spectrum.View, r spectrum.Result) Spectrum {
 	return Spectrum{
 		r.Radio, v.Method, v.Channel.Name, milli(r.StartS), milli(r.DurationS),
 		milli(r.Hz(0) - r.StepHz/2), milli(r.Hz(len(r.Density)) - r.StepHz/2), r.StepHz, each(r.DB(), level),
+		r.GainDB.Pointer(), r.DBmOffsetDB.Pointer(), r.DBuVMOffsetDB.Pointer(),
 	}
 }
 

@@ -16,10 +16,13 @@ type Transmission struct {
 	Start       time.Time `json:"start,omitzero" required:"false" doc:"UTC, where known"`
 	DurationS   float64   `json:"duration_s"`
 	CN0DBHz     float64   `json:"cn0_dbhz" doc:"Signal power over noise power per hertz"`
-	PowerDBFS   *float64  `json:"power_dbfs" doc:"Null for a call that a hub found from hints alone"`
+	PowerDBFS   *float64  `json:"power_dbfs" doc:"At the radio's reference gain. Null for a call that a hub found from hints alone"`
 	OffsetHz    float64   `json:"offset_hz" doc:"Distance above the channel's centre"`
 	BandwidthHz *float64  `json:"bandwidth_hz" doc:"The width that holds 99% of its power; null where unknown"`
 	Depth       *float64  `json:"depth" doc:"Peak depth of AM, from 0 to 1; null where unknown"`
+	GainDB      *float64  `json:"gain_db" doc:"The radio's gain at its end; null where unknown"`
+	PowerDBm    *float64  `json:"power_dbm" doc:"At the antenna; null without a calibration"`
+	FieldDBuVM  *float64  `json:"field_dbuv_m" doc:"Null without a calibration and an antenna factor"`
 	Kind        string    `json:"kind" doc:"voice, acars, vdl2, elt, carrier or unknown"`
 	Blocked     bool      `json:"blocked" doc:"Two transmitters were keyed at once"`
 	Confidence  float64   `json:"confidence" doc:"From 0 to 1"`
@@ -40,6 +43,7 @@ func NewTransmission(t event.Transmission) Transmission {
 		CN0DBHz: t.CN0DBHz, PowerDBFS: level(t.PowerDBFS), OffsetHz: t.OffsetHz, Kind: string(t.Kind), Blocked: t.Blocked,
 		Confidence: t.Confidence, Evidence: Evidence(t.Evidence), Verified: t.Verified, Significant: t.Significant, Partial: t.Partial, Cut: t.Cut,
 		Simulated: t.Simulated, HeardBy: t.HeardBy, Provisional: t.Provisional, Withdrawn: t.Withdrawn,
+		GainDB: t.GainDB.Pointer(), PowerDBm: t.PowerDBm.Pointer(), FieldDBuVM: t.FieldDBuVM.Pointer(),
 	}
 	if t.BandwidthHz > 0 {
 		out.BandwidthHz = &t.BandwidthHz

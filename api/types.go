@@ -36,28 +36,32 @@ type Span struct {
 
 // Radio is a source's tuning and health.
 type Radio struct {
-	Name           string           `json:"name"`
-	State          event.RadioState `json:"state" enum:"starting,up,down,ended"`
-	Reason         string           `json:"reason,omitempty" doc:"Why the radio is down"`
-	CenterHz       float64          `json:"center_hz"`
-	Hopping        Hopping          `json:"hopping,omitzero" required:"false" doc:"Absent while it is parked"`
-	RateHz         float64          `json:"rate_hz"`
-	RevisitS       float64          `json:"revisit_s,omitempty" doc:"The longest that a hopping radio leaves a channel; absent when parked"`
-	Format         string           `json:"format"`
-	GainDB         *float64         `json:"gain_db,omitempty" doc:"Absent where the source has no gain"`
-	AutoGain       bool             `json:"auto_gain" doc:"sensed chooses the gain"`
-	NoiseDBFS      *float64         `json:"noise_dbfs,omitempty" doc:"Noise over the whole span, while up"`
-	Clipped        float64          `json:"clipped" doc:"Share of values at the converter's limits"`
-	Overloaded     bool             `json:"overloaded" doc:"Clipping makes the quiet channels unknown"`
-	Nonlinear      bool             `json:"nonlinear" doc:"Strong signals have lately made intermodulation products"`
-	ImageDB        float64          `json:"image_db,omitempty" doc:"How far below a signal its IQ image lay before it was cancelled; absent if none was found"`
-	Calibration    Calibration      `json:"calibration"`
-	SurveyedLines  int              `json:"surveyed_lines" doc:"Lines that the antenna-off survey marked at this tuning"`
-	Samples        uint64           `json:"samples"`
-	DroppedSamples uint64           `json:"dropped_samples"`
-	Gaps           uint64           `json:"gaps" doc:"Breaks in the samples, whether or not their length is known"`
-	Reopens        uint64           `json:"reopens"`
-	LastSample     time.Time        `json:"last_sample,omitzero" required:"false"`
+	Name            string           `json:"name"`
+	State           event.RadioState `json:"state" enum:"starting,up,down,ended"`
+	Reason          string           `json:"reason,omitempty" doc:"Why the radio is down"`
+	CenterHz        float64          `json:"center_hz"`
+	Hopping         Hopping          `json:"hopping,omitzero" required:"false" doc:"Absent while it is parked"`
+	RateHz          float64          `json:"rate_hz"`
+	PassbandHz      float64          `json:"passband_hz,omitempty" doc:"The width of its filter; absent where that is the whole span"`
+	RevisitS        float64          `json:"revisit_s,omitempty" doc:"The longest that a hopping radio leaves a channel; absent when parked"`
+	Format          string           `json:"format"`
+	GainDB          *float64         `json:"gain_db,omitempty" doc:"Absent where the source has no gain"`
+	ReferenceGainDB *float64         `json:"reference_gain_db,omitempty" doc:"The gain that its levels in dBFS are referred to"`
+	AutoGain        bool             `json:"auto_gain" doc:"sensed chooses the gain"`
+	NoiseDBFS       *float64         `json:"noise_dbfs,omitempty" doc:"Noise over the whole span at the reference gain, while up"`
+	NoiseDBm        *float64         `json:"noise_dbm" doc:"The same at the antenna; null without a calibration"`
+	NoiseDBuVM      *float64         `json:"noise_dbuv_m" doc:"Null without a calibration and an antenna factor"`
+	Clipped         float64          `json:"clipped" doc:"Share of values at the converter's limits"`
+	Overloaded      bool             `json:"overloaded" doc:"Clipping makes the quiet channels unknown"`
+	Nonlinear       bool             `json:"nonlinear" doc:"Strong signals have lately made intermodulation products"`
+	ImageDB         float64          `json:"image_db,omitempty" doc:"How far below a signal its IQ image lay before it was cancelled; absent if none was found"`
+	Calibration     Calibration      `json:"calibration"`
+	SurveyedLines   int              `json:"surveyed_lines" doc:"Lines that the antenna-off survey marked at this tuning"`
+	Samples         uint64           `json:"samples"`
+	DroppedSamples  uint64           `json:"dropped_samples"`
+	Gaps            uint64           `json:"gaps" doc:"Breaks in the samples, whether or not their length is known"`
+	Reopens         uint64           `json:"reopens"`
+	LastSample      time.Time        `json:"last_sample,omitzero" required:"false"`
 }
 
 // Hopping is how a radio goes round its part of the band.
@@ -111,6 +115,7 @@ func newRadio(r event.Radio) Radio {
 		GainDB: r.GainDB, AutoGain: r.AutoGain, NoiseDBFS: levelUnlessZero(r.NoiseDBFS), Clipped: r.Clipped, Overloaded: r.Overloaded, Nonlinear: r.Nonlinear,
 		ImageDB: r.ImageDB, Calibration: Calibration(r.Calibration), SurveyedLines: r.SurveyedLines,
 		Samples: r.Samples, DroppedSamples: r.DroppedSamples, Gaps: r.Gaps, Reopens: r.Reopens, LastSample: r.LastSample,
+		PassbandHz: r.PassbandHz, ReferenceGainDB: r.ReferenceGainDB.Pointer(), NoiseDBm: r.NoiseDBm.Pointer(), NoiseDBuVM: r.NoiseDBuVM.Pointer(),
 	}
 	if h := r.Hopping; len(h.Spans) > 0 {
 		out.Hopping = Hopping{spans(h.Spans), h.Hops, h.Scheduler, h.DwellS, h.SettleS, h.Retunes}

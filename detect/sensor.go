@@ -27,9 +27,11 @@ const (
 // Config describes one tuning.
 type Config struct {
 	CenterHz, RateHz float64
-	Format           iq.Format
-	Plan             *band.Plan
-	Options          Options
+	// PassbandHz, if set, is the width of the radio's filter. No channel outside it is watched.
+	PassbandHz float64
+	Format     iq.Format
+	Plan       *band.Plan
+	Options    Options
 	// OwnLowHz and OwnHighHz, if set, bound the channels that are reported, so
 	// that tunings may overlap and count nothing twice. The upper is excluded.
 	OwnLowHz, OwnHighHz float64
@@ -57,6 +59,8 @@ type Sensor struct {
 	detector detector
 	env      explain.Environment
 	tracker  *track.Tracker
+	// gainChanging is as SetGain left it.
+	gainChanging bool
 
 	// finding and current are kept here to keep them off the heap.
 	finding search.Finding
@@ -208,6 +212,12 @@ func (s *Sensor) ShowSlices(show func(slice *dsp.Slice, samples int)) { s.show =
 
 // Status describes the latest slice.
 func (s *Sensor) Status() event.Status { return s.status }
+
+// SetGain says how much higher than at some reference gain the next samples read, and whether some may still
+// have the gain before. Only the power of transmissions depends on it.
+func (s *Sensor) SetGain(excessDB float64, changing bool) {
+	s.meter.Referral, s.gainChanging = dsp.FromDB(-excessDB), changing
+}
 
 // Collect adds the time since the last Collect to the channels of ledger that
 // this tuning reports on, and sets their states. The ledger is indexed as the plan.

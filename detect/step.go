@@ -31,6 +31,7 @@ func (s *Sensor) step(slice *dsp.Slice) {
 	s.heard, s.broken, s.away = true, false, false
 	s.tuning.recalibrate()
 	s.updateStatus(slice, row)
+	s.meter.Untrusted = s.gainChanging || s.status.Overloaded
 
 	s.search.Step()
 	s.meter.Follow()

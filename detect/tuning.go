@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -25,7 +26,8 @@ type tuning struct {
 }
 
 func newTuning(config Config, g *spectrogram.Spectrogram) *tuning {
-	t := &tuning{Config: config, searched: spectrogram.Around(g.Bins/2, min(int(band.WatchedShare*float64(g.Bins)/2), g.Bins/2-edgeBins-1))}
+	share := min(band.WatchedShare, cmp.Or(config.PassbandHz, config.RateHz)/config.RateHz)
+	t := &tuning{Config: config, searched: spectrogram.Around(g.Bins/2, min(int(share*float64(g.Bins)/2), g.Bins/2-edgeBins-1))}
 	t.lowHz, t.highHz = t.FrequencyHz(g.Hz(float64(t.searched.Lo))), t.FrequencyHz(g.Hz(float64(t.searched.Hi)))
 	t.recalibrate()
 	return t

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"sensed/dsp/iq"
+	"sensed/radio/level"
 )
 
 // Rates outside these limits are refused.
@@ -34,6 +35,10 @@ type Info struct {
 	// CenterHz changes only at a block with Gap set.
 	CenterHz float64
 	RateHz   float64
+	// PassbandHz is the width that the radio's filter passes, or 0 for the whole span.
+	PassbandHz float64
+	// Gain is filled in by the station, for a radio that has one.
+	Gain Gain
 	// Start is the time that position 0 stands for, or zero where unknown. Like
 	// CenterHz, it may change at a gap.
 	Start time.Time
@@ -42,6 +47,15 @@ type Info struct {
 	// Live says that the source keeps its own pace and cannot wait for a reader.
 	Live      bool
 	Simulated bool
+}
+
+// Gain says how much the samples were amplified, and how their levels are read.
+type Gain struct {
+	DB float64
+	// Changing says that some of the samples may still have the gain before.
+	Changing bool
+	// Scale is nil where the gain is not known.
+	Scale *level.Scale
 }
 
 // Settings is what a user asks of a radio. Zero values leave the choice to sensed.
@@ -57,6 +71,8 @@ type Settings struct {
 	PPM     float64
 	Antenna string
 	BiasTee bool
+	// PPMGiven and BiasTeeGiven say that a zero value is the user's choice. Otherwise a server's own setting stands.
+	PPMGiven, BiasTeeGiven bool
 }
 
 // FirstCenterHz returns the centre that a radio opens at.
@@ -66,6 +82,21 @@ func (s Settings) FirstCenterHz() float64 {
 	}
 	return s.CenterHz
 }
+
+// Details is what is known of a live radio's hardware.
+type Details struct {
+	Model string
+	// Port is the antenna port in use, of Ports. Both are empty if there is no choice.
+	Port  string
+	Ports []string
+	// LinkHz is the highest rate that its usual link carries.
+	LinkHz float64
+	// Warnings are the driver's, and those about the settings, from when it was opened.
+	Warnings []string
+}
+
+// Hardware is a Source that is a real radio.
+type Hardware interface{ Details() Details }
 
 // Amplifier is a Source whose gain can be set between reads.
 type Amplifier interface {

@@ -1,6 +1,7 @@
 package radio
 
 import (
+	"cmp"
 	"math"
 
 	"sensed/radio/band"
@@ -30,12 +31,26 @@ func Middle(lowHz, highHz float64) float64 {
 	return math.Round((math.Floor((lowHz+highHz)/2/band.NarrowHz-1e-6) + 0.5) * band.NarrowHz)
 }
 
-// WatchedHz returns the bandwidth in which every channel can be watched at a sample rate, within the given range.
-func WatchedHz(rateHz, lowHz, highHz float64) float64 {
-	if highHz > band.LowHz && lowHz < band.HighHz {
-		return band.AirbandShare(rateHz) * rateHz
+// OffChannel returns the centre to tune to for one that was asked for. In the airband it lies
+// between two channels, so that the DC spike is on neither.
+func OffChannel(centerHz float64) float64 {
+	if !band.InAirband(centerHz) {
+		return centerHz
 	}
-	return band.WatchedShare * rateHz
+	return Middle(centerHz, centerHz)
+}
+
+// Within returns a share of the rate, or the passband if that is narrower.
+func (i Info) Within(share float64) float64 {
+	return min(share*i.RateHz, cmp.Or(i.PassbandHz, i.RateHz))
+}
+
+// WatchedHz returns the bandwidth in which every channel of a range can be watched.
+func (i Info) WatchedHz(lowHz, highHz float64) float64 {
+	if highHz > band.LowHz && lowHz < band.HighHz {
+		return i.Within(band.AirbandShare(i.RateHz))
+	}
+	return i.Within(band.WatchedShare)
 }
 
 // NeededHz returns the width that must be watched to hear a whole range from centerHz.
@@ -44,7 +59,7 @@ func NeededHz(centerHz, lowHz, highHz float64) float64 {
 	return 2*max(centerHz-lowHz, highHz-centerHz) + band.WideHz
 }
 
-// Covers reports whether a radio at centerHz watches every channel of a range.
-func Covers(centerHz, rateHz, lowHz, highHz float64) bool {
-	return NeededHz(centerHz, lowHz, highHz) <= WatchedHz(rateHz, lowHz, highHz)
+// Covers reports whether the radio would watch every channel of a range from centerHz.
+func (i Info) Covers(centerHz, lowHz, highHz float64) bool {
+	return NeededHz(centerHz, lowHz, highHz) <= i.WatchedHz(lowHz, highHz)
 }

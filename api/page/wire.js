@@ -13,7 +13,8 @@
  * @typedef {{
  *   id: number, channel: string, frequency_hz: number, label?: string, kind: string,
  *   start?: string, start_s: number, duration_s: number, cn0_dbhz: number, offset_hz: number,
- *   bandwidth_hz: number | null, depth: number | null, provisional?: boolean, withdrawn?: boolean,
+ *   bandwidth_hz: number | null, depth: number | null, gain_db: number | null, power_dbm: number | null, field_dbuv_m: number | null,
+ *   provisional?: boolean, withdrawn?: boolean,
  *   confidence: number, evidence?: Record<string, number | null>,
  *   blocked: boolean, verified: boolean, clear: boolean, partial: boolean, cut: boolean, heard_by?: string[],
  * }} Transmission
@@ -21,7 +22,8 @@
  * @typedef {{
  *   name: string, state: "starting" | "up" | "down" | "ended", reason?: string,
  *   center_hz: number, rate_hz: number, hopping?: {spans: Span[], hops: number}, revisit_s?: number,
- *   gain_db?: number, auto_gain: boolean, noise_dbfs?: number, clipped: number, overloaded: boolean, nonlinear: boolean,
+ *   gain_db?: number, auto_gain: boolean, noise_dbfs?: number, noise_dbm: number | null,
+ *   clipped: number, overloaded: boolean, nonlinear: boolean,
  *   calibration: {ppm: number, uncertainty_ppm: number, verified: boolean},
  *   samples: number, dropped_samples: number, gaps: number, reopens: number,
  * }} Radio

@@ -16,11 +16,16 @@ type listing[T any] struct {
 	compare func(a, b T) int
 }
 
-// withModulation adds its columns after all others, so that a script that counts columns finds the rest in their places.
-func withModulation(l listing[api.Transmission]) listing[api.Transmission] {
+// withMeasurements adds its columns after all others, so that a script that counts columns finds the rest in their places.
+func withMeasurements(l listing[api.Transmission]) listing[api.Transmission] {
 	row := l.row
 	l.columns = append(l.columns, rows.Column{Name: "bandwidth_hz", Detail: true}, rows.Column{Name: "depth", Decimals: 2, Detail: true})
-	l.row = func(t api.Transmission) []any { return append(row(t), t.BandwidthHz, t.Depth) }
+	for _, name := range []string{"gain_db", "power_dbm", "field_dbuv_m"} {
+		l.columns = append(l.columns, rows.Column{Name: name, Decimals: 1, Detail: true})
+	}
+	l.row = func(t api.Transmission) []any {
+		return append(row(t), t.BandwidthHz, t.Depth, t.GainDB, t.PowerDBm, t.FieldDBuVM)
+	}
 	return l
 }
 

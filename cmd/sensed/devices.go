@@ -19,7 +19,7 @@ func (c *devicesCmd) Run(context.Context) error {
 		return err
 	}
 	if len(devices) == 0 {
-		fmt.Fprintln(os.Stderr, "sensed:", soapy.ErrNoRadio)
+		fmt.Fprintln(os.Stderr, "sensed:", soapy.WhyNone(""))
 	}
 	out := c.NewWriter(os.Stdout, rows.Column{Name: "radio"}, rows.Column{Name: "driver"}, rows.Column{Name: "serial"}, rows.Column{Name: "label"})
 	for _, d := range devices {

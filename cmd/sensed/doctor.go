@@ -20,6 +20,7 @@ import (
 type doctorCmd struct {
 	radioFlags
 	ignoreFlags
+	levelFlags
 	Duration lengthFlag `default:"10" placeholder:"SECONDS" help:"How long to listen, like 90 or 5m (default: ${default})."`
 	Survey   bool       `help:"With the antenna off: mark the lines that the radio makes itself, for run to ignore. Without --center, each tuning of a hopping radio is surveyed for --duration."`
 	Range    hzRange    `placeholder:"LOW-HIGH" help:"With --survey: the range that run is given (default: 118M-137M)."`
@@ -28,7 +29,9 @@ type doctorCmd struct {
 }
 
 func (c *doctorCmd) Run(ctx context.Context) error {
-	if c.Survey {
+	if c.given() {
+		return c.calibrate(ctx)
+	} else if c.Survey {
 		return c.survey(ctx)
 	}
 	if c.Range.HighHz > 0 {
@@ -95,7 +98,24 @@ func (c *doctorCmd) examine(ctx context.Context) ([]doctor.Check, error) {
 	if ctx.Err() != nil {
 		return nil, errors.New("interrupted before the checks were made")
 	}
-	return append([]doctor.Check{driver, access}, doctor.Judge(hearing, fault, c.PPM)...), nil
+	if warnings := hearing.Details.Warnings; len(warnings) > 0 {
+		driver.Result, driver.Advice = doctor.Warn, strings.Join(warnings, "; ")
+	}
+	checks := append([]doctor.Check{driver, access}, doctor.Judge(hearing, fault, c.ppm())...)
+	if hearing.HeardS == 0 {
+		return checks, nil
+	}
+	// Speech shows within a second or two.
+	const otherPortS = 3
+	return append(checks, doctor.Antenna(hearing, func(port string) (station.Hearing, error) {
+		other := c.radioFlags
+		other.Antenna, other.Gain.db = port, hearing.Radio.GainDB
+		st, err := other.open(ctx, station.Options{Ignore: ignore})
+		if err != nil {
+			return station.Hearing{}, err
+		}
+		return st.Listen(ctx, min(float64(c.Duration), otherPortS))
+	}), doctor.Levels(hearing)), nil
 }
 
 // failedCheck splits an error, which ends in its remedy, into finding and advice.
@@ -113,5 +133,5 @@ func (c *doctorCmd) store() (state.Store, error) {
 	if err != nil {
 		return state.Store{}, err
 	}
-	return state.Store{Dir: dir, SetPPM: c.PPM}, checkWritable(dir)
+	return state.Store{Dir: dir, SetPPM: c.ppm()}, checkWritable(dir)
 }

@@ -75,7 +75,7 @@ func TestRecordStoppedEarlyKeepsAValidFile(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer file.Close()
-		if info := file.Info(); info.Samples < wantSamples || info.CenterHz != 127e6 || info.Start.Before(began) || info.Start.After(time.Now()) || info.Simulated {
+		if info := file.Info(); info.Samples < wantSamples || info.CenterHz != 126_995_833 || info.Start.Before(began) || info.Start.After(time.Now()) || info.Simulated {
 			t.Errorf("the recording is %+v", info)
 		}
 	}
@@ -86,7 +86,7 @@ func TestCalibrationOutlastsTheDaemon(t *testing.T) {
 	dir := t.TempDir()
 	loop := filepath.Join(t.TempDir(), "loop")
 	scene := sceneRadio(t, voices(-75, 25, 75)+"[receiver]\nppm = 45")
-	if out, err := sensedCommand(t, nil, "record", loop, "--radio", scene, "--duration", "3").CombinedOutput(); err != nil {
+	if out, err := sensedCommand(t, nil, "record", loop, "--radio", scene, "--center", "126995833", "--duration", "3").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	start := func(iqPath string, args ...string) *process {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 
@@ -67,15 +68,15 @@ func (c *doctorCmd) tunings(ctx context.Context) (tunings []radioFlags, err erro
 	if err != nil {
 		return nil, err
 	}
-	rateHz := src.Info().RateHz
+	info := src.Info()
 	src.Close()
-	centersHz, err := doctor.SurveyCentersHz(cfg.Range, rateHz, spec.live())
+	centersHz, err := doctor.SurveyCentersHz(cfg.Range, info)
 	if err != nil {
 		return nil, config.Bad("range", err)
 	}
 	for _, centerHz := range centersHz {
 		parked := c.radioFlags
-		parked.Radio, parked.Center, parked.Rate = []string{spec.kind + ":" + spec.rest}, band.Hz(centerHz), band.Hz(rateHz)
+		parked.Radio, parked.Center, parked.Rate = []string{spec.kind + ":" + spec.rest}, band.Hz(centerHz), band.Hz(math.Round(info.RateHz))
 		tunings = append(tunings, parked)
 	}
 	return tunings, nil

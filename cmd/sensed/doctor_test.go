@@ -45,7 +45,7 @@ type checkRow struct{ Check, Result, Finding, Advice string }
 func diagnose(t *testing.T, env []string, args ...string) map[string]checkRow {
 	t.Helper()
 	list, ok := jsonRows[checkRow](t, env, append([]string{"doctor"}, args...)...)
-	if len(list) != 7 || ok == slices.ContainsFunc(list, func(c checkRow) bool { return c.Result == "fail" }) {
+	if len(list) != 9 || ok == slices.ContainsFunc(list, func(c checkRow) bool { return c.Result == "fail" }) {
 		t.Fatalf("success is %v with %+v", ok, list)
 	}
 	checks := map[string]checkRow{}

@@ -18,10 +18,10 @@ import (
 
 const loopChannel, loopCallS = "127.350", 0.5
 
-// writeLoop saves 1.5 s of noise around 127 MHz with one AM call of 65 dB-Hz on
+// writeLoop saves 1.5 s of noise around 126.995833 MHz, which is where --center 127M tunes, with one AM call of 65 dB-Hz on
 // loopChannel, for a stand-in radio to repeat.
 func writeLoop(t *testing.T, format iq.Format, rateHz, noiseDBFS float64) string {
-	const loopS, startS, offsetHz, cn0DBHz = 1.5, 0.7, 350e3, 65
+	const loopS, startS, offsetHz, cn0DBHz = 1.5, 0.7, 354_167, 65
 	noise := math.Pow(10, noiseDBFS/10)
 	sigma, carrier := math.Sqrt(noise/2), math.Sqrt(noise/rateHz*math.Pow(10, cn0DBHz/10.0))
 	random := rand.New(rand.NewPCG(1, 2))
@@ -43,7 +43,7 @@ func writeLoop(t *testing.T, format iq.Format, rateHz, noiseDBFS float64) string
 }
 
 func dongleBench(t *testing.T) *radiotest.Bench {
-	return radiotest.NewBench(t, writeLoop(t, iq.CU8, 2.4e6, -35), radiotest.RTLSDR)
+	return radiotest.NewBench(t, writeLoop(t, iq.CU8, 2_395_834, -35), radiotest.RTLSDR)
 }
 
 func usrpBench(t *testing.T) *radiotest.Bench {
@@ -79,7 +79,7 @@ func TestDriverRTLSDR(t *testing.T) {
 	bench := dongleBench(t)
 	d := startDaemon(t, bench.Env, "run", "--center", "127M", "--ppm", "12", "--bias-tee")
 	hearLoop(t, d)
-	bench.Expect(map[string]string{"center": "127000000", "rate": "2400000", "ppm": "12", "bias_tee": "1", "agc": "0", "gain": "32.8"})
+	bench.Expect(map[string]string{"center": "126995833", "rate": "2395834", "ppm": "12", "bias_tee": "1", "agc": "0", "gain": "32.8"})
 	if gainDB := d.scrape("sensed_radio_gain_db"); gainDB != 32.8 {
 		t.Errorf("the published gain is %v dB, and the tuner's is 32.8", gainDB)
 	}
@@ -100,7 +100,7 @@ func TestDriverUSRP(t *testing.T) {
 	bench := usrpBench(t)
 	d := startDaemon(t, bench.Env, "run", "--radio", "soapy:driver=uhd", "--center", "127M", "--rate", "2.5M", "--antenna", "RX2", "--gain", "20")
 	hearLoop(t, d)
-	bench.Expect(map[string]string{"center": "127000000", "rate": "2500000", "format": "CS16", "antenna": "RX2", "gain": "20"})
+	bench.Expect(map[string]string{"center": "126995833", "rate": "2500000", "format": "CS16", "antenna": "RX2", "gain": "20"})
 	d.stop()
 }
 
@@ -109,7 +109,7 @@ func TestDriverRTLTCP(t *testing.T) {
 	bench := dongleBench(t)
 	d := startDaemon(t, nil, "run", "--radio", "rtltcp:"+bench.ServeRTLTCP(), "--center", "127M")
 	hearLoop(t, d)
-	bench.Expect(map[string]string{"center": "127000000", "rate": "2400000", "agc": "0"})
+	bench.Expect(map[string]string{"center": "126995833", "rate": "2395834", "agc": "0"})
 	d.stop()
 }
 
@@ -120,7 +120,7 @@ func TestDriverRefusals(t *testing.T) {
 	}{
 		{nil, "2.4M", "no radio found"},
 		{[]radiotest.Control{radiotest.RTLSDR}, "10M", "901k to 3.2M"},
-		{[]radiotest.Control{radiotest.USRP}, "20M", "16.666667M or 25M"},
+		{[]radiotest.Control{radiotest.USRP}, "22M", "20M or 25M"},
 		{[]radiotest.Control{radiotest.RTLSDR, radiotest.Busy}, "2.4M", "another program"},
 	} {
 		env := radiotest.NewBench(t, "", c.on...).Env

@@ -66,7 +66,7 @@ func (c *fuseCmd) Run(ctx context.Context) error {
 	c.Detect.notes.print()
 	advance, clearBar := sampleBar("fusing", samples)
 	config := fusion.Config{Rule: c.Rule, K: c.K, Transmitters: c.Transmitter}
-	listing := withModulation(fusedListing(c.Rows.Format))
+	listing := withMeasurements(fusedListing(c.Rows.Format))
 	return listing.print(&analyzeCmd{File: "the fusion", Rows: c.Rows}, func(emit func(api.Transmission) error) error {
 		// Rows are held until the end, so that a station which proves to be lying can be removed from earlier rows too.
 		held, liars := rows.NewSorter(listing.compare), map[string]bool{}

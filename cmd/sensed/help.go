@@ -10,6 +10,7 @@ import (
 // flagGroups follow the everyday flags in a command's help, in this order.
 var flagGroups = []struct{ title, flags string }{
 	{"Hopping:", "settle dwell revisit priority"},
+	{"Calibrating levels:", "reference reference-dbm levels antenna-factor cable-loss"},
 	{"Alerts:", "alerts-off stuck-microphone broadcast-lost noise-rise"},
 	{"History and clips:", "history-days history-mb no-history clips clip-quota"},
 	{"Access from other machines:", "web-config public"},

@@ -20,14 +20,6 @@ func TestHoppingThroughSoapyRTLSDR(t *testing.T) {
 	}
 }
 
-func TestAWideRadioParksOnTheWholeBand(t *testing.T) {
-	d := startDaemon(t, radiotest.NewBench(t, "", radiotest.USRP).Env, "run")
-	if r := d.status().Radios[0]; r.Hopping.Hops != 0 || r.RateHz != 25e6 || r.CenterHz < 127.49e6 || r.CenterHz > 127.51e6 {
-		t.Errorf("the radio is %+v", r)
-	}
-	d.stop()
-}
-
 func TestEveryAttachedDongleTakesAShare(t *testing.T) {
 	bench := radiotest.NewBench(t, "", radiotest.RTLSDR, radiotest.Second)
 	bench.SetAir(0)

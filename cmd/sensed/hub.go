@@ -42,6 +42,7 @@ type hubCmd struct {
 	alertFlags
 	historyFlags
 	webFlags
+	logFlags
 
 	Listen          string          `default:"127.0.0.1:11838" placeholder:"ADDR" help:"Address to serve on (default: ${default})."`
 	DataDir         string          `type:"path" placeholder:"DIR" help:"Where to keep history and the stream (default: ~/.local/state/sensed/hub)."`
@@ -52,7 +53,7 @@ func (c *hubCmd) Run(ctx context.Context, command *kong.Context) error {
 	return c.withFile(c.Config, command, func() alerting { return &hubCmd{} }, func() error {
 		shared := daemonFlags{
 			detectFlags: detectFlags{FalseAlarms: c.FalseAlarms, Spacing: c.Spacing, listFlags: c.listFlags}, alertFlags: c.alertFlags,
-			historyFlags: c.historyFlags, webFlags: c.webFlags, Listen: c.Listen, DataDir: c.DataDir, ListeningBudget: c.ListeningBudget,
+			historyFlags: c.historyFlags, webFlags: c.webFlags, logFlags: c.logFlags, Listen: c.Listen, DataDir: c.DataDir, ListeningBudget: c.ListeningBudget,
 		}
 		hangups := daemon.CatchHangups()
 		opts, err := shared.options()

@@ -131,7 +131,13 @@ func (c *reportCmd) print(ctx context.Context, r *history.Reader, q report.Occup
 	if q.Interval == 0 {
 		columns = append(columns, wholePeriodColumns...)
 	}
-	out := rows.Flags{Format: c.Format}.NewWriter(os.Stdout, append(columns, rows.Column{Name: "simulated"})...)
+	columns = append(columns, rows.Column{Name: "simulated"})
+	// The levels come last, so that a script that counts columns finds the rest in their places.
+	var peaks []any
+	if !dated {
+		columns = append(columns, rows.Column{Name: "peak_dbm", Decimals: 1}, rows.Column{Name: "peak_dbuv_m", Decimals: 1, Detail: true})
+	}
+	out := rows.Flags{Format: c.Format}.NewWriter(os.Stdout, columns...)
 	write := func(period report.BandUsage, calls *report.CallLengths, hour *report.BusyHour, values ...any) error {
 		if dated {
 			values = append([]any{period.Start, period.End}, values...)
@@ -139,7 +145,7 @@ func (c *reportCmd) print(ctx context.Context, r *history.Reader, q report.Occup
 		if q.Interval == 0 {
 			values = append(values, wholePeriodValues(calls, hour)...)
 		}
-		return out.Write(append(values, r.Simulated())...)
+		return out.Write(append(append(values, r.Simulated()), peaks...)...)
 	}
 	list := func(all report.BandUsage, channels []report.ChannelUsage, calls *report.CallLengths, hour *report.BusyHour) error {
 		if c.Band {
@@ -148,6 +154,9 @@ func (c *reportCmd) print(ctx context.Context, r *history.Reader, q report.Occup
 		for _, u := range channels {
 			if c.Active && u.BusyS == 0 && u.Transmissions == 0 {
 				continue
+			}
+			if !dated {
+				peaks = []any{u.PeakDBm, u.PeakDBuVM}
 			}
 			if err := write(all, u.CallLengths, u.BusyHour, u.Channel, u.FrequencyHz, u.BusyS, u.ObservedS, u.Occupancy,
 				u.Transmissions, u.OccupancyLow, u.OccupancyHigh, u.Coverage, u.Label); err != nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"os"
 
 	"github.com/alecthomas/kong"
@@ -29,6 +30,7 @@ type daemonFlags struct {
 	clipFlags
 	historyFlags
 	webFlags
+	logFlags
 	Speed   speed  `default:"1" placeholder:"N" help:"Pace of a recording or scene: 1 is real time (the default), max is as fast as possible."`
 	Listen  string `default:"127.0.0.1:11837" placeholder:"ADDR" help:"Address to serve on (default: ${default})."`
 	DataDir string `type:"path" placeholder:"DIR" help:"Where to keep history and state (default: ~/.local/state/sensed)."`
@@ -41,6 +43,11 @@ type historyFlags struct {
 	HistoryDays float64 `default:"90" placeholder:"N" help:"Days of running for which history is kept (default: ${default})."`
 	HistoryMB   float64 `name:"history-mb" default:"1000" placeholder:"N" help:"Megabytes beyond which the oldest history is deleted (default: ${default})."`
 	NoHistory   bool    `help:"Keep no history on disk."`
+}
+
+// logFlags say how much a station or a hub logs.
+type logFlags struct {
+	LogLevel slog.Level `default:"info" placeholder:"LEVEL" help:"The least that is logged: debug, info (the default), warn or error. Debug shows all that the radio's driver says."`
 }
 
 // webFlags say who may use the API of a station or a hub.
@@ -58,7 +65,7 @@ func (c *runCmd) Run(ctx context.Context, command *kong.Context) error {
 func (f *daemonFlags) config(listed []band.Channel, hangups <-chan os.Signal) daemon.Config {
 	return daemon.Config{
 		Web: daemon.Web{Listen: f.Listen, WebConfig: f.WebConfig, Public: f.Public}, Retention: daemon.Retention(f.historyFlags),
-		DataDir: f.DataDir, BudgetS: float64(f.ListeningBudget), Alerts: f.settings(), RereadAlerts: f.reread,
+		DataDir: f.DataDir, LogLevel: f.LogLevel, BudgetS: float64(f.ListeningBudget), Alerts: f.settings(), RereadAlerts: f.reread,
 		Lists: daemon.Lists{Channels: listed, Notes: f.notes}, Hangups: hangups,
 		RereadLists: func() (daemon.Lists, error) {
 			listed, err := f.load()
@@ -87,7 +94,7 @@ func (f *daemonFlags) serve(ctx context.Context, radioFlags *radioFlags, scanFla
 	if specs[0].live() && f.Speed != 1 {
 		return config.Bad("speed", errors.New("a radio keeps its own pace: leave it out, or use a file: or sim: radio"))
 	}
-	opts.Store.SetPPM = radioFlags.PPM
+	opts.Store.SetPPM = radioFlags.ppm()
 	cfg.Options, cfg.FixedGain, cfg.Speed = opts, radioFlags.Gain.db != nil, float64(f.Speed)
 	own := daemon.StationConfig{Config: cfg, Kind: specs[0].kind, ClipQuotaBytes: int64(f.ClipQuota * 1e6), GPSD: uplinkFlags.GPSD}
 	for _, spec := range specs {

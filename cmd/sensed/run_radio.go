@@ -29,12 +29,15 @@ const maxRadios = 16
 type radioFlags struct {
 	Radio   []string `sep:"none" placeholder:"SPEC" predictor:"radio" help:"soapy:ARGS, rtltcp:HOST:PORT, file:PATH or sim:SCENE (default: what is attached). For run it may repeat, and SPEC@F parks one at F."`
 	Center  band.Hz  `placeholder:"F" help:"Centre frequency, such as 127M. Without it, run covers the whole band, and doctor checks a radio at 127M."`
-	Rate    band.Hz  `placeholder:"R" help:"Sample rate (default: 2.4M on an RTL-SDR, otherwise the lowest that covers the band)."`
+	Rate    band.Hz  `placeholder:"R" help:"Sample rate (default: the radio's best for the band, about 2.4M on an RTL-SDR)."`
 	Gain    gain     `placeholder:"DB" help:"Gain in dB, or auto (the default) to let sensed choose."`
-	PPM     float64  `name:"ppm" placeholder:"N" help:"Error of the radio's crystal, in parts per million."`
+	PPM     *float64 `name:"ppm" placeholder:"N" help:"Error of the radio's crystal, in parts per million."`
 	Antenna string   `placeholder:"NAME" help:"Antenna port, such as RX2."`
-	BiasTee bool     `help:"Power an amplifier through the antenna cable."`
+	BiasTee *bool    `help:"Power an amplifier through the antenna cable. --bias-tee=false also turns off that of an rtl_tcp server."`
 }
+
+func (f *radioFlags) ppm() float64  { return *cmp.Or(f.PPM, new(0.0)) }
+func (f *radioFlags) biasTee() bool { return f.BiasTee != nil && *f.BiasTee }
 
 // gain is a fixed gain, or automatic if db is nil.
 type gain struct{ db *float64 }
@@ -154,7 +157,7 @@ func (f *radioFlags) check(spec radioSpec) error {
 	for _, setting := range []struct {
 		flag  string
 		given bool
-	}{{"gain", f.Gain.db != nil}, {"ppm", f.PPM != 0}, {"antenna", f.Antenna != ""}, {"bias-tee", f.BiasTee}} {
+	}{{"gain", f.Gain.db != nil}, {"ppm", f.ppm() != 0}, {"antenna", f.Antenna != ""}, {"bias-tee", f.biasTee()}} {
 		if setting.given {
 			return config.Bad(setting.flag, fmt.Errorf("it has no effect on a %s: source: leave it out", spec.kind))
 		}
@@ -166,8 +169,8 @@ func (f *radioFlags) checkLive(center band.Hz) error {
 	switch {
 	case center != 0 && center < 10e3:
 		return config.Bad("center", fmt.Errorf("%g Hz is too low for a radio: for megahertz, write %gM", float64(center), float64(center)))
-	case !(math.Abs(f.PPM) <= 1000):
-		return config.Bad("ppm", fmt.Errorf("%g is out of range: give an error from -1000 to 1000", f.PPM))
+	case !(math.Abs(f.ppm()) <= 1000):
+		return config.Bad("ppm", fmt.Errorf("%g is out of range: give an error from -1000 to 1000", f.ppm()))
 	}
 	return nil
 }
@@ -175,7 +178,8 @@ func (f *radioFlags) checkLive(center band.Hz) error {
 func (f *radioFlags) opener(spec radioSpec, scanned scan.Range) func(context.Context) (radio.Source, error) {
 	settings := radio.Settings{
 		CenterHz: float64(spec.center), LowHz: scanned.LowHz, HighHz: scanned.HighHz,
-		RateHz: float64(f.Rate), GainDB: f.Gain.db, PPM: f.PPM, Antenna: f.Antenna, BiasTee: f.BiasTee,
+		RateHz: float64(f.Rate), GainDB: f.Gain.db, Antenna: f.Antenna,
+		PPM: f.ppm(), PPMGiven: f.PPM != nil, BiasTee: f.biasTee(), BiasTeeGiven: f.BiasTee != nil,
 	}
 	return func(ctx context.Context) (radio.Source, error) {
 		switch spec.kind {

@@ -13,6 +13,7 @@ const (
 	AlertUnlistedTransmitter = "unlisted_transmitter"
 	AlertNoiseRise           = "noise_rise"
 	AlertOverload            = "overload"
+	AlertSampleLoss          = "sample_loss"
 	AlertRadioDown           = "radio_down"
 	AlertStorageFull         = "storage_full"
 )
@@ -21,7 +22,7 @@ const (
 func AlertKinds() []string {
 	return []string{
 		AlertStuckMicrophone, AlertEmergencyActivity, AlertEmergencyBeacon, AlertCarrierOnGuard, AlertBroadcastLost, AlertBlockedCall,
-		AlertUnlistedTransmitter, AlertNoiseRise, AlertOverload, AlertRadioDown, AlertStorageFull,
+		AlertUnlistedTransmitter, AlertNoiseRise, AlertOverload, AlertSampleLoss, AlertRadioDown, AlertStorageFull,
 	}
 }
 
@@ -29,7 +30,7 @@ func AlertKinds() []string {
 // clears. At most one is active for a kind, channel and radio. History stores it, and the API serves it, as this JSON.
 type Alert struct {
 	ID          uint64    `json:"id" doc:"The same when it is raised and when it clears; counts from 1 in each run"`
-	Kind        string    `json:"kind" enum:"stuck_microphone,emergency_activity,emergency_beacon,carrier_on_guard,broadcast_lost,blocked_call,unlisted_transmitter,noise_rise,overload,radio_down,storage_full"`
+	Kind        string    `json:"kind" enum:"stuck_microphone,emergency_activity,emergency_beacon,carrier_on_guard,broadcast_lost,blocked_call,unlisted_transmitter,noise_rise,overload,sample_loss,radio_down,storage_full"`
 	Severity    string    `json:"severity" enum:"info,warning,critical"`
 	Channel     string    `json:"channel,omitempty" doc:"Absent unless it is about a channel"`
 	FrequencyHz float64   `json:"frequency_hz,omitempty"`

@@ -19,3 +19,25 @@ func LevelOrZero(db float64) float64 {
 
 // Round rounds v to a multiple of 1/scale. Adding zero turns -0 into 0.
 func Round(v, scale float64) float64 { return math.Round(v*scale)/scale + 0 }
+
+// Optional is a figure that may not be known.
+type Optional struct {
+	Value float64
+	Known bool
+}
+
+// Decibels rounds a figure to a tenth, if it is known.
+func Decibels(db float64, known bool) Optional {
+	if !known || math.IsInf(db, 0) || math.IsNaN(db) {
+		return Optional{}
+	}
+	return Optional{Round(db, 10), true}
+}
+
+// Pointer returns nil if it is not known.
+func (o Optional) Pointer() *float64 {
+	if !o.Known {
+		return nil
+	}
+	return &o.Value
+}

@@ -38,7 +38,11 @@ type Radio struct {
 	// GainDB is nil where the source has no gain.
 	GainDB   *float64
 	AutoGain bool
-	// These are as in Status.
+	// ReferenceGainDB is the gain that its levels in dBFS are referred to. NoiseDBm and NoiseDBuVM need a calibration.
+	ReferenceGainDB, NoiseDBm, NoiseDBuVM Optional
+	// PassbandHz is the width of its filter, or 0 for the whole span.
+	PassbandHz float64
+	// These are as in Status, but the noise is referred to the reference gain.
 	NoiseDBFS, Clipped, ImageDB float64
 	Overloaded, Nonlinear       bool
 	Calibration                 Calibration

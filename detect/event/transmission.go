@@ -34,7 +34,11 @@ type Transmission struct {
 	Start     time.Time
 	DurationS float64
 	CN0DBHz   float64
-	PowerDBFS float64
+	// PowerDBFS is referred to the radio's reference gain. PowerTrusted says that some of it was heard at a known gain, without clipping.
+	PowerDBFS    float64
+	PowerTrusted bool
+	// GainDB is the radio's at the end. The levels need a calibration.
+	GainDB, PowerDBm, FieldDBuVM Optional
 	// OffsetHz is the signal's distance above the channel's centre.
 	OffsetHz float64
 	// BandwidthHz holds 99% of its power. It is 0 where it could not be measured.

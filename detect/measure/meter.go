@@ -25,6 +25,9 @@ type Meter struct {
 	Guard func(hz float64) bool
 	// WideOffsetHz returns how far a frequency, from the centre, is above the centre of the nearest 25 kHz channel.
 	WideOffsetHz func(hz float64) float64
+	// Referral is the factor that takes a power to the reference gain. Untrusted says that the latest slice has no true level.
+	Referral  float64
+	Untrusted bool
 
 	gram   *spectrogram.Spectrogram
 	search *search.Search
@@ -39,7 +42,7 @@ type Meter struct {
 
 // NewMeter returns a Meter with no signals.
 func NewMeter(gram *spectrogram.Spectrogram, s *search.Search) *Meter {
-	return &Meter{gram: gram, search: s, briefs: make([]briefCell, gram.Bins/spectrogram.CellBins)}
+	return &Meter{Referral: 1, gram: gram, search: s, briefs: make([]briefCell, gram.Bins/spectrogram.CellBins)}
 }
 
 // Full reports whether there is no room to follow another finding. The limit is twice the density of lines in the worst

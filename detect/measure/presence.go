@@ -178,7 +178,11 @@ func (m *Meter) sum(s *Signal, slice int64) {
 		// The cap keeps a call on top of a dormant line from being counted as the line's own power.
 		cn0Hz = min(cn0Hz, intruderRatio*s.RecentCN0Hz+faintCN0Hz)
 	}
-	s.pending.add(sums{1, cn0Hz, cn0Hz * cn0Hz, m.gram.Floor.Density(s.Bins.Lo), s.Hz})
+	one := sums{slices: 1, cn0Hz: cn0Hz, squares: cn0Hz * cn0Hz, fullScale: m.gram.Floor.Density(s.Bins.Lo), hz: s.Hz}
+	if !m.Untrusted {
+		one.referred, one.trusted = cn0Hz*one.fullScale*m.Referral, 1
+	}
+	s.pending.add(one)
 }
 
 // Crowded reports whether a line was found on a background of comparable strength, such as a spur in the same bins.

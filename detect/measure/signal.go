@@ -89,10 +89,14 @@ type Signal struct {
 }
 
 // sums add up a signal's slices.
-type sums struct{ slices, cn0Hz, squares, fullScale, hz float64 }
+type sums struct {
+	slices, cn0Hz, squares, fullScale, hz float64
+	// referred is the power at the reference gain, over the trusted slices, whose gain was known and which did not clip.
+	referred, trusted float64
+}
 
 func (a *sums) add(b sums) {
-	*a = sums{a.slices + b.slices, a.cn0Hz + b.cn0Hz, a.squares + b.squares, a.fullScale + b.fullScale, a.hz + b.hz}
+	*a = sums{a.slices + b.slices, a.cn0Hz + b.cn0Hz, a.squares + b.squares, a.fullScale + b.fullScale, a.hz + b.hz, a.referred + b.referred, a.trusted + b.trusted}
 }
 
 // heardSlices returns how many slices the signal has filled, allowing for the partly empty first and last.
@@ -117,6 +121,14 @@ const leastCN0Hz = 10
 // PowerDBFS returns its mean power.
 func (s *Signal) PowerDBFS() float64 {
 	return dsp.DB(s.CN0Hz() * s.seen.fullScale / max(s.seen.slices, 1))
+}
+
+// ReferredDBFS returns its mean power at the reference gain, and whether that rests on any trusted slice.
+func (m *Meter) ReferredDBFS(s *Signal) (dbfs float64, trusted bool) {
+	if s.seen.trusted == 0 || s.seen.referred <= 0 || s.seen.cn0Hz/s.heardSlices() <= leastCN0Hz {
+		return s.PowerDBFS() + dsp.DB(m.Referral), false
+	}
+	return dsp.DB(s.seen.referred / s.seen.trusted * s.seen.slices / s.heardSlices()), true
 }
 
 // MeanHz returns its mean distance above the centre.
@@ -151,7 +163,7 @@ func (s *Signal) BeginAt(at, startS float64) {
 		s.EndAt, s.EndS = max(s.EndAt, at), max(s.EndS, startS)
 		n := max(s.seen.slices, 1) / max(s.EndAt-s.StartAt, 1)
 		if n > 1 {
-			s.seen = sums{s.seen.slices / n, s.seen.cn0Hz / n, s.seen.squares / n, s.seen.fullScale / n, s.seen.hz / n}
+			s.seen = sums{s.seen.slices / n, s.seen.cn0Hz / n, s.seen.squares / n, s.seen.fullScale / n, s.seen.hz / n, s.seen.referred / n, s.seen.trusted / n}
 		}
 	}
 }

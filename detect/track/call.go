@@ -367,7 +367,8 @@ func (k *Tracker) describe(c *call) event.Transmission {
 	// From measurableCN0Hz, 38 dB-Hz, modulation would show, so width and depth can be reported.
 	const measurableCN0Hz = 6300
 	g, t, out := k.gram, c.lead, c.Transmission
-	out.DurationS, out.CN0DBHz, out.PowerDBFS = max(c.endS-c.StartS, 0), dsp.DB(t.CN0Hz()), t.PowerDBFS()
+	out.DurationS, out.CN0DBHz = max(c.endS-c.StartS, 0), dsp.DB(t.CN0Hz())
+	out.PowerDBFS, out.PowerTrusted = k.meter.ReferredDBFS(t.Signal)
 	out.OffsetHz = k.tuning.AirHz(t.MeanHz()) - c.Channel.FrequencyHz
 	out.Kind, out.Partial = t.verdict.Kind, c.Partial || t.Partial
 	// An old beacon's incidental FM makes its sidebands one-sided, which would be mistaken for a second carrier.

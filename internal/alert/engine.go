@@ -26,6 +26,7 @@ var kinds = map[string]struct {
 	event.AlertUnlistedTransmitter: {"info", 600},
 	event.AlertNoiseRise:           {"warning", 10},
 	event.AlertOverload:            {"warning", 30},
+	event.AlertSampleLoss:          {"warning", 30},
 	event.AlertRadioDown:           {"critical", 10},
 	event.AlertStorageFull:         {"critical", 30},
 }

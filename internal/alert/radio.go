@@ -22,6 +22,9 @@ const (
 	usualS = 3600
 	// gainSettleS covers the samples that were on their way when the gain changed.
 	gainSettleS = 3
+	// Loss raises an alert when it has gone on for lossForS, with no pause of lossPauseS, and has taken lossShare of the samples.
+	// That share is the one at which the shipped Prometheus rule fires.
+	lossForS, lossPauseS, lossShare = 5, 10, 0.01
 	// staleS is the time, beyond that between visits, after which a tuning's noise is no longer known.
 	staleS = 10
 )
@@ -34,6 +37,9 @@ type receiver struct {
 	// settledS is when levels can next be compared.
 	settledS float64
 	tunings  map[float64]*tuning
+	// The present run of loss began at lossFromS, when the counters stood at before, and was last seen at lossToS.
+	lossFromS, lossToS float64
+	before             struct{ samples, dropped uint64 }
 }
 
 // tuning has its own noise, which differs along the band.
@@ -72,6 +78,9 @@ func (e *Engine) setRadio(now event.Radio) {
 	if now.State == event.RadioDown || now.GainDB != nil && r.GainDB != nil && *now.GainDB != *r.GainDB {
 		r.settledS = e.nowS + gainSettleS
 	}
+	if now.DroppedSamples > r.DroppedSamples {
+		e.noteLoss(r, now)
+	}
 	r.Radio = now
 	if slices.ContainsFunc(e.radios, func(r *receiver) bool { return r.State == event.RadioUp }) {
 		return
@@ -88,6 +97,20 @@ func (e *Engine) setRadio(now event.Radio) {
 		at := time.Now()
 		e.nowS, e.advancedAt = e.nowS+at.Sub(e.advancedAt).Seconds(), at
 		e.review()
+	}
+}
+
+func (e *Engine) noteLoss(r *receiver, now event.Radio) {
+	if r.DroppedSamples == 0 || e.nowS-r.lossToS > lossPauseS {
+		// The first loss of a run is left out, since its time is not known.
+		r.lossFromS, r.before.samples, r.before.dropped = e.nowS, now.Samples, now.DroppedSamples
+	}
+	r.lossToS = e.nowS
+	lost := float64(now.DroppedSamples - r.before.dropped)
+	if share := lost / (lost + float64(now.Samples-r.before.samples)); r.lossToS-r.lossFromS >= lossForS && share >= lossShare {
+		e.assert(event.AlertSampleLoss, subject{radio: r.Name}, func() string {
+			return fmt.Sprintf("%s is losing %.0f%% of its samples: lower --rate, free the CPU, or mend its USB or network link", r.Name, 100*share)
+		})
 	}
 }
 

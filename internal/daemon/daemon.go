@@ -23,7 +23,8 @@ type Config struct {
 	Web
 	Retention
 	// DataDir is empty for the default.
-	DataDir string
+	DataDir  string
+	LogLevel slog.Level
 	// BudgetS is advice's listening budget.
 	BudgetS float64
 	Lists   Lists
@@ -75,7 +76,7 @@ func serve(ctx context.Context, cfg Config, simulated bool, open func(*process) 
 		return err
 	}
 	p.atExit(func() { p.endpoint.Close() })
-	log, closeLog := newLog(simulated)
+	log, closeLog := newLog(simulated, cfg.LogLevel)
 	p.log = log
 	p.atExit(closeLog)
 	r, err := open(p)

@@ -10,9 +10,9 @@ import (
 	"time"
 )
 
-func newLog(simulated bool) (log *slog.Logger, closeLog func()) {
+func newLog(simulated bool, least slog.Level) (log *slog.Logger, closeLog func()) {
 	stderr := newLogQueue(os.Stderr)
-	if log = slog.New(slog.NewTextHandler(stderr, nil)); simulated {
+	if log = slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: least})); simulated {
 		log = log.With("simulated", true)
 	}
 	// The HTTP server and libraries log through the default, and must not wait either.

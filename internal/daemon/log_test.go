@@ -16,7 +16,7 @@ func TestLibrariesNeverWaitForStandardError(t *testing.T) {
 	defer slog.SetDefault(slog.Default())
 	stderr := os.Stderr
 	os.Stderr = pipe
-	log, closeLog := newLog(false)
+	log, closeLog := newLog(false, slog.LevelInfo)
 	if os.Stderr = stderr; slog.Default() != log {
 		t.Fatal("the default logger bypasses the queue")
 	}

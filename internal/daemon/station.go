@@ -80,6 +80,9 @@ func (p *process) openStation(ctx context.Context, cfg StationConfig) (role, err
 	for _, r := range radios {
 		logRadio(p.log, r)
 	}
+	if centerHz, found := st.CenterFor(cfg.Channels); found {
+		p.log.Info("the listed channels fit in one span: --center " + band.Hz(centerHz).String() + " would hear every call on them")
+	}
 	if historyDir != dir {
 		p.log.Info("history and clips are deleted at exit, as another daemon uses the default directory: set --data-dir to keep them", "dir", historyDir)
 	}

@@ -114,7 +114,7 @@ func (s *Live) OfferSlice(info radio.Info, slice *dsp.Slice, samples int) {
 
 // offer calls add for each waiting capture of one kind, unless it began on another radio, and wakes the clients of those that are full.
 func (s *Live) offer(info radio.Info, samples bool, add func(*capture) (full bool)) {
-	if s == nil {
+	if s == nil || info.Gain.Changing {
 		return
 	}
 	s.mu.Lock()
@@ -131,7 +131,7 @@ func (s *Live) offer(info radio.Info, samples bool, add func(*capture) (full boo
 func (c *capture) lengthS() float64 { return float64(c.count) / c.info.RateHz }
 
 func (c *capture) tunedAs(info radio.Info) bool {
-	return info.CenterHz == c.info.CenterHz && info.RateHz == c.info.RateHz && info.Format == c.info.Format
+	return info.CenterHz == c.info.CenterHz && info.RateHz == c.info.RateHz && info.Format == c.info.Format && info.Gain == c.info.Gain
 }
 
 func (s *Live) ask(c *capture) {

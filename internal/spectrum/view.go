@@ -10,6 +10,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"sensed/detect/event"
+	"sensed/dsp"
 	"sensed/dsp/baseband"
 	"sensed/dsp/psd"
 	"sensed/radio/band"
@@ -39,7 +41,9 @@ type Request struct {
 type Result struct {
 	Radio             string
 	StartS, DurationS float64
+	// Trace is referred to the reference gain. The offsets, which need a calibration, are added to its decibels.
 	psd.Trace
+	GainDB, DBmOffsetDB, DBuVMOffsetDB event.Optional
 }
 
 // View makes the spectra that one client asked for.
@@ -107,6 +111,7 @@ func (v *View) Next(ctx context.Context) (r Result, err error) {
 		return r, err
 	}
 	r = Result{Radio: strings.ToValidUTF8(c.info.Name, "?"), StartS: float64(c.first) / c.info.RateHz, DurationS: c.lengthS()}
+	gain, middleHz := c.info.Gain, cmp.Or(v.Channel.FrequencyHz, c.info.CenterHz)
 	if c.wantSamples {
 		if err := v.live.throttle(ctx, func() (err error) { r.Trace, err = v.estimate(); return err }); err != nil {
 			return r, err
@@ -118,6 +123,9 @@ func (v *View) Next(ctx context.Context) (r Result, err error) {
 		v.asked = true
 	}
 	r.Trace = r.Within(v.LowHz, v.HighHz).Reduce(v.Points, v.Peak)
+	floats.Scale(dsp.FromDB(-gain.Scale.ExcessDB(gain.DB, middleHz)), r.Density)
+	r.GainDB = event.Decibels(gain.DB, gain.Scale != nil)
+	r.DBmOffsetDB, r.DBuVMOffsetDB = event.Decibels(gain.Scale.DBm(0, middleHz)), event.Decibels(gain.Scale.DBuVM(0, middleHz))
 	return r, nil
 }
 

@@ -113,10 +113,15 @@ func (a *anchor) utc(mono time.Duration) time.Time {
 type epoch struct {
 	once sync.Once
 	zero time.Duration
+	// alone says that there is one radio, whose time only has its unreported loss added.
+	alone bool
 }
 
 // since returns how long after the epoch a stream's origin lies. The first origin sets it.
 func (e *epoch) since(origin time.Duration) time.Duration {
 	e.once.Do(func() { e.zero = origin })
+	if e.alone && origin-e.zero < stepAt {
+		return 0
+	}
 	return origin - e.zero
 }

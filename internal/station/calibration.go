@@ -19,10 +19,7 @@ const (
 )
 
 func (r *receiver) restoreCalibration(info radio.Info) {
-	ppm, found, err := r.station.cfg.Store.PPM(info)
-	if err != nil {
-		r.station.cfg.Log.Warn("calibrating afresh", "error", err)
-	}
+	ppm, found := r.station.cfg.Store.PPM(info)
 	r.storedPPM = math.NaN()
 	if found {
 		r.storedPPM = ppm

@@ -37,7 +37,7 @@ func (p *pipeline) utc(origin time.Duration, timeS float64) time.Time {
 	return start.Add(duration(timeS)).Round(time.Millisecond).UTC()
 }
 
-// dated gives a transmission its number and its times in the station, and rounds it.
+// dated gives a transmission its number, times and calibrated levels, and rounds it.
 func (p *pipeline) dated(c *call, t event.Transmission) event.Transmission {
 	if p.hopping && t.StartS < p.sinceS+firstSliceS {
 		// The time before this pipeline began to listen was another owner's to report.
@@ -46,6 +46,10 @@ func (p *pipeline) dated(c *call, t event.Transmission) event.Transmission {
 	}
 	t.ID, t.StartS, t.Start = c.id, event.Round(p.stationS(c.origin, t.StartS), 1e4), p.utc(c.origin, t.StartS)
 	t.Provisional, t.Simulated = c.provisional, p.info.Simulated
+	scale := p.info.Gain.Scale
+	if t.GainDB = event.Decibels(p.info.Gain.DB, scale != nil); t.PowerTrusted {
+		t.PowerDBm, t.FieldDBuVM = event.Decibels(scale.DBm(t.PowerDBFS, t.FrequencyHz)), event.Decibels(scale.DBuVM(t.PowerDBFS, t.FrequencyHz))
+	}
 	return t.Rounded()
 }
 

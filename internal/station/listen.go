@@ -46,7 +46,8 @@ func (s *Station) Record(ctx context.Context, durationS float64, write func(radi
 
 // Hearing is what Listen found.
 type Hearing struct {
-	Source radio.Info
+	Source  radio.Info
+	Details radio.Details
 	// Radio counts only the samples and the loss after the gain settled.
 	Radio event.Radio
 	// HeardS is the length of the samples analysed. ClippedS of it had values at
@@ -87,6 +88,8 @@ func (s *Station) Listen(ctx context.Context, durationS float64) (Hearing, error
 			}
 			p.observer, p.pulse.receiver = event.ObserverFunc(func(e event.Event) { h.add(e.(*event.Update), p.calibrator) }), nil
 		}
+		info.Gain.Scale = r.scale
+		r.info = info
 		if err := p.process(info, block); err != nil {
 			return err
 		}
@@ -107,6 +110,7 @@ func (s *Station) Listen(ctx context.Context, durationS float64) (Hearing, error
 	})
 	p.interrupt()
 	h.Source, h.Radio, h.Dead = p.info, r.radio, p.refuseDead() != nil
+	h.Details = r.reader.currentHealth().capabilities.details
 	if p.info.Live && !math.IsInf(lagS[1], 0) {
 		// The two minima lie half of the time apart.
 		h.LateS = max(0, 2*(lagS[1]-lagS[0]))
@@ -143,7 +147,8 @@ func (r *receiver) capture(ctx context.Context, durationS float64, use func(radi
 	}
 	var taken health
 	defer func() {
-		taken.gainDB = r.reader.currentHealth().gainDB
+		now := r.reader.currentHealth()
+		taken.gainDB, taken.capabilities = now.gainDB, now.capabilities
 		r.publishRadio(taken)
 	}()
 	var next, end int64

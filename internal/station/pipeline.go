@@ -63,6 +63,7 @@ type pipeline struct {
 	spectra *spectrum.Live
 	pulse   pulse
 
+	// info has the gain of the latest block.
 	info   radio.Info
 	plan   *band.Plan
 	sensor *detect.Sensor
@@ -117,11 +118,9 @@ func (p *pipeline) tune(info radio.Info) error {
 		// Each of a hopping radio's tunings keeps only its own channels, to save memory.
 		plan.Channels = slices.Clone(plan.Channels[plan.Nearest(info.CenterHz-info.RateHz/2) : plan.Nearest(info.CenterHz+info.RateHz/2)+1])
 	}
-	if p.spursHz, err = p.opts.Store.Survey(info); err != nil {
-		return err
-	}
+	p.spursHz = p.opts.Store.Survey(info)
 	sensor, err := detect.New(detect.Config{
-		CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan,
+		CenterHz: info.CenterHz, RateHz: info.RateHz, PassbandHz: info.PassbandHz, Format: info.Format, Plan: plan,
 		OwnLowHz: p.owned.LowHz, OwnHighHz: p.owned.HighHz, Hopping: p.hopping, Pool: p.poolFor(info), Workspace: p.workspace,
 		Options: detect.Options{
 			Detector: p.opts.Detector, FalseAlarmsPerHour: p.opts.FalseAlarmsPerHour,
@@ -132,12 +131,16 @@ func (p *pipeline) tune(info radio.Info) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", info.Name, err)
 	}
-	sensor.ShowSlices(func(slice *dsp.Slice, samples int) { p.spectra.OfferSlice(info, slice, samples) })
+	sensor.ShowSlices(p.offerSlice)
 	p.plan, p.sensor = plan, sensor
 	p.update.Ledger = make([]event.Tally, len(plan.Channels))
 	p.onAir = map[uint64]*call{}
 	p.baseArtefactID = p.lastArtefactID
 	return nil
+}
+
+func (p *pipeline) offerSlice(slice *dsp.Slice, samples int) {
+	p.spectra.OfferSlice(p.info, slice, samples)
 }
 
 // process analyses one block, and reports at once if a call or an artefact started or ended, or a pulse is due.
@@ -149,6 +152,8 @@ func (p *pipeline) process(info radio.Info, block iq.Block) error {
 		p.listening, p.sinceS = true, float64(block.First)/info.RateHz
 	}
 	p.nowS = float64(block.End()) / info.RateHz
+	p.info.Gain = info.Gain
+	p.sensor.SetGain(info.Gain.Scale.ExcessDB(info.Gain.DB, info.CenterHz), info.Gain.Changing)
 	p.spectra.OfferBlock(info, block)
 	if err := p.sensor.Process(block); err != nil {
 		return fmt.Errorf("%s: %w", info.Name, err)

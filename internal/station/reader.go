@@ -45,8 +45,9 @@ type reader struct {
 	// dropping says that the latest block did not fit in the ring.
 	dropping bool
 	// retuned says that the break before the next block comes from a retune, and is not a loss.
-	retuned bool
-	backlog backlog
+	retuned   bool
+	backlog   backlog
+	shortfall shortfall
 }
 
 // health is what the reader has seen so far.
@@ -63,6 +64,7 @@ type health struct {
 type capabilities struct {
 	gainsDB             []float64
 	tunes, marksRetunes bool
+	details             radio.Details
 }
 
 func slotBytes(info radio.Info) int {
@@ -83,6 +85,9 @@ func (r *reader) inspect(src radio.Source) {
 	}
 	if tuner, ok := src.(radio.Tuner); ok {
 		t.tunes, t.marksRetunes = true, tuner.MarksRetunes()
+	}
+	if hardware, ok := src.(radio.Hardware); ok {
+		t.details = hardware.Details()
 	}
 	r.update(func(h *health) { h.capabilities, h.gainDB = t, gainDB })
 }

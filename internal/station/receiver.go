@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"sync"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"sensed/dsp/iq"
 	"sensed/internal/station/scan"
 	"sensed/radio"
+	"sensed/radio/level"
 )
 
 const (
@@ -37,7 +39,9 @@ type receiver struct {
 	// working says that it takes a part of the band, and outdated that the band must be shared out again.
 	working, outdated bool
 	// gain is nil unless the station chooses the gain.
-	gain  *scan.Gain
+	gain *scan.Gain
+	// scale is nil unless the radio has a gain.
+	scale *level.Scale
 	radio event.Radio
 	// opened passes the first info on to the goroutine that stores the calibration.
 	opened chan radio.Info
@@ -45,6 +49,8 @@ type receiver struct {
 	ping chan struct{}
 	// storedPPM is the calibration on disk, or NaN.
 	storedPPM float64
+	// described is the opening whose warnings have been logged.
+	described *capabilities
 	// warned holds when each recurring warning was last logged.
 	warned map[string]time.Time
 	deadWatch
@@ -100,6 +106,14 @@ func (r *receiver) prepare(info radio.Info) error {
 	if len(can.gainsDB) > 0 && !cfg.FixedGain {
 		r.gain, r.radio.AutoGain = scan.NewGain(can.gainsDB, info.Format), true
 		r.reader.wantDB.Store(new(r.gain.StartDB()))
+	}
+	if gainDB := r.reader.currentHealth().gainDB; gainDB != nil {
+		// The automatic gain always starts from the same step, so levels also agree from run to run.
+		if r.gain != nil {
+			gainDB = new(r.gain.StartDB())
+		}
+		r.scale = level.NewScale(*gainDB, cfg.Store.Levels(info))
+		r.radio.ReferenceGainDB = event.Decibels(*gainDB, true)
 	}
 	return nil
 }
@@ -210,6 +224,7 @@ func (r *receiver) admit(info radio.Info) error {
 }
 
 func (r *receiver) process(info radio.Info, block iq.Block) error {
+	info.Gain.Scale = r.scale
 	status, freshS, err := r.analyse(info, block)
 	if err != nil {
 		return err
@@ -270,7 +285,7 @@ func (r *receiver) publish() error {
 		case !r.working:
 		case r.hopper != nil:
 			r.hopper.reportEarly()
-		case r.parked != nil:
+		case r.parked != nil && r.parked.pipeline.sensor != nil:
 			r.parked.pipeline.flush()
 		}
 		return nil
@@ -320,6 +335,12 @@ func (r *receiver) stop(end func(*input)) {
 
 func (r *receiver) publishRadio(h health) {
 	w, info := &r.radio, r.info
+	if h.capabilities != r.described && w.State == event.RadioUp {
+		r.described = h.capabilities
+		for _, warning := range h.capabilities.details.Warnings {
+			r.warn(warning)
+		}
+	}
 	if h.dropped > w.DroppedSamples {
 		r.warn("samples were lost: if this goes on, lower --rate or free the CPU", "dropped_samples", h.dropped)
 	}
@@ -333,7 +354,7 @@ func (r *receiver) publishRadio(h health) {
 		w.Parked = r.parked.pipeline.watched()
 	}
 	if info.RateHz > 0 {
-		w.CenterHz, w.RateHz, w.Format = info.CenterHz, info.RateHz, info.Format.String()
+		w.CenterHz, w.RateHz, w.PassbandHz, w.Format = info.CenterHz, info.RateHz, math.Round(info.PassbandHz), info.Format.String()
 	}
 	w.Samples, w.DroppedSamples, w.Gaps, w.Reopens, w.GainDB = h.samples, h.dropped, h.gaps, h.reopens, h.gainDB
 	calibration := roundCalibration(r.calibrator.Estimate())
@@ -341,11 +362,11 @@ func (r *receiver) publishRadio(h health) {
 		r.station.cfg.Log.Info("frequency verified", "radio", w.Name, "ppm", calibration.PPM, "carriers", calibration.Carriers)
 	}
 	w.Calibration = calibration
-	w.NoiseDBFS, w.Clipped, w.Overloaded, w.Nonlinear = 0, 0, false, false
+	w.Clipped, w.Overloaded, w.Nonlinear = 0, false, false
+	r.describeNoise(status.NoiseDBFS)
 	if w.State == event.RadioUp {
 		w.Clipped, w.Overloaded = status.Clipped, status.Overloaded
 		w.Nonlinear, w.ImageDB = status.Nonlinear, event.LevelOrZero(status.ImageDB)
-		w.NoiseDBFS = event.LevelOrZero(status.NoiseDBFS)
 		if w.Overloaded {
 			r.warn("the radio is overloaded, so quiet channels are unknown: if this goes on, lower the gain or add a filter")
 		} else if w.Nonlinear {
@@ -353,6 +374,22 @@ func (r *receiver) publishRadio(h health) {
 		}
 	}
 	r.station.board.Observe(*w)
+}
+
+// describeNoise refers the noise to the reference gain. While the gain changes, the last figure stands.
+func (r *receiver) describeNoise(noiseDBFS float64) {
+	w, gain, centerHz := &r.radio, r.info.Gain, r.info.CenterHz
+	if r.hopper != nil && r.hopper.reference != nil && r.hopper.reference.owner != nil {
+		gain, centerHz = r.hopper.reference.owner.pipeline.info.Gain, r.hopper.reference.CenterHz
+	}
+	switch {
+	case w.State != event.RadioUp || event.LevelOrZero(noiseDBFS) == 0:
+		w.NoiseDBFS, w.NoiseDBm, w.NoiseDBuVM = 0, event.Optional{}, event.Optional{}
+	case !gain.Changing:
+		noiseDBFS -= r.scale.ExcessDB(gain.DB, centerHz)
+		w.NoiseDBFS = event.Round(noiseDBFS, 10)
+		w.NoiseDBm, w.NoiseDBuVM = event.Decibels(r.scale.DBm(noiseDBFS, centerHz)), event.Decibels(r.scale.DBuVM(noiseDBFS, centerHz))
+	}
 }
 
 // warn logs a recurring fault at most once in warnEvery.

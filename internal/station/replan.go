@@ -31,11 +31,11 @@ func (s *Station) replan() (err error) {
 		}
 	}
 	watched, err := s.park(parked)
-	var ratesHz []float64
+	var radios []radio.Info
 	for _, r := range roaming {
-		ratesHz = append(ratesHz, r.info.RateHz)
+		radios = append(radios, r.info)
 	}
-	for i, hops := range scan.Plan(s.cfg.Range, ratesHz, watched) {
+	for i, hops := range scan.Plan(s.cfg.Range, radios, watched) {
 		if len(hops) > MaxHops {
 			err = cmp.Or(err, fmt.Errorf("%s would need %d hops, and %d is the most: narrow --range to a width of %v, or raise --rate",
 				roaming[i].radio.Name, len(hops), MaxHops, band.Hz(float64(int((hops[MaxHops-1].HighHz-hops[0].LowHz)/1e5)-1)*1e5)))
@@ -93,7 +93,7 @@ func (s *Station) extendToEdges(parked []*receiver, owned []scan.Range) {
 	}
 	takenHz := math.Inf(-1)
 	for i, r := range parked {
-		own, outer := &owned[i], around(r.info.CenterHz, band.WatchedShare*r.info.RateHz)
+		own, outer := &owned[i], around(r.info.CenterHz, r.info.Within(band.WatchedShare))
 		if own.LowHz == own.HighHz {
 			continue
 		}
@@ -114,7 +114,7 @@ func (s *Station) extendToEdges(parked []*receiver, owned []scan.Range) {
 
 // usable returns the channels that a parked radio can take over from the radios that hop.
 func usable(info radio.Info) scan.Range {
-	return around(info.CenterHz, radio.WatchedHz(info.RateHz, info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2))
+	return around(info.CenterHz, info.WatchedHz(info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2))
 }
 
 // around returns the channels that lie, with their sidebands, in a width about a centre.
@@ -131,11 +131,31 @@ func (s *Station) Unwatched(channels []band.Channel) []band.Channel {
 	return slices.DeleteFunc(slices.Clone(channels), func(c band.Channel) bool { return s.watches(c.FrequencyHz) })
 }
 
+// CenterFor returns a centre from which one radio would hear every call on some channels, if there is
+// one and the station does not hear them all already. It may be called before Run.
+func (s *Station) CenterFor(channels []band.Channel) (centerHz float64, found bool) {
+	// The radio is tuned up to half a channel from what it is given.
+	const roundHz, slackHz = 1e3, band.NarrowHz
+	if len(channels) == 0 {
+		return 0, false
+	}
+	byFrequency := func(a, b band.Channel) int { return cmp.Compare(a.FrequencyHz, b.FrequencyHz) }
+	lowHz, highHz := slices.MinFunc(channels, byFrequency).FrequencyHz, slices.MaxFunc(channels, byFrequency).FrequencyHz
+	centerHz = roundHz * math.Round((lowHz+highHz)/2/roundHz)
+	unwatched := len(s.Unwatched(channels)) > 0
+	s.pause.Lock()
+	defer s.pause.Unlock()
+	return centerHz, slices.ContainsFunc(s.receivers, func(r *receiver) bool {
+		hopsOver := r.hopper != nil && r.hopper.moves() && slices.ContainsFunc(channels, func(c band.Channel) bool { return r.hopper.covers(c.FrequencyHz) })
+		return r.info.Live && (unwatched || hopsOver) && r.info.Covers(centerHz, lowHz-slackHz, highHz+slackHz)
+	})
+}
+
 func (s *Station) watches(frequencyHz float64) bool {
 	return slices.ContainsFunc(s.receivers, func(r *receiver) bool {
 		if r.cfg.Roams {
 			return s.cfg.Range.Contains(frequencyHz)
 		}
-		return r.radio.State == event.RadioDown || math.Abs(frequencyHz-r.info.CenterHz) <= band.WatchedShare*r.info.RateHz/2
+		return r.radio.State == event.RadioDown || math.Abs(frequencyHz-r.info.CenterHz) <= r.info.Within(band.WatchedShare)/2
 	})
 }

@@ -62,7 +62,7 @@ type Station struct {
 	merger    *merger
 	receivers []*receiver
 	tap       Tap
-	// epoch is nil unless several live radios need a common time.
+	// epoch is nil unless the radios are live.
 	epoch *epoch
 	// pause stops every receiver while the band is shared anew.
 	pause sync.RWMutex
@@ -102,8 +102,8 @@ func (s *Station) assemble(sources []radio.Source, faults []error) error {
 	s.board = board.New(s.cfg.Settings(), simulated)
 	s.board.Subscribe(event.ObserverFunc(s.logCalls))
 	s.merger = &merger{observer: s.board}
-	if len(sources) > 1 && s.cfg.Radios[0].Live {
-		s.epoch = &epoch{}
+	if sources[0] == nil || sources[0].Info().Live {
+		s.epoch = &epoch{alone: len(sources) == 1}
 	}
 	for i, src := range sources {
 		name := s.cfg.Radios[i].Name

@@ -17,6 +17,8 @@ const (
 	firstStallAfter = 3 * time.Second
 	openStallAfter  = 2 * time.Minute
 	watchEvery      = 50 * time.Millisecond
+	// GainDelay is how long samples of the former gain may keep coming. It is what a retune is given before its delay is measured.
+	GainDelay = 350 * time.Millisecond
 	// closeWait is how long a driver gets to return before it is left behind.
 	closeWait = time.Second
 	// maxHung bounds the threads that are left behind in a driver.
@@ -125,13 +127,19 @@ func (r *reader) listen(ctx context.Context, c *connection, src radio.Source) (e
 	amplifier, _ := src.(radio.Amplifier)
 	var setDB *float64
 	var offset int64
+	// changed is when the gain was last changed.
+	var changed time.Time
 	for first := true; ; first = false {
 		if wantDB := r.wantDB.Load(); wantDB != setDB && amplifier != nil {
+			beforeDB := amplifier.GainDB()
 			if err := amplifier.SetGainDB(*wantDB); err != nil {
 				return err
 			}
 			setDB = wantDB
 			gainDB := amplifier.GainDB()
+			if gainDB != beforeDB {
+				changed = time.Now()
+			}
 			r.update(func(h *health) { h.gainDB = &gainDB })
 		}
 		block, err := src.Read(ctx, buf)
@@ -142,7 +150,11 @@ func (r *reader) listen(ctx context.Context, c *connection, src radio.Source) (e
 			return errDead
 		}
 		c.allow(stallAfter)
-		if err := r.deliver(ctx, src.Info(), block, first, &offset); err != nil {
+		info := src.Info()
+		if amplifier != nil {
+			info.Gain = radio.Gain{DB: amplifier.GainDB(), Changing: time.Since(changed) < GainDelay}
+		}
+		if err := r.deliver(ctx, info, block, first, &offset); err != nil {
 			return err
 		}
 		if err := r.retune(ctx, src, offset); err != nil {
@@ -165,7 +177,16 @@ func (r *reader) deliver(ctx context.Context, info radio.Info, block iq.Block, f
 		*offset, block.Gap, r.retuned = r.next-block.First, true, false
 	}
 	block.First += *offset
-	r.anchor.arrived(float64(block.End()) / info.RateHz)
+	endS := float64(block.End()) / info.RateHz
+	r.anchor.arrived(endS)
+	if first {
+		r.shortfall = shortfall{}
+	}
+	_, now := r.anchor.clock()
+	if lost := r.shortfall.arrived(now, endS); lost > 0 {
+		r.health.gaps++
+		r.health.dropped += uint64(lost.Seconds() * info.RateHz)
+	}
 	if first && r.epoch != nil {
 		r.epoch.since(r.anchor.originAt(0))
 	}

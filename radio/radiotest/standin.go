@@ -69,8 +69,8 @@ func compile(dir, rtlModule string) error {
 		return err
 	}
 	for _, line := range []string{
-		"cc -O2 -fcx-limited-range -shared -fPIC -Wl,-soname,librtlsdr.so.0 -o librtlsdr.so.0 testdata/rtlsdr.c -lm",
-		"c++ -std=c++17 -O1 -shared -fPIC -o modules/usrp.so testdata/usrp.cpp -lSoapySDR",
+		"cc -O2 -shared -fPIC -Wl,-soname,librtlsdr.so.0 -o librtlsdr.so.0 testdata/rtlsdr.c -lm",
+		"c++ -std=c++17 -O2 -shared -fPIC -o modules/radios.so testdata/radios.cpp -lSoapySDR",
 	} {
 		words := strings.Fields(line)
 		cmd := exec.Command(words[0], words[1:]...)
@@ -92,11 +92,31 @@ type Control string
 const (
 	RTLSDR    Control = "rtlsdr" // an RTL-SDR is attached
 	Second    Control = "second" // and another one
-	USRP      Control = "usrp"   // a USRP is attached
+	USRP      Control = "usrp"   // a USRP N210 is attached
 	Stall     Control = "stall"  // samples are lost without a word
 	Busy      Control = "busy"   // another program holds the RTL-SDR
 	NoLock    Control = "nolock" // the tuner does not lock
 	TwelveBit Control = "12bit"  // the USRP's full scale is 2048
+
+	// These attach other radios. Other is one that sensed has no profile for.
+	B210    Control = "b210"
+	X310    Control = "x310"
+	Airspy  Control = "airspy"
+	HackRF  Control = "hackrf"
+	SDRplay Control = "sdrplay"
+	Pluto   Control = "plutosdr"
+	Other   Control = "other"
+
+	Barred     Control = "barred"     // this user may not open the RTL-SDR
+	V4         Control = "v4"         // the RTL-SDR is a Blog V4
+	V4Aware    Control = "v4aware"    // librtlsdr knows the V4
+	Amplify    Control = "amplify"    // the RTL-SDR's air follows its gain, in steps that are not quite nominal
+	Lossy      Control = "lossy"      // the RTL-SDR loses every other buffer
+	Slip       Control = "slip"       // the RTL-SDR's stream loses one byte
+	NoFirmware Control = "nofirmware" // UHD has no image for the B210
+	USB2       Control = "usb2"       // the B210 is on a USB 2 port
+	OnTXRX     Control = "txrx"       // a USRP's antenna is on TX/RX
+	Replugged  Control = "replugged"  // the Pluto has another address
 )
 
 // Bench is a set of stand-in radios under the real drivers.
@@ -137,18 +157,27 @@ func (b *Bench) Set(control Control, on bool) {
 	}
 }
 
-// Station is an AM transmitter that is always on, and speaks.
-type Station struct{ FrequencyHz, CN0DBHz float64 }
+// Station is an AM transmitter. By default it is always on, and speaks.
+type Station struct {
+	FrequencyHz, CN0DBHz float64
+	// It first keys up at StartS, for CallS, and again every PeriodS.
+	StartS, CallS, PeriodS float64
+	Bare                   bool
+}
 
-// SetAir makes RTL-SDRs that open from now on hear noise and up to 64 stations,
-// whatever their gain. Samples follow a retune after retuneDelay.
+// SetAir makes radios that open from now on hear noise and up to 64 stations. An
+// RTL-SDR's samples follow a retune after retuneDelay.
 func (b *Bench) SetAir(retuneDelay time.Duration, stations ...Station) {
 	if err := os.WriteFile(filepath.Join(b.dir, "speech"), b.speech(), 0o644); err != nil {
 		b.t.Error(err)
 	}
 	text := fmt.Sprintln(retuneDelay.Seconds())
 	for _, s := range stations {
-		text += fmt.Sprintln(s.FrequencyHz, s.CN0DBHz)
+		depth := 1
+		if s.Bare {
+			depth = 0
+		}
+		text += fmt.Sprintln(s.FrequencyHz, s.CN0DBHz, s.StartS, s.CallS, s.PeriodS, depth)
 	}
 	if err := os.WriteFile(filepath.Join(b.dir, "air"), []byte(text), 0o644); err != nil {
 		b.t.Error(err)
@@ -215,7 +244,7 @@ func (b *Bench) Expect(want map[string]string) {
 
 // ServeRTLTCP starts the real rtl_tcp on the bench's RTL-SDR, until the test
 // ends, and returns its address.
-func (b *Bench) ServeRTLTCP() string {
+func (b *Bench) ServeRTLTCP(args ...string) string {
 	b.t.Helper()
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -223,7 +252,7 @@ func (b *Bench) ServeRTLTCP() string {
 	}
 	port := free.Addr().(*net.TCPAddr).Port
 	free.Close()
-	cmd := exec.Command("rtl_tcp", "-a", "127.0.0.1", "-p", strconv.Itoa(port))
+	cmd := exec.Command("rtl_tcp", append([]string{"-a", "127.0.0.1", "-p", strconv.Itoa(port)}, args...)...)
 	cmd.Env = append(os.Environ(), b.Env...)
 	if err := cmd.Start(); err != nil {
 		b.t.Fatalf("%v: install rtl-sdr", err)

@@ -15,18 +15,20 @@ import (
 	"sensed/dsp/iq"
 	"sensed/radio"
 	"sensed/radio/internal/limits"
+	"sensed/radio/internal/profile"
 	"sensed/radio/internal/rtl"
 )
 
 // The server's commands.
 const (
-	setCenter     = 1
-	setRate       = 2
-	setManualGain = 3
-	setGain       = 4
-	setPPM        = 5
-	setDigitalAGC = 8
-	setBiasTee    = 14
+	setCenter         = 1
+	setRate           = 2
+	setManualGain     = 3
+	setGain           = 4
+	setPPM            = 5
+	setDigitalAGC     = 8
+	setDirectSampling = 9
+	setBiasTee        = 14
 )
 
 const (
@@ -54,13 +56,16 @@ type source struct {
 	// freshAt is when samples start to count.
 	freshAt time.Time
 	// half holds the I of a sample whose Q has not arrived, if halves is 1.
-	half   byte
-	halves int
+	half     byte
+	halves   int
+	slip     slipDetector
+	warnings []string
 }
 
 // Open connects to the rtl_tcp server at addr, which is HOST:PORT, and tunes its
 // dongle. The source is live, a [radio.Amplifier] and a [radio.Tuner].
 func Open(ctx context.Context, addr string, s radio.Settings) (radio.Source, error) {
+	s.CenterHz = radio.OffChannel(s.CenterHz)
 	src := &source{info: radio.Info{Name: "rtltcp:" + addr, Format: iq.CU8, CenterHz: s.FirstCenterHz(), Live: true}}
 	if err := src.open(ctx, addr, s); err != nil {
 		if src.conn != nil {
@@ -103,13 +108,20 @@ func (r *source) open(ctx context.Context, addr string, s radio.Settings) (err e
 	if r.gainDB, err = limits.Gain(limits.FirstGain(s.GainDB, r.gainsDB), r.gainsDB); err != nil {
 		return err
 	}
-	biasTee := 0.0
-	if s.BiasTee {
-		biasTee = 1
+	r.warnings = profile.RTLSDR.Warnings(s.RateHz)
+	// The server keeps its last client's settings. Leaving direct sampling resets the tuner, so that comes first.
+	commands := []command{{setDirectSampling, 0}, {setRate, r.info.RateHz}}
+	// The server's own -P and -T stand unless the user says otherwise.
+	if s.PPM != 0 || s.PPMGiven {
+		commands = append(commands, command{setPPM, ppm})
 	}
-	// Everything is sent, since the server keeps its last client's settings.
-	err = r.send(command{setRate, r.info.RateHz}, command{setPPM, ppm}, command{setCenter, tuneHz},
-		command{setDigitalAGC, 0}, command{setManualGain, 1}, command{setGain, 10 * r.gainDB}, command{setBiasTee, biasTee})
+	commands = append(commands, command{setCenter, tuneHz}, command{setDigitalAGC, 0}, command{setManualGain, 1}, command{setGain, 10 * r.gainDB})
+	if s.BiasTee {
+		commands = append(commands, command{setBiasTee, 1})
+	} else if s.BiasTeeGiven {
+		commands = append(commands, command{setBiasTee, 0})
+	}
+	err = r.send(commands...)
 	r.freshAt = time.Now().Add(staleTime)
 	return err
 }
@@ -153,6 +165,10 @@ func lost(err error) error {
 
 func (r *source) Info() radio.Info { return r.info }
 
+func (r *source) Details() radio.Details {
+	return radio.Details{Model: profile.RTLSDR.Name, LinkHz: profile.RTLSDR.LinkHz, Warnings: r.warnings}
+}
+
 func (r *source) Read(ctx context.Context, buf []byte) (iq.Block, error) {
 	if buf = buf[:len(buf)&^1]; len(buf) == 0 {
 		return iq.Block{}, io.ErrShortBuffer
@@ -165,11 +181,26 @@ func (r *source) Read(ctx context.Context, buf []byte) (iq.Block, error) {
 		if n == 0 || r.next == 0 && time.Now().Before(r.freshAt) {
 			continue
 		}
-		block := iq.Block{First: r.next, Gap: r.retuned, Format: iq.CU8, Data: buf[:n]}
+		slipped := r.slip.slipped(buf[:n], r.info.RateHz)
+		if slipped {
+			n = r.dropByte(buf, n)
+		}
+		block := iq.Block{First: r.next, Gap: r.retuned || slipped, Format: iq.CU8, Data: buf[:n]}
 		r.next, r.retuned = block.End(), false
 		return block, nil
 	}
 	return iq.Block{}, ctx.Err()
+}
+
+// dropByte takes the first of n bytes out of buf, which brings I and Q back into step, and returns the bytes of whole samples.
+func (r *source) dropByte(buf []byte, n int) int {
+	copy(buf, buf[1:n])
+	if r.halves ^= 1; r.halves == 0 {
+		buf[n-1] = r.half
+		return n
+	}
+	r.half = buf[n-2]
+	return n - 2
 }
 
 // receive puts whole samples in buf and returns their size in bytes, which is 0 if none came in time.

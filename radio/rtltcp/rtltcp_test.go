@@ -54,7 +54,7 @@ func TestSettingsReachTheDongle(t *testing.T) {
 	bench := radiotest.NewBench(t, "", radiotest.RTLSDR)
 	source := open(t, bench.ServeRTLTCP(), radio.Settings{CenterHz: 127e6, GainDB: new(43.9), PPM: -12, BiasTee: true})
 	defer source.Close()
-	bench.Expect(map[string]string{"rate": "2400000", "center": "127000000", "ppm": "-12", "gain": "43.9",
+	bench.Expect(map[string]string{"direct_sampling": "0", "rate": "2395834", "center": "126995833", "ppm": "-12", "gain": "43.9",
 		"agc": "0", "digital_agc": "0", "bias_tee": "1"})
 }
 

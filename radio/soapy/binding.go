@@ -133,6 +133,12 @@ func (h *handle) antennas() []string {
 	return takeStrings(C.SoapySDRDevice_listAntennas(h.device, rx, 0, &n), &n)
 }
 
+func (h *handle) antenna() string { return takeString(C.SoapySDRDevice_getAntenna(h.device, rx, 0)) }
+
+func (h *handle) bandwidthHz() float64 {
+	return float64(C.SoapySDRDevice_getBandwidth(h.device, rx, 0))
+}
+
 func (h *handle) setAntenna(name string) error {
 	return call(func(s []*C.char) C.int { return C.SoapySDRDevice_setAntenna(h.device, rx, 0, s[0]) }, name)
 }
@@ -185,8 +191,14 @@ func (h *handle) stopAGC() error {
 	return call(func([]*C.char) C.int { return C.SoapySDRDevice_setGainMode(h.device, rx, 0, false) })
 }
 
-func (h *handle) gainsDB() valueRange {
+// gainsDB returns the range of one stage, or of the overall gain if stage is empty.
+func (h *handle) gainsDB(stage string) valueRange {
 	r := C.SoapySDRDevice_getGainRange(h.device, rx, 0)
+	if stage != "" {
+		name := C.CString(stage)
+		defer C.free(unsafe.Pointer(name))
+		r = C.SoapySDRDevice_getGainElementRange(h.device, rx, 0, name)
+	}
 	return valueRange{float64(r.minimum), float64(r.maximum), float64(r.step)}
 }
 

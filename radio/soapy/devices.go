@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 )
@@ -18,6 +19,7 @@ func Devices(args string) ([]Device, error) {
 			return nil, fmt.Errorf("soapy:%s: %q is not KEY=VALUE: write it like soapy:driver=rtlsdr,serial=00000001", args, pair)
 		}
 	}
+	defer holdDriverWarnings()()
 	found, err := enumerate(args)
 	if err != nil {
 		return nil, fmt.Errorf("cannot list radios (%w): check the drivers with SoapySDRUtil --find", err)
@@ -26,18 +28,24 @@ func Devices(args string) ([]Device, error) {
 	for _, pairs := range found {
 		// Debian installs a module that offers every sound card as a radio.
 		if pairs["driver"] != "audio" || strings.Contains(args, "audio") {
-			devices = append(devices, Device{Args: identity(pairs), Driver: pairs["driver"], Label: pairs["label"], Serial: pairs["serial"]})
+			devices = append(devices, Device{
+				Args: identity(pairs, found), Driver: pairs["driver"], Label: pairs["label"], Serial: pairs["serial"], Type: pairs["type"], Product: pairs["product"],
+			})
 		}
 	}
 	return devices, nil
 }
 
 // identity picks the arguments that find a device again after it was replugged.
-func identity(pairs map[string]string) string {
+func identity(pairs map[string]string, all []map[string]string) string {
+	// A Pluto's address on the bus changes at each replug, so it is used only to tell one from another.
+	alone := !slices.ContainsFunc(all, func(other map[string]string) bool {
+		return other["driver"] == pairs["driver"] && other["uri"] != pairs["uri"]
+	})
 	keys := []string{"serial", "addr", "remote", "remote:driver"}
 	if pairs["serial"] == "" {
 		keys = slices.DeleteFunc(slices.Sorted(maps.Keys(pairs)), func(key string) bool {
-			return slices.Contains([]string{"driver", "label", "manufacturer", "product", "tuner"}, key)
+			return slices.Contains([]string{"driver", "label", "manufacturer", "product", "tuner"}, key) || key == "uri" && alone && strings.HasPrefix(pairs[key], "usb:")
 		})
 	}
 	args := "driver=" + pairs["driver"]
@@ -49,6 +57,16 @@ func identity(pairs map[string]string) string {
 	return args
 }
 
+// WhyNone says why Devices has just found no radio for args.
+func WhyNone(args string) error {
+	if cause := hiddenRadio(takeDriverLog(), os.DirFS("/"), args); cause != nil {
+		return cause
+	} else if args == "" {
+		return ErrNoRadio
+	}
+	return fmt.Errorf("soapy:%s: no radio matches: plug it in, or pick one from `sensed devices`", args)
+}
+
 // Find returns the one radio that args match.
 func Find(args string) (Device, error) {
 	devices, err := Devices(args)
@@ -57,10 +75,8 @@ func Find(args string) (Device, error) {
 		return Device{}, err
 	case len(devices) == 1:
 		return devices[0], nil
-	case len(devices) == 0 && args == "":
-		return Device{}, ErrNoRadio
 	case len(devices) == 0:
-		return Device{}, fmt.Errorf("soapy:%s: no radio matches: plug it in, or pick one from `sensed devices`", args)
+		return Device{}, WhyNone(args)
 	}
 	var specs []string
 	for _, device := range devices {

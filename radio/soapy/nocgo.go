@@ -17,5 +17,8 @@ func Open(string, radio.Settings) (radio.Source, error) { return nil, errNoCgo }
 // Find fails, since SoapySDR needs cgo.
 func Find(string) (Device, error) { return Device{}, errNoCgo }
 
+// WhyNone gives the same reason.
+func WhyNone(string) error { return errNoCgo }
+
 // Devices fails, since SoapySDR needs cgo.
 func Devices(string) ([]Device, error) { return nil, errNoCgo }

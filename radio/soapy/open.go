@@ -3,6 +3,7 @@
 package soapy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -15,6 +16,7 @@ import (
 	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/internal/limits"
+	"sensed/radio/internal/profile"
 )
 
 var (
@@ -29,22 +31,30 @@ var (
 func Open(args string, s radio.Settings) (radio.Source, error) {
 	opening.Lock()
 	defer opening.Unlock()
+	defer holdDriverWarnings()()
 	device, err := Find(args)
 	if err != nil {
 		return nil, err
 	}
-	r := &source{device: device, ppm: s.PPM, info: radio.Info{Name: radio.Redact("soapy:" + device.Args), Live: true}}
+	r := &source{device: device, ppm: s.PPM, profile: profile.Find(device.Driver, device.Type, device.Product), info: radio.Info{Name: radio.Redact("soapy:" + device.Args), Live: true}}
 	if _, taken := inUse.LoadOrStore(device.Args, true); taken {
 		return nil, fmt.Errorf("%s: is open already: name each radio once", r.info.Name)
 	}
 	takeDriverLog()
-	if err := r.handle.open(device.Args + "," + args); err != nil {
+	// Of two arguments with one key the later holds, so the user's come last.
+	if err := r.handle.open(r.profile.OpenArgs + "," + device.Args + "," + args); err != nil {
 		inUse.Delete(device.Args)
 		return nil, fmt.Errorf("%s: %w (%w): %s", r.info.Name, ErrNoAccess, err, openRemedy(takeDriverLog()))
 	}
-	if err := r.start(s); err != nil {
+	s.CenterHz = radio.OffChannel(s.CenterHz)
+	if err := r.start(s, takeDriverLog()); err != nil {
 		r.Close()
 		return nil, fmt.Errorf("%s: %w", r.info.Name, err)
+	}
+	r.details.Model, r.details.LinkHz = r.profile.Name, r.profile.LinkHz
+	r.details.Warnings = takeDriverWarnings()
+	if s.RateHz != 0 {
+		r.details.Warnings = append(r.details.Warnings, r.profile.Warnings(s.RateHz)...)
 	}
 	return r, nil
 }
@@ -53,7 +63,7 @@ func Open(args string, s radio.Settings) (radio.Source, error) {
 func openRemedy(log string) string {
 	switch {
 	case strings.Contains(log, "usb_open error -3"):
-		return "permission denied, so join the group plugdev and replug the radio"
+		return noPermission
 	case strings.Contains(log, "Kernel driver is active"):
 		return "the TV driver holds it, so blacklist dvb_usb_rtl28xxu and replug the radio"
 	case strings.Contains(log, "usb_claim_interface error"):
@@ -62,7 +72,17 @@ func openRemedy(log string) string {
 	return "check that no other program uses it, and that you may access it"
 }
 
-func (r *source) start(s radio.Settings) error {
+// start sets the radio up. openLog is what its driver said while it was opened.
+func (r *source) start(s radio.Settings, openLog string) error {
+	r.profile = profile.Find(r.device.Driver, r.device.Type, r.device.Product, r.handle.hardware())
+	if strings.Contains(openLog, "Operating over USB 2") {
+		// Ettus gives 8M for a B200 on such a port.
+		r.profile.LinkHz = 8e6
+	}
+	// A librtlsdr that knows the V4 says so. An older one takes its 28.8 MHz crystal for 16 MHz, and tunes far off.
+	if r.device.Product == "Blog V4" && strings.Contains(openLog, "R828D") && !strings.Contains(openLog, "Blog V4 Detected") {
+		return errors.New("is an RTL-SDR Blog V4, which this librtlsdr tunes wrongly: install librtlsdr 2.0.2 or later, as in Debian 13")
+	}
 	if err := r.connect(s); err != nil {
 		return err
 	}
@@ -102,15 +122,18 @@ func (r *source) start(s radio.Settings) error {
 
 // connect chooses the antenna and powers it.
 func (r *source) connect(s radio.Settings) error {
-	if s.Antenna != "" {
-		names := r.handle.antennas()
-		i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, s.Antenna) })
-		if i < 0 {
-			return fmt.Errorf("has no antenna %q: leave --antenna out, or choose from %q", s.Antenna, names)
-		}
+	names := r.handle.antennas()
+	i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, cmp.Or(s.Antenna, r.profile.Port)) })
+	if i < 0 && s.Antenna != "" {
+		return fmt.Errorf("has no antenna %q: leave --antenna out, or choose from %q", s.Antenna, names)
+	} else if i >= 0 {
 		if err := r.handle.setAntenna(names[i]); err != nil {
-			return fmt.Errorf("cannot use antenna %q (%w): leave --antenna out, or choose another of %q", s.Antenna, err, names)
+			return fmt.Errorf("cannot use antenna %q (%w): choose another of %q with --antenna", names[i], err, names)
 		}
+	}
+	// A USRP's CAL is a path inside the radio.
+	if names = slices.DeleteFunc(names, func(name string) bool { return name == "CAL" }); len(names) > 1 {
+		r.details.Port, r.details.Ports = r.handle.antenna(), names
 	}
 	// Drivers name the switch differently. Off is sent too, as the radio remembers.
 	for _, key := range r.handle.settings() {
@@ -139,7 +162,11 @@ func (r *source) tune(s radio.Settings) (streamArgs string, err error) {
 	if err != nil {
 		return "", err
 	}
-	r.info.RateHz = min(rateHz*crystal, radio.MaxRateHz)
+	r.info.RateHz, r.info.PassbandHz = min(rateHz*crystal, radio.MaxRateHz), r.profile.PassbandHz(rateHz)*crystal
+	// A driver that knows its analog filter to be narrower is believed.
+	if analogHz := r.handle.bandwidthHz(); analogHz >= radio.MinRateHz && analogHz < r.info.PassbandHz {
+		r.info.PassbandHz = analogHz
+	}
 	r.lowHz, r.highHz = r.centerLimits()
 	r.locks = slices.Contains(r.handle.sensors(), "lo_locked")
 	if err := limits.Tuning(s, r.lowHz, r.highHz); err != nil {
@@ -148,7 +175,11 @@ func (r *source) tune(s radio.Settings) (streamArgs string, err error) {
 	if err := r.setCenter(s.FirstCenterHz()); err != nil {
 		return "", err
 	}
-	r.gainsDB = wholeGains(r.handle.gainsDB())
+	gains := r.handle.gainsDB(r.profile.GainStage)
+	if r.profile.Attenuates {
+		r.mostReductionDB, gains = gains.high, valueRange{0, gains.high - gains.low, gains.step}
+	}
+	r.gainsDB = wholeGains(gains)
 	return "", nil
 }
 
@@ -156,14 +187,12 @@ func (r *source) setRate(s radio.Settings) (float64, error) {
 	rateHz, offers := s.RateHz, r.handle.ratesHz()
 	chosen := rateHz == 0
 	if chosen {
-		rateHz = defaultRate(offers, s.CenterHz)
-		if s.CenterHz == 0 && s.HighHz > 0 {
-			rateHz = coveringRate(offers, s.FirstCenterHz(), s.LowHz, s.HighHz)
-		}
+		rateHz = chooseRate(r.profile, offers, s)
 	}
 	below, above := around(offers, rateHz)
 	askHz := rateHz
 	switch {
+	case r.profile.AnyRate:
 	case sameRate(above, rateHz) && above-rateHz <= rateHz-below:
 		askHz = above
 	case sameRate(below, rateHz):

@@ -5,10 +5,11 @@ package soapy
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"sensed/radio"
 	"sensed/radio/band"
-	"sensed/radio/internal/rtl"
+	"sensed/radio/internal/profile"
 )
 
 // valueRange is a range of values that a radio offers. With a step of 0, it offers every value between the ends.
@@ -34,50 +35,55 @@ func around(ratesHz []valueRange, v float64) (below, above float64) {
 	return below, above
 }
 
-// defaultRate returns the lowest offer that watches the whole airband from
-// centerHz, or does what coveringRate does where there is none.
-func defaultRate(ratesHz []valueRange, centerHz float64) float64 {
-	if band.InAirband(centerHz) {
-		return coveringRate(ratesHz, centerHz, band.LowHz, band.HighHz)
-	}
-	return lowestRate(ratesHz, rtl.DefaultRateHz)
-}
+// trialRatesHz are tried against the offers of a radio whose profile lists no rates.
+var trialRatesHz = []float64{2.4e6, 4e6, 6e6, 8e6, 10e6, 12.5e6, 16e6, 20e6, 24e6, 25e6}
 
-// coveringRate returns the lowest offer that watches a whole range from centerHz.
-// Failing that it returns one whose span at least holds the range, and where
-// there is none, the offer nearest above an RTL-SDR's rate.
-func coveringRate(ratesHz []valueRange, centerHz, lowHz, highHz float64) float64 {
-	// Radios divide a clock, so a round rate is the likeliest to be met. Adding offRasterHz moves aliases off the channel
-	// raster, where they can be recognised, so that more of the span can be watched.
-	const roundHz, offRasterHz = 100e3, 4e3
-	offerFrom := func(rateHz float64) float64 {
-		_, above := around(ratesHz, rateHz)
-		return above
+// goodRates lists, ascending, the rates that a radio works well at and that its link carries.
+func goodRates(p profile.Profile, offers []valueRange) (ratesHz []float64) {
+	wanted := p.RatesHz
+	if wanted == nil {
+		wanted = trialRatesHz
 	}
-	leastHz := roundHz * math.Ceil(radio.NeededHz(centerHz, lowHz, highHz)/band.WatchedShare/roundHz)
-	if math.IsInf(offerFrom(leastHz), 1) {
-		return lowestRate(ratesHz, rtl.DefaultRateHz)
-	}
-	for _, extraHz := range []float64{0, offRasterHz} {
-		for rateHz := leastHz + extraHz; !math.IsInf(offerFrom(rateHz), 1); rateHz += roundHz {
-			if offerHz := offerFrom(rateHz); radio.Covers(centerHz, offerHz, lowHz, highHz) {
-				return offerHz
-			}
+	for _, rateHz := range wanted {
+		if !p.AnyRate && len(offers) > 0 {
+			rateHz = nearestOffer(offers, rateHz)
+		}
+		if rateHz > 0 && rateHz <= p.LinkHz {
+			ratesHz = append(ratesHz, rateHz)
 		}
 	}
-	return offerFrom(leastHz)
+	if len(ratesHz) == 0 {
+		// Everything that it offers is faster than its link is thought to be.
+		return []float64{nearestOffer(offers, 0)}
+	}
+	slices.Sort(ratesHz)
+	return ratesHz
 }
 
-// lowestRate returns the lowest offer of at least wantHz, or else the highest.
-func lowestRate(ratesHz []valueRange, wantHz float64) float64 {
-	below, above := around(ratesHz, wantHz)
-	switch {
-	case !math.IsInf(above, 1):
+func nearestOffer(offers []valueRange, rateHz float64) float64 {
+	below, above := around(offers, rateHz)
+	if below == 0 || above-rateHz < rateHz-below {
 		return above
-	case below > 0:
-		return below
 	}
-	return wantHz
+	return below
+}
+
+// chooseRate returns the lowest good rate that watches the whole range, or else the highest. A radio that is parked in the
+// airband takes that for its range. Parked elsewhere, it gets the lowest.
+func chooseRate(p profile.Profile, offers []valueRange, s radio.Settings) float64 {
+	ratesHz := goodRates(p, offers)
+	if s.CenterHz != 0 || s.HighHz == 0 {
+		if !band.InAirband(s.CenterHz) {
+			return ratesHz[0]
+		}
+		s.LowHz, s.HighHz = band.LowHz, band.HighHz
+	}
+	for _, rateHz := range ratesHz {
+		if (radio.Info{RateHz: rateHz, PassbandHz: p.PassbandHz(rateHz)}).Covers(s.FirstCenterHz(), s.LowHz, s.HighHz) {
+			return rateHz
+		}
+	}
+	return ratesHz[len(ratesHz)-1]
 }
 
 // sameRate allows for a rate typed to four digits, such as 8.333M.

@@ -33,7 +33,7 @@ func (r *source) tuneRTL(s radio.Settings) (streamArgs string, err error) {
 		return "", err
 	}
 	if _, err := r.handle.setRate(r.info.RateHz); err != nil {
-		return "", fmt.Errorf("%w (the driver says: %v)", refuseRate(r.info.RateHz, rtl.DefaultRateHz, 2.048e6), err)
+		return "", fmt.Errorf("%w (the driver says: %v)", refuseRate(r.info.RateHz, 2.048e6), err)
 	}
 	if ppm != 0 {
 		if err := r.handle.tuneComponent("CORR", ppm); err != nil {
@@ -46,7 +46,7 @@ func (r *source) tuneRTL(s radio.Settings) (streamArgs string, err error) {
 	if err := r.handle.set("digital_agc", "false"); err != nil {
 		return "", fmt.Errorf("cannot turn the digital AGC off (%w): replug the radio", err)
 	}
-	r.gainsDB, r.gainStage = reachableGains(tuner), "TUNER"
+	r.gainsDB = reachableGains(tuner)
 	// The module's timestamps run at twice real time.
 	r.counter.ignoreStamps = true
 

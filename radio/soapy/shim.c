@@ -16,12 +16,13 @@ sensed_packet sensed_read(SoapySDRDevice *device, SoapySDRStream *stream, unsign
 }
 
 static void on_log(const SoapySDRLogLevel level, const char *message) {
-	if (level != SOAPY_SDR_SSI) sensedDriverSaid((char *)message, strlen(message));
+	if (level != SOAPY_SDR_SSI) sensedDriverSaid((char *)message, strlen(message), level <= SOAPY_SDR_WARNING);
 }
 
 #ifdef __GLIBC__
 static ssize_t on_stderr(void *cookie, const char *text, size_t size) {
-	sensedDriverSaid((char *)text, size);
+	// librtlsdr gives no levels. It also complains of a PLL at every start, which the caller judges.
+	sensedDriverSaid((char *)text, size, memmem(text, size, "error", 5) || memmem(text, size, "ailed", 5));
 	return size;
 }
 #endif

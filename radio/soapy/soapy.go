@@ -16,4 +16,6 @@ type Device struct {
 	Driver string
 	Label  string
 	Serial string
+	// Type and Product are the driver's names for its kind, if it gives any.
+	Type, Product string
 }

@@ -6,6 +6,8 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"fmt"
+	"io/fs"
 	"log"
 	"math"
 	"os"
@@ -14,6 +16,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"sensed/dsp/iq"
@@ -93,9 +96,9 @@ func TestRTLSettings(t *testing.T) {
 	bench := newBench(t, radiotest.RTLSDR)
 	source := open(t, radio.Settings{CenterHz: 127e6, GainDB: new(30.0), PPM: 51.6, BiasTee: true})
 	// 52 ppm corrects 0.4 too many, which is 51 Hz.
-	bench.Expect(map[string]string{"rate": "2400000", "center": "127000051", "ppm": "52", "gain": "29.7",
+	bench.Expect(map[string]string{"rate": "2395834", "center": "126995884", "ppm": "52", "gain": "29.7",
 		"agc": "0", "digital_agc": "0", "bias_tee": "1", "buffer": "48128"})
-	if info := source.Info(); info.Format != iq.CS8 || info.CenterHz != 127e6 || info.RateHz != 2.4e6 || !info.Live {
+	if info := source.Info(); info.Format != iq.CS8 || info.CenterHz != 126_995_833 || info.RateHz != 2_395_834 || !info.Live {
 		t.Errorf("Info = %+v", info)
 	}
 	amplifier := source.(radio.Amplifier)
@@ -109,8 +112,8 @@ func TestRTLSettings(t *testing.T) {
 func TestUSRPSettings(t *testing.T) {
 	bench := newBench(t, radiotest.USRP)
 	source := open(t, radio.Settings{CenterHz: 127e6, GainDB: new(20.0), PPM: 10, Antenna: "rx2"})
-	bench.Expect(map[string]string{"rate": "25000000", "center": "126998730", "gain": "20", "agc": "0", "antenna": "RX2", "format": "CS16"})
-	if info := source.Info(); info.Format != iq.CS16 || info.CenterHz != 127e6 || math.Abs(info.RateHz-25_000_250) > 1e-3 {
+	bench.Expect(map[string]string{"rate": "25000000", "center": "126994563", "gain": "20", "agc": "0", "antenna": "RX2", "format": "CS16"})
+	if info := source.Info(); info.Format != iq.CS16 || info.CenterHz != 126_995_833 || math.Abs(info.RateHz-25_000_250) > 1e-3 {
 		t.Errorf("Info = %+v", info)
 	}
 }
@@ -135,7 +138,7 @@ func TestRefusals(t *testing.T) {
 		{dongle, "", radio.Settings{CenterHz: 5e9}, "24M to 1766M"},
 		{dongle, "", radio.Settings{CenterHz: 127e6, GainDB: new(70.0)}, "0 to 49.6"},
 		{dongle, "", radio.Settings{CenterHz: 127e6, PPM: math.NaN()}, "--ppm"},
-		{usrp, "", radio.Settings{CenterHz: 127e6, RateHz: 20e6}, "16.666667M or 25M"},
+		{usrp, "", radio.Settings{CenterHz: 127e6, RateHz: 22e6}, "20M or 25M"},
 		{usrp, "", radio.Settings{CenterHz: 127e6, RateHz: 50e6}, "set it to 25M"},
 		{usrp, "", radio.Settings{CenterHz: 1e6}, "50M to 2200M"},
 		{usrp, "", radio.Settings{CenterHz: 127e6, Antenna: "A"}, `"RX2"`},
@@ -270,27 +273,61 @@ func TestCounter(t *testing.T) {
 	}
 }
 
-func TestDefaultRate(t *testing.T) {
-	anyRate := []valueRange{{200e3, 61.44e6, 0}}
+func TestEachRadioPicksAGoodRate(t *testing.T) {
+	type on = []radiotest.Control
+	whole, parked := radio.Settings{LowHz: 118e6, HighHz: 137e6}, radio.Settings{CenterHz: 127e6}
 	for _, c := range []struct {
-		offers           []valueRange
-		centerHz, wantHz float64
+		on                 on
+		s                  radio.Settings
+		rateHz, passbandHz float64
 	}{
-		{anyRate, 127.5e6, 23.8e6},
-		{[]valueRange{{200e3, 20e6, 0}}, 127.5e6, 19.904e6},
-		{[]valueRange{{20e6, 20e6, 0}, {20.48e6, 20.48e6, 0}, {25e6, 25e6, 0}}, 127.5e6, 20.48e6},
-		{[]valueRange{{20e6, 20e6, 0}, {25e6, 25e6, 0}}, 127.5e6, 25e6},
-		{anyRate, 127e6, 25.1e6},
-		{anyRate, 118e6, 47.6e6},
-		{anyRate, 446e6, 2.4e6},
-		{[]valueRange{{1e6, 20e6, 1e6}}, 127.5e6, 20e6},
-		{[]valueRange{{1e6, 20e6, 1e6}}, 127e6, 3e6},
-		{[]valueRange{{10e6, 10e6, 0}, {2.5e6, 2.5e6, 0}}, 127e6, 2.5e6},
-		{[]valueRange{{192e3, 192e3, 0}, {768e3, 768e3, 0}}, 127e6, 768e3},
-		{nil, 127e6, 2.4e6},
+		{on{radiotest.B210}, whole, 24_004_167, 19.2e6},
+		{on{radiotest.B210}, parked, 32_004_167, 25.6e6},
+		{on{radiotest.B210}, radio.Settings{CenterHz: 446e6}, 2_504_167, 2e6},
+		{on{radiotest.B210, radiotest.USB2}, whole, 7_504_167, 6e6},
+		{on{radiotest.USRP}, whole, 25e6, 20e6},
+		{on{radiotest.USRP}, radio.Settings{LowHz: 118e6, HighHz: 126e6}, 12.5e6, 10e6},
+		{on{radiotest.X310}, whole, 25e6, 20e6},
+		{on{radiotest.Airspy}, whole, 10e6, 8e6},
+		{on{radiotest.Airspy}, radio.Settings{LowHz: 118e6, HighHz: 119e6}, 2.5e6, 2e6},
+		{on{radiotest.HackRF}, whole, 16e6, 12e6},
+		{on{radiotest.SDRplay}, whole, 10_004_167, 8e6},
+		{on{radiotest.Pluto}, whole, 3_004_167, 2.4e6},
+		{on{radiotest.Other}, whole, 10e6, 7.5e6},
 	} {
-		if got := defaultRate(c.offers, c.centerHz); got != c.wantHz {
-			t.Errorf("defaultRate(%v, %v) = %v, want %v", c.offers, c.centerHz, got, c.wantHz)
+		t.Run(string(c.on[0]), func(t *testing.T) {
+			newBench(t, c.on...)
+			source := open(t, c.s)
+			if info := source.Info(); info.RateHz != c.rateHz || math.Abs(info.PassbandHz-c.passbandHz) > 5e3 {
+				t.Errorf("%+v opened as %+v", c.s, info)
+			}
+			if warnings := source.(radio.Hardware).Details().Warnings; len(warnings) > 0 {
+				t.Errorf("its own choice gave %q", warnings)
+			}
+		})
+	}
+}
+
+func TestARadioOnTheBusIsNamedWithWhatItLacks(t *testing.T) {
+	bus := func(vendor, product string, mode fs.FileMode) fs.FS {
+		files := fstest.MapFS{"dev/bus/usb/901/007": {Mode: mode}}
+		for name, text := range map[string]string{"idVendor": vendor, "idProduct": product, "busnum": "901", "devnum": "7"} {
+			files["sys/bus/usb/devices/1-2/"+name] = &fstest.MapFile{Data: []byte(text + "\n")}
+		}
+		return files
+	}
+	for _, c := range []struct {
+		root       fs.FS
+		args, want string
+	}{
+		{bus("2500", "0020", 0o666), "", "uhd_images_downloader"},
+		{bus("2500", "0020", 0o664), "driver=uhd", "plugdev"},
+		{bus("1d50", "6089", 0o666), "", "soapysdr-module-hackrf"},
+		{bus("1d50", "6089", 0o666), "driver=uhd", "<nil>"},
+		{bus("046d", "c077", 0o666), "", "<nil>"},
+	} {
+		if got := fmt.Sprint(hiddenRadio("", c.root, c.args)); !strings.Contains(got, c.want) {
+			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"sensed/dsp/iq"
 	"sensed/radio"
 	"sensed/radio/internal/limits"
+	"sensed/radio/internal/profile"
 )
 
 const (
@@ -28,6 +29,8 @@ const (
 type source struct {
 	handle  handle
 	device  Device
+	profile profile.Profile
+	details radio.Details
 	info    radio.Info
 	counter counter
 	ppm     float64
@@ -40,9 +43,10 @@ type source struct {
 	// fullScale is that of CS16 samples which must be widened to 16 bits, or 0.
 	fullScale int32
 
-	gainsDB   []float64
-	gainDB    float64
-	gainStage string
+	gainsDB []float64
+	gainDB  float64
+	// mostReductionDB is the value of an attenuating stage at a gain of 0.
+	mostReductionDB float64
 
 	// held is a packet that came after a gap while a block was being gathered.
 	// Its samples are in spare.
@@ -54,6 +58,8 @@ type source struct {
 }
 
 func (r *source) Info() radio.Info { return r.info }
+
+func (r *source) Details() radio.Details { return r.details }
 
 func (r *source) Read(ctx context.Context, buf []byte) (iq.Block, error) {
 	size := r.info.Format.Size()
@@ -170,7 +176,11 @@ func (r *source) setGain(gainDB float64) error {
 	if err != nil {
 		return err
 	}
-	if err := r.handle.setGain(r.gainStage, gainDB); err != nil {
+	value := gainDB
+	if r.profile.Attenuates {
+		value = r.mostReductionDB - gainDB
+	}
+	if err := r.handle.setGain(r.profile.GainStage, value); err != nil {
 		return fmt.Errorf("cannot set a gain of %v dB (%w): replug the radio, or choose another --gain", gainDB, err)
 	}
 	r.gainDB = gainDB

@@ -13,7 +13,7 @@ import (
 )
 
 func TestRangeChoosesRateAndCenter(t *testing.T) {
-	for kind, wantHz := range map[radiotest.Control]float64{radiotest.RTLSDR: 2.4e6, radiotest.USRP: 25e6} {
+	for kind, wantHz := range map[radiotest.Control]float64{radiotest.RTLSDR: 2_395_834, radiotest.USRP: 25e6} {
 		t.Run(string(kind), func(t *testing.T) {
 			newBench(t, kind)
 			if _, err := Open("", radio.Settings{LowHz: 10e6, HighHz: 137e6}); err == nil || !strings.Contains(err.Error(), "--range between") {

@@ -28,6 +28,9 @@ export function explain(call) {
       call.clear ? "Noise alone does that less than once a year. " : "Noise alone can do that, so it may be a false alarm. ",
       `Confidence is ${percent(call.confidence)}.`),
     facts([
+      ["Power", call.power_dbm === null ? undefined : `${fixed(call.power_dbm, 1)} dBm`],
+      ["Field strength", call.field_dbuv_m === null ? undefined : `${fixed(call.field_dbuv_m, 1)} dBµV/m`],
+      ["Gain", call.gain_db === null ? undefined : `${fixed(call.gain_db, 1)} dB`],
       ["Bandwidth", call.bandwidth_hz === null ? undefined : `${fixed(call.bandwidth_hz)} Hz`],
       ["AM depth", call.depth === null ? undefined : percent(call.depth)],
     ]),

@@ -5,7 +5,7 @@ import { facts, note, panel, tag } from "../widgets.js";
 
 /** @param {import("../wire.js").Radio} radio @param {boolean} live */
 function entry(radio, live) {
-  const { hopping, calibration: crystal, gain_db, noise_dbfs } = radio;
+  const { hopping, calibration: crystal, gain_db, noise_dbfs, noise_dbm } = radio;
   return h("li", { "data-key": radio.name },
     h("div", { class: "line" },
       live ? tag(radio.state, { up: "good", down: "critical", starting: "", ended: "warning" }[radio.state]) : tag("unknown"),
@@ -17,9 +17,9 @@ function entry(radio, live) {
       hopping ? ["Hopping", `${hopping.spans.map((s) => `${mhz(s.low_hz, 1)}–${mhz(s.high_hz, 1)}`).join(", ")} MHz`]
         : ["Centre", `${mhz(radio.center_hz)} MHz`],
       ["Visits", hopping && `${hopping.hops ? `${hopping.hops} hops, within` : "Within"} ${length(radio.revisit_s ?? 0)}`],
-      ["Rate", `${radio.rate_hz / 1e6} MS/s`],
+      ["Rate", `${Math.round(radio.rate_hz / 1e3) / 1e3} MS/s`],
       ["Gain", gain_db === undefined ? undefined : `${fixed(gain_db, 1)} dB${radio.auto_gain ? ", automatic" : ""}`],
-      ["Noise", noise_dbfs === undefined ? undefined : `${fixed(noise_dbfs, 1)} dBFS`],
+      ["Noise", noise_dbfs === undefined ? undefined : noise_dbm === null ? `${fixed(noise_dbfs, 1)} dBFS` : `${fixed(noise_dbm, 1)} dBm`],
       ["Clipped", percent(radio.clipped)],
       ["Crystal", crystal.verified ? `${fixed(crystal.ppm, 1)} ± ${fixed(crystal.uncertainty_ppm, 1)} ppm` : "Not verified"],
       ["Samples lost", percent(radio.dropped_samples / Math.max(1, radio.samples + radio.dropped_samples))],

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/internal/station"
 	"sensed/internal/station/scan"
@@ -33,7 +32,7 @@ type Check struct {
 
 // Names lists the checks in order.
 func Names() []string {
-	return []string{"driver", "permissions", "sample_loss", "clipping", "gain", "ppm", "spurs"}
+	return []string{"driver", "permissions", "sample_loss", "clipping", "gain", "ppm", "spurs", "antenna", "levels"}
 }
 
 // Judge makes the checks that need samples. fault is what ended the listening early, if anything, and setPPM the radio's --ppm.
@@ -75,6 +74,12 @@ func sampleLoss(h station.Hearing, fault error) Check {
 		return found(Fail, "use a source that has some", "no samples")
 	}
 	lostS := float64(h.Radio.DroppedSamples) / h.Source.RateHz
+	// A link that is too slow loses samples all the time, whether or not its driver says so.
+	if share := h.HeardS / (h.HeardS + lostS + h.LateS); share < 1-2*failShare && h.LateS+lostS > 2*jitterS && (h.LateS > lostS || h.Source.RateHz > h.Details.LinkHz && h.Details.LinkHz > 0) {
+		carriedHz := 1e4 * math.Round(share*h.Source.RateHz/1e4)
+		return found(Fail, fmt.Sprintf("set --rate under %v, or use a faster port or a wired network", band.Hz(carriedHz)),
+			"the link is too slow for the rate: it carries %v of %v samples a second", band.Hz(carriedHz), band.Hz(h.Source.RateHz))
+	}
 	if h.Radio.Gaps > 0 {
 		share := lostS / (lostS + h.HeardS)
 		return found(grade(share, -1, failShare), advice, "%.2g%% lost in %.1f s; gaps: %d", 100*share, lostS+h.HeardS, h.Radio.Gaps)
@@ -172,8 +177,7 @@ func spurs(h station.Hearing) Check {
 
 // checkSurvey returns an error unless the hearing holds only the radio's own spurs, and is long and clean enough.
 func checkSurvey(h station.Hearing) error {
-	modulated := func(t event.Transmission) bool { return t.Significant && !bare(t) }
-	if i := slices.IndexFunc(h.Transmissions, modulated); i >= 0 {
+	if i := slices.IndexFunc(h.Transmissions, isModulated); i >= 0 {
 		t := h.Transmissions[i]
 		return fmt.Errorf("nothing was stored, as %s was heard on %s: take the antenna off, and survey again", t.Kind, t.Name)
 	}

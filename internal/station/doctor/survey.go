@@ -7,14 +7,15 @@ import (
 	"sensed/internal/station"
 	"sensed/internal/station/scan"
 	"sensed/internal/station/state"
+	"sensed/radio"
 )
 
 // CenterHz is where a radio is checked if the user has not chosen a centre.
 const CenterHz = 127e6
 
 // SurveyCentersHz returns the centres at which a radio would hop over a range.
-func SurveyCentersHz(over scan.Range, rateHz float64, live bool) (centersHz []float64, err error) {
-	hops := scan.Plan(over, []float64{rateHz}, nil)[0]
+func SurveyCentersHz(over scan.Range, info radio.Info) (centersHz []float64, err error) {
+	hops := scan.Plan(over, []radio.Info{info}, nil)[0]
 	if len(hops) > station.MaxHops {
 		return nil, fmt.Errorf("it would need %d hops, and %d is the most: narrow it, or raise --rate", len(hops), station.MaxHops)
 	}
@@ -22,7 +23,7 @@ func SurveyCentersHz(over scan.Range, rateHz float64, live bool) (centersHz []fl
 		centersHz = append(centersHz, hop.CenterHz)
 	}
 	// doctor checks a live radio at CenterHz, and would go on asking for a survey if that tuning had none.
-	if live && over.Contains(CenterHz) && !slices.Contains(centersHz, CenterHz) {
+	if info.Live && over.Contains(CenterHz) && !slices.Contains(centersHz, radio.OffChannel(CenterHz)) {
 		centersHz = append(centersHz, CenterHz)
 	}
 	return centersHz, nil

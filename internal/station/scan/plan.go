@@ -25,33 +25,34 @@ type Hop struct {
 	CenterHz float64
 }
 
-// Plan shares what the parked radios leave of a range among radios of the given
-// rates, in proportion to them. It returns each radio's hops, ascending. A radio
+// Plan shares what the parked radios leave of a range among radios, in proportion
+// to their widths. It returns each radio's hops, ascending. A radio
 // that is wide enough for its share gets one hop and stays parked, and one that is
 // not needed gets none. When a radio fails or returns, plan again.
-func Plan(whole Range, ratesHz []float64, parked []Range) [][]Hop {
+func Plan(whole Range, radios []radio.Info, parked []Range) [][]Hop {
 	open := []Range{whole}
 	for _, p := range parked {
 		open = without(open, p)
 	}
-	var leftHz, leftRateHz float64
+	var leftHz, leftUsableHz float64
 	for _, r := range open {
 		leftHz += r.widthHz()
 	}
-	for _, rateHz := range ratesHz {
-		leftRateHz += rateHz
+	for _, info := range radios {
+		leftUsableHz += info.Within(band.AliasFreeShare)
 	}
-	plans := make([][]Hop, len(ratesHz))
-	for i, rateHz := range ratesHz {
+	plans := make([][]Hop, len(radios))
+	for i, info := range radios {
+		usableHz := info.Within(band.AliasFreeShare)
 		var portion []Range
-		portion, open = splitOff(open, leftHz*rateHz/leftRateHz)
-		leftRateHz -= rateHz
+		portion, open = splitOff(open, leftHz*usableHz/leftUsableHz)
+		leftUsableHz -= usableHz
 		for _, r := range portion {
 			leftHz -= r.widthHz()
-			if hop := centred(r); len(portion) == 1 && radio.Covers(hop.CenterHz, rateHz, r.LowHz, r.HighHz) {
+			if hop := centred(r); len(portion) == 1 && info.Covers(hop.CenterHz, r.LowHz, r.HighHz) {
 				plans[i] = []Hop{hop}
 			} else {
-				plans[i] = append(plans[i], divide(r, rateHz)...)
+				plans[i] = append(plans[i], divide(r, usableHz)...)
 			}
 		}
 	}
@@ -90,9 +91,9 @@ func centred(r Range) Hop { return Hop{r, radio.Middle(r.LowHz, r.HighHz)} }
 
 // divide splits a range into the fewest equal hops. Each keeps to the alias-free
 // part of the span, outside which a dongle is also less sensitive.
-func divide(r Range, rateHz float64) (hops []Hop) {
+func divide(r Range, usableHz float64) (hops []Hop) {
 	// Ends and centres each move by up to half a channel.
-	count := math.Ceil(r.widthHz() / (band.AliasFreeShare*rateHz - 2*band.NarrowHz))
+	count := math.Ceil(r.widthHz() / (usableHz - 2*band.NarrowHz))
 	for i, lowHz := 1.0, r.LowHz; i <= count; i++ {
 		highHz := r.HighHz
 		if i < count {

@@ -5,18 +5,19 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"sensed/radio"
 	"sensed/radio/band"
 )
 
 func TestOneDonglePassesTheBandInTime(t *testing.T) {
-	hops := Plan(Airband, []float64{2.4e6}, nil)[0]
+	hops := Plan(Airband, []radio.Info{{RateHz: 2.4e6}}, nil)[0]
 	s, _ := NewScheduler(hops, Schedule{}, safeSettleS)
 	if passS := s.passS(safeSettleS); len(hops) != 10 || passS > 7 {
 		t.Errorf("%d hops take %v s", len(hops), passS)
 	}
 	// Aliases land on channels at 20 and 25 MS/s, and beside them at 20.48.
 	for rateHz, want := range map[float64]int{20e6: 2, 20.48e6: 1, 25e6: 1} {
-		if got := Plan(Airband, []float64{rateHz}, nil)[0]; len(got) != want {
+		if got := Plan(Airband, []radio.Info{{RateHz: rateHz}}, nil)[0]; len(got) != want {
 			t.Errorf("a rate of %v gets %v", rateHz, got)
 		}
 	}
@@ -35,7 +36,11 @@ func TestEveryChannelHasOneOwnerAndAGoodPlace(t *testing.T) {
 			lowHz := band.LowHz + 9e6*float64(i) + 6e6*r.Float64()
 			parked = append(parked, Range{lowHz, lowHz + 2.3e6})
 		}
-		plans := Plan(whole, ratesHz, parked)
+		var radios []radio.Info
+		for _, rateHz := range ratesHz {
+			radios = append(radios, radio.Info{RateHz: rateHz})
+		}
+		plans := Plan(whole, radios, parked)
 		for i := range band.Count {
 			hz, owners := math.Round(band.LowHz+float64(i)*band.NarrowHz), 0
 			if !whole.Contains(hz) {

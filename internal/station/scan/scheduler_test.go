@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"sensed/radio"
 	"sensed/radio/band"
 )
 
@@ -36,7 +37,7 @@ func hop(t *testing.T, hops []Hop, s *Scheduler, settleS float64, heard func(hop
 func TestRevisitIsGuaranteed(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
 	for range 200 {
-		hops := Plan(Range{118e6, 121e6 + 16e6*r.Float64()}, []float64{2.4e6}, nil)[0]
+		hops := Plan(Range{118e6, 121e6 + 16e6*r.Float64()}, []radio.Info{{RateHz: 2.4e6}}, nil)[0]
 		schedule := Schedule{Scheduler: Schedulers()[r.IntN(2)], PriorityHz: []float64{}}
 		for range r.IntN(4) {
 			schedule.PriorityHz = append(schedule.PriorityHz, 118e6+19e6*r.Float64())
@@ -59,7 +60,7 @@ func TestRevisitIsGuaranteed(t *testing.T) {
 }
 
 func TestBanditFollowsCallsAndKeepsThePriority(t *testing.T) {
-	hops := Plan(Airband, []float64{2.4e6}, nil)[0]
+	hops := Plan(Airband, []radio.Info{{RateHz: 2.4e6}}, nil)[0]
 	s, _ := NewScheduler(hops, Schedule{}, 0.05)
 	visits, longestS := hop(t, hops, s, 0.05, func(i int) bool { return i >= 7 })
 	if visits[8] < 4*visits[4] || !hops[1].Contains(band.GuardHz) || longestS[1] > 1.7 {
@@ -68,7 +69,7 @@ func TestBanditFollowsCallsAndKeepsThePriority(t *testing.T) {
 }
 
 func TestImpossibleRevisitNamesOneThatWorks(t *testing.T) {
-	hops := Plan(Airband, []float64{2.4e6}, nil)[0]
+	hops := Plan(Airband, []radio.Info{{RateHz: 2.4e6}}, nil)[0]
 	if _, err := NewScheduler(hops, Schedule{RevisitS: 2}, safeSettleS); err == nil || !strings.Contains(err.Error(), "--revisit to 6.3s") {
 		t.Errorf("got %v", err)
 	}

@@ -6,16 +6,21 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
+	"math"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/google/renameio/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"sensed/radio"
+	"sensed/radio/band"
+	"sensed/radio/level"
 )
 
 // maxBytes bounds a file, and is far more than any survey needs.
@@ -40,16 +45,26 @@ type survey struct {
 }
 
 // PPM returns the stored error of a live radio.
-func (s Store) PPM(info radio.Info) (ppm float64, found bool, err error) {
-	if !info.Live {
-		return 0, false, nil
-	}
+func (s Store) PPM(info radio.Info) (ppm float64, found bool) {
 	var c calibration
-	found, err = s.read(s.path(info, "calibration.json"), &c)
-	if !found || c.SetPPM != s.SetPPM {
-		return 0, false, err
+	if !info.Live || !s.read(s.path(info, "calibration.json"), &c) || c.SetPPM != s.SetPPM {
+		return 0, false
 	}
-	return c.PPM, true, nil
+	return c.PPM, true
+}
+
+// Levels returns a live radio's level calibration, which is empty if it has none.
+func (s Store) Levels(info radio.Info) (t level.Table) {
+	if !info.Live || !s.read(s.path(info, "levels.json"), &t) {
+		return level.Table{}
+	}
+	return t
+}
+
+// SaveLevels replaces it, and returns the file's name.
+func (s Store) SaveLevels(info radio.Info, t level.Table) (string, error) {
+	path := s.path(info, "levels.json")
+	return path, write(path, t)
 }
 
 // SavePPM stores the error of a live radio. It stores nothing for other sources.
@@ -60,13 +75,26 @@ func (s Store) SavePPM(info radio.Info, ppm float64) error {
 	return write(s.path(info, "calibration.json"), calibration{s.SetPPM, ppm})
 }
 
-// Survey returns the lines that were marked for a source at its tuning.
-func (s Store) Survey(info radio.Info) (linesHz []float64, err error) {
-	var v survey
-	if found, err := s.read(s.surveyPath(info), &v); !found || v.SetPPM != s.SetPPM {
-		return nil, err
+// Survey returns the lines that were marked for a source at its tuning. For a live radio, a survey
+// within a channel of that centre and rate will do, as most lines do not move with the tuning.
+func (s Store) Survey(info radio.Info) (linesHz []float64) {
+	paths := []string{s.surveyPath(info)}
+	if files, _ := os.ReadDir(filepath.Dir(paths[0])); info.Live && s.Dir != "" {
+		for _, file := range files {
+			var centerHz, rateHz int64
+			_, err := fmt.Sscanf(file.Name()+"\n", "survey_%d_%d.json\n", &centerHz, &rateHz)
+			if err == nil && math.Abs(float64(centerHz)-info.CenterHz) < band.NarrowHz && math.Abs(float64(rateHz)-info.RateHz) < band.NarrowHz {
+				paths = append(paths, filepath.Join(filepath.Dir(paths[0]), file.Name()))
+			}
+		}
 	}
-	return v.LinesHz, nil
+	for _, path := range paths {
+		var v survey
+		if s.read(path, &v) && v.SetPPM == s.SetPPM {
+			return v.LinesHz
+		}
+	}
+	return nil
 }
 
 // SaveSurvey replaces the lines of a source at its tuning, and returns the file's name.
@@ -91,24 +119,44 @@ func (s Store) path(info radio.Info, name string) string {
 	return filepath.Join(s.Dir, folder, name)
 }
 
-func (s Store) read(path string, into any) (found bool, err error) {
+// read reports whether a file gave a value. A station must start without anyone there, so a file that
+// cannot be used is only warned of. A damaged one is also set aside, where its owner can still mend it.
+func (s Store) read(path string, into interface{ Validate() error }) (found bool) {
 	if s.Dir == "" {
-		return false, nil
+		return false
 	}
 	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	} else if err != nil {
-		return false, fmt.Errorf("%w: let this user read it, or set another --data-dir", err)
+	if err != nil {
+		if !errors.Is(err, fs.ErrNotExist) {
+			slog.Warn("a state file cannot be read, so it is not used", "error", err)
+		}
+		return false
 	}
 	defer file.Close()
 	decoder := json.NewDecoder(transform.NewReader(io.LimitReader(file, maxBytes), unicode.BOMOverride(transform.Nop)))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(into); err != nil {
-		return false, fmt.Errorf("%s: is damaged (%w): delete it", path, err)
+	if err = decoder.Decode(into); err == nil {
+		err = into.Validate()
 	}
-	return true, nil
+	if err == nil {
+		return true
+	}
+	aside := path + time.Now().UTC().Format(".damaged-20060102T150405Z")
+	if os.Rename(path, aside) != nil {
+		aside = path
+	}
+	slog.Warn("a state file is damaged, so it is set aside", "file", aside, "error", err)
+	return false
 }
+
+func (c *calibration) Validate() error {
+	if math.Abs(c.PPM) > 1000 {
+		return errors.New("no crystal is that far out")
+	}
+	return nil
+}
+
+func (*survey) Validate() error { return nil }
 
 func write(path string, value any) error {
 	text, err := json.MarshalIndent(value, "", "  ")

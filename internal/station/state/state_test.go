@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"sensed/radio"
@@ -20,6 +19,9 @@ func TestStateAppliesOnlyWhereItWasLearnt(t *testing.T) {
 	}
 	other, retuned, file := dongle, dongle, dongle
 	other.Name, retuned.CenterHz, file.Live = "rtltcp:pi:1234", 128e6, false
+	// A survey from before the centre and the rate were moved off the raster still applies.
+	nudged := dongle
+	nudged.CenterHz, nudged.RateHz = dongle.CenterHz-4167, dongle.RateHz-4166
 	if err := s.SavePPM(file, 7); err != nil {
 		t.Fatal(err)
 	}
@@ -28,14 +30,14 @@ func TestStateAppliesOnlyWhereItWasLearnt(t *testing.T) {
 		info        radio.Info
 		ppm, survey bool
 	}{
-		{s, dongle, true, true}, {s, retuned, true, false}, {s, other, false, false}, {s, file, false, false},
+		{s, dongle, true, true}, {s, nudged, true, true}, {s, retuned, true, false}, {s, other, false, false}, {s, file, false, false},
 		{Store{s.Dir, 41}, dongle, false, false}, {Store{}, dongle, false, false},
 	} {
-		if ppm, found, err := c.store.PPM(c.info); err != nil || found != c.ppm || found && ppm != 41 {
-			t.Errorf("%+v: ppm %v, %v, %v", c, ppm, found, err)
+		if ppm, found := c.store.PPM(c.info); found != c.ppm || found && ppm != 41 {
+			t.Errorf("%+v: ppm %v, %v", c, ppm, found)
 		}
-		if got, err := c.store.Survey(c.info); err != nil || slices.Equal(got, linesHz) != c.survey {
-			t.Errorf("%+v: survey %v, %v", c, got, err)
+		if got := c.store.Survey(c.info); slices.Equal(got, linesHz) != c.survey {
+			t.Errorf("%+v: survey %v", c, got)
 		}
 	}
 }
@@ -47,9 +49,15 @@ func TestEditedSurvey(t *testing.T) {
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		got, err := s.Survey(dongle)
-		if valid && len(got) != 1 || !valid && (err == nil || !strings.Contains(err.Error(), path)) {
-			t.Errorf("%q gave %v, %v", text, got, err)
+		got := s.Survey(dongle)
+		aside, _ := filepath.Glob(path + ".damaged-*")
+		if (len(got) == 1) != valid || (len(aside) == 0) != valid {
+			t.Fatalf("%q gave %v, and set aside %v", text, got, aside)
+		}
+		for _, path := range aside {
+			if kept, err := os.ReadFile(path); string(kept) != text || os.Remove(path) != nil {
+				t.Errorf("%q was kept as %q: %v", text, kept, err)
+			}
 		}
 	}
 }

@@ -11,6 +11,7 @@ type Clip struct {
 	DurationS   float64   `json:"duration_s"`
 	KeyUpS      float64   `json:"key_up_s" doc:"Seconds from its first sample to key-up; negative if it begins later"`
 	Reason      string    `json:"reason" doc:"The kind of alert, or channel"`
+	GainDB      *float64  `json:"gain_db" doc:"The radio's gain during the call; null where unknown"`
 	Simulated   bool      `json:"simulated"`
 	AudioURL    string    `json:"audio_url"`
 	SigMFURL    string    `json:"sigmf_url"`

@@ -128,7 +128,7 @@ func (s *Store) save(ex *excerpt) error {
 	}
 	seconds := func(v float64) time.Duration { return time.Duration(v * float64(time.Second)) }
 	c := stored{number: s.lastNumber + 1, Clip: Clip{
-		Channel: ex.call.Name, FrequencyHz: ex.call.FrequencyHz, Reason: ex.reason, Simulated: ex.source.Simulated,
+		Channel: ex.call.Name, FrequencyHz: ex.call.FrequencyHz, Reason: ex.reason, Simulated: ex.source.Simulated, GainDB: ex.call.GainDB.Pointer(),
 		DurationS: seconds(float64(len(ex.iq)) / ex.converter.RateHz).Round(time.Millisecond).Seconds(),
 		KeyUpS:    seconds(ex.call.StartS - ex.firstS).Round(time.Millisecond).Seconds(),
 	}}
@@ -195,7 +195,7 @@ func (s *Store) writeSigMF(ex *excerpt, c Clip, description string) error {
 	}
 	w.Annotate(iqfile.Annotation{
 		First: keyUp, Samples: keyDown - keyUp, Label: c.Channel, Comment: c.Reason,
-		Extra: map[string]any{"kind": ex.call.Kind, "cn0_dbhz": ex.call.CN0DBHz},
+		Extra: map[string]any{"kind": ex.call.Kind, "cn0_dbhz": ex.call.CN0DBHz, "gain_db": c.GainDB},
 	})
 	return w.Close()
 }

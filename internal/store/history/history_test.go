@@ -61,7 +61,7 @@ func (r *rig) keyUp(i int) {
 	c := r.plan.Channels[i]
 	r.onAir[i] = event.Transmission{
 		ID: r.lastID, Channel: band.Channel{Name: c.Name, FrequencyHz: c.FrequencyHz}, StartS: r.elapsed.Seconds(), Start: r.now(),
-		CN0DBHz: 50.5, PowerDBFS: -31.3, BandwidthHz: 6100, Depth: 0.85, HasDepth: true, OffsetHz: 12.3, Confidence: 0.9991, Kind: "voice", Significant: true, Evidence: event.Evidence{1.5},
+		CN0DBHz: 50.5, PowerDBFS: -31.3, BandwidthHz: 6100, Depth: 0.85, HasDepth: true, GainDB: event.Decibels(0, true), PowerDBm: event.Decibels(-90, true), OffsetHz: 12.3, Confidence: 0.9991, Kind: "voice", Significant: true, Evidence: event.Evidence{1.5},
 	}
 	r.events = append(r.events, event.Call{Transmission: r.onAir[i]})
 }
@@ -370,7 +370,8 @@ func openFixture(t *testing.T, version int) {
 		t.Fatalf("%+v", got)
 	}
 	if c := got.calls[0]; slices.Equal(c.HeardBy, []string{"north", "south"}) != (version >= 2) || c.Simulated != (version >= 3) ||
-		(c.BandwidthHz == 6100 && c.Depth == 0.85) != (version >= 4) || c.HasDepth != (version >= 4) || c.PowerDBFS != -31.3 {
+		(c.BandwidthHz == 6100 && c.Depth == 0.85) != (version >= 4) || c.HasDepth != (version >= 4) || c.GainDB.Known != (version >= 5) ||
+		(c.PowerDBm.Value == -88.5 && c.FieldDBuVM.Value == 27.5) != (version >= 5) || c.PowerDBFS != -31.3 {
 		t.Errorf("the later columns gave %+v", c)
 	}
 	r := newRig(t, Config{Dir: dir})

@@ -178,14 +178,15 @@ func (r *Reader) Transmissions(ctx context.Context, f event.Filter) (page []even
 		var source, startMS int64
 		var evidence sql.RawBytes
 		var heardBy string
-		var bandwidthHz, depth sql.Null[float64]
+		var bandwidthHz, depth, gainDB, powerDBm, fieldDBuVM sql.Null[float64]
 		if err := rows.Scan(&t.place, &source, &t.ID, &t.Name, &t.Label, &t.FrequencyHz, &startMS, &t.StartS, &t.DurationS, &t.CN0DBHz,
 			&t.PowerDBFS, &t.OffsetHz, &t.Kind, &t.Confidence, &t.Blocked, &t.Verified, &t.Significant, &t.Partial, &t.Cut, &evidence, &heardBy, &t.Simulated,
-			&bandwidthHz, &depth); err != nil {
+			&bandwidthHz, &depth, &gainDB, &powerDBm, &fieldDBuVM); err != nil {
 			return explain(r.path, err)
 		}
 		t.Start, t.Simulated = time.UnixMilli(startMS).UTC(), t.Simulated || r.simulated
 		t.BandwidthHz, t.Depth, t.HasDepth = bandwidthHz.V, depth.V, depth.Valid
+		t.GainDB, t.PowerDBm, t.FieldDBuVM = optional(gainDB), optional(powerDBm), optional(fieldDBuVM)
 		if heardBy != "" {
 			t.HeardBy = strings.Split(heardBy, "\n")
 		}
@@ -205,6 +206,38 @@ func (r *Reader) Transmissions(ctx context.Context, f event.Filter) (page []even
 		page = append(page, t.Transmission)
 	}
 	return page, next, err
+}
+
+func optional(v sql.Null[float64]) event.Optional { return event.Optional{Value: v.V, Known: v.Valid} }
+
+// Peak holds the levels of a channel's strongest calibrated call.
+type Peak struct{ DBm, DBuVM event.Optional }
+
+// Peaks returns, by channel, those of the calls that began in a period.
+func (r *Reader) Peaks(ctx context.Context, since, until time.Time) (map[Key]Peak, error) {
+	peaks := map[Key]Peak{}
+	add := func(frequencyHz float64, p Peak) {
+		if old := peaks[KeyOf(frequencyHz)]; p.DBm.Known && (!old.DBm.Known || p.DBm.Value > old.DBm.Value) {
+			peaks[KeyOf(frequencyHz)] = p
+		}
+	}
+	for _, t := range r.unwritten.ended {
+		if (&event.Filter{Since: since, Until: until}).Picks(&t) {
+			add(t.FrequencyHz, Peak{t.PowerDBm, t.FieldDBuVM})
+		}
+	}
+	sinceMS, untilMS := bounds(since, until)
+	// SQLite takes the other columns from the row that has the maximum.
+	return peaks, r.each(ctx, func(rows *sql.Rows) error {
+		var frequencyHz float64
+		var dbm, dbuvm sql.Null[float64]
+		if err := rows.Scan(&frequencyHz, &dbm, &dbuvm); err != nil {
+			return explain(r.path, err)
+		}
+		add(frequencyHz, Peak{optional(dbm), optional(dbuvm)})
+		return nil
+	}, `SELECT frequency_hz, max(power_dbm), field_dbuv_m FROM transmissions INDEXED BY calibrated_transmissions
+		WHERE power_dbm IS NOT NULL AND place >= ? AND place < ? AND `+visible+` GROUP BY frequency_hz`, sinceMS<<tieBits, untilMS<<tieBits)
 }
 
 // Alerts returns up to limit of the written alerts that were raised in a period, newest first.

@@ -190,7 +190,8 @@ func (t *transaction) add(b *batch) {
 }
 
 const transmissionColumns = `place, source, number, channel, label, frequency_hz, start_ms, start_s, duration_s, cn0_dbhz,
-	power_dbfs, offset_hz, kind, confidence, blocked, verified, clear, partial, cut, evidence, heard_by, simulated, bandwidth_hz, depth`
+	power_dbfs, offset_hz, kind, confidence, blocked, verified, clear, partial, cut, evidence, heard_by, simulated, bandwidth_hz, depth,
+	gain_db, power_dbm, field_dbuv_m`
 
 // noPowerDBFS stands for a power that is not known, as its column cannot be null. No reader takes it for a level.
 const noPowerDBFS = -300.0
@@ -221,7 +222,7 @@ func (t *transaction) addTransmissions(table string, source int64, list []event.
 		if _, t.err = insert.Exec(sortKey(source, &c), source, c.ID, c.Name, c.Label, round(c.FrequencyHz), c.Start.UnixMilli(), c.StartS, c.DurationS, c.CN0DBHz,
 			max(c.PowerDBFS, noPowerDBFS), c.OffsetHz, string(c.Kind), c.Confidence, c.Blocked, c.Verified, c.Significant, c.Partial, c.Cut, evidence,
 			strings.Join(c.HeardBy, "\n"), c.Simulated, sql.Null[float64]{V: c.BandwidthHz, Valid: c.BandwidthHz > 0}, sql.Null[float64]{V: c.Depth, Valid: c.HasDepth},
-			t.writtenMS); t.err != nil {
+			c.GainDB.Pointer(), c.PowerDBm.Pointer(), c.FieldDBuVM.Pointer(), t.writtenMS); t.err != nil {
 			return
 		}
 	}

@@ -9,7 +9,7 @@ import (
 type Usage struct {
 	BusyS         float64 `json:"busy_s" doc:"Observed time in which it was busy"`
 	ObservedS     float64 `json:"observed_s"`
-	Occupancy     float64 `json:"occupancy" doc:"Busy over observed time. Under hopping, each look is weighted by the time that it stands for"`
+	Occupancy     float64 `json:"occupancy" doc:"Busy over observed time. Under hopping, each visit is weighted by the time that it stands for"`
 	OccupancyLow  float64 `json:"occupancy_low" doc:"The 95% interval, for the time between visits"`
 	OccupancyHigh float64 `json:"occupancy_high"`
 	Coverage      float64 `json:"coverage" doc:"The share of the period that was observed"`
@@ -39,6 +39,8 @@ type ChannelUsage struct {
 	Usage
 	CallLengths *CallLengths `json:"call_lengths,omitempty" doc:"Absent without a whole call"`
 	BusyHour    *BusyHour    `json:"busy_hour,omitempty" doc:"Absent if it was never busy"`
+	PeakDBm     *float64     `json:"peak_dbm" doc:"The power of its strongest call; null without a calibration"`
+	PeakDBuVM   *float64     `json:"peak_dbuv_m" doc:"That call's field strength; null without an antenna factor"`
 }
 
 // BandUsage sums up the channels that were observed from Start to End.

@@ -98,8 +98,13 @@ func Summarize(ctx context.Context, r *history.Reader, q OccupancyQuery, each fu
 		return report, nil
 	}
 	report.BandUsage = s.describe(s.fromMS, s.toMS, func(c *channel) *tally { return &c.total })
+	peaks, err := r.Peaks(ctx, q.Since, q.Until)
+	if err != nil {
+		return nil, err
+	}
 	for _, row := range s.rows {
 		c := s.channel(history.KeyOf(row.FrequencyHz))
+		row.PeakDBm, row.PeakDBuVM = peaks[c.key].DBm.Pointer(), peaks[c.key].DBuVM.Pointer()
 		row.CallLengths, row.BusyHour = c.lengths.summary(), c.peak.busyHour()
 		report.Channels = append(report.Channels, row)
 	}

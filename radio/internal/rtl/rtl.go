@@ -5,10 +5,8 @@ import (
 	"math"
 
 	"sensed/radio/band"
+	"sensed/radio/internal/profile"
 )
-
-// DefaultRateHz is the highest rate at which a dongle loses no samples.
-const DefaultRateHz = 2.4e6
 
 // maxPPM is the largest correction that the RTL2832U's 14-bit register holds.
 const maxPPM = 488
@@ -16,12 +14,12 @@ const maxPPM = 488
 // Rate returns the rate to set for a request, where 0 asks for the default.
 func Rate(rateHz float64) (float64, error) {
 	if rateHz == 0 {
-		return DefaultRateHz, nil
+		return profile.RTLSDR.RatesHz[0], nil
 	}
 	if r := math.Round(rateHz); r > 225e3 && r <= 300e3 || r > 900e3 && r <= 3.2e6 {
 		return r, nil
 	}
-	return 0, fmt.Errorf("an RTL-SDR cannot sample at rate %v: set --rate from 226k to 300k or from 901k to 3.2M (2.4M is best)", band.Hz(rateHz))
+	return 0, fmt.Errorf("an RTL-SDR cannot sample at rate %v: leave --rate out, or set it from 226k to 300k or from 901k to 3.2M", band.Hz(rateHz))
 }
 
 // Correction splits a crystal error into the whole ppm that the dongle takes,

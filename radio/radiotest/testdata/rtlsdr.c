@@ -1,17 +1,17 @@
 // A stand-in for librtlsdr.so.0: one R820T dongle, paced in real time. Without
 // STANDIN_IQ, each sample's two bytes hold its position divided by 256.
-// Controls: rtlsdr (attached), second (two attached), stall, busy, nolock.
-// With a file "air" it plays that instead: the retune delay in seconds, then the
-// frequency and C/N0 of each AM station. They speak the floats in the file "speech".
-#include <complex.h>
-#include <math.h>
+// With a file "air" it plays that instead. Controls: rtlsdr (attached), second (two attached), stall, busy, nolock,
+// barred (no permission), v4 (a Blog V4), v4aware (the library is 2.0.2, not 0.6.0), amplify (the air follows the gain),
+// lossy (every other buffer is lost on USB), slip (one byte is lost).
 #include <stdatomic.h>
 #include <string.h>
 #include "standin.h"
+#include "air.h"
 
-enum { kept_tunings = 64, max_stations = 64, speech_rate = 48000, speech_samples = 4 * speech_rate };
+enum { kept_tunings = 64 };
 
 typedef struct {
+	uint32_t index;
 	_Atomic uint32_t rate, center;
 	atomic_int ppm, gain, reading, cancelled;
 	// The latest centres, and when each was asked for.
@@ -19,61 +19,25 @@ typedef struct {
 	atomic_int tuned;
 } dongle;
 
-typedef struct {
-	double delay_s, hz[max_stations], cn0_dbhz[max_stations];
-	int stations, tuning;
-	uint64_t noise;
-	// speech is the envelope of a call, whose carrier is 1.
-	float *speech;
-} air;
+// The RTL2832U's filter is 7 dB down at the span's edge, so what lies just beyond comes in as an alias.
+static double response(double offset, double rate) { return skirt(offset, 0.4 * rate, 0.7 * rate); }
 
-static int read_air(air *a) {
-	char path[4096];
-	FILE *file = fopen(control_path(path, "air"), "r");
-	if (!file) return 0;
-	int found = fscanf(file, "%lf", &a->delay_s) == 1;
-	while (a->stations < max_stations && fscanf(file, "%lf %lf", &a->hz[a->stations], &a->cn0_dbhz[a->stations]) == 2) a->stations++;
-	fclose(file);
-	if (!found || !(file = fopen(control_path(path, "speech"), "r"))) return 0;
-	a->speech = calloc(speech_samples, sizeof *a->speech);
-	found = fread(a->speech, sizeof *a->speech, speech_samples, file) == speech_samples;
-	fclose(file);
-	return found;
-}
+// A tuner's steps are only near their nominal size.
+static double true_gain_db(int tenths) { return 0.09 * tenths + 0.8 * sin(tenths); }
 
-// gauss has a variance of 1: it is the sum of eight random bytes.
-static float gauss(uint64_t *state) {
-	uint64_t x = *state += 0x9e3779b97f4a7c15;
-	x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
-	x = (x ^ x >> 27) * 0x94d049bb133111eb;
-	x ^= x >> 31;
-	x = (x & 0x00ff00ff00ff00ff) + (x >> 8 & 0x00ff00ff00ff00ff);
-	return ((int)(x * 0x0001000100010001 >> 48) - 1020) / 209.0f;
-}
-
-// hear makes count samples from position on, the first of which is taken at time_s.
-static void hear(air *a, dongle *d, int64_t position, double time_s, unsigned char *buf, int count) {
-	enum { run = 256 };
-	const double noise_steps = 3, rate = d->rate ? d->rate : 2048000;
+// receive makes count samples from position on, the first of which is taken at time_s. tuning is the one in force.
+static void receive(air *a, dongle *d, int *tuning, int64_t position, double time_s, unsigned char *buf, int count) {
+	const int usual_gain = 328;
+	front_end f = {0, d->rate ? d->rate : 2048000, 3, 1, response};
+	if (is_set("amplify")) f.noise *= pow(10, (true_gain_db(d->gain) - true_gain_db(usual_gain)) / 20);
 	for (int done = 0; done < count; done += run) {
-		while (a->tuning + 1 < d->tuned && d->tunings[(a->tuning + 1) % kept_tunings].at_s + a->delay_s <= time_s + done / rate) a->tuning++;
-		double complex sum[run] = {0};
-		double t = (position + done) / rate;
-		for (int s = 0; s < a->stations; s++) {
-			double offset = a->hz[s] - d->tunings[a->tuning % kept_tunings].hz;
-			if (fabs(offset) > rate / 2) continue;
-			double level = noise_steps * sqrt(2 * pow(10, a->cn0_dbhz[s] / 10) / rate);
-			double complex carrier = level * cexp(2 * I * M_PI * offset * t), step = cexp(2 * I * M_PI * offset / rate);
-			// Each station is at another place in the speech.
-			double at = (t + 0.57 * s) * speech_rate;
-			for (int i = 0; i < run; i++, carrier *= step, at += speech_rate / rate) {
-				int64_t n = at;
-				float before = a->speech[n % speech_samples], after = a->speech[(n + 1) % speech_samples];
-				sum[i] += carrier * (before + (at - n) * (after - before));
-			}
-		}
+		while (*tuning + 1 < d->tuned && d->tunings[(*tuning + 1) % kept_tunings].at_s + a->delay_s <= time_s + done / f.rate) ++*tuning;
+		float out[2 * run];
+		f.center = d->tunings[*tuning % kept_tunings].hz;
+		hear(a, f, position + done, out);
 		for (int i = 0; i < 2 * run; i++) {
-			double v = 127.9 + ((double *)sum)[i] + noise_steps * gauss(&a->noise);
+			// The converter's own noise dithers its steps.
+			double v = 127.9 + out[i] + (f.noise < 1 ? 0.5 * gauss(&a->noise) : 0);
 			buf[2 * done + i] = v < 0 ? 0 : v > 255 ? 255 : v;
 		}
 	}
@@ -87,26 +51,33 @@ uint32_t rtlsdr_get_device_count(void) { return is_set("rtlsdr") ? 1 + is_set("s
 const char *rtlsdr_get_device_name(uint32_t index) { return "Generic RTL2832U OEM"; }
 
 int rtlsdr_get_device_usb_strings(uint32_t index, char *maker, char *product, char *serial) {
-	if (maker) strcpy(maker, "Realtek");
-	if (product) strcpy(product, "RTL2838UHIDIR");
+	// The strings are read from the open device.
+	if (is_set("barred")) return -3;
+	if (maker) strcpy(maker, is_set("v4") ? "RTLSDRBlog" : "Realtek");
+	if (product) strcpy(product, is_set("v4") ? "Blog V4" : "RTL2838UHIDIR");
 	if (serial) sprintf(serial, "%08u", index + 1);
 	return 0;
 }
 
 int rtlsdr_get_index_by_serial(const char *serial) {
 	int index = atoi(serial) - 1;
-	return index >= 0 && index < (int)rtlsdr_get_device_count() ? index : -3;
+	return !is_set("barred") && index >= 0 && index < (int)rtlsdr_get_device_count() ? index : -3;
 }
 
 int rtlsdr_open(dongle **d, uint32_t index) {
 	if (index >= rtlsdr_get_device_count()) return -1;
+	if (is_set("barred")) {
+		fprintf(stderr, "usb_open error %d\n", -3);
+		return -3;
+	}
 	if (is_set("busy")) {
 		fprintf(stderr, "usb_claim_interface error %d\n", -6);
 		return -6;
 	}
-	fprintf(stderr, "Found Rafael Micro R820T tuner\n");
+	fprintf(stderr, "Found Rafael Micro %s tuner\n", is_set("v4") ? "R828D" : "R820T");
+	if (is_set("v4") && is_set("v4aware")) fprintf(stderr, "RTL-SDR Blog V4 Detected\n");
 	*d = calloc(1, sizeof **d);
-	return note("open %u", index);
+	return note("open %u", (*d)->index = index);
 }
 
 int rtlsdr_close(dongle *d) {
@@ -149,11 +120,11 @@ uint32_t rtlsdr_get_center_freq(dongle *d) { return d->center; }
 uint32_t rtlsdr_get_sample_rate(dongle *d) { return d->rate; }
 int rtlsdr_get_freq_correction(dongle *d) { return d->ppm; }
 int rtlsdr_get_tuner_gain(dongle *d) { return d->gain; }
-int rtlsdr_get_tuner_type(dongle *d) { return 5; }
+int rtlsdr_get_tuner_type(dongle *d) { return is_set("v4") ? 6 : 5; }
 int rtlsdr_set_tuner_gain_mode(dongle *d, int manual) { return note("agc %d", !manual); }
 int rtlsdr_set_agc_mode(dongle *d, int on) { return note("digital_agc %d", on); }
 int rtlsdr_set_bias_tee(dongle *d, int on) { return note("bias_tee %d", on); }
-int rtlsdr_set_direct_sampling(dongle *d, int on) { return 0; }
+int rtlsdr_set_direct_sampling(dongle *d, int on) { return note("direct_sampling %d", on); }
 int rtlsdr_set_offset_tuning(dongle *d, int on) { return 0; }
 int rtlsdr_set_testmode(dongle *d, int on) { return 0; }
 int rtlsdr_set_tuner_bandwidth(dongle *d, uint32_t hz) { return 0; }
@@ -174,19 +145,21 @@ int rtlsdr_read_async(dongle *d, void (*deliver)(unsigned char *, uint32_t, void
 	note("buffer %u", size);
 	unsigned char *buf = malloc(size);
 	FILE *iq = open_iq();
-	air a = {.tuning = d->tuned ? d->tuned - 1 : 0};
-	int on_air = read_air(&a);
+	air a = {0};
+	int on_air = read_air(&a), tuning = d->tuned ? d->tuned - 1 : 0, slipped = 0;
 	d->cancelled = 0;
 	d->reading = 1;
 	double due_s = now_s();
-	for (int64_t offset = 0; !d->cancelled && is_set("rtlsdr"); offset += size) {
+	for (int64_t offset = 0; !d->cancelled && d->index < rtlsdr_get_device_count(); offset += size) {
 		double first_s = due_s;
 		wait_until(due_s += size / 2.0 / (d->rate ? d->rate : 2048000));
-		if (is_set("stall")) continue;
-		if (on_air) hear(&a, d, offset / 2, first_s, buf, size / 2);
+		if (is_set("stall") || (is_set("lossy") && offset / size % 2)) continue;
+		if (on_air) receive(&a, d, &tuning, offset / 2, first_s, buf, size / 2);
 		else if (iq) play(iq, offset, buf, size);
 		else for (uint32_t i = 0; i < size; i++) buf[i] = (offset + i) >> (i & 1 ? 17 : 9);
-		deliver(buf, size, context);
+		int lost = !slipped && is_set("slip");
+		slipped |= lost;
+		deliver(buf + lost, size - lost, context);
 	}
 	d->reading = 0;
 	if (iq) fclose(iq);

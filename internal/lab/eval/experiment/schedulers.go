@@ -9,6 +9,7 @@ import (
 	"sensed/internal/lab/eval"
 	"sensed/internal/occupancy"
 	"sensed/internal/station/scan"
+	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/sim"
 )
@@ -140,7 +141,7 @@ func (c *hopChannel) during(fromS, toS float64, f func(call int, overlapS float6
 
 // hop runs one scheduler on one draw of the traffic.
 func (h hopCase) hop(ctx context.Context, name string, seed uint64, score *hopScore) error {
-	hops := scan.Plan(h.whole, []float64{h.rateHz}, nil)[0]
+	hops := scan.Plan(h.whole, []radio.Info{{RateHz: h.rateHz}}, nil)[0]
 	scheduler, err := scan.NewScheduler(hops, scan.Schedule{Scheduler: name}, hopSettleS)
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 
 	"sensed/api"
 	"sensed/detect/event"
+	"sensed/radio"
 	"sensed/radio/sim"
 )
 
@@ -54,7 +55,7 @@ func mockDongle(t *testing.T) (spec string, scenes chan<- sim.Scene) {
 }
 
 func playScene(t *testing.T, w io.Writer, scene sim.Scene) {
-	scene.CenterHz, scene.RateHz = 127e6, 250e3
+	scene.CenterHz, scene.RateHz = radio.OffChannel(127e6), 250e3
 	src, err := sim.New(scene)
 	buf := make([]byte, 10_000)
 	for began := time.Now(); err == nil; {

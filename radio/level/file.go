@@ -26,7 +26,9 @@ var (
 	notLetters   = regexp.MustCompile(`[^a-z]`)
 	decibels     = regexp.MustCompile(`(?i)\s*db(m|fs)?$`)
 	decimalComma = regexp.MustCompile(`^([^,.]*\d),(\d+[^,.]*)$`)
-	typography   = strings.NewReplacer("−", "-", "–", "-", "\u00a0", " ", "\r\n", "\n", "\r", "\n")
+	// Such a cell begins as a comment does.
+	spreadsheetError = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?])$`)
+	typography       = strings.NewReplacer("−", "-", "–", "-", "\u00a0", " ", "\r\n", "\n", "\r", "\n")
 	// columnNames maps a heading's letters to the column that it means.
 	columnNames = map[string]string{
 		"gaindb": "gain", "gain": "gain", "dbm": "dbm", "powerdbm": "dbm", "inputdbm": "dbm", "dbfs": "dbfs", "powerdbfs": "dbfs",
@@ -58,11 +60,13 @@ func LoadPoints(path string) ([]Point, error) {
 func readPoints(text string) (points []Point, err error) {
 	for _, separator := range ",;\t|" {
 		reader := csv.NewReader(strings.NewReader(text))
-		reader.Comma, reader.Comment, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = separator, '#', -1, true, separator != '\t'
+		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = separator, -1, true, separator != '\t'
 		var header []string
 		for cells, err := reader.Read(); err == nil; cells, err = reader.Read() {
 			line, _ := reader.FieldPos(0)
-			if names := headings(cells); names != nil {
+			if strings.HasPrefix(cells[0], "#") && !spreadsheetError.MatchString(cells[0]) {
+				continue
+			} else if names := headings(cells); names != nil {
 				header = names
 			} else if header != nil && strings.TrimSpace(strings.Join(cells, "")) != "" {
 				p, err := readPoint(header, cells)

@@ -47,7 +47,7 @@ func TestTablesAsPeopleTypeThem(t *testing.T) {
 	const header = "gain_db,frequency_mhz,dbm,dbfs\n"
 	for text, want := range map[string]string{
 		"29.7,127.5,-70,-31.5": "headings", header: "no rows", header + "29,7,127,5,-70,-31,5": "line 2: it has more cells",
-		header + "30,127,70,-31": "signs", header + "30,127,-70,31": "sign", header + "30,127,,-31": "dbm", header + "NaN,127,-70,-31": "gain",
+		header + "30,127,70,-31": "signs", header + "30,127,-70,31": "sign", header + "30,127,,-31": "dbm", header + "#N/A,127,-70,-31": "#N/A", header + "NaN,127,-70,-31": "gain",
 		header + "30,127,-70,-31\n30,127,-70,-35": "line 3",
 	} {
 		if _, err := readPoints(text); err == nil || !strings.Contains(err.Error(), want) {

@@ -2,6 +2,7 @@ package radio
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"sensed/dsp/iq"
@@ -13,6 +14,9 @@ const (
 	MinRateHz = 48e3
 	MaxRateHz = 64e6
 )
+
+// ErrRestart ends an error that only a new process can cure.
+var ErrRestart = errors.New("restart sensed")
 
 // Source is a stream of IQ: a radio, a recording or the simulator.
 // One goroutine uses it at a time.
@@ -37,7 +41,7 @@ type Info struct {
 	RateHz   float64
 	// PassbandHz is the width that the radio's filter passes, or 0 for the whole span.
 	PassbandHz float64
-	// Gain is filled in by the station, for a radio that has one.
+	// Gain is filled in by the station for a radio, and by a recording that has kept it.
 	Gain Gain
 	// Start is the time that position 0 stands for, or zero where unknown. Like
 	// CenterHz, it may change at a gap.

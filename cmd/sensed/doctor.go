@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"strings"
 
@@ -21,6 +22,7 @@ type doctorCmd struct {
 	radioFlags
 	ignoreFlags
 	levelFlags
+	logFlags
 	Duration lengthFlag `default:"10" placeholder:"SECONDS" help:"How long to listen, like 90 or 5m (default: ${default})."`
 	Survey   bool       `help:"With the antenna off: mark the lines that the radio makes itself, for run to ignore. Without --center, each tuning of a hopping radio is surveyed for --duration."`
 	Range    hzRange    `placeholder:"LOW-HIGH" help:"With --survey: the range that run is given (default: 118M-137M)."`
@@ -29,6 +31,7 @@ type doctorCmd struct {
 }
 
 func (c *doctorCmd) Run(ctx context.Context) error {
+	slog.SetLogLoggerLevel(slog.Level(c.LogLevel))
 	if c.given() {
 		return c.calibrate(ctx)
 	} else if c.Survey {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 
@@ -26,9 +27,6 @@ type levelFlags struct {
 }
 
 func (f *levelFlags) given() bool { return *f != levelFlags{} }
-
-// referenceOffsetHz keeps the reference clear of the centre at any rate.
-const referenceOffsetHz = 40e3
 
 // calibrate stores what the flags give, and keeps the rest of the radio's calibration. It then lists the table.
 func (c *doctorCmd) calibrate(ctx context.Context) error {
@@ -55,7 +53,8 @@ func (c *doctorCmd) calibrate(ctx context.Context) error {
 		}
 	}
 	if c.Reference != 0 {
-		c.Center = cmp.Or(c.Center, c.Reference-referenceOffsetHz)
+		// This keeps it clear of the centre, however far out the crystals are.
+		c.Center = cmp.Or(c.Center, band.Hz(math.Round(float64(c.Reference)*(1-200e-6)-15e3)))
 	}
 	c.Center = cmp.Or(c.Center, doctor.CenterHz)
 	spec, err := c.onlySpec()
@@ -97,6 +96,8 @@ func (c *doctorCmd) calibrate(ctx context.Context) error {
 			return err
 		}
 	}
-	defer fmt.Fprintf(os.Stderr, "%s: stored. sensed run uses it from its next start.\n", path)
+	byGain := func(a, b level.Point) int { return cmp.Compare(a.GainDB, b.GainDB) }
+	defer fmt.Fprintf(os.Stderr, "%s: stored, for gains from %g to %g dB. Beyond those, the radio's nominal steps are trusted. sensed run uses it from its next start.\n",
+		path, slices.MinFunc(table.Points, byGain).GainDB, slices.MaxFunc(table.Points, byGain).GainDB)
 	return out.Close()
 }

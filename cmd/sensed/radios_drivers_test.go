@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"sensed/api"
 	"sensed/detect/event"
@@ -181,16 +182,35 @@ func TestLossThatNoDriverReportsIsCountedAndAlerts(t *testing.T) {
 	}
 }
 
-func TestAPlutoIsFoundAgainAtAnotherAddress(t *testing.T) {
+func TestARepluggedPlutoAsksForARestartAndKeepsItsName(t *testing.T) {
 	t.Parallel()
-	bench := onAir(t, controls{radiotest.Pluto})
-	d := startDaemon(t, bench.Env, "run")
+	bench, systemd := onAir(t, controls{radiotest.Pluto}), newNotifySocket(t)
+	d := startDaemon(t, append(bench.Env, "NOTIFY_SOCKET="+systemd.path, "WATCHDOG_USEC=400000"), "run")
 	d.await("the radio", func() bool { return d.scrape("sensed_radio_up") == 1 })
+	name := d.status().Radios[0].Name
 	bench.Set(radiotest.Pluto, false)
-	d.await("the radio to be down", func() bool { return d.scrape("sensed_radio_up") == 0 })
 	bench.Set(radiotest.Replugged, true)
+	d.await("the cause", func() bool { return strings.HasSuffix(d.status().Radios[0].Reason, "restart sensed") })
+	d.await("the watchdog to starve", func() bool { return systemd.next(time.Second) == "" })
+	d.stop()
 	bench.Set(radiotest.Pluto, true)
+	d = startDaemon(t, bench.Env, "run", "--radio", name)
 	d.await("the radio to return", func() bool { return d.scrape("sensed_radio_up") == 1 })
+	d.stop()
+}
+
+func TestARecordingKeepsItsFilterAndItsGain(t *testing.T) {
+	t.Parallel()
+	name := filepath.Join(t.TempDir(), "a.sigmf")
+	env := onAir(t, controls{radiotest.Pluto}, talker{FrequencyHz: 127.35e6, CN0DBHz: 60}).Env
+	if out, err := sensedCommand(t, env, "record", name, "--center", "127M", "--gain", "48", "--duration", "2").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	d := startDaemon(t, nil, "run", "--radio", "file:"+name, "--speed", "max")
+	d.hearsOnly("127.350")
+	if channels, gainDB := d.byName(), d.calls("")[0].GainDB; channels["128.100"].ObservedS == 0 || channels["128.400"].ObservedS > 0 || gainDB == nil || *gainDB != 48 {
+		t.Errorf("the edge is %+v, and the gain %v", channels["128.400"], gainDB)
+	}
 	d.stop()
 }
 
@@ -240,6 +260,14 @@ func TestTheDoctorAndTheStartNameTheRealCause(t *testing.T) {
 		if got := diagnose(t, env, "--rate", "2.5M", "--duration", "2", "--antenna", port)["antenna"]; got.Result != want || want == "fail" && !strings.Contains(got.Advice, "--antenna TX/RX") {
 			t.Errorf("on %s, the doctor says %+v", port, got)
 		}
+	}
+}
+
+func TestACallThatLeaksToAnOpenPortBlamesNoAntenna(t *testing.T) {
+	t.Parallel()
+	bench := onAir(t, controls{radiotest.USRP}, talker{FrequencyHz: 127.35e6, CN0DBHz: 90})
+	if got := diagnose(t, bench.Env, "--rate", "2.5M", "--gain", "20", "--duration", "1.5", "--log-level", "warning")["antenna"]; got.Result != "ok" {
+		t.Errorf("the doctor says %+v", got)
 	}
 }
 

@@ -3,8 +3,10 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -45,9 +47,18 @@ type historyFlags struct {
 	NoHistory   bool    `help:"Keep no history on disk."`
 }
 
-// logFlags say how much a station or a hub logs.
+// logFlags say how much is logged.
 type logFlags struct {
-	LogLevel slog.Level `default:"info" placeholder:"LEVEL" help:"The least that is logged: debug, info (the default), warn or error. Debug shows all that the radio's driver says."`
+	LogLevel logLevel `default:"info" placeholder:"LEVEL" help:"The least that is logged: debug, info (the default), warn or error. Debug shows all that the radio's driver says."`
+}
+
+type logLevel slog.Level
+
+func (l *logLevel) UnmarshalText(text []byte) error {
+	if (*slog.Level)(l).UnmarshalText([]byte(strings.TrimSuffix(strings.ToLower(strings.TrimSpace(string(text))), "ing"))) != nil {
+		return fmt.Errorf("%.40q is not a level: give debug, info, warn or error", text)
+	}
+	return nil
 }
 
 // webFlags say who may use the API of a station or a hub.
@@ -65,7 +76,7 @@ func (c *runCmd) Run(ctx context.Context, command *kong.Context) error {
 func (f *daemonFlags) config(listed []band.Channel, hangups <-chan os.Signal) daemon.Config {
 	return daemon.Config{
 		Web: daemon.Web{Listen: f.Listen, WebConfig: f.WebConfig, Public: f.Public}, Retention: daemon.Retention(f.historyFlags),
-		DataDir: f.DataDir, LogLevel: f.LogLevel, BudgetS: float64(f.ListeningBudget), Alerts: f.settings(), RereadAlerts: f.reread,
+		DataDir: f.DataDir, LogLevel: slog.Level(f.LogLevel), BudgetS: float64(f.ListeningBudget), Alerts: f.settings(), RereadAlerts: f.reread,
 		Lists: daemon.Lists{Channels: listed, Notes: f.notes}, Hangups: hangups,
 		RereadLists: func() (daemon.Lists, error) {
 			listed, err := f.load()

@@ -1,6 +1,7 @@
 package station
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,8 +89,6 @@ func (s *Station) Listen(ctx context.Context, durationS float64) (Hearing, error
 			}
 			p.observer, p.pulse.receiver = event.ObserverFunc(func(e event.Event) { h.add(e.(*event.Update), p.calibrator) }), nil
 		}
-		info.Gain.Scale = r.scale
-		r.info = info
 		if err := p.process(info, block); err != nil {
 			return err
 		}
@@ -173,6 +172,8 @@ func (r *receiver) capture(ctx context.Context, durationS float64, use func(radi
 		}
 		block.Data = block.Data[:(min(next, end)-block.First)*int64(block.Format.Size())]
 		taken.samples += uint64(block.Len())
+		info.Gain.Scale = cmp.Or(r.scale, info.Gain.Scale)
+		r.info.Gain = info.Gain
 		if err := use(info, block); err != nil {
 			return err
 		}

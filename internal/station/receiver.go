@@ -1,6 +1,7 @@
 package station
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -224,7 +225,7 @@ func (r *receiver) admit(info radio.Info) error {
 }
 
 func (r *receiver) process(info radio.Info, block iq.Block) error {
-	info.Gain.Scale = r.scale
+	info.Gain.Scale = cmp.Or(r.scale, info.Gain.Scale)
 	status, freshS, err := r.analyse(info, block)
 	if err != nil {
 		return err
@@ -363,7 +364,7 @@ func (r *receiver) publishRadio(h health) {
 	}
 	w.Calibration = calibration
 	w.Clipped, w.Overloaded, w.Nonlinear = 0, false, false
-	r.describeNoise(status.NoiseDBFS)
+	r.describeNoise(status)
 	if w.State == event.RadioUp {
 		w.Clipped, w.Overloaded = status.Clipped, status.Overloaded
 		w.Nonlinear, w.ImageDB = status.Nonlinear, event.LevelOrZero(status.ImageDB)
@@ -376,16 +377,16 @@ func (r *receiver) publishRadio(h health) {
 	r.station.board.Observe(*w)
 }
 
-// describeNoise refers the noise to the reference gain. While the gain changes, the last figure stands.
-func (r *receiver) describeNoise(noiseDBFS float64) {
-	w, gain, centerHz := &r.radio, r.info.Gain, r.info.CenterHz
+// describeNoise refers the noise to the reference gain. While the gain changes or the samples clip, the last figure stands.
+func (r *receiver) describeNoise(status event.Status) {
+	w, gain, centerHz, noiseDBFS := &r.radio, r.info.Gain, r.info.CenterHz, status.NoiseDBFS
 	if r.hopper != nil && r.hopper.reference != nil && r.hopper.reference.owner != nil {
 		gain, centerHz = r.hopper.reference.owner.pipeline.info.Gain, r.hopper.reference.CenterHz
 	}
 	switch {
 	case w.State != event.RadioUp || event.LevelOrZero(noiseDBFS) == 0:
 		w.NoiseDBFS, w.NoiseDBm, w.NoiseDBuVM = 0, event.Optional{}, event.Optional{}
-	case !gain.Changing:
+	case !gain.Changing && (!status.Overloaded || r.hopper != nil):
 		noiseDBFS -= r.scale.ExcessDB(gain.DB, centerHz)
 		w.NoiseDBFS = event.Round(noiseDBFS, 10)
 		w.NoiseDBm, w.NoiseDBuVM = event.Decibels(r.scale.DBm(noiseDBFS, centerHz)), event.Decibels(r.scale.DBuVM(noiseDBFS, centerHz))

@@ -17,22 +17,26 @@ type shortfall struct {
 	// origin is when position 0 was sampled, if no more was lost than has been counted.
 	origin time.Duration
 	set    bool
+	// counted is the loss so far that has not been regained.
+	counted time.Duration
 }
 
 // arrived notes that the stream has reached endS, and returns the time that is newly found to be missing from it.
-func (s *shortfall) arrived(now time.Duration, endS float64) (lost time.Duration) {
+// regained is how much of what it had found missing the stream has just caught up.
+func (s *shortfall) arrived(now time.Duration, endS float64) (lost, regained time.Duration) {
 	implied := now - duration(endS)
 	if !s.set || implied < s.origin {
-		s.origin, s.set = implied, true
+		regained = max(0, min(s.origin-implied, s.counted))
+		s.origin, s.set, s.counted = implied, true, s.counted-regained
 	}
 	open := s.window.add(now, implied)
 	if open < shortfallWindow {
-		return 0
+		return 0, regained
 	}
 	s.origin = min(s.window.origin, s.origin+time.Duration(clockError*float64(open)))
 	if lag := s.window.origin - s.origin; lag >= leastShortfall {
-		lost, s.origin = lag, s.window.origin
+		lost, s.origin, s.counted = lag, s.window.origin, s.counted+lag
 	}
 	s.window = earliest{}
-	return lost
+	return lost, regained
 }

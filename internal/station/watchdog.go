@@ -3,6 +3,7 @@ package station
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -32,7 +33,7 @@ const (
 
 var (
 	errStalled = errors.New("no samples are arriving: check the radio, its cable and its power")
-	errHung    = errors.New("the driver does not return: replug the radio, or restart sensed")
+	errHung    = fmt.Errorf("the driver does not return: replug the radio, or %w", radio.ErrRestart)
 )
 
 // connection is one opening of a live radio, served by a goroutine of its own
@@ -183,9 +184,14 @@ func (r *reader) deliver(ctx context.Context, info radio.Info, block iq.Block, f
 		r.shortfall = shortfall{}
 	}
 	_, now := r.anchor.clock()
-	if lost := r.shortfall.arrived(now, endS); lost > 0 {
+	lost, regained := r.shortfall.arrived(now, endS)
+	if lost > 0 {
 		r.health.gaps++
 		r.health.dropped += uint64(lost.Seconds() * info.RateHz)
+	}
+	if r.health.samples > 0 && !r.retuned {
+		// A source that reports a loss late may include what the clock has counted already. count is about to add all of it.
+		r.health.dropped -= uint64(max(0, min(block.First-r.next, int64(regained.Seconds()*info.RateHz), int64(r.health.dropped))))
 	}
 	if first && r.epoch != nil {
 		r.epoch.since(r.anchor.originAt(0))
@@ -203,7 +209,7 @@ func (r *reader) deliver(ctx context.Context, info radio.Info, block iq.Block, f
 }
 
 // Responds waits for every receiver to come round its loop, while Run runs. It reports
-// false if ctx is done first, or if a driver has hung for good. A radio that is only
+// false if ctx is done first, or if only a restart can mend a driver. A radio that is only
 // absent does not count, as a restart would not bring it back.
 func (s *Station) Responds(ctx context.Context) bool {
 	for _, r := range s.receivers {
@@ -212,7 +218,7 @@ func (s *Station) Responds(ctx context.Context) bool {
 		case <-ctx.Done():
 			return false
 		}
-		if errors.Is(r.reader.currentHealth().fault, errHung) {
+		if errors.Is(r.reader.currentHealth().fault, radio.ErrRestart) {
 			return false
 		}
 	}

@@ -24,6 +24,9 @@ type recording struct {
 	// maybeAudio says that nothing in the header tells the samples from sound.
 	maybeAudio bool
 	simulated  bool
+	// passbandHz is 0 and gainDB nil, unless sensed made the recording.
+	passbandHz float64
+	gainDB     *float64
 	segments   []segment
 	// annotations is SigMF's list, decoded only on demand.
 	annotations []byte

@@ -55,6 +55,8 @@ type global struct {
 	MetadataOnly  bool        `json:"core:metadata_only,omitempty"`
 	Extensions    []extension `json:"core:extensions,omitempty"`
 	Simulated     bool        `json:"sensed:simulated,omitempty"`
+	PassbandHz    float64     `json:"sensed:passband_hz,omitempty"`
+	GainDB        *float64    `json:"sensed:gain_db,omitempty"`
 }
 
 type extension struct {
@@ -229,7 +231,7 @@ func (m *metadata) locate(offsetBytes, sizeBytes int64) (recording, error) {
 	if err != nil {
 		return recording{}, err
 	}
-	r := recording{encoding: enc, rateHz: g.RateHz, annotations: m.Annotations, simulated: g.Simulated}
+	r := recording{encoding: enc, rateHz: g.RateHz, annotations: m.Annotations, simulated: g.Simulated, passbandHz: g.PassbandHz, gainDB: g.GainDB}
 	if captures[0].Start >= g.Offset {
 		r.origin = int64(g.Offset)
 	}

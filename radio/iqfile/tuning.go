@@ -9,6 +9,7 @@ import (
 
 	"sensed/radio"
 	"sensed/radio/band"
+	"sensed/radio/level"
 )
 
 const (
@@ -69,6 +70,13 @@ func (f *File) tune(name string, s radio.Settings) error {
 	}
 	f.info.Format, f.info.RateHz, f.info.Simulated = f.encoding.format, rateHz, f.simulated
 	f.info.CenterHz, f.info.Start = centerHz, f.segments[0].start
+	// No radio's filter leaves under a tenth of its span.
+	if f.passbandHz >= rateHz/10 && f.passbandHz < rateHz {
+		f.info.PassbandHz = f.passbandHz
+	}
+	if f.gainDB != nil {
+		f.info.Gain = radio.Gain{DB: *f.gainDB, Scale: level.NewScale(*f.gainDB, level.Table{})}
+	}
 	f.info.Samples = previous.first + previous.samples
 	return nil
 }

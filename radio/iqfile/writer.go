@@ -199,6 +199,10 @@ func (w *Writer) metadata() ([]byte, error) {
 	for _, a := range w.annotations {
 		annotations = append(annotations, a.fields(w.index(a.First), w.index(a.First+a.Samples)))
 	}
+	var gainDB *float64
+	if w.info.Gain.Scale != nil {
+		gainDB = &w.info.Gain.DB
+	}
 	text, err := json.MarshalIndent(struct {
 		Global      global           `json:"global"`
 		Captures    []capture        `json:"captures"`
@@ -206,6 +210,7 @@ func (w *Writer) metadata() ([]byte, error) {
 	}{global{
 		Datatype: datatypes[w.info.Format], RateHz: w.info.RateHz, Version: "1.2.5",
 		Description: w.description, Recorder: "sensed", Hardware: w.info.Name, Simulated: w.info.Simulated,
+		PassbandHz: w.info.PassbandHz, GainDB: gainDB,
 		Extensions: []extension{{Name: namespace, Version: "1.0.0", Optional: true}},
 	}, captures, annotations}, "", "  ")
 	return append(text, '\n'), err

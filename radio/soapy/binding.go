@@ -191,14 +191,8 @@ func (h *handle) stopAGC() error {
 	return call(func([]*C.char) C.int { return C.SoapySDRDevice_setGainMode(h.device, rx, 0, false) })
 }
 
-// gainsDB returns the range of one stage, or of the overall gain if stage is empty.
-func (h *handle) gainsDB(stage string) valueRange {
+func (h *handle) gainsDB() valueRange {
 	r := C.SoapySDRDevice_getGainRange(h.device, rx, 0)
-	if stage != "" {
-		name := C.CString(stage)
-		defer C.free(unsafe.Pointer(name))
-		r = C.SoapySDRDevice_getGainElementRange(h.device, rx, 0, name)
-	}
 	return valueRange{float64(r.minimum), float64(r.maximum), float64(r.step)}
 }
 

@@ -15,7 +15,7 @@ import (
 
 const (
 	noPermission = "permission denied, so join the group plugdev and replug the radio"
-	getFirmware  = "install uhd-host, and run sudo uhd_images_downloader -i /usr/share/uhd/images"
+	getFirmware  = "install soapysdr-module-uhd and uhd-host, and run sudo uhd_images_downloader -i /usr/share/uhd/images"
 )
 
 // usbRadios are the vendor and product IDs of radios on USB, with the driver of each.
@@ -36,12 +36,16 @@ func hiddenRadio(log string, root fs.FS, args string) error {
 	case wanted("rtlsdr") && strings.Contains(log, "rtlsdr_get_device_usb_strings"):
 		// Listing a dongle opens it.
 		return fmt.Errorf("an RTL-SDR is plugged in, but %w: %s", ErrNoAccess, noPermission)
+	// UHD passes its warnings on only once some USRP has been opened. Before that, the bus must tell.
 	case wanted("uhd") && (strings.Contains(log, "Could not find path for image") || strings.Contains(log, "uhd_images_downloader")):
 		return errors.New("a USRP is plugged in, but its firmware is missing: " + getFirmware)
-	case strings.Contains(args, "serial=") || strings.Contains(args, "addr="):
-		// What is on the bus may be another radio.
+	case strings.Contains(args, "addr="):
 		return nil
 	}
+	// If a serial number is asked for, what is on the bus may be another radio, and work well.
+	named := strings.Contains(args, "serial=")
+	images, _ := fs.Glob(root, "usr/share/uhd/images/usrp_b200_fw.hex")
+	versioned, _ := fs.Glob(root, "usr/share/uhd/*/images/usrp_b200_fw.hex")
 	devices, _ := fs.Glob(root, "sys/bus/usb/devices/*") // The pattern is valid.
 	for _, dir := range devices {
 		read := func(name string) string {
@@ -56,8 +60,10 @@ func hiddenRadio(log string, root fs.FS, args string) error {
 		number, _ := strconv.Atoi(read("devnum"))
 		if !mayUse(root, fmt.Sprintf("dev/bus/usb/%03d/%03d", bus, number)) {
 			return fmt.Errorf("%s is plugged in, but %w: install soapysdr-module-%s, join the group plugdev and replug the radio", known.name, ErrNoAccess, known.driver)
-		} else if known.driver == "uhd" {
-			return errors.New(known.name + " is plugged in, but its driver or firmware is missing: install soapysdr-module-uhd; " + getFirmware)
+		} else if known.driver == "uhd" && len(images)+len(versioned) == 0 {
+			return errors.New(known.name + " is plugged in, but its firmware is missing: " + getFirmware)
+		} else if named {
+			continue
 		}
 		return fmt.Errorf("%s is plugged in, but no driver lists it: install soapysdr-module-%s", known.name, known.driver)
 	}

@@ -24,6 +24,8 @@ var (
 	opening sync.Mutex
 	// inUse holds the Args of open radios. Opened twice, SoapySDR would share one stream.
 	inUse sync.Map
+	// everOpened is guarded by opening.
+	everOpened = map[string]bool{}
 )
 
 // Open starts the one radio that matches args, such as "driver=rtlsdr". Empty
@@ -44,8 +46,12 @@ func Open(args string, s radio.Settings) (radio.Source, error) {
 	// Of two arguments with one key the later holds, so the user's come last.
 	if err := r.handle.open(r.profile.OpenArgs + "," + device.Args + "," + args); err != nil {
 		inUse.Delete(device.Args)
+		if r.profile.ListsOnce && everOpened[device.Args] {
+			return nil, fmt.Errorf("%s: is gone, and its driver cannot find it again if it is replugged: %w", r.info.Name, radio.ErrRestart)
+		}
 		return nil, fmt.Errorf("%s: %w (%w): %s", r.info.Name, ErrNoAccess, err, openRemedy(takeDriverLog()))
 	}
+	everOpened[device.Args] = true
 	s.CenterHz = radio.OffChannel(s.CenterHz)
 	if err := r.start(s, takeDriverLog()); err != nil {
 		r.Close()
@@ -175,11 +181,9 @@ func (r *source) tune(s radio.Settings) (streamArgs string, err error) {
 	if err := r.setCenter(s.FirstCenterHz()); err != nil {
 		return "", err
 	}
-	gains := r.handle.gainsDB(r.profile.GainStage)
-	if r.profile.Attenuates {
-		r.mostReductionDB, gains = gains.high, valueRange{0, gains.high - gains.low, gains.step}
+	if r.gainsDB = wholeGains(r.handle.gainsDB()); r.profile.Stages != nil {
+		r.gainsDB = wholeGains(valueRange{0, r.profile.MostDB, r.profile.StepDB})
 	}
-	r.gainsDB = wholeGains(gains)
 	return "", nil
 }
 

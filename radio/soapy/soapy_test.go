@@ -308,6 +308,16 @@ func TestEachRadioPicksAGoodRate(t *testing.T) {
 	}
 }
 
+func TestEachGainOfAHackRFIsMet(t *testing.T) {
+	bench := newBench(t, radiotest.HackRF)
+	amplifier := open(t, radio.Settings{CenterHz: 127e6, RateHz: 4e6}).(radio.Amplifier)
+	for _, gainDB := range amplifier.GainsDB() {
+		if err := amplifier.SetGainDB(gainDB); err != nil || bench.Setting("gain") != fmt.Sprint(gainDB) {
+			t.Errorf("asked for %v dB, and its stages give %s: %v", gainDB, bench.Setting("gain"), err)
+		}
+	}
+}
+
 func TestARadioOnTheBusIsNamedWithWhatItLacks(t *testing.T) {
 	bus := func(vendor, product string, mode fs.FileMode) fs.FS {
 		files := fstest.MapFS{"dev/bus/usb/901/007": {Mode: mode}}
@@ -321,6 +331,8 @@ func TestARadioOnTheBusIsNamedWithWhatItLacks(t *testing.T) {
 		args, want string
 	}{
 		{bus("2500", "0020", 0o666), "", "uhd_images_downloader"},
+		{bus("2500", "0020", 0o666), "driver=uhd,serial=31F", "uhd_images_downloader"},
+		{bus("1d50", "6089", 0o666), "driver=hackrf,serial=9", "<nil>"},
 		{bus("2500", "0020", 0o664), "driver=uhd", "plugdev"},
 		{bus("1d50", "6089", 0o666), "", "soapysdr-module-hackrf"},
 		{bus("1d50", "6089", 0o666), "driver=uhd", "<nil>"},

@@ -45,8 +45,6 @@ type source struct {
 
 	gainsDB []float64
 	gainDB  float64
-	// mostReductionDB is the value of an attenuating stage at a gain of 0.
-	mostReductionDB float64
 
 	// held is a packet that came after a gap while a block was being gathered.
 	// Its samples are in spare.
@@ -176,12 +174,14 @@ func (r *source) setGain(gainDB float64) error {
 	if err != nil {
 		return err
 	}
-	value := gainDB
-	if r.profile.Attenuates {
-		value = r.mostReductionDB - gainDB
+	stages := map[string]float64{"": gainDB}
+	if r.profile.Stages != nil {
+		stages = r.profile.Stages(gainDB)
 	}
-	if err := r.handle.setGain(r.profile.GainStage, value); err != nil {
-		return fmt.Errorf("cannot set a gain of %v dB (%w): replug the radio, or choose another --gain", gainDB, err)
+	for stage, value := range stages {
+		if err := r.handle.setGain(stage, value); err != nil {
+			return fmt.Errorf("cannot set a gain of %v dB (%w): replug the radio, or choose another --gain", gainDB, err)
+		}
 	}
 	r.gainDB = gainDB
 	return nil

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"fmt"
+	"slices"
 
 	"sensed/detect/event"
 	"sensed/internal/station"
@@ -10,8 +11,7 @@ import (
 // Antenna checks that the antenna is on the port in use. listen hears another port for a moment, at the same gain.
 func Antenna(h station.Hearing, listen func(port string) (station.Hearing, error)) Check {
 	// The sky and a town raise the noise at VHF by more than louderDB. Two open ports differ by less.
-	// A port's switch lets the other's signals through at least isolationDB down.
-	const louderDB, isolationDB = 3, 25
+	const louderDB = 3
 	if len(h.Details.Ports) < 2 {
 		return found(OK, "", "there is one port")
 	}
@@ -24,26 +24,23 @@ func Antenna(h station.Hearing, listen func(port string) (station.Hearing, error
 			return found(Unknown, "", "%s could not be tried: %v", port, err)
 		}
 		advice := fmt.Sprintf("move the antenna to %s, or set --antenna %s", h.Details.Port, port)
-		if here, there := strongestDBHz(h), strongestDBHz(other); there > here+isolationDB {
-			return found(Fail, advice, "%s hears signals that %s, which is in use, hears faintly or not at all", port, h.Details.Port)
-		} else if h.NoiseDBFS != 0 && other.NoiseDBFS != 0 && other.NoiseDBFS > h.NoiseDBFS+louderDB {
-			return found(Fail, advice, "%s hears %.0f dB more noise than %s, which is in use", port, other.NoiseDBFS-h.NoiseDBFS, h.Details.Port)
+		if h.NoiseDBFS == 0 || other.NoiseDBFS == 0 {
+			continue
+		}
+		// The ports are heard at different times, and a strong call leaks across their switch, so calls alone prove nothing.
+		switch moreDB := other.NoiseDBFS - h.NoiseDBFS; {
+		case moreDB > louderDB:
+			return found(Fail, advice, "%s hears %.0f dB more noise than %s, which is in use", port, moreDB, h.Details.Port)
+		case moreDB > -louderDB && hearsCalls(other) && !hearsCalls(h):
+			return found(Warn, "listen for longer, or "+advice, "%s heard a call, and %s, which is in use, heard none", port, h.Details.Port)
 		}
 	}
-	if strongestDBHz(h) > 0 {
+	if hearsCalls(h) {
 		return found(OK, "", "signals come in on %s", h.Details.Port)
 	}
-	return found(Unknown, "check that the antenna is on "+h.Details.Port, "no port hears a signal")
+	return found(Unknown, "check that the antenna is on "+h.Details.Port, "it has heard no call, and no port has more noise")
 }
 
-// strongestDBHz returns the strength of the strongest call, or 0.
-func strongestDBHz(h station.Hearing) (dbhz float64) {
-	for _, t := range h.Transmissions {
-		if isModulated(t) {
-			dbhz = max(dbhz, t.CN0DBHz)
-		}
-	}
-	return dbhz
-}
+func hearsCalls(h station.Hearing) bool { return slices.ContainsFunc(h.Transmissions, isModulated) }
 
 func isModulated(t event.Transmission) bool { return t.Significant && !bare(t) }

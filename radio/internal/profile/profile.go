@@ -24,9 +24,11 @@ type Profile struct {
 	// passband gives the width that its filters pass and keep free of aliases. Nil stands for the whole span.
 	passband func(rateHz float64) float64
 
-	// GainStage is the one stage to set, or "" for the overall gain. With Attenuates, that stage's value is a reduction.
-	GainStage  string
-	Attenuates bool
+	// Stages, if set, takes the place of SoapySDR's overall gain. It gives each stage's value for a gain from 0 to MostDB in steps of StepDB.
+	Stages         func(gainDB float64) map[string]float64
+	MostDB, StepDB float64
+	// ListsOnce says that its driver keeps the address that it first found, for as long as the process lives.
+	ListsOnce bool
 	// OpenArgs are added to the device's arguments.
 	OpenArgs string
 	// Port is the antenna port to use, if the radio has it and the user names none.
@@ -38,7 +40,7 @@ const flatShare = 0.8
 
 // RTLSDR also serves rtl_tcp. It loses samples above 2.4M. Its rate is half a channel less, so that aliases land between
 // channels, where detection knows them. That is why its whole span can be used.
-var RTLSDR = Profile{Name: "RTL-SDR", driver: "rtlsdr", RatesHz: []float64{2_395_834}, LinkHz: 2.4e6, GainStage: "TUNER"}
+var RTLSDR = Profile{Name: "RTL-SDR", driver: "rtlsdr", RatesHz: []float64{2_395_834}, LinkHz: 2.4e6, Stages: tunerStage}
 
 // A rate that ends in 4,167 is half a channel off the raster, for the same reason.
 var profiles = []Profile{
@@ -63,15 +65,16 @@ var profiles = []Profile{
 	{
 		// 20M leaves USB 2 no margin, and still would not cover the airband.
 		Name: "HackRF", driver: "hackrf", RatesHz: []float64{4e6, 8e6, 16e6}, LinkHz: 20e6, passband: hackRFFilterHz,
+		Stages: hackRFStages, MostDB: 116, StepDB: 2,
 	},
 	{
 		// SoapySDR would add up IFGR and RFGR as gain, although both reduce it. RFGR counts steps of unequal size, so it is left alone.
 		Name: "SDRplay", driver: "sdrplay", RatesHz: []float64{2e6, 10_004_167}, LinkHz: 10.66e6, passband: sdrPlayFilterHz,
-		GainStage: "IFGR", Attenuates: true,
+		Stages: func(gainDB float64) map[string]float64 { return map[string]float64{"IFGR": 59 - gainDB} }, MostDB: 39, StepDB: 1,
 	},
 	{
 		// It offers 61.44M, and does not report what USB 2 fails to carry.
-		Name: "Pluto", driver: "plutosdr", RatesHz: []float64{3_004_167}, LinkHz: 4e6, passband: share(flatShare),
+		Name: "Pluto", driver: "plutosdr", RatesHz: []float64{3_004_167}, LinkHz: 4e6, passband: share(flatShare), ListsOnce: true,
 	},
 }
 
@@ -109,6 +112,20 @@ func (p Profile) Warnings(rateHz float64) (warnings []string) {
 			band.Hz(math.Round(rateHz)), p.Name, band.Hz(math.Round(widthHz))))
 	}
 	return warnings
+}
+
+func tunerStage(gainDB float64) map[string]float64 { return map[string]float64{"TUNER": gainDB} }
+
+// hackRFStages keeps to the steps of each stage. The driver's overall gain does not, and is up to 8 dB out.
+// The RF amplifier is easily overloaded, so it is used only when the other two have run out.
+func hackRFStages(gainDB float64) map[string]float64 {
+	const mostLNADB, mostVGADB, ampDB = 40, 62, 14
+	amp := 0.0
+	if gainDB > mostLNADB+mostVGADB {
+		amp = ampDB
+	}
+	lna := min(mostLNADB, 8*math.Round((gainDB-amp)/16))
+	return map[string]float64{"AMP": amp, "LNA": lna, "VGA": gainDB - amp - lna}
 }
 
 func share(s float64) func(float64) float64 {

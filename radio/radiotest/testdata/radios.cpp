@@ -61,7 +61,7 @@ class Radio : public SoapySDR::Device {
 
 protected:
 	std::string control, port;
-	bool antenna_on_txrx = is_set("txrx"), stamps = false;
+	bool antenna_on_txrx = is_set("txrx"), stamps = false, eight_bits = false;
 	double rate = 1e6, center = 0, gain = 0, link_hz = INFINITY, queue_s = 0.5, noise = 48;
 	Range gains = {0, 73, 1};
 	double (*response)(double, double) = half_band;
@@ -77,8 +77,8 @@ public:
 	}
 	size_t getNumChannels(int) const override { return 1; }
 	std::string getNativeStreamFormat(int, size_t, double &scale) const override {
-		scale = is_set("12bit") ? 2048 : 32768;
-		return "CS16";
+		scale = eight_bits ? 128 : is_set("12bit") ? 2048 : 32768;
+		return eight_bits ? "CS8" : "CS16";
 	}
 	bool hasGainMode(int, size_t) const override { return true; }
 	void setGainMode(int, size_t, bool on) override { note("agc %d", on); }
@@ -116,7 +116,9 @@ public:
 		}
 		if (position >= arrived) receive();
 		n = std::min<int64_t>({int64_t(n), 363, arrived - position});
-		memcpy(bufs[0], &*(burst.end() - 2 * (arrived - position)), 4 * n);
+		const int16_t *from = &*(burst.end() - 2 * (arrived - position));
+		if (eight_bits) for (size_t i = 0; i < 2 * n; i++) ((int8_t *)bufs[0])[i] = from[i] >> 8;
+		else memcpy(bufs[0], from, 4 * n);
 		flags = stamps ? SOAPY_SDR_HAS_TIME : 0;
 		time_ns = 7000000000 + std::llround(position / rate * 1e9);
 		position += n;
@@ -186,11 +188,20 @@ public:
 	}
 };
 
-// HackRF has a filter within three quarters of its rate, and reports a bandwidth of 0 for it.
+// HackRF has a filter within three quarters of its rate, and reports a bandwidth of 0 for it. Each stage rounds down to its step.
 class HackRF : public Radio {
+	std::map<std::string, double> stages;
+
 public:
+	Names listGains(int, size_t) const override { return {"LNA", "AMP", "VGA"}; }
+	Range getGainRange(int, size_t, Name name) const override { return name == "LNA" ? Range(0, 40, 8) : name == "VGA" ? Range(0, 62, 2) : Range(0, 14, 14); }
+	void setGain(int, size_t, Name name, double db) override {
+		Range r = getGainRange(0, 0, name);
+		stages[name] = r.step() * std::floor(std::clamp(db, 0.0, r.maximum()) / r.step());
+		note("gain %g", gain = stages["LNA"] + stages["AMP"] + stages["VGA"]);
+	}
 	HackRF() : Radio("hackrf") {
-		gains = {0, 116, 1};
+		gains = {0, 116, 1}, eight_bits = true, noise = 3 * 256;
 		response = [](double offset, double rate) { return skirt(offset, 0.375 * rate, 0.5 * rate); };
 	}
 	std::vector<double> listSampleRates(int, size_t) const override {
@@ -238,6 +249,7 @@ static KwargsList listed(const Kwargs &args, std::map<std::string, Kwargs> devic
 }
 
 static KwargsList find_usrps(const Kwargs &args) {
+	// The real driver passes this on only after it has opened some USRP. Before that, only the USB bus shows the radio.
 	if (is_set("nofirmware")) {
 		SoapySDR::log(SOAPY_SDR_WARNING, "[B200] EnvironmentError: IOError: Could not find path for image: usrp_b200_fw.hex");
 		return {};
@@ -254,6 +266,21 @@ static SoapySDR::Device *make_usrp(const Kwargs &args) {
 	return args.at("type") == "x300" ? new Decimating("x310", "X310", 200e6) : new Decimating("usrp", "N210r4", 100e6);
 }
 
+static std::string pluto_uri() { return is_set("replugged") ? "usb:1.9.5" : "usb:1.4.5"; }
+
+// Once it has found a Pluto, the driver never looks again. Each test's folder stands for a process of its own.
+static KwargsList find_pluto(const Kwargs &args) {
+	static std::map<std::string, KwargsList> found;
+	KwargsList &results = found[getenv("STANDIN_DIR") ?: ""];
+	if (results.empty()) results = listed(args, {{"plutosdr", {{"device", "PlutoSDR"}, {"uri", pluto_uri()}}}});
+	return results;
+}
+
+static SoapySDR::Device *make_pluto(const Kwargs &args) {
+	if (!is_set("plutosdr") || args.at("uri") != pluto_uri()) throw std::runtime_error("no device context found");
+	return new Plain("plutosdr", {{65105, 61.44e6}}, 4e6);
+}
+
 #define REGISTER(driver, device, ...) \
 	static SoapySDR::Registry driver(#driver, [](const Kwargs &args) { return listed(args, {{#driver, __VA_ARGS__}}); }, \
 		[](const Kwargs &) -> SoapySDR::Device * { return new device; }, SOAPY_SDR_ABI_VERSION)
@@ -261,8 +288,8 @@ static SoapySDR::Device *make_usrp(const Kwargs &args) {
 static const RangeList airspy_rates = {{10e6, 10e6}, {2.5e6, 2.5e6}}, any_rate = {{65105, 61.44e6}};
 
 static SoapySDR::Registry uhd("uhd", find_usrps, make_usrp, SOAPY_SDR_ABI_VERSION);
+static SoapySDR::Registry plutosdr("plutosdr", find_pluto, make_pluto, SOAPY_SDR_ABI_VERSION);
 REGISTER(hackrf, HackRF, {{"serial", "A1"}});
 REGISTER(sdrplay, SDRplay, {{"serial", "A2"}});
 REGISTER(airspy, Plain("airspy", airspy_rates), {{"serial", "A3"}});
-REGISTER(plutosdr, Plain("plutosdr", any_rate, 4e6), {{"device", "PlutoSDR"}, {"uri", is_set("replugged") ? "usb:1.9.5" : "usb:1.4.5"}});
 REGISTER(other, Plain("other", any_rate), {{"serial", "A4"}});

@@ -80,6 +80,8 @@ func newMessage(e event.Event, seq uint64, simulated bool) any {
 			return endMessage{header{"end", seq}, NewTransmission(e.Transmission), e.Withdrawn}
 		}
 		return startMessage{header{"start", seq}, NewTransmission(e.Transmission)}
+	case event.Revision:
+		return endMessage{header{"revision", seq}, NewTransmission(e.Transmission), e.Withdrawn}
 	case event.Coverage:
 		return coverageMessage{header{"coverage", seq}, simulated, spans(e)}
 	case event.Radio:

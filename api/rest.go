@@ -56,6 +56,7 @@ func (s *server) addREST(mux *http.ServeMux) {
 		return &reply[channelList]{channelList{s.simulated, each(s.Board.Snapshot().Channels, newChannel)}}, nil
 	})
 	huma.Register(rest, get("transmissions", "Ended transmissions, newest first"), s.listTransmissions)
+	huma.Register(rest, huma.Operation{OperationID: "transmission", Method: http.MethodGet, Path: "/api/v1/transmissions/{uid}", Summary: "One transmission, on air or ended"}, s.getTransmission)
 	huma.Register(rest, get("occupancy", "Channel, resource and band occupancy, from history"), s.reportOccupancy)
 	huma.Register(rest, get("artefacts", "What was rejected: ongoing, then ended, newest first"), s.listArtefacts)
 	huma.Register(rest, get("alerts", "Alerts: active, then cleared, newest first"), s.listAlerts)
@@ -90,6 +91,21 @@ func (s *server) listTransmissions(ctx context.Context, q *transmissionQuery) (*
 		return nil, huma.Error503ServiceUnavailable(err.Error())
 	}
 	return &reply[transmissionPage]{transmissionPage{s.simulated, each(page, NewTransmission), next}}, nil
+}
+
+func (s *server) getTransmission(ctx context.Context, q *struct {
+	UID string `path:"uid" maxLength:"64"`
+}) (_ *reply[Transmission], err error) {
+	t, found := s.Board.Transmission(q.UID)
+	if !found && s.History != nil {
+		if t, found, err = s.History.Transmission(ctx, q.UID); err != nil {
+			return nil, huma.Error503ServiceUnavailable(err.Error())
+		}
+	}
+	if !found || t.Withdrawn {
+		return nil, huma.Error404NotFound("no call has this uid: it was withdrawn, or is no longer kept")
+	}
+	return &reply[Transmission]{NewTransmission(t)}, nil
 }
 
 func (s *server) listStations(context.Context, *struct{}) (*reply[fleet.Fleet], error) {

@@ -9,6 +9,7 @@ import (
 // Transmission is one key-up on one channel, as users see it.
 type Transmission struct {
 	ID          uint64    `json:"id" doc:"The same in a transmission's start and end; counts from 1 in each run"`
+	UID         string    `json:"uid" doc:"Unique across runs and stations, and the same in the stream and the history"`
 	Channel     string    `json:"channel" doc:"ICAO name in the airband, MHz elsewhere"`
 	Label       string    `json:"label,omitempty" doc:"From the channel list"`
 	FrequencyHz float64   `json:"frequency_hz" doc:"Centre of the channel"`
@@ -33,17 +34,27 @@ type Transmission struct {
 	Cut         bool      `json:"cut" doc:"Listening stopped while the signal was on air"`
 	Simulated   bool      `json:"simulated"`
 	HeardBy     []string  `json:"heard_by,omitempty" doc:"On a hub, the stations that heard it"`
+	Hearers     []Hearer  `json:"hearers,omitempty" doc:"The same stations, with their levels"`
 	Provisional bool      `json:"provisional,omitempty" doc:"Only while on air: it may yet be withdrawn"`
-	Withdrawn   bool      `json:"withdrawn,omitempty" doc:"Only in the stream's end message: it proved to be no call"`
+	Withdrawn   bool      `json:"withdrawn,omitempty" doc:"Only in the stream: it proved to be no call, or a part of another"`
+}
+
+// Hearer is a station that heard a fused transmission.
+type Hearer struct {
+	Station string   `json:"station"`
+	CN0DBHz *float64 `json:"cn0_dbhz" doc:"Null where it was not kept"`
 }
 
 func NewTransmission(t event.Transmission) Transmission {
 	out := Transmission{
-		ID: t.ID, Channel: t.Name, Label: t.Label, FrequencyHz: t.FrequencyHz, StartS: t.StartS, Start: t.Start, DurationS: t.DurationS,
+		ID: t.ID, UID: t.UID, Channel: t.Name, Label: t.Label, FrequencyHz: t.FrequencyHz, StartS: t.StartS, Start: t.Start, DurationS: t.DurationS,
 		CN0DBHz: t.CN0DBHz, PowerDBFS: level(t.PowerDBFS), OffsetHz: t.OffsetHz, Kind: string(t.Kind), Blocked: t.Blocked,
 		Confidence: t.Confidence, Evidence: Evidence(t.Evidence), Verified: t.Verified, Significant: t.Significant, Partial: t.Partial, Cut: t.Cut,
-		Simulated: t.Simulated, HeardBy: t.HeardBy, Provisional: t.Provisional, Withdrawn: t.Withdrawn,
+		Simulated: t.Simulated, HeardBy: t.HeardBy(), Provisional: t.Provisional, Withdrawn: t.Withdrawn,
 		GainDB: t.GainDB.Pointer(), PowerDBm: t.PowerDBm.Pointer(), FieldDBuVM: t.FieldDBuVM.Pointer(),
+	}
+	for _, h := range t.Hearers {
+		out.Hearers = append(out.Hearers, Hearer{h.Station, event.Decibels(h.CN0DBHz, h.CN0DBHz != 0).Pointer()})
 	}
 	if t.BandwidthHz > 0 {
 		out.BandwidthHz = &t.BandwidthHz

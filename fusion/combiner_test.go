@@ -136,7 +136,7 @@ func TestRulesCountOnlyThoseListening(t *testing.T) {
 	all, two, one := keyUp{1, 2, 2, 40}, keyUp{5, 2, 2, 40}, keyUp{9, 2, 2, 40}
 	for rule, want := range map[string]int{"soft": 3, "asa-nn": 3, "ann-fa": 3, "or": 3, "k-of-n": 2, "and": 1} {
 		o := combine(t, Config{Rule: rule}, 8, site{calls: []keyUp{all, two, one}}, site{calls: []keyUp{all, two}}, site{calls: []keyUp{all}}, site{elsewhere: true})
-		if len(o.ends) != want || !slices.Equal(o.ends[0].HeardBy, []string{"a", "b", "c"}) {
+		if len(o.ends) != want || !slices.Equal(o.ends[0].HeardBy(), []string{"a", "b", "c"}) {
 			t.Errorf("%s gives %+v", rule, o.ends)
 		}
 		if total := o.totals[o.ends[0].Index]; math.Abs(total.BusyS-2) > 0.3 || math.Abs(total.ObservedS-8) > 0.01 {
@@ -184,7 +184,7 @@ func TestHintsMakeACallOnlyTogether(t *testing.T) {
 	}
 	for _, rule := range []string{"soft", "asa-nn", "ann-fa"} {
 		o := combine(t, Config{Rule: rule}, 8, hinting(-250, 4.2), hinting(0, 4.2), hinting(100, 4.2), hinting(250, 4.2), site{})
-		if len(o.ends) != 1 || o.ends[0].Channel.FrequencyHz != channelHz(7) || len(o.ends[0].HeardBy) != 4 || o.ends[0].PowerDBFS > -200 {
+		if len(o.ends) != 1 || o.ends[0].Channel.FrequencyHz != channelHz(7) || len(o.ends[0].HeardBy()) != 4 || o.ends[0].PowerDBFS > -200 {
 			t.Errorf("%s gives %+v", rule, o.ends)
 		}
 		if o := combine(t, Config{Rule: rule}, 8, hinting(-3000, 4.2), hinting(-1000, 4.2), hinting(1000, 4.2), hinting(3000, 40)); len(o.ends) != 0 {

@@ -35,7 +35,7 @@ func ExampleCombiner() {
 	calls, ledger := combiner.Advance(epochS + 10)
 	for _, c := range calls {
 		if c.Ended {
-			fmt.Printf("%s: %.1f s at %.0f dB-Hz, heard by %v\n", c.Channel.Name, c.DurationS, c.CN0DBHz, c.HeardBy)
+			fmt.Printf("%s: %.1f s at %.0f dB-Hz, heard by %v\n", c.Channel.Name, c.DurationS, c.CN0DBHz, c.HeardBy())
 		}
 	}
 	tower := ledger[plan.Nearest(towerHz)]

@@ -394,9 +394,9 @@ func (c *Combiner) describe(t *track) Call {
 		e.Partial, e.Cut = e.Partial && !p.hasTrueEdges(), e.Cut && !p.hasTrueEdges()
 	}
 	e.ID, e.Index, e.Channel, e.StartS, e.DurationS = t.id, t.channel, channel, t.fromS+t.skewS(), t.lengthS()
-	for s := range t.heard {
-		e.HeardBy = append(e.HeardBy, s.name)
+	for s, cn0DBHz := range t.heard {
+		e.Hearers = append(e.Hearers, event.Hearer{Station: s.name, CN0DBHz: event.LevelOrZero(cn0DBHz)})
 	}
-	slices.Sort(e.HeardBy)
+	slices.SortFunc(e.Hearers, func(a, b event.Hearer) int { return cmp.Compare(a.Station, b.Station) })
 	return e
 }

@@ -75,7 +75,7 @@ func combineHopping(t *testing.T, rule string, hoppers []*hopper, parked ...site
 func TestHoppingRadiosShareACallAndCountOnlyTheirVisits(t *testing.T) {
 	calls := []keyUp{{0, 5, 12, 60}}
 	ends, total, _ := combineHopping(t, "", []*hopper{{phase: 0, calls: calls}, {phase: 6, calls: calls}})
-	if len(ends) != 1 || len(ends[0].HeardBy) != 2 || total.ObservedS != 26*ReportS || total.BusyS != 8*ReportS {
+	if len(ends) != 1 || len(ends[0].HeardBy()) != 2 || total.ObservedS != 26*ReportS || total.BusyS != 8*ReportS {
 		t.Errorf("%+v in %+v", ends, total)
 	}
 }
@@ -88,7 +88,7 @@ func TestAHoppingRadioYieldsToAParkedOne(t *testing.T) {
 		t.Fatalf("%+v in %+v", ends, total)
 	}
 	for i, e := range ends {
-		if math.Abs(e.DurationS-shared[i].lengthS) > 1e-3 || e.Partial || (len(e.HeardBy) == 1) != (i == 2) {
+		if math.Abs(e.DurationS-shared[i].lengthS) > 1e-3 || e.Partial || (len(e.HeardBy()) == 1) != (i == 2) {
 			t.Errorf("%+v", e)
 		}
 	}

@@ -16,13 +16,14 @@ const (
 	AlertSampleLoss          = "sample_loss"
 	AlertRadioDown           = "radio_down"
 	AlertStorageFull         = "storage_full"
+	AlertStationOffline      = "station_offline"
 )
 
 // AlertKinds lists the kinds of alert.
 func AlertKinds() []string {
 	return []string{
 		AlertStuckMicrophone, AlertEmergencyActivity, AlertEmergencyBeacon, AlertCarrierOnGuard, AlertBroadcastLost, AlertBlockedCall,
-		AlertUnlistedTransmitter, AlertNoiseRise, AlertOverload, AlertSampleLoss, AlertRadioDown, AlertStorageFull,
+		AlertUnlistedTransmitter, AlertNoiseRise, AlertOverload, AlertSampleLoss, AlertRadioDown, AlertStorageFull, AlertStationOffline,
 	}
 }
 
@@ -30,11 +31,11 @@ func AlertKinds() []string {
 // clears. At most one is active for a kind, channel and radio. History stores it, and the API serves it, as this JSON.
 type Alert struct {
 	ID          uint64    `json:"id" doc:"The same when it is raised and when it clears; counts from 1 in each run"`
-	Kind        string    `json:"kind" enum:"stuck_microphone,emergency_activity,emergency_beacon,carrier_on_guard,broadcast_lost,blocked_call,unlisted_transmitter,noise_rise,overload,sample_loss,radio_down,storage_full"`
+	Kind        string    `json:"kind" enum:"stuck_microphone,emergency_activity,emergency_beacon,carrier_on_guard,broadcast_lost,blocked_call,unlisted_transmitter,noise_rise,overload,sample_loss,radio_down,storage_full,station_offline"`
 	Severity    string    `json:"severity" enum:"info,warning,critical"`
 	Channel     string    `json:"channel,omitempty" doc:"Absent unless it is about a channel"`
 	FrequencyHz float64   `json:"frequency_hz,omitempty"`
-	Radio       string    `json:"radio,omitempty" doc:"Absent unless it is about a radio"`
+	Radio       string    `json:"radio,omitempty" doc:"Absent unless it is about a radio, or a hub's station"`
 	Message     string    `json:"message"`
 	StartS      float64   `json:"start_s" doc:"When it was raised, in seconds from the first sample"`
 	Start       time.Time `json:"start" doc:"The same in UTC"`
@@ -58,3 +59,6 @@ type Storage struct {
 	Store string
 	Err   error
 }
+
+// Offline holds all of a hub's stations that have been silent for too long, with the time of each one's last message.
+type Offline map[string]time.Time

@@ -26,6 +26,8 @@ const (
 type Transmission struct {
 	// ID is the same in a transmission's start and end, and unique in its sensor or its station.
 	ID uint64
+	// UID is unique across runs and stations, and never changes.
+	UID string
 	// Index is the index of Channel in the plan.
 	Index int
 	band.Channel
@@ -65,8 +67,24 @@ type Transmission struct {
 	// Withdrawn, at its end, says that it proved to be no call.
 	Withdrawn bool
 	Simulated bool
-	// HeardBy names the stations whose evidence a fused transmission rests on, sorted.
-	HeardBy []string
+	// Hearers are the stations that heard a fused transmission, by name.
+	Hearers []Hearer
+	// SteadyS is the start of a fused transmission on its hub's own time scale, which never steps.
+	SteadyS float64
+}
+
+// Hearer is a station that heard a call. CN0DBHz is 0 where its level was not kept.
+type Hearer struct {
+	Station string
+	CN0DBHz float64
+}
+
+// HeardBy names the hearers.
+func (t *Transmission) HeardBy() (names []string) {
+	for _, h := range t.Hearers {
+		names = append(names, h.Station)
+	}
+	return names
 }
 
 // Rounded keeps only the digits that mean something, so that every row, record and message of a call agrees.
@@ -85,7 +103,13 @@ func (t Transmission) Rounded() Transmission {
 type Call struct {
 	Transmission
 	Ended bool
+	// Resumed says that the call was counted before, and was cut short or lost sight of. Its end replaces any with its UID.
+	Resumed bool
 }
+
+// Revision replaces the ended call with its UID, after a hub has had a late report of it. If it is Withdrawn, that call
+// has proved to be a part of another.
+type Revision struct{ Transmission }
 
 // Begins reports whether this is the confirmed start of a call. Every call has exactly one, and a withdrawn start has
 // none.

@@ -21,12 +21,26 @@ type Update struct {
 	Artefacts, Ongoing []Artefact
 	Hints              []Hint
 	// Pulse is nil between pulses.
-	Pulse *Pulse
-	// Mark, if set, says how far a hub has read its stations' reports. It never changes once it is sent, and history
-	// stores it as JSON.
+	Pulse     *Pulse
+	Revisions []Revision
+	// Credits give the same time as a hub's Ledger, dated by when it was heard.
+	Credits []Credit
+	// Mark, if set, is all that a hub needs to go on from the end of this update. It never changes once it is sent, and
+	// history stores it as JSON.
 	Mark any
-	// Resumed holds the IDs of the calls whose starts were counted before a hub's restart.
-	Resumed []uint64
+}
+
+// Credit is time on the plan's channels from First up to End, which ended at EndS.
+type Credit struct {
+	First, End int
+	EndS       float64
+	// BusyS is negative where it takes back time that was credited before.
+	ObservedS, BusyS float64
+	// AbsenceS is above 0 for a visit of a hopping radio, and is the longest that it stays away.
+	AbsenceS float64
+	// CallID and CN0DBHz are those of the call that was on air, where that is known.
+	CallID  uint64
+	CN0DBHz float64
 }
 
 // Pulse is a periodic report of what one tuning hears. It is sent twice in each second of the stream and after each

@@ -29,6 +29,7 @@ var kinds = map[string]struct {
 	event.AlertSampleLoss:          {"warning", 30},
 	event.AlertRadioDown:           {"critical", 10},
 	event.AlertStorageFull:         {"critical", 30},
+	event.AlertStationOffline:      {"warning", 0},
 }
 
 // Settings are what an operator can change while sensed runs.
@@ -62,7 +63,8 @@ type Engine struct {
 	air
 	radios []*receiver
 	// full holds what is wrong with each store.
-	full map[string]string
+	full    map[string]string
+	offline event.Offline
 }
 
 type alert struct {
@@ -94,6 +96,8 @@ func (e *Engine) Observe(what event.Event) {
 		e.setRadio(what)
 	case event.Storage:
 		e.setStorage(what.Store, what.Err)
+	case event.Offline:
+		e.setOffline(what)
 	}
 }
 
@@ -155,6 +159,7 @@ func (e *Engine) review() {
 	e.reviewAir()
 	e.reviewRadios()
 	e.reviewStorage()
+	e.reviewOffline()
 	e.clear(func(a *alert) bool { return a.untilS < e.nowS })
 }
 

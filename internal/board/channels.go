@@ -59,7 +59,9 @@ func (cs *channels) update(u *event.Update) {
 		call := &u.Calls[i]
 		switch c := cs.byHz[call.FrequencyHz]; {
 		case call.Begins():
-			c.Transmissions, c.callsOnAir, cs.begunOn[call.ID] = c.Transmissions+1, c.callsOnAir+1, c
+			if c.callsOnAir, cs.begunOn[call.ID] = c.callsOnAir+1, c; !call.Resumed {
+				c.Transmissions++
+			}
 			cs.series.touch(c, call.Significant)
 		case call.Completes():
 			cmp.Or(cs.begunOn[call.ID], c).callsOnAir--

@@ -20,7 +20,10 @@ type calls struct {
 // update announces a start at once, but counts and keeps a call only once it can no longer be withdrawn.
 func (cs *calls) update(u *event.Update, audience event.Observer) {
 	for _, c := range u.Calls {
-		if c.Begins() {
+		if c.Resumed {
+			cs.remove(c.UID)
+		}
+		if c.Begins() && !c.Resumed {
 			cs.begun++
 		} else if c.Completes() {
 			cs.add(c.Transmission)
@@ -31,6 +34,12 @@ func (cs *calls) update(u *event.Update, audience event.Observer) {
 		if cs.onAir[c.ID] = c.Transmission; c.Ended {
 			delete(cs.onAir, c.ID)
 		}
+	}
+	for _, r := range u.Revisions {
+		if t := cs.find(r.UID); t != nil {
+			*t = r.Transmission
+		}
+		audience.Observe(r)
 	}
 	if u.Pulse == nil {
 		return
@@ -51,6 +60,23 @@ func (cs *calls) add(t event.Transmission) {
 	cs.added++
 }
 
+// find returns the ended call with a UID, or nil.
+func (cs *calls) find(uid string) *event.Transmission {
+	for n := cs.added; n > cs.forgotten(); n-- {
+		if t := &cs.ended[(n-1)%maxCalls]; t.UID == uid {
+			return t
+		}
+	}
+	return nil
+}
+
+// remove leaves the call's place taken, so that cursors stay valid.
+func (cs *calls) remove(uid string) {
+	if t := cs.find(uid); t != nil {
+		t.Withdrawn = true
+	}
+}
+
 func (cs *calls) forgotten() uint64 { return cs.added - uint64(len(cs.ended)) }
 
 func (cs *calls) page(f event.Filter) (page []event.Transmission, next uint64) {
@@ -59,7 +85,7 @@ func (cs *calls) page(f event.Filter) (page []event.Transmission, next uint64) {
 		cursor = cs.added
 	}
 	for ; cursor > cs.forgotten(); cursor-- {
-		if t := &cs.ended[(cursor-1)%maxCalls]; f.Picks(t) {
+		if t := &cs.ended[(cursor-1)%maxCalls]; f.Picks(t) && !t.Withdrawn {
 			if len(page) == f.Limit {
 				return page, cursor
 			}

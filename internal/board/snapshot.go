@@ -82,6 +82,21 @@ func (b *Board) Transmissions(f event.Filter) (page []event.Transmission, next u
 	return b.calls.page(f)
 }
 
+// Transmission returns the call with a UID, if it is on air or has lately ended.
+func (b *Board) Transmission(uid string) (_ event.Transmission, found bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, t := range b.calls.onAir {
+		if t.UID == uid {
+			return t, true
+		}
+	}
+	if t := b.calls.find(uid); t != nil {
+		return *t, true
+	}
+	return event.Transmission{}, false
+}
+
 // Artefacts returns those that go on and those that have lately ended, in no order.
 func (b *Board) Artefacts() (ongoing, ended []event.Artefact) {
 	b.mu.Lock()

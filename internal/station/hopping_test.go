@@ -144,7 +144,7 @@ func TestBroadcastsOutlastHopsAtAnySpeed(t *testing.T) {
 			health := r.board.Status().Radios[0]
 			r.stop()
 			for i := range r.ended {
-				r.ended[i].Start = time.Time{}
+				r.ended[i].Start, r.ended[i].UID = time.Time{}, ""
 				near(t, "the length on "+r.ended[i].Name, r.ended[i].DurationS, 68, 2)
 			}
 			if len(r.ended) != 2 || first != nil && !reflect.DeepEqual(first, r.ended) || tower.Occupancy < 0.99 || health.Gaps != 0 {

@@ -2,6 +2,7 @@ package station
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -25,7 +26,9 @@ type merger struct {
 	held                   []*heldCall
 	lastID, lastArtefactID uint64
 	latestS                float64
-	ongoing                []event.Artefact
+	// run begins the UID of each call.
+	run     uint64
+	ongoing []event.Artefact
 	// sent is reused, so that an update allocates nothing.
 	sent event.Update
 }
@@ -163,6 +166,12 @@ func (m *merger) send(u event.Update) {
 	for _, in := range m.inputs {
 		m.ongoing = append(m.ongoing, in.artefacts...)
 	}
+	for i := range m.queuedCalls {
+		m.queuedCalls[i].UID = m.uid(m.queuedCalls[i].ID)
+	}
+	for i := 0; u.Pulse != nil && i < len(u.Pulse.OnAir); i++ {
+		u.Pulse.OnAir[i].UID = m.uid(u.Pulse.OnAir[i].ID)
+	}
 	u.Plan, u.Ledger, u.Calls, u.Ongoing = m.plan, m.ledger, m.queuedCalls, m.ongoing
 	m.sent = u
 	m.observer.Observe(&m.sent)
@@ -171,3 +180,5 @@ func (m *merger) send(u event.Update) {
 		m.ledger[i] = withoutSeconds(m.ledger[i])
 	}
 }
+
+func (m *merger) uid(id uint64) string { return fmt.Sprintf("%012x-%d", m.run, id) }

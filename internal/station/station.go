@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
@@ -101,7 +102,7 @@ func (s *Station) assemble(sources []radio.Source, faults []error) error {
 	}
 	s.board = board.New(s.cfg.Settings(), simulated)
 	s.board.Subscribe(event.ObserverFunc(s.logCalls))
-	s.merger = &merger{observer: s.board}
+	s.merger = &merger{observer: s.board, run: rand.Uint64N(1 << 48)}
 	if sources[0] == nil || sources[0].Info().Live {
 		s.epoch = &epoch{alone: len(sources) == 1}
 	}

@@ -251,7 +251,7 @@ func TestDaemonAgreesWithReplayAtAnySpeed(t *testing.T) {
 			health, _ := r.expect(5, event.RadioEnded, "unknown")
 			r.stop()
 			for i := range r.ended {
-				r.ended[i].Start = time.Time{}
+				r.ended[i].Start, r.ended[i].UID = time.Time{}, ""
 			}
 			if !reflect.DeepEqual(r.ended, want) || health.Samples != 1e6 || health.DroppedSamples != 0 {
 				t.Errorf("speed %v: got %+v and %+v, want %+v", speed, r.ended, health, want)

@@ -50,7 +50,7 @@ func (h *Hub) publishDecision(ctx context.Context, events []fusion.Call, ledger 
 		}
 		return
 	}
-	h.originS, h.resumed = cmp.Or(h.originS, h.nowS-tickS), nil
+	h.originS = cmp.Or(h.originS, h.nowS-tickS)
 	var shown []event.Call
 	events = append(h.held, events...)
 	for i, e := range events {
@@ -70,13 +70,13 @@ func (h *Hub) publishDecision(ctx context.Context, events []fusion.Call, ledger 
 			c = &call{h.dated(h.lastID, e), h.nowS, goesOn}
 			h.onAir[e.ID], shown = c, append(shown, event.Call{Transmission: c.Transmission})
 			if i < len(h.held) {
-				h.resumed = append(h.resumed, c.ID)
+				shown[len(shown)-1].Resumed = true
 			}
 		}
 		if e.Ended {
 			delete(h.onAir, e.ID)
 			shown = append(shown, event.Call{Transmission: h.dated(c.ID, e), Ended: true})
-			for _, name := range e.HeardBy {
+			for _, name := range e.HeardBy() {
 				h.members[name].calls++
 			}
 		}
@@ -99,7 +99,7 @@ func (h *Hub) publishDecision(ctx context.Context, events []fusion.Call, ledger 
 // publish dates an update by the hub's clock, adds its mark, and tells the board.
 func (h *Hub) publish(u event.Update) {
 	if u.Plan = h.cfg.Fusion.Plan; h.originS != 0 {
-		u.Origin, u.Mark, u.Resumed = timeOf(h.originS), h.mark, h.resumed
+		u.Origin, u.Mark = timeOf(h.originS), h.mark
 	}
 	h.cfg.Board.Observe(&u)
 }
@@ -119,7 +119,6 @@ func (h *Hub) endCalls() {
 		ends = append(ends, event.Call{Transmission: h.dated(c.ID, e), Ended: true})
 	}
 	clear(h.onAir)
-	h.resumed = nil
 	h.publish(event.Update{Ledger: h.unknown, Calls: ends})
 }
 
@@ -127,6 +126,6 @@ func (h *Hub) endCalls() {
 func (h *Hub) dated(id uint64, e fusion.Call) event.Transmission {
 	t := e.Rounded()
 	t.ID, t.StartS, t.Start, t.DurationS = id, event.Round(e.StartS-h.originS, 1e3), timeOf(e.StartS), event.Round(t.DurationS, 1e3)
-	t.Simulated = slices.ContainsFunc(e.HeardBy, func(name string) bool { return h.members[name].simulated })
+	t.Simulated = slices.ContainsFunc(e.HeardBy(), func(name string) bool { return h.members[name].simulated })
 	return t
 }

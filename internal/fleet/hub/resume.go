@@ -33,8 +33,6 @@ type resumption struct {
 	before, mark Mark
 	// caughtUp says that it has read past before.
 	caughtUp bool
-	// resumed are the calls in the next update that history has seen start.
-	resumed []uint64
 }
 
 // History is where the hub's calls are stored.

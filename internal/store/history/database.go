@@ -22,7 +22,7 @@ import (
 var migrations embed.FS
 
 // schemaVersion is the number of the last migration.
-const schemaVersion = 5
+const schemaVersion = 6
 
 var (
 	errNewer = errors.New("a newer sensed wrote it: upgrade sensed, or choose another directory")

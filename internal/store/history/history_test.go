@@ -60,7 +60,7 @@ func (r *rig) keyUp(i int) {
 	r.lastID++
 	c := r.plan.Channels[i]
 	r.onAir[i] = event.Transmission{
-		ID: r.lastID, Channel: band.Channel{Name: c.Name, FrequencyHz: c.FrequencyHz}, StartS: r.elapsed.Seconds(), Start: r.now(),
+		ID: r.lastID, UID: fmt.Sprintf("%x-%d", r.journal.source, r.lastID), Channel: band.Channel{Name: c.Name, FrequencyHz: c.FrequencyHz}, StartS: r.elapsed.Seconds(), Start: r.now(),
 		CN0DBHz: 50.5, PowerDBFS: -31.3, BandwidthHz: 6100, Depth: 0.85, HasDepth: true, GainDB: event.Decibels(0, true), PowerDBm: event.Decibels(-90, true), OffsetHz: 12.3, Confidence: 0.9991, Kind: "voice", Significant: true, Evidence: event.Evidence{1.5},
 	}
 	r.events = append(r.events, event.Call{Transmission: r.onAir[i]})
@@ -151,7 +151,7 @@ func TestBusyTimeIsSplitAtMinutes(t *testing.T) {
 	r.keyUp(0)
 	r.listen(75 * time.Second)
 	heard := r.onAir[0]
-	heard.HeardBy = []string{"north", "south"}
+	heard.Hearers = []event.Hearer{{Station: "north", CN0DBHz: 50.5}, {Station: "south"}}
 	r.onAir[0] = heard
 	want := r.keyDown(0)
 	r.save()
@@ -369,14 +369,18 @@ func openFixture(t *testing.T, version int) {
 		got.calls[0].Name != "118.000" || got.calls[0].Evidence[0] != 1.5 || !got.calls[0].Start.Equal(noon.Add(50*time.Second)) {
 		t.Fatalf("%+v", got)
 	}
-	if c := got.calls[0]; slices.Equal(c.HeardBy, []string{"north", "south"}) != (version >= 2) || c.Simulated != (version >= 3) ||
+	if c := got.calls[0]; slices.Equal(c.HeardBy(), []string{"north", "south"}) != (version >= 2) || c.Simulated != (version >= 3) ||
 		(c.BandwidthHz == 6100 && c.Depth == 0.85) != (version >= 4) || c.HasDepth != (version >= 4) || c.GainDB.Known != (version >= 5) ||
-		(c.PowerDBm.Value == -88.5 && c.FieldDBuVM.Value == 27.5) != (version >= 5) || c.PowerDBFS != -31.3 {
+		(c.PowerDBm.Value == -88.5 && c.FieldDBuVM.Value == 27.5) != (version >= 5) || c.PowerDBFS != -31.3 ||
+		(c.UID == "h1-1" && c.Hearers[1].CN0DBHz == 41.5) != (version >= 6) || (c.SteadyS != 0) != (version >= 2) {
 		t.Errorf("the later columns gave %+v", c)
 	}
 	r := newRig(t, Config{Dir: dir})
 	r.call(0, time.Second)
 	r.save()
+	if c, found, err := r.Transmission(t.Context(), got.calls[0].UID); !found || !reflect.DeepEqual(c, got.calls[0]) {
+		t.Errorf("by its uid: %+v, %v", c, err)
+	}
 	if n := len(onDisk(t, dir).calls); n != 2 {
 		t.Errorf("%d calls after adding one", n)
 	}

@@ -35,10 +35,13 @@ type journal struct {
 	onAir               map[uint64]*call
 	// latest holds each channel's last call, which its busy time is credited to.
 	latest map[Key]*call
-	ended  []event.Transmission
-	alerts []event.Alert
-	status Status
-	mark   any
+	// ended also holds revisions, in order. endedBefore counts those that have left it.
+	ended       []event.Transmission
+	endedBefore int
+	alerts      []event.Alert
+	status      Status
+	// fused says that the source is a hub, whose time comes as credits.
+	fused bool
 }
 
 type channelVisits struct {
@@ -71,7 +74,7 @@ type watchSum struct{ observedMS, unseenMS, squaresMS2 float64 }
 
 type credit struct {
 	call                 *call
-	began                bool
+	began, withdrawn     bool
 	busyMS, unseenBusyMS float64
 }
 
@@ -83,22 +86,27 @@ func (j *journal) observe(u *event.Update) {
 	if len(channels) != len(j.channels) || &channels[0] != &j.channels[0] {
 		j.adopt(channels)
 	}
-	if j.date(u); u.Mark != nil {
-		j.mark = u.Mark
-	}
+	j.date(u)
 	// Starts come first and ends last, so that busy time finds its call.
 	for i := range u.Calls {
 		if e := &u.Calls[i]; e.Begins() {
-			j.begin(e.Transmission, slices.Contains(u.Resumed, e.ID))
+			j.begin(e.Transmission, e.Resumed)
 		}
 	}
-	j.accrue(u)
+	if j.fused {
+		j.accrueCredits(u.Credits)
+	} else {
+		j.accrueLedger(u)
+	}
 	for i := range u.Calls {
 		if e := &u.Calls[i]; e.Completes() {
 			j.end(e.Transmission)
 		}
 	}
-	for _, m := range j.minutes[max(0, len(j.minutes)-4):] {
+	for i := range u.Revisions {
+		j.revise(u.Revisions[i].Transmission)
+	}
+	for _, m := range j.minutes {
 		if m.watches != nil && j.settled(m) {
 			j.compress(m)
 		}
@@ -138,53 +146,70 @@ func (j *journal) adopt(channels []band.Channel) {
 	}
 }
 
-// accrue adds an update's ledger to the minutes that its time falls in.
-func (j *journal) accrue(u *event.Update) {
-	var present *openMinute
-	// spread shares a length that ends now among the minutes that it lies in.
-	spread := func(lengthMS float64, add func(m *openMinute, partMS float64)) {
-		if present == nil {
-			present = j.minuteAt(j.nowMS - 1e-3)
-			present.toMS = max(present.toMS, j.nowMS)
+// accrueLedger adds a station's time, which ends now.
+func (j *journal) accrueLedger(u *event.Update) {
+	for i := range u.Ledger {
+		t, w := &u.Ledger[i], &j.visits[i]
+		j.accrue(i, j.nowMS, w.Add(u.ElapsedS, u.AbsenceS, t, t.State == event.Busy && j.hasCallOnAir(w.key)), nil)
+	}
+}
+
+// accrueCredits adds a hub's time, which may have been heard long ago.
+func (j *journal) accrueCredits(credits []event.Credit) {
+	for _, c := range credits {
+		endMS := j.originMS + c.EndS*1e3
+		for i := c.First; i < c.End; i++ {
+			sum, on := occupancy.Sum{ObservedS: c.ObservedS, BusyS: c.BusyS}, j.onAir[c.CallID]
+			if c.AbsenceS > 0 {
+				sum = j.visits[i].Add(endMS/1e3, c.AbsenceS, &event.Tally{ObservedS: c.ObservedS, BusyS: c.BusyS}, true)
+			} else if on == nil && c.BusyS != 0 {
+				on = &call{key: j.visits[i].key, levelDeciDB: round(c.CN0DBHz * 10)}
+			}
+			j.accrue(i, endMS, sum, on)
 		}
-		for m, endMS := present, j.nowMS; ; m = j.minuteAt(endMS - 1) {
-			partMS := min(lengthMS, endMS-float64(m.startMS))
-			add(m, partMS)
+	}
+}
+
+// accrue adds a channel's time to the minutes that it falls in. Its busy time goes to c, or else to its latest call.
+func (j *journal) accrue(i int, endMS float64, sum occupancy.Sum, c *call) {
+	if sum.ObservedS <= 0 && sum.BusyS == 0 {
+		return
+	}
+	last := j.minuteAt(endMS - 1e-3)
+	last.toMS = max(last.toMS, endMS)
+	spread := func(lengthMS float64, add func(m *openMinute, toMS, partMS float64)) {
+		for m, toMS := last, endMS; ; m = j.minuteAt(toMS - 1) {
+			partMS := min(lengthMS, toMS-float64(m.startMS))
+			add(m, toMS, partMS)
 			m.version++
 			// A remainder under 0.5 ms is rounding error, and would create an empty minute.
-			if lengthMS, endMS = lengthMS-partMS, float64(m.startMS); lengthMS < 0.5 {
+			if lengthMS, toMS = lengthMS-partMS, float64(m.startMS); lengthMS < 0.5 {
 				return
 			}
 		}
 	}
-	for i := range u.Ledger {
-		t, w := &u.Ledger[i], &j.visits[i]
-		weighted := w.Add(u.ElapsedS, u.AbsenceS, t, t.State == event.Busy && j.hasCallOnAir(w.key))
-		if t.ObservedS <= 0 && t.BusyS <= 0 {
-			continue
-		}
-		if t.ObservedS > 0 {
-			spread(t.ObservedS*1e3, func(m *openMinute, partMS float64) {
-				if m.watches == nil {
-					m.watches = make([]watchSum, len(j.channels))
-				}
-				m.watches[i].observedMS += partMS
-				m.toMS = max(m.toMS, min(j.nowMS, float64(m.startMS+minuteMS)))
-				m.fromMS = min(m.fromMS, m.toMS-partMS)
-			})
-			present.watches[i].unseenMS += weighted.UnseenS * 1e3
-			present.watches[i].squaresMS2 += weighted.SquaresS2 * 1e6
-		}
-		if t.BusyS > 0 || weighted.UnseenBusyS > 0 {
-			c := j.latest[w.key]
-			if c == nil {
-				c = &call{key: w.key}
-				j.latest[w.key] = c
+	if sum.ObservedS > 0 {
+		spread(sum.ObservedS*1e3, func(m *openMinute, toMS, partMS float64) {
+			if m.watches == nil {
+				m.watches = make([]watchSum, len(j.channels))
 			}
-			spread(t.BusyS*1e3, func(m *openMinute, partMS float64) { m.credit(c).busyMS += partMS })
-			present.credit(c).unseenBusyMS += weighted.UnseenBusyS * 1e3
+			m.watches[i].observedMS += partMS
+			m.fromMS, m.toMS = min(m.fromMS, toMS-partMS), max(m.toMS, toMS)
+		})
+		last.watches[i].unseenMS += sum.UnseenS * 1e3
+		last.watches[i].squaresMS2 += sum.SquaresS2 * 1e6
+	}
+	if sum.BusyS == 0 && sum.UnseenBusyS <= 0 {
+		return
+	}
+	if key := j.visits[i].key; c == nil {
+		if c = j.latest[key]; c == nil {
+			c = &call{key: key}
+			j.latest[key] = c
 		}
 	}
+	spread(math.Abs(sum.BusyS)*1e3, func(m *openMinute, _, partMS float64) { m.credit(c).busyMS += math.Copysign(partMS, sum.BusyS) })
+	last.credit(c).unseenBusyMS += sum.UnseenBusyS * 1e3
 }
 
 // hasCallOnAir reports whether a confirmed call is on air on a channel.
@@ -238,12 +263,24 @@ func (j *journal) begin(t event.Transmission, resumed bool) {
 	j.onAir[t.ID], j.latest[c.key] = c, c
 }
 
-func (j *journal) end(t event.Transmission) {
+func (j *journal) enqueue(t event.Transmission) {
 	if len(j.ended) == maxEnded {
-		j.ended = j.ended[1:]
+		j.ended, j.endedBefore = j.ended[1:], j.endedBefore+1
 		j.status.DroppedTransmissions++
 	}
 	j.ended = append(j.ended, j.dated(t))
+}
+
+func (j *journal) revise(t event.Transmission) {
+	if j.enqueue(t); t.Withdrawn {
+		m := j.minuteAt(float64(t.Start.UnixMilli()))
+		m.credit(&call{key: KeyOf(t.FrequencyHz), levelDeciDB: round(t.CN0DBHz * 10)}).withdrawn = true
+		m.version++
+	}
+}
+
+func (j *journal) end(t event.Transmission) {
+	j.enqueue(t)
 	c := j.onAir[t.ID]
 	if c == nil {
 		return
@@ -297,11 +334,16 @@ func (j *journal) drafts() (drafts []draft) {
 		}
 		d := draft{Minute{m.startMS, round(m.fromMS) - m.startMS, round(m.toMS) - m.startMS, j.runs(m), nil}, m, m.version}
 		for _, c := range m.credits {
-			d.Signals = append(d.Signals, Signal{c.call.key, c.call.levelDeciDB, round(c.busyMS), round(c.unseenBusyMS), c.began, c.call.fullLengthMS})
+			d.Signals = append(d.Signals, Signal{c.call.key, c.call.levelDeciDB, round(c.busyMS), round(c.unseenBusyMS), c.began, c.call.fullLengthMS, c.withdrawn})
 		}
 		drafts = append(drafts, d)
 	}
 	return drafts
+}
+
+// batch returns all that is not yet written.
+func (j *journal) batch() batch {
+	return batch{source: j.source, nowMS: round(j.nowMS), channels: j.channels, minutes: j.drafts(), ended: slices.Clone(j.ended), endedBefore: j.endedBefore}
 }
 
 // forget drops the minutes that are written and can no longer change.

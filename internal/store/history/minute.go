@@ -63,7 +63,12 @@ type Signal struct {
 	// Began says that it began in this minute. If so, LengthMS is its duration, provided that all of it was heard.
 	Began    bool
 	LengthMS int64
+	// Withdrawn takes back a call that began in this minute.
+	Withdrawn bool
 }
+
+// These are stored in place of the length of a Signal that did not begin.
+const continued, withdrawn = -1, -2
 
 // appendRun adds a channel to runs, which ascend.
 func appendRun(runs []Run, key Key, w Watch) []Run {
@@ -93,9 +98,11 @@ func (m *Minute) encode() (data []byte) {
 	}
 	put(int64(len(m.Signals)))
 	for _, s := range m.Signals {
-		length := int64(-1)
+		length := int64(continued)
 		if s.Began {
 			length = s.LengthMS
+		} else if s.Withdrawn {
+			length = withdrawn
 		}
 		put(int64(s.Key), s.LevelDeciDB, s.BusyMS, s.UnseenBusyMS, length)
 	}
@@ -128,6 +135,8 @@ func (m *Minute) decode(data []byte) (err error) {
 		s := Signal{Key: Key(next()), LevelDeciDB: next(), BusyMS: next(), UnseenBusyMS: next()}
 		if length := next(); length >= 0 {
 			s.Began, s.LengthMS = true, length
+		} else {
+			s.Withdrawn = length == withdrawn
 		}
 		m.Signals = append(m.Signals, s)
 	}

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/binary"
 	"encoding/json"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"sensed/detect/event"
@@ -146,69 +144,6 @@ func (r *Reader) Channels(ctx context.Context) (map[Key]band.Channel, error) {
 	}
 	return channels, err
 }
-
-// Transmissions returns a page of those that have ended, the latest start
-// first, and the cursor of the next page, or 0.
-func (r *Reader) Transmissions(ctx context.Context, f event.Filter) (page []event.Transmission, next uint64, err error) {
-	sinceMS, untilMS := bounds(f.Since, f.Until)
-	low, high := sinceMS<<tieBits, untilMS<<tieBits
-	if f.Cursor != 0 {
-		high = min(high, int64(min(f.Cursor, math.MaxInt64)))
-	}
-	kind, least := strings.ToLower(f.Kind), cmp.Or(f.MinCN0DBHz, -math.MaxFloat64)
-	type placed struct {
-		place int64
-		event.Transmission
-	}
-	var found []placed
-	fresh := map[int64]bool{}
-	for _, t := range slices.Backward(r.unwritten.ended) {
-		p := sortKey(r.unwritten.source, &t)
-		if p >= low && p < high && f.Picks(&t) {
-			found, fresh[p] = append(found, placed{p, t}), true
-		}
-	}
-	query, args := `SELECT `+transmissionColumns+` FROM transmissions WHERE place >= ? AND place < ? AND ? IN ('', kind) AND cn0_dbhz >= ? AND `+visible,
-		[]any{low, high, kind, least}
-	if f.FrequencyHz != 0 {
-		query, args = query+` AND frequency_hz = ?`, append(args, round(f.FrequencyHz))
-	}
-	err = r.each(ctx, func(rows *sql.Rows) error {
-		var t placed
-		var source, startMS int64
-		var evidence sql.RawBytes
-		var heardBy string
-		var bandwidthHz, depth, gainDB, powerDBm, fieldDBuVM sql.Null[float64]
-		if err := rows.Scan(&t.place, &source, &t.ID, &t.Name, &t.Label, &t.FrequencyHz, &startMS, &t.StartS, &t.DurationS, &t.CN0DBHz,
-			&t.PowerDBFS, &t.OffsetHz, &t.Kind, &t.Confidence, &t.Blocked, &t.Verified, &t.Significant, &t.Partial, &t.Cut, &evidence, &heardBy, &t.Simulated,
-			&bandwidthHz, &depth, &gainDB, &powerDBm, &fieldDBuVM); err != nil {
-			return explain(r.path, err)
-		}
-		t.Start, t.Simulated = time.UnixMilli(startMS).UTC(), t.Simulated || r.simulated
-		t.BandwidthHz, t.Depth, t.HasDepth = bandwidthHz.V, depth.V, depth.Valid
-		t.GainDB, t.PowerDBm, t.FieldDBuVM = optional(gainDB), optional(powerDBm), optional(fieldDBuVM)
-		if heardBy != "" {
-			t.HeardBy = strings.Split(heardBy, "\n")
-		}
-		for i := range min(len(t.Evidence), len(evidence)/4) {
-			t.Evidence[i] = math.Float32frombits(binary.LittleEndian.Uint32(evidence[4*i:]))
-		}
-		if source != r.unwritten.source || !fresh[t.place] {
-			found = append(found, t)
-		}
-		return nil
-	}, query+` ORDER BY place DESC LIMIT ?`, append(args, f.Limit+1)...)
-	slices.SortStableFunc(found, func(a, b placed) int { return cmp.Compare(b.place, a.place) })
-	if len(found) > f.Limit {
-		found, next = found[:f.Limit], uint64(max(0, found[f.Limit-1].place))
-	}
-	for _, t := range found {
-		page = append(page, t.Transmission)
-	}
-	return page, next, err
-}
-
-func optional(v sql.Null[float64]) event.Optional { return event.Optional{Value: v.V, Known: v.Valid} }
 
 // Peak holds the levels of a channel's strongest calibrated call.
 type Peak struct{ DBm, DBuVM event.Optional }

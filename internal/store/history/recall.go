@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+
+	"sensed/detect/event"
 )
 
 func (t *transaction) setMark(mark any) {
@@ -42,4 +44,20 @@ func (s *Store) RecallSpeech(ctx context.Context, add func(frequencyHz float64))
 			WHERE frequency_hz = channels.frequency_hz AND kind = 'voice'
 			AND source NOT IN (SELECT id FROM sources WHERE hidden OR fingerprint = ?))`, s.cfg.Fingerprint)
 	})
+}
+
+// RecallFused returns the written calls of a channel that lie at least partly between two times on a hub's own scale.
+func (s *Store) RecallFused(ctx context.Context, frequencyHz, fromS, toS float64) (calls []event.Transmission, err error) {
+	// A channel's calls seldom overlap, so one that began before the period is among the last few that did.
+	const channel, before = `frequency_hz = ?1 AND steady_ms IS NOT NULL`, `4`
+	err = s.readStored(func(r *Reader) error {
+		rows, err := r.stored(ctx, channel+` AND steady_ms <= ?3 AND steady_ms + duration_s * 1000 >= ?2 AND steady_ms >= coalesce(
+			(SELECT min(steady_ms) FROM (SELECT steady_ms FROM transmissions WHERE `+channel+` AND steady_ms < ?2 ORDER BY steady_ms DESC LIMIT `+before+`)), ?2)`,
+			round(frequencyHz), round(fromS*1e3), round(toS*1e3))
+		for _, t := range rows {
+			calls = append(calls, t.Transmission)
+		}
+		return err
+	})
+	return calls, err
 }

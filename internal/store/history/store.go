@@ -2,14 +2,12 @@ package history
 
 import (
 	"cmp"
-	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -32,6 +30,8 @@ type Config struct {
 	Fingerprint string
 	// Import marks the analysis of a recording. It can run beside a daemon, and its rows stay hidden until Close(true).
 	Import bool
+	// Fused marks a hub. Its calls and minutes are written only up to an update with a Mark, and together with that.
+	Fused bool
 	// MaxAge and MaxBytes bound the history, unless they are zero.
 	MaxAge   time.Duration
 	MaxBytes int64
@@ -53,6 +53,8 @@ type Store struct {
 
 	mu      sync.Mutex
 	journal journal
+	// marked is what a hub had not written at its latest mark.
+	marked batch
 	// reader is nil while the database cannot be opened. damaged is what it found wrong.
 	reader  *Reader
 	damaged error
@@ -80,7 +82,7 @@ func (s *Store) Start() {
 		defer tick.Stop()
 		for {
 			// A fault was reported, and the next write tries again.
-			_ = s.flush(false)
+			_ = s.Flush()
 			select {
 			case <-tick.C:
 			case <-s.writeNow:
@@ -90,6 +92,9 @@ func (s *Store) Start() {
 		}
 	})
 }
+
+// Flush writes what has gathered.
+func (s *Store) Flush() error { return s.flush(false) }
 
 // Open prepares to record. A daemon holds LockDir first, and is refused only by
 // a newer schema: any other fault goes to Health, and is tried again.
@@ -101,7 +106,7 @@ func Open(cfg Config) (*Store, error) {
 	s := &Store{
 		cfg: cfg, path: Path(cfg.Dir, cfg.Simulated), prunedAt: -pruneEvery,
 		writeNow: make(chan struct{}, 1), stop: make(chan struct{}),
-		journal: journal{source: rand.Int64N(1 << 47), onAir: map[uint64]*call{}, latest: map[Key]*call{}},
+		journal: journal{fused: cfg.Fused, source: rand.Int64N(1 << 47), onAir: map[uint64]*call{}, latest: map[Key]*call{}},
 	}
 	if s.journal.originMS = float64(cfg.Origin.UnixMilli()); cfg.Origin.IsZero() {
 		s.journal.now = cfg.wall
@@ -131,7 +136,7 @@ func Open(cfg Config) (*Store, error) {
 	return s, nil
 }
 
-// Observe takes updates and alerts. Only an import can be made to wait for the disk.
+// Observe takes updates and alerts. Only an import or a hub can be made to wait for the disk.
 func (s *Store) Observe(e event.Event) {
 	switch e := e.(type) {
 	case *event.Update:
@@ -143,14 +148,17 @@ func (s *Store) Observe(e event.Event) {
 
 func (s *Store) update(u *event.Update) {
 	s.mu.Lock()
-	s.journal.observe(u)
+	if s.journal.observe(u); u.Mark != nil {
+		s.marked = s.journal.batch()
+		s.marked.mark = u.Mark
+	}
 	filling := len(s.journal.ended) > maxEnded/5 || s.journal.parts-s.journal.partsWritten > maxMinutes/5
 	s.mu.Unlock()
 	// Only a source that outruns the clock can fill the queue between two writes.
 	// After a failure, the next try is left to the timer.
 	switch {
-	case !filling || s.cfg.Origin.IsZero() || s.failing.Load():
-	case s.cfg.Import:
+	case !filling || s.cfg.Origin.IsZero() || s.failing.Load() || s.cfg.Fused && u.Mark == nil:
+	case s.cfg.Import || s.cfg.Fused:
 		_ = s.flush(false) // Close reports a fault that lasts.
 	default:
 		select {
@@ -190,7 +198,7 @@ func (s *Store) Close(whole bool) error {
 	close(s.stop)
 	s.running.Wait()
 	defer s.release()
-	if s.cfg.Import && !whole {
+	if (s.cfg.Import || s.cfg.Fused) && !whole {
 		return nil
 	}
 	if lost := s.Status(); s.cfg.Import && lost.DroppedMinutes+lost.DroppedTransmissions > 0 {
@@ -286,8 +294,7 @@ func (s *Store) Read(read func(*Reader) error) error {
 	if s.reader != nil {
 		view.db = s.reader.db
 	}
-	j := &s.journal
-	view.unwritten = batch{source: j.source, channels: j.channels, minutes: j.drafts(), ended: slices.Clone(j.ended)}
+	view.unwritten = s.journal.batch()
 	s.mu.Unlock()
 	err := read(&view)
 	if corrupt(err) {
@@ -309,13 +316,4 @@ func (s *Store) readStored(read func(*Reader) error) error {
 		return explain(s.path, err)
 	}
 	return s.Read(read)
-}
-
-// Transmissions is Reader.Transmissions, with what is not yet written.
-func (s *Store) Transmissions(ctx context.Context, f event.Filter) (page []event.Transmission, next uint64, err error) {
-	err = s.Read(func(r *Reader) (err error) {
-		page, next, err = r.Transmissions(ctx, f)
-		return err
-	})
-	return page, next, err
 }

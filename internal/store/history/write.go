@@ -2,11 +2,8 @@ package history
 
 import (
 	"database/sql"
-	"encoding/binary"
 	"encoding/json"
-	"math"
 	"slices"
-	"strings"
 
 	"sensed/detect/event"
 	"sensed/radio/band"
@@ -19,6 +16,7 @@ type batch struct {
 	channels     []band.Channel
 	minutes      []draft
 	ended, onAir []event.Transmission
+	endedBefore  int
 	alerts       []event.Alert
 	mark         any
 }
@@ -75,7 +73,15 @@ func (s *Store) write(last bool) error {
 	}
 	s.mu.Lock()
 	j := &s.journal
-	b := batch{j.source, round(j.nowMS), j.channels, j.drafts(), slices.Clone(j.ended), j.callsOnAir(), slices.Clone(j.alerts), j.mark}
+	b := s.marked
+	if !s.cfg.Fused {
+		b = j.batch()
+		b.onAir, b.mark = j.callsOnAir(), s.marked.mark
+	}
+	b.source, b.alerts = j.source, slices.Clone(j.alerts)
+	// An earlier write may have taken the first of them.
+	b.ended = b.ended[min(len(b.ended), j.endedBefore-b.endedBefore):]
+	endedTo := j.endedBefore + len(b.ended)
 	before := j.status
 	s.mu.Unlock()
 
@@ -124,7 +130,7 @@ func (s *Store) write(last bool) error {
 	}
 	j.forget()
 	// Some of the batch may have been pushed out of the queue meanwhile.
-	j.ended = slices.Clone(j.ended[max(0, len(b.ended)-int(j.status.DroppedTransmissions-before.DroppedTransmissions)):])
+	j.ended, j.endedBefore = slices.Clone(j.ended[max(0, endedTo-j.endedBefore):]), max(endedTo, j.endedBefore)
 	j.alerts = slices.Clone(j.alerts[max(0, len(b.alerts)-int(j.status.DroppedAlerts-before.DroppedAlerts)):])
 	s.mu.Unlock()
 	return s.prune(uptime)
@@ -186,44 +192,5 @@ func (t *transaction) add(b *batch) {
 		}
 		t.exec(`INSERT INTO alerts (source, number, start_ms, json, written_ms) VALUES (?, ?, ?, ?, ?)
 			ON CONFLICT DO UPDATE SET json = excluded.json`, b.source, a.ID, a.Start.UnixMilli(), string(text), t.writtenMS)
-	}
-}
-
-const transmissionColumns = `place, source, number, channel, label, frequency_hz, start_ms, start_s, duration_s, cn0_dbhz,
-	power_dbfs, offset_hz, kind, confidence, blocked, verified, clear, partial, cut, evidence, heard_by, simulated, bandwidth_hz, depth,
-	gain_db, power_dbm, field_dbuv_m`
-
-// noPowerDBFS stands for a power that is not known, as its column cannot be null. No reader takes it for a level.
-const noPowerDBFS = -300.0
-
-// tieBits orders calls that start in the same millisecond. With 11, a sort key stays within JavaScript's exact integers until 2109.
-const tieBits = 11
-
-// sortKey orders transmissions by start, and serves as the cursor of pages.
-func sortKey(source int64, t *event.Transmission) int64 {
-	return t.Start.UnixMilli()<<tieBits | (source%(1<<(tieBits-1))+int64(t.ID))%(1<<tieBits)
-}
-
-func (t *transaction) addTransmissions(table string, source int64, list []event.Transmission) {
-	if t.err != nil || len(list) == 0 {
-		return
-	}
-	var insert *sql.Stmt
-	marks := strings.Repeat("?, ", strings.Count(transmissionColumns, ",")+1)
-	if insert, t.err = t.tx.Prepare(`INSERT OR IGNORE INTO ` + table + ` (` + transmissionColumns + `, written_ms) VALUES (` + marks + `?)`); t.err != nil {
-		return
-	}
-	defer insert.Close()
-	for _, c := range list {
-		evidence := make([]byte, 0, 4*len(c.Evidence))
-		for _, v := range c.Evidence {
-			evidence = binary.LittleEndian.AppendUint32(evidence, math.Float32bits(v))
-		}
-		if _, t.err = insert.Exec(sortKey(source, &c), source, c.ID, c.Name, c.Label, round(c.FrequencyHz), c.Start.UnixMilli(), c.StartS, c.DurationS, c.CN0DBHz,
-			max(c.PowerDBFS, noPowerDBFS), c.OffsetHz, string(c.Kind), c.Confidence, c.Blocked, c.Verified, c.Significant, c.Partial, c.Cut, evidence,
-			strings.Join(c.HeardBy, "\n"), c.Simulated, sql.Null[float64]{V: c.BandwidthHz, Valid: c.BandwidthHz > 0}, sql.Null[float64]{V: c.Depth, Valid: c.HasDepth},
-			c.GainDB.Pointer(), c.PowerDBm.Pointer(), c.FieldDBuVM.Pointer(), t.writtenMS); t.err != nil {
-			return
-		}
 	}
 }

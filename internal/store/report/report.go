@@ -178,6 +178,8 @@ func (s *summary) add(m *history.Minute) error {
 		window.busy, c.peak.busyMS, s.hour.band.busyMS = append(window.busy, busyPart{c, busyMS}), c.peak.busyMS+busyMS, s.hour.band.busyMS+busyMS
 		if signal.Began {
 			c.present.calls++
+		} else if signal.Withdrawn {
+			c.present.calls--
 		}
 		if signal.Began && signal.LengthMS > 0 {
 			class := classOf(signal.LengthMS)

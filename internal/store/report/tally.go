@@ -29,7 +29,7 @@ func (t *tally) spanMS() float64 { return float64(t.ObservedMS + t.UnseenMS) }
 func (t *tally) estimate() occupancy.Estimate {
 	s := func(ms int64) float64 { return float64(ms) / 1e3 }
 	return occupancy.Sum{
-		ObservedS: s(t.ObservedMS), BusyS: s(t.busyMS), UnseenS: s(t.UnseenMS), UnseenBusyS: s(t.unseenBusyMS), SquaresS2: s(t.SquaresMS2) / 1e3,
+		ObservedS: s(t.ObservedMS), BusyS: s(max(0, t.busyMS)), UnseenS: s(t.UnseenMS), UnseenBusyS: s(t.unseenBusyMS), SquaresS2: s(t.SquaresMS2) / 1e3,
 	}.Estimate()
 }
 
@@ -37,7 +37,7 @@ func (t *tally) usage(periodMS int64) Usage {
 	e := t.estimate()
 	// A call is credited a moment late, which may be across the edge of the period.
 	return Usage{
-		BusyS: float64(min(t.busyMS, t.ObservedMS)) / 1e3, ObservedS: float64(t.ObservedMS) / 1e3, Transmissions: t.calls,
+		BusyS: float64(max(0, min(t.busyMS, t.ObservedMS))) / 1e3, ObservedS: float64(t.ObservedMS) / 1e3, Transmissions: max(0, t.calls),
 		Occupancy: roundFraction(e.Occupancy), OccupancyLow: roundFraction(e.Low), OccupancyHigh: roundFraction(e.High),
 		Coverage: roundFraction(float64(t.ObservedMS) / float64(max(periodMS, 1))),
 	}

@@ -1,0 +1,178 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"sensed/detect/event"
+)
+
+const transmissionColumns = `place, source, number, channel, label, frequency_hz, start_ms, start_s, duration_s, cn0_dbhz,
+	power_dbfs, offset_hz, kind, confidence, blocked, verified, clear, partial, cut, evidence, heard_by, simulated, bandwidth_hz, depth,
+	gain_db, power_dbm, field_dbuv_m, uid, heard_cn0_dbhz, steady_ms`
+
+// noPowerDBFS stands for a power that is not known, as its column cannot be null. No reader takes it for a level.
+const noPowerDBFS = -300.0
+
+// tieBits orders calls that start in the same millisecond. With 11, a sort key stays within JavaScript's exact integers until 2109.
+const tieBits = 11
+
+// sortKey orders transmissions by start, and serves as the cursor of pages.
+func sortKey(source int64, t *event.Transmission) int64 {
+	return t.Start.UnixMilli()<<tieBits | (source%(1<<(tieBits-1))+int64(t.ID))%(1<<tieBits)
+}
+
+// placeUID is the UID of a row that was stored without one.
+const placeUID = "p%x-%x"
+
+// withUID returns the condition that picks a call.
+func withUID(uid string) (condition string, args []any) {
+	var source, place int64
+	if _, err := fmt.Sscanf(uid, placeUID, &source, &place); err == nil {
+		return `(uid = ? OR uid IS NULL AND source = ? AND place = ?)`, []any{uid, source, place}
+	}
+	return `uid = ?`, []any{uid}
+}
+
+// addTransmissions stores calls. A fused one replaces any with its UID.
+func (t *transaction) addTransmissions(table string, source int64, list []event.Transmission) {
+	if t.err != nil || len(list) == 0 {
+		return
+	}
+	var insert *sql.Stmt
+	marks := strings.Repeat("?, ", strings.Count(transmissionColumns, ",")+1)
+	if insert, t.err = t.tx.Prepare(`INSERT OR IGNORE INTO ` + table + ` (` + transmissionColumns + `, written_ms) VALUES (` + marks + `?)`); t.err != nil {
+		return
+	}
+	defer insert.Close()
+	for _, c := range list {
+		if c.SteadyS != 0 {
+			condition, args := withUID(c.UID)
+			t.exec(`DELETE FROM `+table+` WHERE `+condition, args...)
+		}
+		if t.err != nil || c.Withdrawn {
+			continue
+		}
+		evidence := make([]byte, 0, 4*len(c.Evidence))
+		for _, v := range c.Evidence {
+			evidence = binary.LittleEndian.AppendUint32(evidence, math.Float32bits(v))
+		}
+		var levels []string
+		for _, h := range c.Hearers {
+			levels = append(levels, fmt.Sprint(h.CN0DBHz))
+		}
+		_, t.err = insert.Exec(sortKey(source, &c), source, c.ID, c.Name, c.Label, round(c.FrequencyHz), c.Start.UnixMilli(), c.StartS, c.DurationS, c.CN0DBHz,
+			max(c.PowerDBFS, noPowerDBFS), c.OffsetHz, string(c.Kind), c.Confidence, c.Blocked, c.Verified, c.Significant, c.Partial, c.Cut, evidence,
+			strings.Join(c.HeardBy(), "\n"), c.Simulated, sql.Null[float64]{V: c.BandwidthHz, Valid: c.BandwidthHz > 0}, sql.Null[float64]{V: c.Depth, Valid: c.HasDepth},
+			c.GainDB.Pointer(), c.PowerDBm.Pointer(), c.FieldDBuVM.Pointer(), sql.Null[string]{V: c.UID, Valid: c.UID != ""}, strings.Join(levels, "\n"),
+			sql.Null[int64]{V: round(c.SteadyS * 1e3), Valid: c.SteadyS != 0}, t.writtenMS)
+	}
+}
+
+// placed is a transmission with its sort key.
+type placed struct {
+	place int64
+	event.Transmission
+}
+
+// stored returns the written transmissions that a query's ending picks, which follows WHERE.
+func (r *Reader) stored(ctx context.Context, ending string, args ...any) (found []placed, err error) {
+	err = r.each(ctx, func(rows *sql.Rows) error {
+		var t placed
+		var source, startMS int64
+		var evidence sql.RawBytes
+		var heardBy, levels string
+		var uid sql.Null[string]
+		var bandwidthHz, depth, gainDB, powerDBm, fieldDBuVM, steadyMS sql.Null[float64]
+		if err := rows.Scan(&t.place, &source, &t.ID, &t.Name, &t.Label, &t.FrequencyHz, &startMS, &t.StartS, &t.DurationS, &t.CN0DBHz,
+			&t.PowerDBFS, &t.OffsetHz, &t.Kind, &t.Confidence, &t.Blocked, &t.Verified, &t.Significant, &t.Partial, &t.Cut, &evidence, &heardBy, &t.Simulated,
+			&bandwidthHz, &depth, &gainDB, &powerDBm, &fieldDBuVM, &uid, &levels, &steadyMS); err != nil {
+			return explain(r.path, err)
+		}
+		t.Start, t.Simulated, t.SteadyS = time.UnixMilli(startMS).UTC(), t.Simulated || r.simulated, steadyMS.V/1e3
+		t.BandwidthHz, t.Depth, t.HasDepth = bandwidthHz.V, depth.V, depth.Valid
+		t.GainDB, t.PowerDBm, t.FieldDBuVM = optional(gainDB), optional(powerDBm), optional(fieldDBuVM)
+		if t.UID = uid.V; !uid.Valid {
+			t.UID = fmt.Sprintf(placeUID, source, t.place)
+		}
+		for name := range strings.Lines(heardBy) {
+			var level string
+			level, levels, _ = strings.Cut(levels, "\n")
+			cn0DBHz, _ := strconv.ParseFloat(level, 64) // It is 0 where no level was kept.
+			t.Hearers = append(t.Hearers, event.Hearer{Station: strings.TrimSuffix(name, "\n"), CN0DBHz: cn0DBHz})
+		}
+		for i := range min(len(t.Evidence), len(evidence)/4) {
+			t.Evidence[i] = math.Float32frombits(binary.LittleEndian.Uint32(evidence[4*i:]))
+		}
+		found = append(found, t)
+		return nil
+	}, `SELECT `+transmissionColumns+` FROM transmissions WHERE `+visible+` AND `+ending, args...)
+	return found, err
+}
+
+func optional(v sql.Null[float64]) event.Optional { return event.Optional{Value: v.V, Known: v.Valid} }
+
+// Transmissions returns a page of those that have ended, the latest start
+// first, and the cursor of the next page, or 0.
+func (r *Reader) Transmissions(ctx context.Context, f event.Filter) (page []event.Transmission, next uint64, err error) {
+	sinceMS, untilMS := bounds(f.Since, f.Until)
+	low, high := sinceMS<<tieBits, untilMS<<tieBits
+	if f.Cursor != 0 {
+		high = min(high, int64(min(f.Cursor, math.MaxInt64)))
+	}
+	// What is not yet written hides any row with its UID.
+	var found []placed
+	fresh := map[string]bool{}
+	for _, t := range slices.Backward(r.unwritten.ended) {
+		p := sortKey(r.unwritten.source, &t)
+		t.UID = cmp.Or(t.UID, fmt.Sprintf(placeUID, r.unwritten.source, p))
+		if p >= low && p < high && f.Picks(&t) && !t.Withdrawn && !fresh[t.UID] {
+			found = append(found, placed{p, t})
+		}
+		fresh[t.UID] = true
+	}
+	query, args := `place >= ? AND place < ? AND ? IN ('', kind) AND cn0_dbhz >= ?`, []any{low, high, strings.ToLower(f.Kind), cmp.Or(f.MinCN0DBHz, -math.MaxFloat64)}
+	if f.FrequencyHz != 0 {
+		query, args = query+` AND frequency_hz = ?`, append(args, round(f.FrequencyHz))
+	}
+	rows, err := r.stored(ctx, query+` ORDER BY place DESC LIMIT ?`, append(args, f.Limit+1+len(fresh))...)
+	found = append(found, slices.DeleteFunc(rows, func(t placed) bool { return fresh[t.UID] })...)
+	slices.SortStableFunc(found, func(a, b placed) int { return cmp.Compare(b.place, a.place) })
+	if len(found) > f.Limit {
+		found, next = found[:f.Limit], uint64(max(0, found[f.Limit-1].place))
+	}
+	for _, t := range found {
+		page = append(page, t.Transmission)
+	}
+	return page, next, err
+}
+
+// Transmissions is Reader.Transmissions, with what is not yet written.
+func (s *Store) Transmissions(ctx context.Context, f event.Filter) (page []event.Transmission, next uint64, err error) {
+	err = s.Read(func(r *Reader) (err error) {
+		page, next, err = r.Transmissions(ctx, f)
+		return err
+	})
+	return page, next, err
+}
+
+// Transmission returns the written call with a UID.
+func (s *Store) Transmission(ctx context.Context, uid string) (t event.Transmission, found bool, err error) {
+	err = s.Read(func(r *Reader) error {
+		condition, args := withUID(uid)
+		rows, err := r.stored(ctx, condition, args...)
+		if found = len(rows) > 0; found {
+			t = rows[0].Transmission
+		}
+		return err
+	})
+	return t, found, err
+}

@@ -95,22 +95,10 @@ func (r *reader) run(ctx context.Context) {
 	}
 }
 
-// open leaves the settings of a stream that exists as its operator made them.
 func (r *reader) open(ctx context.Context) (jetstream.Consumer, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	js, err := jetstream.New(r.conn)
-	if err != nil {
-		return nil, err
-	}
-	stream, err := js.Stream(ctx, link.Stream)
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		cfg := jetstream.StreamConfig{Name: link.Stream, Subjects: []string{link.Root + ".*.*"}, MaxAge: streamAge, MaxBytes: r.cfg.MaxBytes, Replicas: r.cfg.Replicas}
-		if cfg.Replicas == 0 && r.conn.ConnectedClusterName() != "" {
-			cfg.Replicas = 3
-		}
-		stream, err = js.CreateStream(ctx, cfg)
-	}
+	stream, err := openStream(ctx, r.conn, r.cfg)
 	if err != nil {
 		return nil, err
 	}

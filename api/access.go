@@ -25,6 +25,8 @@ const maxWebConfigBytes = 256 << 10
 type Access struct {
 	// Public serves any host name, and refuses every change.
 	Public bool
+	// Exposed says that others may be able to listen to the requests.
+	Exposed bool
 
 	webConfig          string
 	tls, authenticates bool
@@ -53,6 +55,9 @@ func LoadAccess(path string) (Access, error) {
 
 // Authenticates reports whether every client must give a password or a verified certificate.
 func (a Access) Authenticates() bool { return a.authenticates }
+
+// InClear reports whether others could read a client's password.
+func (a Access) InClear() bool { return a.Exposed && !a.tls }
 
 // Scheme returns "http" or "https" for the URLs served.
 func (a Access) Scheme() string {
@@ -95,6 +100,8 @@ func (a Access) admit(w http.ResponseWriter, r *http.Request) bool {
 	switch {
 	case a.authenticates && !a.stillAuthenticates(r):
 		http.Error(w, "the web configuration no longer checks who you are: mend it, or restart sensed", http.StatusServiceUnavailable)
+	case a.InClear() && a.asksForPasswords():
+		http.Error(w, "the web configuration now has passwords, which cross the network in clear: restart sensed with TLS or --private-network", http.StatusServiceUnavailable)
 	// A web page can reach loopback by DNS rebinding. It has no credentials then, and its Host header gives it away.
 	case !a.authenticates && !a.Public && !link.IsLoopback((&url.URL{Host: r.Host}).Hostname()):
 		http.Error(w, "this host name is not served: use localhost, or start sensed with --web-config or --public", http.StatusForbidden)
@@ -109,6 +116,15 @@ func (a Access) stillAuthenticates(r *http.Request) bool {
 	c, err := readWebConfig(a.webConfig)
 	user, _, given := r.BasicAuth()
 	return err == nil && (given && c.Users[user] != "" || verifiesClients(c) && r.TLS != nil && len(r.TLS.VerifiedChains) > 0)
+}
+
+// asksForPasswords checks the file again, because the toolkit takes up users that are added while it runs.
+func (a Access) asksForPasswords() bool {
+	if a.webConfig == "" {
+		return false
+	}
+	c, _ := readWebConfig(a.webConfig)
+	return len(c.Users) > 0
 }
 
 // serverLog logs the server's errors, except YAML errors, which may quote secrets from the web configuration.

@@ -225,3 +225,28 @@ func TestConnectionsAndHeadersAreCapped(t *testing.T) {
 		}
 	}
 }
+
+func TestPasswordsThatAreAddedLaterAreNotTakenInClear(t *testing.T) {
+	for exposed, want := range map[bool]int{true: http.StatusServiceUnavailable, false: http.StatusOK} {
+		path, _ := saveWebConfig(t, "")
+		access, err := LoadAccess(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		access.Public, access.Exposed = true, exposed
+		addr := serveWith(t, access).addr
+		status := func() int {
+			reply, err := http.Get("http://ann:" + testPassword + "@" + addr + "/healthz")
+			if err != nil {
+				t.Fatal(err)
+			}
+			reply.Body.Close()
+			return reply.StatusCode
+		}
+		before := status()
+		saveFile(t, path, usersYAML())
+		if after := status(); before != http.StatusOK || after != want {
+			t.Errorf("exposed %v: the status went from %d to %d, want 200 and %d", exposed, before, after, want)
+		}
+	}
+}

@@ -21,7 +21,7 @@ func (c *hubCmd) configNATS(own *daemon.HubConfig) (err error) {
 		if c.NATSListen+c.Passwords+c.TLSCert+c.TLSKey != "" {
 			return config.Bad("nats", errors.New("no server is embedded, so leave out --nats-listen, --passwords, --tls-cert and --tls-key"))
 		}
-		access, err := c.access("nats", c.NATS, link.HubUser)
+		access, err := c.access("nats", c.NATS, link.HubUser, c.PrivateNetwork)
 		own.Join = &access
 		return err
 	}
@@ -29,6 +29,7 @@ func (c *hubCmd) configNATS(own *daemon.HubConfig) (err error) {
 		return config.Bad("nats", errors.New("--password-file and --ca are for joining a server: give its URL, or use --passwords and --tls-cert"))
 	}
 	cfg := &own.Embedded
+	cfg.PrivateNetwork = c.PrivateNetwork
 	if cfg.Addr, err = net.ResolveTCPAddr("tcp", cmp.Or(c.NATSListen, defaultNATSListen)); err != nil {
 		return config.Bad("nats-listen", fmt.Errorf("%w: write it like %s", err, defaultNATSListen))
 	}

@@ -61,10 +61,12 @@ func (l *logLevel) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// webFlags say who may use the API of a station or a hub.
+// webFlags say who may use the API of a station or a hub, and whether its network can be trusted.
 type webFlags struct {
 	WebConfig string `type:"path" placeholder:"FILE" help:"Passwords, TLS and client certificates, in Prometheus's web configuration format. Listening off loopback needs this or --public."`
 	Public    bool   `help:"Let other machines read everything, with no password, and let nobody change anything."`
+
+	PrivateNetwork bool `help:"Let passwords pass to and from other machines without TLS, because nobody else can listen on the path, as in a VPN."`
 }
 
 func (c *runCmd) Run(ctx context.Context, command *kong.Context) error {
@@ -75,7 +77,7 @@ func (c *runCmd) Run(ctx context.Context, command *kong.Context) error {
 // config converts the flags that a hub has too.
 func (f *daemonFlags) config(listed []band.Channel, hangups <-chan os.Signal) daemon.Config {
 	return daemon.Config{
-		Web: daemon.Web{Listen: f.Listen, WebConfig: f.WebConfig, Public: f.Public}, Retention: daemon.Retention(f.historyFlags),
+		Web: daemon.Web{Listen: f.Listen, WebConfig: f.WebConfig, Public: f.Public, PrivateNetwork: f.PrivateNetwork}, Retention: daemon.Retention(f.historyFlags),
 		DataDir: f.DataDir, LogLevel: slog.Level(f.LogLevel), BudgetS: float64(f.ListeningBudget), Alerts: f.settings(), RereadAlerts: f.reread,
 		Lists: daemon.Lists{Channels: listed, Notes: f.notes}, Hangups: hangups,
 		RereadLists: func() (daemon.Lists, error) {
@@ -114,7 +116,7 @@ func (f *daemonFlags) serve(ctx context.Context, radioFlags *radioFlags, scanFla
 	if own.Clips, err = f.clips(specs[0].live()); err != nil {
 		return err
 	}
-	if own.Uplink, err = uplinkFlags.config(f.Speed); err != nil {
+	if own.Uplink, err = uplinkFlags.config(f.Speed, f.PrivateNetwork); err != nil {
 		return err
 	}
 	return daemon.Station(ctx, f.config(opts.Channels, hangups), own)

@@ -24,11 +24,11 @@ type accessFlags struct {
 }
 
 // access checks the flags, and the URLs that were given for flag.
-func (f *accessFlags) access(flag, urls, user string) (a link.Access, err error) {
+func (f *accessFlags) access(flag, urls, user string, privateNetwork bool) (a link.Access, err error) {
 	if a.URLs, err = link.ParseURLs(urls); err != nil {
 		return a, config.Bad(flag, err)
 	}
-	a.User, a.Password = user, strings.TrimSpace(os.Getenv(passwordVariable))
+	a.User, a.PrivateNetwork, a.Password = user, privateNetwork, strings.TrimSpace(os.Getenv(passwordVariable))
 	if f.PasswordFile != "" {
 		text, err := link.ReadText(f.PasswordFile)
 		if a.Password = strings.TrimSpace(text); err == nil && (a.Password == "" || strings.ContainsAny(a.Password, "\r\n\x00")) {
@@ -41,6 +41,9 @@ func (f *accessFlags) access(flag, urls, user string) (a link.Access, err error)
 	for _, u := range a.URLs {
 		if a.Password == "" && !link.IsLoopback(u.Hostname()) {
 			return a, config.Bad(flag, fmt.Errorf("%s is another machine, so a password is needed: give --password-file, or set %s", u.Hostname(), passwordVariable))
+		}
+		if a.NeedsTLS(u) && u.Scheme != "tls" && f.CA == "" {
+			return a, config.Bad(flag, fmt.Errorf("the password would cross the network in clear: write tls://%s, or %s", u.Host, link.PrivateRemedy))
 		}
 	}
 	if f.CA != "" {
@@ -67,7 +70,7 @@ type uplinkFlags struct {
 }
 
 // config converts the flags. It returns nil if there is no hub.
-func (f *uplinkFlags) config(speed speed) (cfg *uplink.Config, err error) {
+func (f *uplinkFlags) config(speed speed, privateNetwork bool) (cfg *uplink.Config, err error) {
 	if f.Hub == "" {
 		if *f != (uplinkFlags{SpoolMB: f.SpoolMB}) {
 			err = config.Bad("hub", errors.New("a station's name, position and credentials are for a hub: give its URL, or leave them out"))
@@ -99,6 +102,6 @@ func (f *uplinkFlags) config(speed speed) (cfg *uplink.Config, err error) {
 	if _, _, err := net.SplitHostPort(f.GPSD); err != nil && f.GPSD != "" {
 		return cfg, config.Bad("gpsd", fmt.Errorf("%w: write it like localhost:2947", err))
 	}
-	cfg.Access, err = f.access("hub", f.Hub, name)
+	cfg.Access, err = f.access("hub", f.Hub, name, privateNetwork)
 	return cfg, err
 }

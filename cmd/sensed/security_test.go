@@ -66,6 +66,33 @@ func TestOtherMachinesNeedAPasswordOrPublic(t *testing.T) {
 	}
 }
 
+func TestPasswordsCrossOnlyAPrivateNetworkInClear(t *testing.T) {
+	t.Parallel()
+	web, _ := passwordConfig(t)
+	passwords, env := saveText(t, "passwords", "north="+testSecret+"\nhub="+testSecret), []string{passwordVariable + "=" + testSecret}
+	// 0.0.0.0 counts as off loopback, yet leads only to this machine.
+	open := strings.Replace(spareAddr(t), "127.0.0.1", "0.0.0.0", 1)
+	const run, local = "run --radio sim:noise --rate 250k ", " --listen 127.0.0.1:0"
+	embed, join, send := "hub --passwords "+passwords+" --nats-listen "+open, "hub --nats "+open, run+"--station north --hub "+open
+	serve := " --listen :0 --web-config " + web
+	for command, remedy := range map[string]string{
+		embed + local: "--tls-cert", join + local: "tls://" + open, send + local: "tls://" + open,
+		run + "--station north --hub tls://" + open + "," + open + local: "tls://" + open,
+		run + serve: "tls_server_config", "demo --public" + serve: "tls_server_config", "hub --nats-listen 127.0.0.1:0" + serve: "tls_server_config",
+	} {
+		if line := refusal(t, env, strings.Fields(command)...); !strings.Contains(line, remedy) || !strings.Contains(line, "--private-network") {
+			t.Errorf("%s: %s", command, line)
+		}
+	}
+	private := " --config " + saveText(t, "sensed.toml", "private_network = true")
+	for _, c := range [][2]string{
+		{embed + serve + " --private-network", "reading the stream"}, {join + local + private, "reading the stream"}, {send + serve + private, "sending to the hub"},
+	} {
+		d := launchDaemon(t, sensedCommand(t, env, strings.Fields(c[0])...))
+		d.await(c[1], func() bool { return strings.Contains(d.log(), c[1]) })
+	}
+}
+
 func TestHubAndStationKeepTheirSecrets(t *testing.T) {
 	t.Parallel()
 	const hubSecret = "battery-staple"

@@ -8,12 +8,15 @@ import (
 
 	"sensed/api"
 	"sensed/internal/cli/config"
+	"sensed/internal/fleet/link"
 )
 
 // Web says where the API is served, and who may use it.
 type Web struct {
 	Listen, WebConfig string
 	Public            bool
+	// PrivateNetwork lets other machines give their passwords without TLS.
+	PrivateNetwork bool
 }
 
 type endpoint struct {
@@ -35,8 +38,10 @@ func (f Web) listen() (*endpoint, error) {
 			return nil, config.Bad("web-config", err)
 		}
 	}
-	access.Public = f.Public
+	access.Public, access.Exposed = f.Public, !addr.IP.IsLoopback() && !f.PrivateNetwork
 	switch {
+	case access.InClear() && access.Authenticates():
+		return nil, config.Bad("web-config", fmt.Errorf("its passwords would cross the network in clear: add tls_server_config to %s, or %s", f.WebConfig, link.PrivateRemedy))
 	case addr.IP.IsLoopback() || f.Public || access.Authenticates():
 	case f.WebConfig != "":
 		return nil, config.Bad("web-config", fmt.Errorf("%s lets anyone in, and %q is open to other machines: add basic_auth_users, or RequireAndVerifyClientCert, or --public", f.WebConfig, address))

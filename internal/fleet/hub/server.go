@@ -24,7 +24,9 @@ type ServerConfig struct {
 	// Passwords are by station. Without any, only loopback is served, and anyone there is let in.
 	Passwords map[string]string
 	TLS       *tls.Config
-	Log       *slog.Logger
+	// PrivateNetwork lets other machines give their passwords without TLS.
+	PrivateNetwork bool
+	Log            *slog.Logger
 }
 
 // Server is an embedded NATS server with JetStream.
@@ -34,16 +36,22 @@ type Server struct {
 	password string
 }
 
-// errOpen refuses a server that other machines could use with no password.
-var errOpen = errors.New("it is open to other machines, so stations need passwords: give --passwords FILE, or use 127.0.0.1")
+var (
+	errOpen    = errors.New("it is open to other machines, so stations need passwords: give --passwords FILE, or use 127.0.0.1")
+	errInClear = errors.New("the stations' passwords would cross the network in clear: give --tls-cert and --tls-key, or " + link.PrivateRemedy)
+)
 
 // ownUser cannot be a station's name.
 const ownUser = " hub"
 
 // StartServer returns once the server listens.
 func StartServer(cfg ServerConfig) (*Server, error) {
-	if !cfg.Addr.IP.IsLoopback() && len(cfg.Passwords) == 0 {
+	switch {
+	case cfg.Addr.IP.IsLoopback():
+	case len(cfg.Passwords) == 0:
 		return nil, errOpen
+	case cfg.TLS == nil && !cfg.PrivateNetwork:
+		return nil, errInClear
 	}
 	s := &Server{secure: cfg.TLS != nil}
 	opts := &server.Options{

@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -30,6 +31,8 @@ const (
 	DefaultPort = "4222"
 	// PartHz is the width of the spectrum that shares a subject.
 	PartHz = 5e6
+	// PrivateRemedy ends each refusal to let a password cross the network in clear.
+	PrivateRemedy = "add --private-network if nobody else can listen on the path, as in a VPN"
 
 	maxNameBytes   = 64
 	maxSecretBytes = 4 << 20
@@ -81,6 +84,13 @@ type Access struct {
 	User, Password string
 	// Roots, if set, demands TLS with a certificate that they vouch for.
 	Roots *x509.CertPool
+	// PrivateNetwork lets the password go to another machine without TLS.
+	PrivateNetwork bool
+}
+
+// NeedsTLS reports whether others could read the password on its way to a server, were it sent in clear.
+func (a Access) NeedsTLS(server *url.URL) bool {
+	return a.Password != "" && !a.PrivateNetwork && !IsLoopback(server.Hostname())
 }
 
 // ParseURLs reads servers that are separated by commas. Its errors never quote the text, which may hold a secret.
@@ -134,7 +144,8 @@ func (a Access) Connect(more ...nats.Option) (*nats.Conn, error) {
 	if a.Password != "" {
 		options = append(options, nats.UserInfo(a.User, a.Password))
 	}
-	if a.Roots != nil {
+	// A server's offer of TLS comes in clear, and anyone on the path can remove it. The client therefore insists.
+	if a.Roots != nil || slices.ContainsFunc(a.URLs, a.NeedsTLS) {
 		options = append(options, nats.Secure(&tls.Config{RootCAs: a.Roots, MinVersion: tls.VersionTLS12}))
 	}
 	return nats.Connect(a.String(), append(options, more...)...)

@@ -30,7 +30,7 @@ type hubCmd struct {
 	NATS string `name:"nats" placeholder:"URL" help:"Join these NATS servers, with commas between, as the user hub, and embed none."`
 	accessFlags
 	Replicas int     `placeholder:"N" help:"Copies of a new stream (default: 3 in a cluster, otherwise 1)."`
-	StreamMB float64 `name:"stream-mb" default:"1000" placeholder:"N" help:"Megabytes of messages that a new stream keeps, for up to a day (default: ${default})."`
+	StreamMB float64 `name:"stream-mb" default:"1000" placeholder:"N" help:"Megabytes of messages to keep, for up to a day: fewer on a small disk, and with --nats only for a new stream (default: ${default})."`
 
 	Range       hzRange  `placeholder:"LOW-HIGH" help:"This hub's share of the spectrum, such as 118M-125M (default: 118M-137M)."`
 	Spacing     band.Hz  `placeholder:"F" help:"Channel grid outside 118-137 MHz (default: 25k)."`

@@ -3,12 +3,16 @@ package hub
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"sensed/internal/fleet/link"
 )
+
+var errNoRoom = errors.New("the NATS server has no room for a stream")
 
 // openStream makes the stream if there is none. It leaves the settings of one that exists as its operator made them.
 func openStream(ctx context.Context, conn *nats.Conn, hub Config) (jetstream.Stream, error) {
@@ -22,7 +26,15 @@ func openStream(ctx context.Context, conn *nats.Conn, hub Config) (jetstream.Str
 		if cfg.Replicas == 0 && conn.ConnectedClusterName() != "" {
 			cfg.Replicas = 3
 		}
-		stream, err = js.CreateStream(ctx, cfg)
+		if stream, err = js.CreateStream(ctx, cfg); lacksRoom(err) {
+			err = fmt.Errorf("%w of %d MB: lower --stream-mb, or give it more disk or a higher max_file_store (%w)", errNoRoom, cfg.MaxBytes/1e6, err)
+		}
 	}
 	return stream, err
+}
+
+// lacksRoom goes by the words, since a cluster has one code for all its reasons to find no place for a stream.
+func lacksRoom(err error) bool {
+	refusal, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && strings.Contains(refusal.Description, "insufficient storage")
 }

@@ -15,11 +15,15 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"sensed/detect/event"
 )
 
 const (
 	deployDir      = "../../deploy"
 	fleetDashboard = deployDir + "/grafana/dashboards/fleet.json"
+
+	stationTarget, hubTarget = "127.0.0.1:11837", "127.0.0.1:11838"
 )
 
 // prometheusTool finds a program that make has unpacked, or one that is installed.
@@ -49,19 +53,37 @@ func TestPrometheusConfigurationAndRules(t *testing.T) {
 	promtool(t, nil, "test", "rules", deployDir+"/prometheus/rules_test.yml")
 }
 
-// startPrometheus runs the shipped configuration against d, at a quicker pace, and returns its URL.
-func startPrometheus(t *testing.T, d *process) string {
+func TestEveryKindOfAlertHasAPrometheusRule(t *testing.T) {
+	rules, err := os.ReadFile(deployDir + "/prometheus/rules.yml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// SensedRadioDown goes by the radio's own metrics.
+	covered := event.AlertRadioDown
+	for _, match := range regexp.MustCompile(`kind=~"(.*?)"`).FindAllSubmatch(rules, -1) {
+		covered += "|" + string(match[1])
+	}
+	for _, kind := range event.AlertKinds() {
+		if !regexp.MustCompile("^(" + covered + ")$").MatchString(kind) {
+			t.Errorf("no rule fires on %s", kind)
+		}
+	}
+}
+
+// startPrometheus runs the shipped configuration at a quicker pace, and returns its URL. d is at target, and nothing at the other one.
+func startPrometheus(t *testing.T, d *process, target string) string {
 	t.Helper()
 	shipped, err := os.ReadFile(deployDir + "/prometheus/prometheus.yml")
 	if err != nil {
 		t.Fatal(err)
 	}
 	rules, _ := filepath.Abs(deployDir + "/prometheus/rules.yml")
-	const target = "127.0.0.1:11837"
 	if !bytes.Contains(shipped, []byte(target)) {
 		t.Fatalf("prometheus.yml does not scrape %s", target)
 	}
-	config := strings.NewReplacer(target, strings.TrimPrefix(d.url, "http://"), "15s", "1s", "rules.yml", rules).Replace(string(shipped))
+	unused := spareAddr(t)
+	config := strings.NewReplacer(target, strings.TrimPrefix(d.url, "http://"), stationTarget, unused, hubTarget, unused,
+		"15s", "1s", "rules.yml", rules).Replace(string(shipped))
 	server := &process{t: t}
 	cmd := exec.CommandContext(t.Context(), prometheusTool(t, "prometheus"), "--config.file", saveText(t, "prometheus.yml", config),
 		"--storage.tsdb.path", t.TempDir(), "--web.listen-address", "127.0.0.1:0")
@@ -126,7 +148,7 @@ func TestEveryDashboardQueryReturnsDataFromTheDemo(t *testing.T) {
 	const label = `<script>"a"\n</script>`
 	d := startDaemon(t, nil, "demo", "--channels", saveText(t, "list.csv", "126.425;"+label+"\n"))
 	files, _ := filepath.Glob(deployDir + "/grafana/dashboards/*.json")
-	ask := checkDashboards(t, d, slices.DeleteFunc(files, func(file string) bool { return file == fleetDashboard }))
+	ask := checkDashboards(t, d, stationTarget, slices.DeleteFunc(files, func(file string) bool { return file == fleetDashboard }))
 	if got := ask(`sensed_channel_info{channel="126.425"}`, true)[0]["label"]; got != label {
 		t.Errorf("Prometheus has the label %q, want %q", got, label)
 	}
@@ -137,13 +159,13 @@ func TestEveryFleetQueryReturnsDataFromANetwork(t *testing.T) {
 		t.Skip("it waits for several scrapes")
 	}
 	prometheusTool(t, "prometheus")
-	checkDashboards(t, startDaemon(t, nil, "demo", "--stations", "2"), []string{fleetDashboard})
+	checkDashboards(t, startDaemon(t, nil, "demo", "--stations", "2"), hubTarget, []string{fleetDashboard})
 }
 
 // checkDashboards scrapes d until every query of the files has data, and returns a way to ask for more.
-func checkDashboards(t *testing.T, d *process, files []string) func(expr string, instant bool) []map[string]string {
+func checkDashboards(t *testing.T, d *process, target string, files []string) func(expr string, instant bool) []map[string]string {
 	t.Helper()
-	base := startPrometheus(t, d)
+	base := startPrometheus(t, d, target)
 	if len(files) == 0 {
 		t.Fatal("there are no dashboards")
 	}

@@ -14,14 +14,21 @@ groups:
   # What is simulated raises no alert.
   - name: sensed-alerts
     rules:
+      # The shipped targets are a station and a hub. One that has not answered in a week, while another target has, is not in use.
       - alert: SensedDown
-        expr: up{job="sensed"} == 0
+        expr: >-
+          up{job="sensed"} == 0 unless (
+          max_over_time(up{job="sensed", instance=~"127.0.0.1:1183[78]"}[1w]) == 0
+          and on (job) max_over_time(up{job="sensed"}[1w]) == 1)
         for: 1m
         labels: {severity: critical}
         annotations:
           summary: "sensed at {{ $labels.instance }} does not answer."
+      # A hub shows its stations as one radio, which never has samples.
       - alert: SensedRadioDown
-        expr: sensed_radio_up{simulated!="true"} == 0 or rate(sensed_radio_samples_total{simulated!="true"}[1m]) == 0
+        expr: >-
+          sensed_radio_up{simulated!="true"} == 0
+          or rate(sensed_radio_samples_total{simulated!="true"}[1m]) == 0 and sensed_radio_samples_total > 0
         for: 1m
         labels: {severity: critical}
         annotations:
@@ -41,7 +48,7 @@ groups:
         annotations:
           summary: "{{ $labels.kind }} on 121.500 at {{ $labels.instance }}."
       - alert: SensedCondition
-        expr: sensed_alert_active{kind=~"stuck_microphone|carrier_on_guard|broadcast_lost|noise_rise|overload|sample_loss|storage_full", simulated!="true"} > 0
+        expr: sensed_alert_active{kind=~"stuck_microphone|carrier_on_guard|broadcast_lost|noise_rise|overload|sample_loss|storage_full|station_offline", simulated!="true"} > 0
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.kind }} at {{ $labels.instance }}: see /api/v1/alerts."

@@ -21,10 +21,11 @@ tests:
         exp_samples:
           - {labels: 'instance:sensed_occupancy:ratio_rate5m', value: 0.125}
 
-  - name: a daemon that is gone, and one that only restarts
+  - name: a daemon that is gone, one that never came, and one that only restarts
     interval: 15s
     input_series:
       - {series: 'up{job="sensed", instance="gone"}', values: 1 0x10}
+      - {series: 'up{job="sensed", instance="never"}', values: 0x11}
       - {series: 'up{job="sensed", instance="back"}', values: 1x6 0 0 1 1}
     alert_rule_test:
       - alertname: SensedDown
@@ -32,13 +33,69 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, job: sensed, instance: gone}
             exp_annotations: {summary: sensed at gone does not answer.}
+          - exp_labels: {severity: critical, job: sensed, instance: never}
+            exp_annotations: {summary: sensed at never does not answer.}
 
-  - name: radios that are down, frozen, lossy or well
+  - name: a machine with only a station, which then stops
+    interval: 15s
+    input_series:
+      - {series: 'up{job="sensed", instance="127.0.0.1:11837"}', values: 1x10 0x10}
+      - {series: 'up{job="sensed", instance="127.0.0.1:11838"}', values: 0x21}
+    alert_rule_test:
+      - {alertname: SensedDown, eval_time: 2m, exp_alerts: []}
+      - alertname: SensedDown
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: sensed, instance: "127.0.0.1:11837"}
+            exp_annotations: {summary: "sensed at 127.0.0.1:11837 does not answer."}
+
+  - name: a machine with only a hub, which then stops
+    interval: 15s
+    input_series:
+      - {series: 'up{job="sensed", instance="127.0.0.1:11837"}', values: 0x21}
+      - {series: 'up{job="sensed", instance="127.0.0.1:11838"}', values: 1x10 0x10}
+    alert_rule_test:
+      - {alertname: SensedDown, eval_time: 2m, exp_alerts: []}
+      - alertname: SensedDown
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: sensed, instance: "127.0.0.1:11838"}
+            exp_annotations: {summary: "sensed at 127.0.0.1:11838 does not answer."}
+
+  - name: a machine with both, whose hub stops
+    interval: 15s
+    input_series:
+      - {series: 'up{job="sensed", instance="127.0.0.1:11837"}', values: 1x21}
+      - {series: 'up{job="sensed", instance="127.0.0.1:11838"}', values: 1x10 0x10}
+    alert_rule_test:
+      - alertname: SensedDown
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: sensed, instance: "127.0.0.1:11838"}
+            exp_annotations: {summary: "sensed at 127.0.0.1:11838 does not answer."}
+
+  - name: a machine on which nothing has ever answered
+    interval: 15s
+    input_series:
+      - {series: 'up{job="sensed", instance="127.0.0.1:11837"}', values: 0x21}
+      - {series: 'up{job="sensed", instance="127.0.0.1:11838"}', values: 0x21}
+    alert_rule_test:
+      - alertname: SensedDown
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: sensed, instance: "127.0.0.1:11837"}
+            exp_annotations: {summary: "sensed at 127.0.0.1:11837 does not answer."}
+          - exp_labels: {severity: critical, job: sensed, instance: "127.0.0.1:11838"}
+            exp_annotations: {summary: "sensed at 127.0.0.1:11838 does not answer."}
+
+  - name: radios that are down, frozen, lossy or well, and a hub's stations
     interval: 15s
     input_series:
       - {series: 'sensed_radio_up{radio="down"}', values: 0x80}
       - {series: 'sensed_radio_up{radio="frozen"}', values: 1x80}
       - {series: 'sensed_radio_up{radio="well"}', values: 1x80}
+      - {series: 'sensed_radio_up{radio="stations"}', values: 1x80}
+      - {series: 'sensed_radio_samples_total{radio="stations"}', values: 0x80}
       - {series: 'sensed_radio_up{radio="scene", simulated="true"}', values: 0x80}
       - {series: 'sensed_radio_samples_total{radio="frozen"}', values: 5000x80}
       - {series: 'sensed_radio_samples_total{radio="well"}', values: 0+1000x80}
@@ -69,6 +126,7 @@ tests:
       - {series: 'sensed_alert_active{instance="pi", kind="emergency_beacon", channel="121.500"}', values: _x40 1x20}
       - {series: 'sensed_alert_active{instance="pi", kind="stuck_microphone", channel="118.500"}', values: 1x10 stale}
       - {series: 'sensed_alert_active{instance="pi", kind="carrier_on_guard", channel="121.500"}', values: _x24 1x10 stale}
+      - {series: 'sensed_alert_active{instance="hub", kind="station_offline", radio="north"}', values: _x44 1x10}
     alert_rule_test:
       - {alertname: SensedEmergency, eval_time: 1m, exp_alerts: []}
       - alertname: SensedEmergency
@@ -92,6 +150,11 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: pi, kind: carrier_on_guard, channel: "121.500"}
             exp_annotations: {summary: "carrier_on_guard at pi: see /api/v1/alerts."}
+      - alertname: SensedCondition
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: hub, kind: station_offline, radio: north}
+            exp_annotations: {summary: "station_offline at hub: see /api/v1/alerts."}
       - alertname: SensedEvent
         eval_time: 2m
         exp_alerts:

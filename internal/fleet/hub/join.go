@@ -30,7 +30,8 @@ func Join(access link.Access, cfg Config) (*nats.Conn, error) {
 	return access.Connect(nats.RetryOnFailedConnect(true), nats.ConnectHandler(reached), nats.ReconnectHandler(reached),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { cfg.Log.Warn("NATS", "error", err) }),
 		nats.ReconnectErrHandler(func(_ *nats.Conn, err error) {
-			if _, network := errors.AsType[*net.OpError](err); !logged[network] {
+			_, network := errors.AsType[*net.OpError](err)
+			if network = network || errors.Is(err, nats.ErrNoServers); !logged[network] {
 				logged[network] = true
 				cfg.Log.Warn("NATS cannot be joined, so trying again: check its address, the password and the certificate", "error", err)
 			}

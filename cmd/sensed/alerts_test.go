@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"sensed/api"
 	"sensed/detect/event"
 	"sensed/internal/store/clip"
 )
@@ -98,5 +100,33 @@ func TestBadAlertAndClipSettings(t *testing.T) {
 		if line := refusal(t, nil, "demo", "--listen", "127.0.0.1:0", flag); !strings.Contains(line, name) {
 			t.Errorf("%s gave %s", flag, line)
 		}
+	}
+}
+
+// The first run hears ordinary calls on two channels. By the second, a microphone has stuck on one, and the broadcast is dead.
+func TestARestartRecallsEachChannelsCalls(t *testing.T) {
+	t.Parallel()
+	const head = "center = \"127M\"\nrate = \"128k\"\n"
+	signal := func(frequency, times string) string {
+		return fmt.Sprintf("[[signal]]\nfrequency = %q\ncn0_dbhz = 58\n%s\n", frequency, times)
+	}
+	dir, scene := t.TempDir(), head+"duration_s = 12\n"+signal("126.975M", "start_s = 2\nduration_s = 1")
+	for i := range 3 {
+		scene += signal("127.025M", fmt.Sprintf("start_s = %d\nduration_s = 1", 1+4*i))
+	}
+	run := func(scene string, args ...string) *process {
+		return startDaemon(t, nil, append(args, "--radio", "sim:"+saveText(t, "scene.toml", scene), "--speed", "20", "--data-dir", dir)...)
+	}
+	d := run(scene, "run")
+	d.await("the scene to end", func() bool { return strings.Contains(d.log(), "input ended") })
+	d.stop()
+
+	d = run(head+signal("127.025M", ""), "run", "--channels", saveText(t, "list.csv", "frequency,label,continuous\n127.000,ATIS,yes\n"))
+	for kind, channel := range map[string]string{event.AlertStuckMicrophone: "127.025", event.AlertBroadcastLost: "127.000"} {
+		d.await(kind, func() bool { return d.scrape("sensed_alert_active", `kind="`+kind+`"`, `channel="`+channel+`"`) == 1 })
+	}
+	var advice api.Advice
+	if d.getJSON("/api/v1/advice", &advice); advice.Excluded["used"] != 2 {
+		t.Errorf("the advice excludes %v", advice.Excluded)
 	}
 }

@@ -26,6 +26,8 @@ type Candidate struct {
 	// Capacity is the share of a 15 dB link's capacity that the channel's noise leaves.
 	Capacity  float64
 	ObservedS float64
+	// QuietS is how long it and its neighbours have been watched without a break, up to UsedForS. No call was heard in that time.
+	QuietS float64
 	// HandoffDelayS is what a session of SessionS can expect to lose to handoffs.
 	HandoffDelayS float64
 	// Place is where it came in the last probing, from 1, or 0 if it took no part.
@@ -75,14 +77,14 @@ func (a *Adviser) candidate(i int, callS float64) Candidate {
 	h := &a.channels[i]
 	c := Candidate{
 		Channel: a.plan.Channels[i], Class: h.class, ObservedS: h.long.observedS,
-		Capacity: capacity(h.recent.levelS, h.recent.observedS), Place: slices.Index(a.probe.order, i) + 1,
+		Capacity: capacity(h.recent.levelS, h.recent.observedS), Place: slices.Index(a.probe.order, i) + 1, QuietS: UsedForS,
 	}
 	c.Utilisation, c.Users = a.loadAround(i)
 	c.Weight = a.weigh(i, c.Capacity)
 	// A prior of half a call in one session keeps a short silence from predicting no delay at all.
 	calls := 0.5
 	for j := h.low; j <= h.high; j++ {
-		calls += a.channels[j].long.calls
+		calls, c.QuietS = calls+a.channels[j].long.calls, min(c.QuietS, a.nowS-a.channels[j].knownAtS)
 	}
 	const mostLoad = 0.99
 	perS := min(calls/(h.long.coveredS+SessionS), mostLoad/callS)

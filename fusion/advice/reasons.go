@@ -13,8 +13,15 @@ func whyChosen(c *Candidate, free int) []string {
 	if c.Place == 1 {
 		probing = "it won the last median elimination"
 	}
+	quiet := fmt.Sprintf("the last %d minutes", int(c.QuietS/60))
+	if c.QuietS < 120 {
+		quiet = fmt.Sprintf("the last %d s", int(c.QuietS))
+	}
+	if c.QuietS < UsedForS {
+		quiet += ", which is as long as it has been watched"
+	}
 	return []string{
-		fmt.Sprintf("it is one of %d free channels: no call heard within 12.5 kHz in the last %d minutes, and its class is %s", free, UsedForS/60, c.Class),
+		fmt.Sprintf("it is one of %d free channels: no call heard within 12.5 kHz in %s, and its class is %s", free, quiet, c.Class),
 		fmt.Sprintf("it weighs %.3f: utilisation %.2f%% in %.0f s of listening, secondary users %d, capacity %.0f%%",
 			c.Weight, 100*c.Utilisation, c.ObservedS, c.Users, 100*c.Capacity),
 		probing,

@@ -27,12 +27,14 @@ type Service struct {
 	radios  event.Radios
 	// users is in order of name.
 	users []registration
+	// usedAtS holds when each frequency was last busy before the start.
+	usedAtS map[float64]float64
 }
 
 // Start returns a Service that sends each new Advice and each Handoff to out. The caller must Close it. budgetS is the
 // listening time, summed over channels, from which it chooses how many channels to sense and to probe.
 func Start(out event.Observer, budgetS float64, live bool) *Service {
-	s := &Service{budgetS: budgetS}
+	s := &Service{budgetS: budgetS, usedAtS: map[float64]float64{}}
 	s.open(live)
 	s.running.Go(func() {
 		for batch := range s.batches {
@@ -49,6 +51,31 @@ func Start(out event.Observer, budgetS float64, live bool) *Service {
 func (s *Service) Close() {
 	s.close()
 	s.running.Wait()
+}
+
+// Recall takes the calls of earlier runs, with StartS on this run's scale, so that a restart does not free their
+// channels. One that lies ahead, because the clock has been set back, counts as just ended.
+func (s *Service) Recall(calls []event.Transmission) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i := range calls {
+		frequencyHz, endS := calls[i].FrequencyHz, min(0, calls[i].StartS+calls[i].DurationS)
+		if atS, known := s.usedAtS[frequencyHz]; !known || endS > atS {
+			s.usedAtS[frequencyHz] = endS
+		}
+	}
+	if s.adviser != nil {
+		s.markRecalled()
+	}
+}
+
+func (s *Service) markRecalled() {
+	for frequencyHz, atS := range s.usedAtS {
+		if i, planned := channelIndex(s.adviser.plan, frequencyHz); planned {
+			h := &s.adviser.channels[i]
+			h.usedAtS = max(h.usedAtS, atS)
+		}
+	}
 }
 
 // Advice describes the offers now.
@@ -105,6 +132,7 @@ func (s *Service) adopt(plan *band.Plan) {
 	default:
 		return
 	}
+	s.markRecalled()
 	for _, u := range s.users {
 		s.recount(u.FrequencyHz)
 	}

@@ -130,3 +130,28 @@ func TestUpdatesBetweenPulsesChangeNothing(t *testing.T) {
 		t.Errorf("at full speed:\n%s\nin real time:\n%s", strings.Join(fast, "\n"), strings.Join(paced, "\n"))
 	}
 }
+
+func TestAdviceRecallsEarlierRunsAndSaysHowLongItHasWatched(t *testing.T) {
+	for _, early := range []bool{true, false} {
+		atDesk(t, func(d *desk) {
+			if !early {
+				d.pulse()
+			}
+			channels := d.update.Plan.Channels
+			d.Recall([]event.Transmission{
+				{Channel: channels[10], StartS: -9, DurationS: 2}, {Channel: channels[40], StartS: 3600}, {Channel: channels[10], StartS: -2000, DurationS: 2},
+				{Channel: channels[20], StartS: -5000, DurationS: 4110}, {Channel: channels[30], StartS: -903, DurationS: 2},
+			})
+			for n := 1; n <= 301; n++ {
+				got := d.listen(0, 100)
+				want, checked := map[int]struct {
+					used  int
+					quiet string
+				}{2: {3, "the last 3 s, which is as long as"}, 101: {2, "the last 5 minutes, which"}, 301: {0, "the last 15 minutes, and"}}[n]
+				if checked && (got.Bars[advice.Used] != want.used || !strings.Contains(got.Reasons[0], want.quiet)) {
+					t.Errorf("after %d s, %d are used, and %s", 3*n, got.Bars[advice.Used], got.Reasons[0])
+				}
+			}
+		})
+	}
+}

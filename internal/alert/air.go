@@ -20,8 +20,8 @@ const (
 	breakS, foundOnAirS = 2, 0.35
 	// A call that lasts broadcastBackS on a continuous channel shows that its broadcast is on air.
 	broadcastBackS = 5
-	// A sensor dates a start at most 30 s back. One that is found this late may have had its key-up long before.
-	lookBackS = 29
+	// A call that ended more than lateS ago comes from a station's backlog. A hub otherwise runs a few seconds behind.
+	lateS = 30
 	// A bare carrier on 121.5 MHz raises a warning once it has lasted lineS at lineDBHz or more, which is above most receiver spurs.
 	lineDBHz, lineS = 30, 5
 )
@@ -38,8 +38,8 @@ type air struct {
 	byHz    map[float64]*channel
 	// calls are on air, oldest first.
 	calls []*call
-	// broadcasting holds the continuous channels that have been heard.
-	broadcasting []*channel
+	// continuous holds the planned channels that are listed as such.
+	continuous []*channel
 }
 
 type channel struct {
@@ -53,10 +53,10 @@ type channel struct {
 	seen                           bool
 	seenAtS, watchedS, keyUpsFromS float64
 	calls                          int
-	// broadcasts says that a long call was found on air here, so that its return from a fade is no stuck microphone.
-	broadcasts bool
-	// silentS is the idle time since a broadcast was last heard.
-	silentS float64
+	// silentS is the idle time since a broadcast was last heard, or since the start if broadcastHeard is not set.
+	silentS        float64
+	broadcastHeard bool
+	habit
 }
 
 type call struct {
@@ -64,6 +64,7 @@ type call struct {
 	on *channel
 	// judged says that a pulse has settled whether it was already on air when watching began.
 	judged, foundOnAir      bool
+	sightings               int
 	beacon                  bool
 	recorded, wasSuppressed bool
 }
@@ -90,6 +91,7 @@ func (e *Engine) followCalls(u *event.Update) {
 			c.Transmission = change.Transmission
 			e.nowS = max(e.nowS, c.StartS+c.DurationS)
 			e.judge(c, true)
+			c.on.learn(&c.Transmission, e.settings.StuckS)
 		}
 	}
 }
@@ -98,13 +100,19 @@ func (e *Engine) callIndex(id uint64) int {
 	return slices.IndexFunc(e.calls, func(c *call) bool { return c.ID == id })
 }
 
+func (e *Engine) channelAt(frequencyHz float64) *channel {
+	if e.byHz[frequencyHz] == nil {
+		e.byHz[frequencyHz] = &channel{subject: subject{frequencyHz: frequencyHz}, keyUpsFromS: math.Inf(1), habit: habit{lastEndS: math.Inf(-1)}}
+	}
+	return e.byHz[frequencyHz]
+}
+
 func (e *Engine) adopt(plan *band.Plan) {
-	e.plan, e.planned, e.listed = plan, e.planned[:0], map[float64]band.Channel{}
+	e.plan, e.planned, e.continuous, e.listed = plan, e.planned[:0], nil, map[float64]band.Channel{}
 	for _, named := range plan.Channels {
-		c := e.byHz[named.FrequencyHz]
-		if c == nil {
-			c = &channel{subject: subject{frequencyHz: named.FrequencyHz}, keyUpsFromS: math.Inf(1)}
-			e.byHz[named.FrequencyHz] = c
+		c := e.channelAt(named.FrequencyHz)
+		if named.Continuous {
+			e.continuous = append(e.continuous, c)
 		}
 		if c.channel = named.Name; named.Listed {
 			e.listed[named.FrequencyHz] = named
@@ -130,7 +138,7 @@ func (e *Engine) pulseChannels(p event.Pulse) {
 	for _, t := range p.OnAir {
 		if i := e.callIndex(t.ID); i >= 0 {
 			c := e.calls[i]
-			if c.Transmission = t; !c.judged && c.on.seen {
+			if c.Transmission, c.sightings = t, c.sightings+1; !c.judged && c.on.seen {
 				c.judged, c.foundOnAir = true, c.StartS < c.on.keyUpsFromS || p.NowS-c.StartS >= lookBackS
 			}
 		}
@@ -177,9 +185,12 @@ func (e *Engine) reviewAir() {
 	for _, c := range e.calls {
 		e.judge(c, false)
 	}
-	for _, c := range e.broadcasting {
-		if c.silentS >= e.settings.LostS && e.listed[c.frequencyHz].Continuous {
+	for _, c := range e.continuous {
+		if c.silentS >= e.settings.LostS {
 			e.assert(event.AlertBroadcastLost, c.subject, func() string {
+				if !c.broadcastHeard {
+					return fmt.Sprintf("The broadcast on %s has not been heard in %.0f s of listening: it is off the air, or out of range", e.title(c.subject), c.silentS)
+				}
 				return fmt.Sprintf("The broadcast on %s has been silent for %.0f s", e.title(c.subject), c.silentS)
 			})
 		}
@@ -199,22 +210,11 @@ func (e *Engine) judge(c *call, ended bool) {
 	if c.Blocked {
 		e.assertFor(c, event.AlertBlockedCall, c.on.subject, "Two transmitters were keyed at once on %s")
 	}
-	continuous := e.listed[c.FrequencyHz].Continuous
-	if continuous && c.DurationS >= broadcastBackS {
-		if c.on.silentS = 0; !slices.Contains(e.broadcasting, c.on) {
-			e.broadcasting = append(e.broadcasting, c.on)
-		}
+	if !e.listed[c.FrequencyHz].Continuous {
+		e.judgeLength(c)
+	} else if c.DurationS >= broadcastBackS {
+		c.on.silentS, c.on.broadcastHeard = 0, true
 	}
-	if c.DurationS < e.settings.StuckS || continuous || c.beacon || !c.judged {
-		return
-	}
-	// What was taken for a broadcast may have been a stuck microphone, so a long silence resets that assumption.
-	const forgottenS = 600
-	if c.foundOnAir || c.on.broadcasts && c.on.silentS < forgottenS {
-		c.on.broadcasts, c.on.silentS = true, 0
-		return
-	}
-	e.assertFor(c, event.AlertStuckMicrophone, c.on.subject, "A transmitter on %s has stayed keyed: its microphone may be stuck")
 }
 
 func (e *Engine) judgeEmergency(c *call, ended bool) {
@@ -230,7 +230,11 @@ func (e *Engine) judgeEmergency(c *call, ended bool) {
 // assertFor asserts an alert that a call causes. format has one %s, for the channel.
 func (e *Engine) assertFor(c *call, kind string, about subject, format string) outcome {
 	result := e.assert(kind, about, func() string {
-		return fmt.Sprintf(format+" (%.0f dB-Hz)", e.title(about), c.CN0DBHz)
+		message := fmt.Sprintf(format+" (%.0f dB-Hz)", e.title(about), c.CN0DBHz)
+		if agoS := e.nowS - c.StartS - c.DurationS; agoS > lateS {
+			message += fmt.Sprintf(". This report is late: the call ended %.0f s earlier", agoS)
+		}
+		return message
 	})
 	// One clip identifies an unlisted transmitter.
 	worthAClip := result == raised || result == extended && kind != event.AlertUnlistedTransmitter

@@ -167,6 +167,8 @@ func TestEachAlertAndItsNearMiss(t *testing.T) {
 
 		"broadcast lost":     {trial{Scene: scene(23, voice(atisHz, 0, 6), voice(atisHz, 14, 0)), listed: atis}, want{event.AlertBroadcastLost, 10.5, 12.5, 20.5}},
 		"lost while hopping": {hops(trial{Scene: scene(17, voice(atisHz, 0, 8)), listed: atis}), want{event.AlertBroadcastLost, 12.5, 16, 0}},
+		"dead at the start":  {trial{Scene: scene(15, voice(atisHz, 8, 0)), listed: atis}, want{event.AlertBroadcastLost, 5, 6, 14.5}},
+		"dead while hopping": {hops(trial{Scene: scene(9), listed: atis}), want{event.AlertBroadcastLost, 5, 8.5, 0}},
 		"broadcast pauses":   {trial: trial{Scene: scene(14, voice(atisHz, 0, 6), voice(atisHz, 10, 0)), listed: atis}},
 		"broadcast unknown": {trial: trial{listed: atis, Scene: sim.Scene{DurationS: 20, Signals: []sim.Signal{voice(atisHz, 0, 0)},
 			Receiver: sim.Receiver{Losses: []sim.Loss{{AtS: 7, Samples: 10 * 128e3, Reported: true}}}}}},

@@ -20,7 +20,7 @@ func (e *Engine) setOffline(stations event.Offline) {
 func (e *Engine) reviewOffline() {
 	for _, name := range slices.Sorted(maps.Keys(e.offline)) {
 		e.assert(event.AlertStationOffline, subject{radio: name}, func() string {
-			return fmt.Sprintf("The station %s has sent nothing since %s", name, e.offline[name].Format(time.RFC3339))
+			return fmt.Sprintf("The station %s has sent nothing since %s", name, e.offline[name].UTC().Format(time.RFC3339))
 		})
 	}
 }

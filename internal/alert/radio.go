@@ -16,10 +16,6 @@ const (
 	// The overload alert needs overloadS of clipping, in a sum that decays with the time
 	// constant overloadMemoryS. The automatic gain ends an overload sooner than that.
 	overloadS, overloadMemoryS = 3, 60
-	// The noise is the median of noiseReadings, and must stay up for risenS.
-	noiseReadings, risenS = 5, 10
-	// The usual noise is the mean over usualS, without the rises.
-	usualS = 3600
 	// gainSettleS covers the samples that were on their way when the gain changed.
 	gainSettleS = 3
 	// Loss raises an alert when it has gone on for lossForS, with no pause of lossPauseS, and has taken lossShare of the samples.
@@ -46,12 +42,7 @@ type receiver struct {
 type tuning struct {
 	lastPulseS, absenceS float64
 	overloadedS          float64
-
-	readings [noiseReadings]float64
-	count    int
-	// usualDBFS rests on learnedS of readings, and the noise is now riseDB above it.
-	usualDBFS, learnedS, riseDB float64
-	aboveS                      float64
+	noise
 }
 
 func (e *Engine) receiver(name string) *receiver {
@@ -87,7 +78,7 @@ func (e *Engine) setRadio(now event.Radio) {
 	}
 	if !slices.ContainsFunc(e.radios, func(r *receiver) bool { return r.State != event.RadioEnded }) {
 		// The input is over, and with it all that it showed.
-		e.broadcasting = nil
+		e.continuous = nil
 		for _, r := range e.radios {
 			clear(r.tunings)
 		}
@@ -135,32 +126,11 @@ func (e *Engine) pulseRadio(p event.Pulse) {
 			return r.Name + " is overloaded, so quiet channels are unknown: lower the gain or add a filter"
 		})
 	case p.OverloadedShare == 0 && p.NoiseDBFS < 0:
-		t.addNoise(p.NoiseDBFS, spanS, e.settings.NoiseRiseDB)
-	}
-}
-
-func (t *tuning) addNoise(noiseDBFS, spanS, limitDB float64) {
-	t.readings[t.count%noiseReadings] = noiseDBFS
-	if t.count++; t.count < noiseReadings {
-		return
-	}
-	sorted := t.readings
-	slices.Sort(sorted[:])
-	levelDBFS := sorted[noiseReadings/2]
-	if t.count == noiseReadings {
-		// After a change of gain, the usual level is shifted so that the rise stays what it was.
-		t.usualDBFS = levelDBFS - t.riseDB
-	}
-	switch t.riseDB = levelDBFS - t.usualDBFS; {
-	case t.riseDB >= limitDB:
-		t.aboveS += spanS
-	case t.riseDB < limitDB/2 || t.aboveS < risenS:
-		t.aboveS = 0
-	}
-	// Neither a rise nor a deep fall is learned as usual. Otherwise, plugging an antenna back in would count as a rise.
-	if math.Abs(t.riseDB) < limitDB/2 && spanS > 0 {
-		t.learnedS = min(t.learnedS+spanS, usualS)
-		t.usualDBFS += t.riseDB * spanS / t.learnedS
+		gainDB := 0.0
+		if r.GainDB != nil {
+			gainDB = *r.GainDB
+		}
+		t.add(p.NowS, spanS, p.NoiseDBFS, gainDB, e.settings.NoiseRiseDB)
 	}
 }
 
@@ -172,7 +142,7 @@ func (e *Engine) reviewRadios() {
 		}
 		riseDB := 0.0
 		for _, t := range r.tunings {
-			if t.aboveS >= risenS && e.nowS-t.lastPulseS < t.absenceS+staleS {
+			if t.risen && e.nowS-t.lastPulseS < t.absenceS+staleS {
 				riseDB = max(riseDB, t.riseDB)
 			}
 		}

@@ -110,7 +110,9 @@ func (p *process) subscribeAll(b *board.Board, store *history.Store, live bool) 
 	b.Subscribe(event.ObserverFunc(p.logAlerts))
 	b.Subscribe(p.alerts)
 	b.Subscribe(p.sources.Advice)
-	p.atExit(p.alerts.Close)
+	if p.atExit(p.alerts.Close); store != nil {
+		p.recallCalls(store, live)
+	}
 }
 
 // run stops the server after the role has returned, so that clients see the last calls end.

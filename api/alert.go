@@ -3,13 +3,22 @@ package api
 import (
 	"context"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"sensed/detect/event"
 )
 
+// alertKind takes its values from the event package, so that every kind can be asked for.
+type alertKind string
+
+func (alertKind) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeString, Enum: each(event.AlertKinds(), func(kind string) any { return kind })}
+}
+
 type alertQuery struct {
-	Kind   string `query:"kind" enum:"stuck_microphone,emergency_activity,emergency_beacon,carrier_on_guard,broadcast_lost,blocked_call,unlisted_transmitter,noise_rise,overload,sample_loss,radio_down,storage_full"`
-	Active bool   `query:"active" doc:"Leave out those that have cleared"`
-	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000" doc:"Of those that have cleared"`
+	Kind   alertKind `query:"kind"`
+	Active bool      `query:"active" doc:"Leave out those that have cleared"`
+	Limit  int       `query:"limit" default:"100" minimum:"1" maximum:"1000" doc:"Of those that have cleared"`
 }
 
 type alertList struct {
@@ -20,7 +29,7 @@ type alertList struct {
 func (s *server) listAlerts(_ context.Context, q *alertQuery) (*reply[alertList], error) {
 	list, room := []event.Alert{}, q.Limit
 	for _, a := range s.Board.Alerts() {
-		if q.Kind != "" && a.Kind != q.Kind {
+		if q.Kind != "" && a.Kind != string(q.Kind) {
 			continue
 		}
 		if !a.Active {

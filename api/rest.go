@@ -55,6 +55,7 @@ func (s *server) addREST(mux *http.ServeMux) {
 	huma.Register(rest, get("channels", "Every channel of the plan"), func(context.Context, *struct{}) (*reply[channelList], error) {
 		return &reply[channelList]{channelList{s.simulated, each(s.Board.Snapshot().Channels, newChannel)}}, nil
 	})
+	huma.Register(rest, get("search", "The channels that a name, frequency or label may mean, best first"), s.searchChannels)
 	huma.Register(rest, get("transmissions", "Ended transmissions, newest first"), s.listTransmissions)
 	huma.Register(rest, huma.Operation{OperationID: "transmission", Method: http.MethodGet, Path: "/api/v1/transmissions/{uid}", Summary: "One transmission, on air or ended"}, s.getTransmission)
 	huma.Register(rest, get("occupancy", "Channel, resource and band occupancy, from history"), s.reportOccupancy)

@@ -1,57 +1,35 @@
 // Keeps a Station up to date from the stream, and asks for what the stream does not carry.
+import { keptCalls, merge, newestFirst } from "./calls.js";
 import { get, nowMs, repeat, subscribe, why } from "./net.js";
 
 /** @typedef {import("./station.js").Station} Station */
 
-const keptCalls = 100, keptAlerts = 50, keptArtefacts = 30;
+const keptAlerts = 50, keptArtefacts = 30;
 const statusEveryMs = 2000, totalsEveryMs = 10_000;
-
-/** Ids start again in each run, and history spans runs. @param {{id: number, start_s: number}} item */
-export const identity = (item) => `${item.id}@${item.start_s}`;
-
-/**
- * The items of both lists, with those of the first in place of their older selves.
- * @template T @param {T[]} newer @param {T[]} older @param {(item: T) => unknown} key
- */
-export function merge(newer, older, key) {
-  const known = new Set(newer.map(key));
-  return [...newer, ...older.filter((item) => !known.has(key(item)))];
-}
 
 /**
  * All that go on, and the latest of the rest.
  * @template {{start?: string, start_s: number}} T @param {T[]} items @param {(item: T) => boolean} open @param {number} kept
  */
 function trim(items, open, kept) {
-  const atMs = (/** @type {T} */ item) => (item.start ? Date.parse(item.start) : 1000 * item.start_s);
-  const sorted = items.toSorted((a, b) => atMs(b) - atMs(a));
+  const sorted = newestFirst(items);
   return [...sorted.filter(open), ...sorted.filter((item) => !open(item)).slice(0, kept)];
 }
 
 /** @param {Station} station */
 export function connect(station) {
-  let seq = 0, comparedMs = 0;
-  /** @type {Map<string, number>} */
-  let observedS = new Map();
-  /** @type {import("./wire.js").Transmission[]} A channel can hold two, while one is provisional. */
-  let started = [];
-  const stream = subscribe("stream", {}, receive, lost);
+  const { calls } = station, stream = subscribe("stream", {}, receive, lost);
+  let seq = 0, snapshots = 0;
 
   function lost() {
     station.link = "stale";
-    setOnAir([]);
+    calls.onAir.clear();
     station.tell("link", "channels", "calls");
-  }
-
-  /** @param {import("./wire.js").Transmission[]} calls */
-  function setOnAir(calls) {
-    started = calls;
-    station.onAir = new Map(calls.map((call) => [call.channel, call]));
   }
 
   /** @param {import("./wire.js").Alert[]} newer @param {import("./wire.js").Alert[]} older */
   function setAlerts(newer, older) {
-    station.alerts = trim(merge(newer, older, identity), (alert) => alert.active, keptAlerts);
+    station.alerts = trim(merge(newer, older, (alert) => alert.id), (alert) => alert.active, keptAlerts);
   }
 
   /** @param {import("./wire.js").Artefact[]} newer @param {import("./wire.js").Artefact[]} older */
@@ -63,14 +41,14 @@ export function connect(station) {
   function setChannels(channels) {
     station.channels = channels;
     station.byName = new Map(channels.map((c) => [c.channel, c]));
-    // Between visits every channel reads unknown. It truly is if a whole round added nothing to its time.
-    const roundPassed = performance.now() - comparedMs > 1500 * station.revisitS;
-    if (observedS.size > 0 && !roundPassed) return;
-    station.unjudged = new Set(channels
-      .filter((c) => c.state === "unknown" && station.visited(c.frequency_hz) && c.observed_s <= (observedS.get(c.channel) ?? 0))
-      .map((c) => c.channel));
-    observedS = new Map(channels.map((c) => [c.channel, c.observed_s]));
-    comparedMs = performance.now();
+  }
+
+  /** @param {import("./wire.js").Status} status @param {import("./wire.js").Radio} radio */
+  function setRadios(status, radio) {
+    const before = status.radios.find(({ name }) => name === radio.name);
+    status.radios = before ? status.radios.map((other) => (other === before ? radio : other)) : [...status.radios, radio];
+    // The reasons why channels are unknown change with it.
+    if (before?.state !== radio.state) void loadChannels();
   }
 
   /** @param {import("./wire.js").Message} message */
@@ -82,36 +60,38 @@ export function connect(station) {
       case "snapshot":
         station.link = "live";
         station.status = message;
-        setOnAir(message.on_air);
+        snapshots++;
+        calls.reset(message.on_air);
         station.advice = message.advice;
         station.handoff = undefined;
-        station.recent = [];
         station.artefacts = [];
-        observedS.clear();
+        station.loaded.clear();
         setChannels(message.channels);
         setAlerts(message.alerts ?? [], []);
         void loadPast();
         return station.tell("link", "status", "channels", "calls", "advice", "alerts", "artefacts");
       case "start": {
-        setOnAir([...started, message]);
         const channel = station.byName.get(message.channel);
-        if (channel && !message.provisional) channel.transmissions++;
+        if (channel && !message.provisional && !calls.find(message.uid)) channel.transmissions++;
+        calls.onAir.set(message.uid, message);
         return station.tell("calls");
       }
       case "end": {
-        setOnAir(started.filter((call) => call.id !== message.id));
-        if (message.withdrawn) return station.tell("calls");
+        calls.onAir.delete(message.uid);
+        calls.change(message);
         // The next totals count a call that started as provisional. Until then, the channel has had at least this one.
         const channel = station.byName.get(message.channel);
-        if (channel) channel.transmissions ||= 1;
-        station.recent = merge([message], station.recent, identity).slice(0, keptCalls);
+        if (channel && !message.withdrawn) channel.transmissions ||= 1;
         return station.tell("calls");
       }
+      case "revision":
+        calls.change(message);
+        return station.tell("calls");
       case "coverage":
         if (station.status) station.status.coverage = message.coverage;
         return station.tell("channels");
       case "radio":
-        if (station.status) station.status.radios = station.radios.map((radio) => (radio.name === message.name ? message : radio));
+        if (station.status) setRadios(station.status, message);
         return station.tell("status");
       case "advice":
         station.advice = message;
@@ -129,24 +109,27 @@ export function connect(station) {
   }
 
   /**
-   * A path that fails marks only its own panel.
+   * A path that fails marks only its own panel. A reply from before the latest snapshot is dropped, as it may be another run's.
    * @param {import("./station.js").Topic} topic @param {string} path
    * @param {import("./net.js").Query} query @param {(reply: any) => void} take
    */
   async function load(topic, path, query, take) {
+    const asked = snapshots;
     try {
-      take(await get(path, query));
+      const reply = await get(path, query);
+      if (asked !== snapshots) return;
+      take(reply);
       station.failures.delete(path);
+      station.loaded.add(path);
     } catch (error) {
-      station.failures.set(path, why(error));
+      if (asked === snapshots) station.failures.set(path, why(error));
     }
     station.tell(topic);
   }
 
   const loadArtefacts = () => load("artefacts", "artefacts", { limit: keptArtefacts }, (reply) => setArtefacts(reply.artefacts, []));
-  const loadCalls = () => load("calls", "transmissions", { limit: keptCalls }, (reply) => {
-    station.recent = merge(station.recent, reply.transmissions, identity).slice(0, keptCalls);
-  });
+  const loadCalls = () => load("calls", "transmissions", { limit: keptCalls }, (reply) => calls.take(reply.transmissions));
+  const loadChannels = () => load("channels", "channels", {}, (reply) => setChannels(reply.channels));
   const loadAlerts = () => load("alerts", "alerts", {}, (reply) => setAlerts(station.alerts, reply.alerts));
   const loadFleet = () => load("fleet", "stations", {}, (reply) => { station.fleet = reply.rule ? reply : undefined; });
   const loadPast = () => Promise.all([loadCalls(), loadAlerts(), loadArtefacts(), loadFleet()]);
@@ -174,7 +157,7 @@ export function connect(station) {
   repeat(totalsEveryMs, async () => {
     if (station.link !== "live") return;
     await Promise.all([
-      load("channels", "channels", {}, (reply) => setChannels(reply.channels)),
+      loadChannels(),
       load("advice", "advice", {}, (reply) => { station.advice = reply; }),
       loadArtefacts(),
       station.failures.has("transmissions") && loadCalls(),

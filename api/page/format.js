@@ -49,7 +49,7 @@ export const kindName = (kind) => (["acars", "vdl2", "elt"].includes(kind) ? kin
 const reasons = {
   dc: "DC spike", image: "Mirror image", comb: "Comb of lines", modulated_line: "Humming or buzzing line",
   foreign_modulation: "Not an airband signal", alias: "From outside the span", sweep: "Sweeping tone", ignored: "On the ignore list",
-  not_tuned: "No radio is tuned here", no_samples: "No samples are arriving",
+  not_tuned: "No radio is tuned here", no_samples: "No samples are arriving", not_judged: "No recent visit could judge it",
 };
 
 /** @param {string} reason */

@@ -1,8 +1,8 @@
 // The open channel is kept in the URL, so that it can be linked to.
 
-/** @param {string} channel @param {number} [call] The id of the call to explain. */
+/** @param {string} channel @param {string} [call] The uid of the call to explain. */
 export function channelHref(channel, call) {
-  return `#${new URLSearchParams(call ? { channel, call: String(call) } : { channel })}`;
+  return `#${new URLSearchParams(call ? { channel, call } : { channel })}`;
 }
 
 /** @param {string} channel */
@@ -12,7 +12,7 @@ export function openChannel(channel) {
 
 export function currentRoute() {
   const query = new URLSearchParams(location.hash.slice(1));
-  return { channel: query.get("channel") ?? "", call: Number(query.get("call")) };
+  return { channel: query.get("channel") ?? "", call: query.get("call") ?? "" };
 }
 
 export function clearRoute() {

@@ -1,4 +1,5 @@
 // What the page knows of the station. The feed writes it, and the panels read it.
+import { Calls } from "./calls.js";
 import { nowMs } from "./net.js";
 
 /** @typedef {import("./wire.js").Channel} Channel */
@@ -18,13 +19,8 @@ export class Station {
   channels = [];
   /** @type {Map<string, Channel>} */
   byName = new Map();
-  /** @type {Set<string>} Channels of a hopping radio that its last visits could not judge. */
-  unjudged = new Set();
-  /** @type {Map<string, Transmission>} By channel. */
-  onAir = new Map();
-  /** @type {Transmission[]} Newest first, as are the alerts and artefacts. */
-  recent = [];
-  /** @type {import("./wire.js").Alert[]} */
+  calls = new Calls();
+  /** @type {import("./wire.js").Alert[]} Newest first, as are the artefacts. */
   alerts = [];
   /** @type {import("./wire.js").Artefact[]} */
   artefacts = [];
@@ -36,6 +32,8 @@ export class Station {
   fleet;
   /** @type {Map<string, string>} Why the last request failed, by path. */
   failures = new Map();
+  /** @type {Set<string>} The paths that have answered since the snapshot. */
+  loaded = new Set();
 
   /** @type {{topics: Topic[], draw: () => void}[]} */
   #watchers = [];
@@ -64,16 +62,25 @@ export class Station {
   /** @param {Channel} channel @returns {"busy" | "idle" | "unknown"} */
   stateOf({ channel, frequency_hz: hz }) {
     if (this.link !== "live") return "unknown";
-    if (this.onAir.has(channel)) return "busy";
-    const watched = this.status?.coverage.some((span) => hz >= span.low_hz - 1 && hz <= span.high_hz + 1);
-    return watched && !this.unjudged.has(channel) ? "idle" : "unknown";
+    for (const call of this.calls.onAir.values()) if (call.channel === channel) return "busy";
+    return this.status?.coverage.some((span) => hz >= span.low_hz - 1 && hz <= span.high_hz + 1) ? "idle" : "unknown";
+  }
+
+  /** Whether samples are flowing or, on a hub, a station is reporting. */
+  get listening() {
+    return this.link === "live" && Boolean(this.status?.radios.some((radio) => radio.state === "up"));
+  }
+
+  /** Whether an empty list from a path means that there is nothing. @param {string} path */
+  knows(path) {
+    return this.link === "live" && this.loaded.has(path);
   }
 
   /** Why a channel is unknown, if it is and the latest totals say. @param {Channel} channel */
   reasonOf(channel) {
     if (this.link !== "live" || this.stateOf(channel) !== "unknown") return undefined;
     // Between visits, the reason says only that the radio is elsewhere.
-    return channel.reason === "not_tuned" && this.visited(channel.frequency_hz) ? undefined : channel.reason;
+    return channel.reason === "not_tuned" && this.visited(channel.frequency_hz) ? "not_judged" : channel.reason;
   }
 
   /** Whether a radio only visits this frequency. @param {number} hz */
@@ -103,16 +110,6 @@ export class Station {
   /** @param {number} hz @returns {Channel | undefined} */
   nearest(hz) {
     return this.channels.reduce((a, b) => (Math.abs(b.frequency_hz - hz) < Math.abs(a.frequency_hz - hz) ? b : a), this.channels[0]);
-  }
-
-  /** Finds a channel by its name, its frequency in MHz or part of its label. @param {string} text */
-  find(text) {
-    const wanted = text.trim().toLowerCase();
-    const mhz = Number(wanted.replace(",", ".").replace(/\s*m(hz)?$/, "") || NaN);
-    const near = this.nearest(mhz * 1e6);
-    return this.byName.get(wanted) ?? this.byName.get(mhz.toFixed(3))
-      ?? (near && Math.abs(near.frequency_hz - mhz * 1e6) <= 12.5e3 ? near : undefined)
-      ?? this.channels.find((c) => wanted && c.label?.toLowerCase().includes(wanted));
   }
 
   /** How long a call that is on air has lasted. @param {Transmission} call */

@@ -1,5 +1,6 @@
 // The parts that panels share.
 import { h } from "./dom.js";
+import { fixed } from "./format.js";
 import { channelHref } from "./route.js";
 
 /** @typedef {import("./dom.js").Child} Child */
@@ -16,7 +17,7 @@ export const note = (...text) => h("p", { class: "note" }, ...text);
 /** @param {string} text @param {string} [tone] @param {string} [title] */
 export const tag = (text, tone = "", title) => h("span", { class: `tag ${tone}`, title }, text);
 
-/** @param {string} channel @param {number} [call] */
+/** @param {string} channel @param {string} [call] */
 export const channelLink = (channel, call) => h("a", { class: "channel", href: channelHref(channel, call) }, channel);
 
 /** @param {string | undefined} text A user's name for a channel, which may be in any script. */
@@ -53,12 +54,23 @@ export function table(headings, rows) {
 export const row = (key, ...cells) => h("tr", { "data-key": key }, cells.map((cell) => h("td", {}, cell)));
 
 /** @param {import("./wire.js").Transmission} call */
+export function heardBy({ hearers = [] }) {
+  return `Heard by ${hearers.map(({ station, cn0_dbhz: level }) => (level === null ? station : `${station} (${fixed(level)} dB-Hz)`)).join(", ")}`;
+}
+
+/** @param {import("./wire.js").Match[]} matches */
+export function matchList(matches) {
+  return h("ul", { class: "matches" }, matches.map((match) => h("li", { "data-key": match.channel },
+    h("a", { href: channelHref(match.channel) }, h("b", {}, match.channel), label(match.label)))));
+}
+
+/** @param {import("./wire.js").Transmission} call */
 export function callFlags(call) {
   return [
     call.blocked && tag("blocked", "critical", "Two transmitters were keyed at once"),
     call.partial && tag("partial", "", "The radio was tuned elsewhere for some of it"),
     call.cut && tag("cut", "", "Listening stopped while it was on air"),
-    call.heard_by && tag(`by ${call.heard_by.length}`, "info", `Heard by ${call.heard_by.join(", ")}`),
+    call.hearers && tag(`by ${call.hearers.length}`, "info", heardBy(call)),
     !call.clear && tag("faint", "", "Noise alone can give such evidence"),
   ];
 }

@@ -9,14 +9,16 @@
  *   observed_s: number, coverage: number, transmissions: number,
  *   occupancy: number | null, occupancy_low: number | null, occupancy_high: number | null,
  * }} Channel
+ * @typedef {{channel: string, label?: string, exact: boolean}} Match
  *
  * @typedef {{
- *   id: number, channel: string, frequency_hz: number, label?: string, kind: string,
+ *   uid: string, channel: string, frequency_hz: number, label?: string, kind: string,
  *   start?: string, start_s: number, duration_s: number, cn0_dbhz: number, offset_hz: number,
  *   bandwidth_hz: number | null, depth: number | null, gain_db: number | null, power_dbm: number | null, field_dbuv_m: number | null,
  *   provisional?: boolean, withdrawn?: boolean,
  *   confidence: number, evidence?: Record<string, number | null>,
- *   blocked: boolean, verified: boolean, clear: boolean, partial: boolean, cut: boolean, heard_by?: string[],
+ *   blocked: boolean, verified: boolean, clear: boolean, partial: boolean, cut: boolean,
+ *   hearers?: {station: string, cn0_dbhz: number | null}[],
  * }} Transmission
  *
  * @typedef {{
@@ -58,7 +60,7 @@
  *
  * @typedef {{seq: number} & (
  *   | {type: "snapshot", channels: Channel[], on_air: Transmission[], advice?: Advice, alerts?: Alert[]} & Status
- *   | {type: "start" | "end"} & Transmission
+ *   | {type: "start" | "end" | "revision"} & Transmission
  *   | {type: "coverage", coverage: Span[]}
  *   | {type: "radio"} & Radio
  *   | {type: "advice"} & Advice

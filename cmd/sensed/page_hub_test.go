@@ -18,5 +18,6 @@ func TestPageShowsAHubsStationsAndWhoHeardACall(t *testing.T) {
 	b.sees("#recent .tag", "by ")
 	evaluate[bool](b, `Boolean(location.hash = document.querySelector("#recent a").hash)`)
 	b.sees("#heard-by", "Heard by ")
+	b.sees("#heard-by", " dB-Hz)")
 	b.expectClean(false)
 }

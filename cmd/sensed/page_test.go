@@ -221,6 +221,9 @@ func TestPageShowsACallAndOpensItsChannel(t *testing.T) {
 	d.await("the page to stop asking for spectra", func() bool { return d.scrape("sensed_spectrum_clients") == 0 })
 	b.do(chromedp.ScrollIntoView(chromedp.CSS("#occupancy")))
 	b.sees("#occupancy li", "127.050"+pageLabel)
+	if widthPx := evaluate[int](b, `document.querySelector("#occupancy canvas").clientWidth`); widthPx < 120 {
+		t.Errorf("a long label leaves the heat map %d px of 360", widthPx)
+	}
 	if evaluate[bool](b, `document.body.querySelector("script, img[src=x]") !== null`) {
 		t.Error("a label became markup")
 	}

@@ -84,7 +84,11 @@ func (b *Board) apply(e event.Event) (subscribers []event.Observer) {
 	case *event.Update:
 		b.update(e)
 	case event.Radio:
-		if old := b.status.Radios.Set(e); worthAnnouncing(old, e) {
+		old := b.status.Radios.Set(e)
+		if old.State == event.RadioUp && e.State != event.RadioUp {
+			b.channels.forgetVisits(&old)
+		}
+		if worthAnnouncing(old, e) {
 			b.audience.Observe(e)
 			b.announceCoverage()
 		}

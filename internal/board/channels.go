@@ -2,6 +2,7 @@ package board
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"sensed/detect/event"
@@ -28,6 +29,8 @@ type channel struct {
 	time   occupancy.Sum
 	// callsOnAir leaves out provisional calls.
 	callsOnAir int
+	// judgedAtS is when its state was last known. It is -Inf until then, and after its hopping radio has failed.
+	judgedAtS float64
 }
 
 // channels keeps the channels of every plan so far.
@@ -85,7 +88,7 @@ func (cs *channels) adopt(plan *band.Plan) {
 	for i, named := range plan.Channels {
 		c := cs.byHz[named.FrequencyHz]
 		if c == nil {
-			c = &channel{}
+			c = &channel{judgedAtS: math.Inf(-1)}
 			cs.byHz[named.FrequencyHz], cs.all = c, append(cs.all, c)
 		}
 		c.Channel.Channel, cs.planned[i] = named, c
@@ -94,7 +97,9 @@ func (cs *channels) adopt(plan *band.Plan) {
 }
 
 func (c *channel) update(u *event.Update, t *event.Tally) {
-	c.State, c.Reason = t.State, t.Reason
+	if c.State, c.Reason = t.State, t.Reason; t.State != event.Unknown || t.ObservedS > 0 {
+		c.judgedAtS = u.ElapsedS
+	}
 	// A channel keeps the sensitivity of a hopping radio's last visit.
 	if away := t.State == event.Unknown && t.Reason == event.NotTuned; !away || t.SensitivityDBHz != 0 {
 		c.SensitivityDBHz = t.SensitivityDBHz
@@ -109,11 +114,23 @@ func (c *channel) update(u *event.Update, t *event.Tally) {
 	}
 }
 
-// coverage returns the runs of channels that are watched, which are valid until the next call.
+// forgetVisits forgets what a hopping radio found before it failed.
+func (cs *channels) forgetVisits(r *event.Radio) {
+	for _, c := range cs.planned {
+		if c.State == event.Unknown && r.HopsOver(c.FrequencyHz) {
+			c.judgedAtS, c.SensitivityDBHz = math.Inf(-1), 0
+		}
+	}
+}
+
+// coverage returns the runs of channels that are watched, which are valid until the next call. Between a
+// hopping radio's visits, those are the channels that it has judged in its last round.
 func (cs *channels) coverage(radios event.Radios) event.Coverage {
+	// Half a round is allowed for a late visit, and 2 s for the first, which lasts until the gain has settled.
+	sinceS := cs.elapsedS - 1.5*radios.RevisitS() - 2
 	spans, inside := cs.spans[:0], false
 	for _, c := range cs.planned {
-		watched := c.State != event.Unknown || visited(radios, c.FrequencyHz)
+		watched := c.State != event.Unknown || c.judgedAtS >= sinceS && visited(radios, c.FrequencyHz)
 		if watched && inside {
 			spans[len(spans)-1].HighHz = c.FrequencyHz
 		} else if watched {

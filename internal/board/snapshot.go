@@ -74,6 +74,17 @@ func (b *Board) Find(text string) (_ band.Channel, widthHz float64, found bool) 
 	return band.Channel{}, 0, false
 }
 
+// Search returns the channels that a person may mean by text, as band.Search does.
+func (b *Board) Search(text string) []band.Match {
+	b.mu.Lock()
+	all := make([]band.Channel, len(b.channels.all))
+	for i, c := range b.channels.all {
+		all[i] = c.Channel.Channel
+	}
+	b.mu.Unlock()
+	return band.Search(all, text)
+}
+
 // Transmissions returns a page of those that have lately ended, last ended first, and
 // the cursor of the next page, or 0. New transmissions do not move a cursor.
 func (b *Board) Transmissions(f event.Filter) (page []event.Transmission, next uint64) {

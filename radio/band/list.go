@@ -26,6 +26,8 @@ const (
 	maxListCells = 500_000
 	// maxLabelRunes is where a label is cut.
 	maxLabelRunes = 120
+	// labelsBetween joins the labels of rows that share a frequency.
+	labelsBetween = " / "
 )
 
 // List is a channel list as it was understood.
@@ -126,7 +128,6 @@ func cleanLabel(text string) string {
 // Merge makes one listed channel of the rows that share a frequency, and sorts
 // them. Labels are joined, and an 8.33 kHz name replaces a 25 kHz one.
 func Merge(rows []Channel) []Channel {
-	const between = " / "
 	rows = slices.Clone(rows)
 	slices.SortStableFunc(rows, func(a, b Channel) int { return cmp.Compare(a.FrequencyHz, b.FrequencyHz) })
 	var merged []Channel
@@ -139,8 +140,8 @@ func Merge(rows []Channel) []Channel {
 		c.Priority, c.Continuous = c.Priority || row.Priority, c.Continuous || row.Continuous
 		if c.Label == "" {
 			c.Label = row.Label
-		} else if row.Label != "" && utf8.RuneCountInString(c.Label) < maxLabelRunes && !strings.Contains(between+c.Label+between, between+row.Label+between) {
-			c.Label = cleanLabel(c.Label + between + row.Label)
+		} else if row.Label != "" && utf8.RuneCountInString(c.Label) < maxLabelRunes && !strings.Contains(labelsBetween+c.Label+labelsBetween, labelsBetween+row.Label+labelsBetween) {
+			c.Label = cleanLabel(c.Label + labelsBetween + row.Label)
 		}
 	}
 	return merged

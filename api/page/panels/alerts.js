@@ -1,6 +1,5 @@
 // Active alerts, then those that have cleared.
 import { h, patch } from "../dom.js";
-import { identity } from "../feed.js";
 import { began, length, words } from "../format.js";
 import { nowMs } from "../net.js";
 import { channelLink, label, note, panel, tag } from "../widgets.js";
@@ -12,7 +11,7 @@ export function alertsPanel(station) {
   /** @param {import("../wire.js").Alert} alert */
   function entry(alert) {
     const lastedS = alert.end ? (Date.parse(alert.end) - Date.parse(alert.start)) / 1000 : 0;
-    return h("li", { "data-key": identity(alert) },
+    return h("li", { "data-key": alert.id },
       h("div", { class: "line" },
         alert.active ? tag(alert.severity, alert.severity) : tag("cleared"), h("b", {}, words(alert.kind)),
         alert.channel && channelLink(alert.channel), label(station.labelOf(alert.channel)),
@@ -20,11 +19,11 @@ export function alertsPanel(station) {
       note(alert.message));
   }
 
-  station.watch(["alerts", "channels"], () => {
+  station.watch(["link", "alerts", "channels"], () => {
     const failure = station.failures.get("alerts");
-    patch(count, `${station.alerts.filter((alert) => alert.active).length} active`);
+    patch(count, station.link === "live" && `${station.alerts.filter((alert) => alert.active).length} active`);
     patch(body, failure && note(`Earlier alerts are not available: ${failure}`),
-      station.alerts.length ? h("ul", { class: "entries" }, station.alerts.map(entry)) : !failure && note("No alerts."));
+      station.alerts.length ? h("ul", { class: "entries" }, station.alerts.map(entry)) : !failure && note(station.knows("alerts") ? "No alerts." : "Waiting for the station."));
   });
   return panel("alerts", "Alerts", count, body);
 }

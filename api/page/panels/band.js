@@ -42,7 +42,7 @@ export function bandPanel(station) {
   let cellWidth = 1, cellHeight = 1;
   const pointed = () => cursor && rows[cursor.y]?.[cursor.x];
   const cells = () => rows.flatMap((row, y) => row.map((channel, x) => ({ x, y, channel })));
-  const withCalls = () => cells().filter(({ channel }) => channel.transmissions > 0 || station.onAir.has(channel.channel));
+  const withCalls = () => cells().filter(({ channel }) => channel.transmissions > 0 || station.stateOf(channel) === "busy");
 
   const redraw = painter(canvas, (surface) => {
     const { pen, width, colour } = surface, columns = width < 620 ? 60 : 120;

@@ -1,6 +1,5 @@
 // Calls on air, then those that have ended.
 import { h, patch } from "../dom.js";
-import { identity } from "../feed.js";
 import { began, fixed, kindName, length } from "../format.js";
 import { nowMs } from "../net.js";
 import { callFlags, channelLink, label, note, panel, row, table } from "../widgets.js";
@@ -14,28 +13,31 @@ export function callsPanel(station) {
   let rows = leastRows;
 
   function showOnAir() {
-    const calls = [...station.onAir.values()];
+    const calls = [...station.calls.onAir.values()];
     // The list grows but never shrinks, which keeps the page still while calls come and go.
     rows = Math.min(Math.max(rows, calls.length), mostRows);
     onAir.style.setProperty("--rows", String(rows));
-    patch(count, station.link === "live" && `${calls.length} on air`);
-    patch(onAir, calls.length ? calls.map((call) => h("li", { "data-key": call.id },
-      h("i", { class: "shape busy" }), channelLink(call.channel, call.id), label(station.labelOf(call.channel)),
+    const watching = station.listening && Boolean(station.status?.coverage.length);
+    const hopping = station.status?.radios.some((radio) => radio.hopping);
+    patch(count, (watching || calls.length > 0) && `${calls.length} on air`);
+    patch(onAir, calls.length ? calls.map((call) => h("li", { "data-key": call.uid },
+      h("i", { class: "shape busy" }), channelLink(call.channel, call.uid), label(station.labelOf(call.channel)),
       h("span", { class: "figures" }, `${fixed(call.cn0_dbhz)} dB-Hz · ${length(station.elapsedS(call))}`)))
-      : h("li", { class: "note" }, station.link === "live" ? "Nothing is on air." : "What is on air is not known."));
+      : h("li", { class: "note" }, !watching ? "What is on air is not known."
+        : hopping ? "Nothing was on air at the last visits." : "Nothing is on air on the channels that are watched."));
   }
 
   function showRecent() {
-    const failure = station.failures.get("transmissions");
+    const failure = station.failures.get("transmissions"), ended = station.calls.recent;
     patch(recent, failure && note(`Earlier calls are not available: ${failure}`),
-      station.recent.length ? table(["Start", "Channel", "Kind", "Length", "dB-Hz"], station.recent.map((call) => row(identity(call),
-        began(call, nowMs()), [channelLink(call.channel, call.id), label(station.labelOf(call.channel) ?? call.label)],
+      ended.length ? table(["Start", "Channel", "Kind", "Length", "dB-Hz"], ended.map((call) => row(call.uid,
+        began(call, nowMs()), [channelLink(call.channel, call.uid), label(station.labelOf(call.channel) ?? call.label)],
         [kindName(call.kind), ...callFlags(call)], length(call.duration_s), fixed(call.cn0_dbhz))))
-        : note("No call has ended yet."));
+        : !failure && note(station.knows("transmissions") ? "No ended call is on record." : "Waiting for the station."));
   }
 
-  station.watch(["link", "calls", "channels"], showOnAir);
-  station.watch(["calls", "channels"], showRecent);
-  setInterval(() => { if (!document.hidden && station.onAir.size) showOnAir(); }, 500);
+  station.watch(["link", "status", "calls", "channels"], showOnAir);
+  station.watch(["link", "calls", "channels"], showRecent);
+  setInterval(() => { if (!document.hidden && station.calls.onAir.size) showOnAir(); }, 500);
   return panel("calls", "Calls", count, onAir, recent);
 }

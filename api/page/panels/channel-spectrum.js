@@ -41,11 +41,11 @@ export function channelSpectrum(station) {
     const query = { channel, method: method.value, ...(width.value && { width_hz: width.value }) };
     const live = station.link === "live" && station.radios.some((radio) => radio.state === "up");
     const wanted = channel && visible && live ? JSON.stringify(query) : "";
-    if (wanted === asked) return;
-    asked = wanted;
+    if (wanted + station.link === asked) return;
+    asked = wanted + station.link;
     subscription?.stop();
     scale = new Scale();
-    show("Waiting for a radio to be tuned here.");
+    show(station.link === "live" ? "Waiting for a radio to be tuned here." : "Waiting for the station.");
     subscription = !wanted ? undefined : subscribe("spectrum/stream", query, receive,
       () => show("The spectrum is not available, perhaps because too many are watching. Trying again."));
   }

@@ -1,63 +1,72 @@
 // One channel in depth, in a sheet over the page.
 import { h, patch } from "../dom.js";
-import { identity, merge } from "../feed.js";
-import { began, fixed, kindName, length, mhz, percent, reasonName } from "../format.js";
-import { get, nowMs, repeat, why } from "../net.js";
-import { channelHref, clearRoute, currentRoute } from "../route.js";
-import { button, callFlags, facts, label, note, row, table, tag } from "../widgets.js";
+import { fixed, mhz, percent, reasonName } from "../format.js";
+import { repeat, why } from "../net.js";
+import { clearRoute, currentRoute } from "../route.js";
+import { search } from "../search.js";
+import { button, facts, label, matchList, note, tag } from "../widgets.js";
+import { channelCalls } from "./channel-calls.js";
 import { channelSpectrum } from "./channel-spectrum.js";
 import { clipList } from "./clips.js";
-import { explain } from "./evidence.js";
+import { urgentBanner } from "./urgent.js";
 
-const listedCalls = 20, refreshMs = 5000;
+const refreshMs = 5000;
 
 /** @param {import("../station.js").Station} station */
 export function channelView(station) {
-  const title = h("h2", { id: "channel-title" }), summary = h("div"), evidence = h("div", { id: "evidence" }), calls = h("div", { class: "scroll" });
-  const spectrum = channelSpectrum(station), clips = clipList();
-  const details = h("div", {},
-    spectrum.element,
-    h("section", {}, h("h3", {}, "Why it was declared"), evidence),
-    h("section", {}, h("h3", {}, "Recent calls"), calls),
-    clips.element);
+  const title = h("h2", { id: "channel-title" }), summary = h("div");
+  const spectrum = channelSpectrum(station), calls = channelCalls(station), clips = clipList();
+  const details = h("div", {}, spectrum.element, calls.elements, clips.element);
   const dialog = h("dialog", { id: "channel", "aria-labelledby": "channel-title" },
-    h("div", { class: "sheet", tabindex: -1, autofocus: true }, h("header", {}, title, button("✕", "Close", () => dialog.close())), summary, details));
-  /** @type {import("../wire.js").Transmission[]} */
-  let past = [];
-  let name = "", failure = "";
+    h("div", { class: "sheet", tabindex: -1, autofocus: true },
+      h("header", {}, title, button("✕", "Close", () => dialog.close()), urgentBanner(station, "channel-urgent")), summary, details));
+  /** @type {{text: string, meant?: string, matches?: import("../wire.js").Match[], failure?: string}} What the address may mean. */
+  let address = { text: "" };
+  let name = "";
 
-  async function load() {
-    const asked = name;
-    if (!asked || station.link !== "live") return;
-    void clips.load(asked);
-    try {
-      const reply = await get("transmissions", { channel: asked, limit: listedCalls });
-      if (asked === name) [past, failure] = [reply.transmissions, ""];
-    } catch (error) {
-      if (asked === name) failure = why(error);
-    }
+  /** An address that is not a channel's own name is resolved as a search is. */
+  async function resolve() {
+    const asked = address;
+    if (!asked.text || station.byName.has(asked.text) || station.link !== "live") return;
+    Object.assign(asked, await search(asked.text).catch((error) => ({ failure: why(error) })));
     show();
   }
 
+  async function refresh() {
+    if (station.link === "live") await Promise.all(name ? [calls.load(), clips.load(name)] : [resolve()]);
+  }
+
+  function unresolved() {
+    const { matches, failure } = address;
+    if (matches?.length) return [note("Choose a channel."), matchList(matches)];
+    return note(matches ? "This station has no such channel." : failure ? `The search is not available: ${failure}` : "Waiting for the station.");
+  }
+
   function show() {
-    const route = currentRoute(), channel = route.channel ? station.find(route.channel) : undefined;
+    const route = currentRoute();
+    if (address.text !== route.channel) {
+      address = { text: route.channel };
+      void resolve();
+    }
+    const channel = station.byName.get(address.meant ?? address.text);
     if (name !== (channel?.channel ?? "")) {
-      [name, past, failure] = [channel?.channel ?? "", [], ""];
+      name = channel?.channel ?? "";
       clips.clear();
-      void load();
+      if (name && station.link === "live") void clips.load(name);
     }
     spectrum.aim(name);
+    calls.aim(name, route.call);
     if (!route.channel) return dialog.close();
     if (!dialog.open && dialog.isConnected) dialog.showModal();
     details.hidden = !channel;
     if (!channel) {
-      patch(title, route.channel);
-      return patch(summary, note(station.status ? "This station has no such channel." : "Waiting for the station."));
+      patch(title, h("bdi", {}, route.channel));
+      return patch(summary, unresolved());
     }
 
     const state = station.stateOf(channel), visited = station.visited(channel.frequency_hz), reason = station.reasonOf(channel);
     patch(title, h("span", { class: "large" }, name), tag(state === "idle" && visited ? "idle at last visit" : state, state),
-      station.status?.simulated && tag("simulated", "warning"), station.link === "stale" && tag("no connection", "critical"), label(channel.label));
+      station.status?.simulated && tag("simulated", "warning"), label(channel.label));
     patch(summary, facts([
       ["Centre", `${mhz(channel.frequency_hz, 4)} MHz`],
       ["Unknown because", reason && reasonName(reason)],
@@ -66,17 +75,6 @@ export function channelView(station) {
       ["Time observed", percent(channel.coverage)],
       ["Calls in this run", fixed(channel.transmissions)],
     ]));
-
-    const onAir = station.onAir.get(name);
-    const ended = merge(station.recent.filter((call) => call.channel === name), past, identity).slice(0, listedCalls);
-    const all = onAir ? [onAir, ...ended] : ended, chosen = all.find((call) => call.id === route.call) ?? all[0];
-    patch(evidence, chosen ? explain(chosen) : note("No call has been declared on this channel."));
-    patch(calls, failure && note(`Earlier calls are not available: ${failure}`),
-      all.length ? table(["Start", "Offset", "Kind", "Length", "dB-Hz"], all.map((call) => row(identity(call),
-        h("a", { href: channelHref(name, call.id), "aria-current": call === chosen && "true" }, began(call, nowMs())),
-        `${fixed(call.offset_hz)} Hz`, [kindName(call.kind), ...callFlags(call)],
-        call === onAir ? "on air" : length(call.duration_s), fixed(call.cn0_dbhz))))
-        : !failure && note("None."));
   }
 
   dialog.addEventListener("close", () => {
@@ -86,7 +84,8 @@ export function channelView(station) {
   });
   dialog.addEventListener("click", (event) => { if (event.target === dialog) dialog.close(); });
   addEventListener("hashchange", show);
-  station.watch(["link", "channels", "calls"], () => { if (dialog.open || !name) show(); });
-  repeat(refreshMs, load);
+  station.watch(["link", "status", "channels", "calls"], () => { if (dialog.open || !name) show(); });
+  station.watch(["link"], () => void refresh());
+  repeat(refreshMs, refresh);
   return dialog;
 }

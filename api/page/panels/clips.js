@@ -36,7 +36,7 @@ export function clipList() {
 
   function clear() {
     wanted = "";
-    patch(status);
+    patch(status, note("Waiting for the station."));
     patch(list);
   }
 

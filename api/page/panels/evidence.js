@@ -2,7 +2,7 @@
 import { h } from "../dom.js";
 import { began, fixed, length, percent, words } from "../format.js";
 import { nowMs } from "../net.js";
-import { facts, note } from "../widgets.js";
+import { facts, heardBy, note } from "../widgets.js";
 
 /** @type {Record<string, string>} Tests against noise, in standard deviations. */
 const tests = {
@@ -22,8 +22,8 @@ export function explain(call) {
   const evidence = call.evidence ?? {}, { best_sigmas: best, length_s: lengthS } = evidence;
   const longest = Math.max(10, ...Object.keys(tests).map((key) => evidence[key] ?? 0));
   return [
-    h("p", {},
-      `The call of ${began(call, nowMs())} `,
+    h("p", { "data-key": call.uid },
+      `The call of ${began(call, nowMs())} on ${call.channel} `,
       best && lengthS ? `stood ${fixed(best, 1)} standard deviations above the noise, over ${length(lengthS)}. ` : "has no evidence on record. ",
       call.clear ? "Noise alone does that less than once a year. " : "Noise alone can do that, so it may be a false alarm. ",
       `Confidence is ${percent(call.confidence)}.`),
@@ -34,7 +34,7 @@ export function explain(call) {
       ["Bandwidth", call.bandwidth_hz === null ? undefined : `${fixed(call.bandwidth_hz)} Hz`],
       ["AM depth", call.depth === null ? undefined : percent(call.depth)],
     ]),
-    call.heard_by && h("p", { id: "heard-by" }, `Heard by ${call.heard_by.join(", ")}.`),
+    call.hearers && h("p", { id: "heard-by" }, `${heardBy(call)}.`),
     !call.verified && note("The radio's frequency was not yet verified, so a crystal over 30 ppm out may have named a neighbour."),
     ...(best ? [
       h("div", { class: "tests" }, Object.entries(tests).flatMap(([key, name]) => [

@@ -57,7 +57,7 @@ export function spectrumPanel(station) {
     pen.textAlign = "center";
     pen.fillStyle = colour("busy-text");
     let free = gutter;
-    for (const call of [...station.onAir.values()].sort((a, b) => a.frequency_hz - b.frequency_hz)) {
+    for (const call of [...station.calls.onAir.values()].sort((a, b) => a.frequency_hz - b.frequency_hz)) {
       const x = gutter + (across * (call.frequency_hz - lowHz)) / (highHz - lowHz);
       if (x - 24 < free || x + 24 > width) continue;
       pen.fillText(call.channel, x, 14);
@@ -94,7 +94,7 @@ export function spectrumPanel(station) {
       }, restMs);
     }
     const hopping = station.revisitS ? ` Each part is as it was at its last visit, up to ${length(station.revisitS)} ago.` : "";
-    patch(caption, visible && !parts.length ? "No samples are arriving for these frequencies."
+    patch(caption, station.link !== "live" ? "Waiting for the station." : visible && !parts.length ? "No samples are arriving for these frequencies."
       : problem || `${mhz(view.lowHz)} to ${mhz(view.highHz)} MHz, in dBFS/Hz. Drag to zoom, or pick a signal.${hopping}`);
     redraw();
   }

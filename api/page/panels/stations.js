@@ -37,18 +37,18 @@ export function stationsPanel(station) {
   const list = h("ul", { class: "entries scroll", "aria-label": "Stations", tabindex: 0 });
   const clusters = h("ul", { class: "entries scroll", "aria-label": "Clusters" });
   const element = panel("stations", "Stations", summary, notes, h("div", { class: "fleet" }, plot, list), clusters);
-  station.watch(["fleet"], () => {
+  station.watch(["link", "fleet"], () => {
     const { fleet } = station, failure = station.failures.get("stations");
     element.hidden = !fleet;
     if (!fleet) return;
     const refused = Object.entries(fleet.refused).filter(([, count]) => count > 0);
     const troubled = (/** @type {import("../wire.js").Member} */ member) => Number(condition(member).tone === "critical");
-    patch(summary, `${fleet.stations.filter((s) => s.online).length} of ${fleet.stations.length} online · rule ${fleet.rule} · ${length(Math.max(0, fleet.delay_s))} behind`);
+    patch(summary, station.link === "live" && `${fleet.stations.filter((s) => s.online).length} of ${fleet.stations.length} online · rule ${fleet.rule} · ${length(Math.max(0, fleet.delay_s))} behind`);
     patch(notes, failure && note(`This may be out of date: ${failure}`),
       !fleet.stations.length && note("No station has reported yet. Start one with sensed run --hub URL --station NAME."),
       refused.length > 0 && note("Messages refused: ", refused.map(([reason, count]) => `${fixed(count)} ${reason.replaceAll("_", " ")}`).join(", "), "."));
     patch(list, fleet.stations.toSorted((a, b) => troubled(b) - troubled(a)).map(entry));
-    patch(clusters, fleet.clusters.map(clusterEntry));
+    patch(clusters, station.link === "live" && fleet.clusters.map(clusterEntry));
   });
   return element;
 }

@@ -91,7 +91,10 @@ func (e *Engine) followCalls(u *event.Update) {
 			c.Transmission = change.Transmission
 			e.nowS = max(e.nowS, c.StartS+c.DurationS)
 			e.judge(c, true)
-			c.on.learn(&c.Transmission, e.settings.StuckS)
+			if c.on.learn(&c.Transmission, e.settings.StuckS); c.Cut && c.foundOnAir {
+				// What comes back after the break is no key-up either, however brief the break was.
+				c.on.watchedS, c.on.keyUpsFromS = 0, math.Inf(1)
+			}
 		}
 	}
 }

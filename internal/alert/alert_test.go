@@ -156,7 +156,9 @@ func TestEachAlertAndItsNearMiss(t *testing.T) {
 		"long call":                       {trial: trial{Scene: scene(9, voice(towerHz, 2, 5.5))}},
 		"broadcast from the start":        {trial: trial{Scene: scene(18, voice(atisHz, 0, 8), voice(atisHz, 10, 0))}},
 		"broadcast while hopping":         {trial: hops(trial{Scene: scene(10, voice(atisHz, 0, 0))})},
-		"listed broadcast":                {trial: trial{Scene: scene(10, voice(atisHz, 2, 0)), listed: atis}},
+		"broadcast across a loss": {trial: trial{Scene: sim.Scene{DurationS: 13, Signals: []sim.Signal{voice(atisHz, 0, 0)},
+			Receiver: sim.Receiver{Losses: []sim.Loss{{AtS: 3, Samples: 1.5 * 128e3, Reported: true}}}}}},
+		"listed broadcast": {trial: trial{Scene: scene(10, voice(atisHz, 2, 0)), listed: atis}},
 
 		"calls on 121.5":       {trial{Scene: scene(8, voice(band.GuardHz, 1, 1), voice(band.GuardHz, 4, 3))}, want{event.AlertEmergencyActivity, 2, 3, 0}},
 		"call beside 121.5":    {trial: trial{Scene: scene(5, voice(towerHz, 1, 3))}},

@@ -21,7 +21,7 @@ type clipQuery struct {
 
 type clipList struct {
 	Simulated bool        `json:"simulated"`
-	Enabled   bool        `json:"enabled" doc:"Whether --clips is set"`
+	Enabled   bool        `json:"enabled" doc:"Whether --clips is set. Those of earlier runs are listed either way"`
 	Clips     []clip.Clip `json:"clips" nullable:"false"`
 }
 
@@ -30,8 +30,8 @@ func (s *server) listClips(_ context.Context, q *clipQuery) (*reply[clipList], e
 	if err != nil {
 		return nil, err
 	}
-	list := clipList{s.simulated, s.Clips != nil, []clip.Clip{}}
-	if list.Enabled {
+	list := clipList{s.simulated, s.Clips != nil && s.Clips.Recording(), []clip.Clip{}}
+	if s.Clips != nil {
 		for _, c := range s.Clips.Clips() {
 			if len(list.Clips) < q.Limit && (q.Channel == "" || c.FrequencyHz == channel.FrequencyHz) {
 				c.AudioURL, c.SigMFURL = clipsPath+c.ID+clip.AudioExt, clipsPath+c.ID+clip.SigMFExt

@@ -4,6 +4,7 @@ var (
 	historySize    = describe("history_size_bytes", "Size of the history's database.")
 	historyDropped = describe("history_dropped_total", "Records lost because they could not be written in time.", "record")
 	historyFailed  = describe("history_failed_writes_total", "Writes to the history that failed, and are tried again.")
+	historyDamaged = describe("history_damaged_records", "The least that the history has lost to damage.", "record")
 
 	clipsBytes         = describe("clips_bytes", "Disk space that the clips take.")
 	clipsSaved         = describe("clips_total", "Clips saved.")
@@ -20,6 +21,8 @@ func (s *server) collectStores(counter, gauge addMetric) {
 		counter(historyDropped, float64(h.DroppedTransmissions), "transmission")
 		counter(historyDropped, float64(h.DroppedMinutes), "minute")
 		counter(historyDropped, float64(h.DroppedAlerts), "alert")
+		gauge(historyDamaged, float64(h.Damage.LostCalls), "transmission")
+		gauge(historyDamaged, float64(h.Damage.LostMinutes), "minute")
 	}
 	if s.Clips != nil {
 		n := s.Clips.Counts()

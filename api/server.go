@@ -28,7 +28,7 @@ type Sources struct {
 	Advice  *advice.Service
 	Spectra *spectrum.Live
 	History *report.Service
-	Clips   *clip.Recorder
+	Clips   *clip.Store
 	// Fleet is a hub's view of its stations, and Uplink a station's of its link to a hub.
 	Fleet  func() fleet.Fleet
 	Uplink func() fleet.Uplink

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"sensed/api"
 	"sensed/detect/event"
@@ -81,9 +80,9 @@ func (c *analyzeCmd) replay(ctx context.Context, source radio.Source, opts stati
 		return station.Replay(ctx, source, opts, emit)
 	}
 	recording := daemon.Recording{Path: c.File, Settings: radio.Settings{CenterHz: float64(c.Center), RateHz: float64(c.Rate)}}
-	assumed, err := daemon.Import(ctx, c.DataDir, recording, source, opts, emit)
-	if err == nil && !assumed.IsZero() {
-		fmt.Fprintf(os.Stderr, "sensed: %s has no start time, so history dates it %s, from when the file was last modified\n", c.File, assumed.UTC().Format(time.RFC3339))
+	notes, err := daemon.Import(ctx, c.DataDir, recording, source, opts, emit)
+	for _, note := range notes {
+		fmt.Fprintln(os.Stderr, "sensed:", note)
 	}
 	return err
 }

@@ -18,9 +18,9 @@ import (
 
 type reportRow struct {
 	report.Usage
-	Channel     string
-	FrequencyHz float64 `json:"frequency_hz"`
-	Simulated   bool
+	Channel, Label string
+	FrequencyHz    float64 `json:"frequency_hz"`
+	Simulated      bool
 }
 
 func reportRows(t *testing.T, dir string, args ...string) []reportRow {

@@ -47,16 +47,29 @@ func (c *reportCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer r.Close()
-	if c.Format == "html" {
-		// A failure must not leave half a page.
-		var page bytes.Buffer
-		if err := report.WriteHTML(ctx, &page, r, q); err != nil {
+	return r.Read(func(r *history.Reader) error {
+		if err := c.write(ctx, r, q); err != nil {
 			return err
 		}
-		_, err := page.WriteTo(os.Stdout)
+		damage, err := r.Damage(ctx)
+		if damage != nil {
+			fmt.Fprintln(os.Stderr, "sensed:", damage)
+		}
+		return err
+	})
+}
+
+func (c *reportCmd) write(ctx context.Context, r *history.Reader, q report.OccupancyQuery) error {
+	if c.Format != "html" {
+		return c.print(ctx, r, q)
+	}
+	// A failure must not leave half a page.
+	var page bytes.Buffer
+	if err := report.WriteHTML(ctx, &page, r, q); err != nil {
 		return err
 	}
-	return c.print(ctx, r, q)
+	_, err := page.WriteTo(os.Stdout)
+	return err
 }
 
 func (c *reportCmd) query(now time.Time) (q report.OccupancyQuery, err error) {

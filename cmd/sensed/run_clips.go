@@ -12,7 +12,7 @@ import (
 // clipFlags say what is recorded.
 type clipFlags struct {
 	Clips     []string  `placeholder:"WHAT" help:"Record clips of alerts, of channels, or both: alerts,121.500. Off by default, as recording is restricted in some countries."`
-	ClipQuota clipQuota `default:"500" placeholder:"MB" help:"Disk space for clips; the oldest make room (default: ${default})."`
+	ClipQuota clipQuota `default:"500" placeholder:"MB" help:"Disk space for clips; the oldest make room, emergencies last (default: ${default})."`
 }
 
 // clipQuota is in megabytes.

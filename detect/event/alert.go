@@ -16,6 +16,7 @@ const (
 	AlertSampleLoss          = "sample_loss"
 	AlertRadioDown           = "radio_down"
 	AlertStorageFull         = "storage_full"
+	AlertHistoryDamaged      = "history_damaged"
 	AlertStationOffline      = "station_offline"
 )
 
@@ -23,7 +24,7 @@ const (
 func AlertKinds() []string {
 	return []string{
 		AlertStuckMicrophone, AlertEmergencyActivity, AlertEmergencyBeacon, AlertCarrierOnGuard, AlertBroadcastLost, AlertBlockedCall,
-		AlertUnlistedTransmitter, AlertNoiseRise, AlertOverload, AlertSampleLoss, AlertRadioDown, AlertStorageFull, AlertStationOffline,
+		AlertUnlistedTransmitter, AlertNoiseRise, AlertOverload, AlertSampleLoss, AlertRadioDown, AlertStorageFull, AlertHistoryDamaged, AlertStationOffline,
 	}
 }
 
@@ -31,7 +32,7 @@ func AlertKinds() []string {
 // clears. At most one is active for a kind, channel and radio. History stores it, and the API serves it, as this JSON.
 type Alert struct {
 	ID          uint64    `json:"id" doc:"The same when it is raised and when it clears; counts from 1 in each run"`
-	Kind        string    `json:"kind" enum:"stuck_microphone,emergency_activity,emergency_beacon,carrier_on_guard,broadcast_lost,blocked_call,unlisted_transmitter,noise_rise,overload,sample_loss,radio_down,storage_full,station_offline"`
+	Kind        string    `json:"kind" enum:"stuck_microphone,emergency_activity,emergency_beacon,carrier_on_guard,broadcast_lost,blocked_call,unlisted_transmitter,noise_rise,overload,sample_loss,radio_down,storage_full,history_damaged,station_offline"`
 	Severity    string    `json:"severity" enum:"info,warning,critical"`
 	Channel     string    `json:"channel,omitempty" doc:"Absent unless it is about a channel"`
 	FrequencyHz float64   `json:"frequency_hz,omitempty"`
@@ -59,6 +60,9 @@ type Storage struct {
 	Store string
 	Err   error
 }
+
+// Damage says what the history has lost, for as long as its damaged file is there. It is then empty.
+type Damage string
 
 // Offline holds all of a hub's stations that have been silent for too long, with the time of each one's last message.
 type Offline map[string]time.Time

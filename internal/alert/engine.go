@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -29,6 +30,7 @@ var kinds = map[string]struct {
 	event.AlertSampleLoss:          {"warning", 30},
 	event.AlertRadioDown:           {"critical", 10},
 	event.AlertStorageFull:         {"critical", 30},
+	event.AlertHistoryDamaged:      {"warning", math.Inf(1)},
 	event.AlertStationOffline:      {"warning", 0},
 }
 
@@ -96,6 +98,8 @@ func (e *Engine) Observe(what event.Event) {
 		e.setRadio(what)
 	case event.Storage:
 		e.setStorage(what.Store, what.Err)
+	case event.Damage:
+		e.setDamage(what)
 	case event.Offline:
 		e.setOffline(what)
 	}

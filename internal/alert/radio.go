@@ -82,7 +82,7 @@ func (e *Engine) setRadio(now event.Radio) {
 		for _, r := range e.radios {
 			clear(r.tunings)
 		}
-		e.clear(func(a *alert) bool { return a.Kind != event.AlertStorageFull })
+		e.clear(func(a *alert) bool { return a.Kind != event.AlertStorageFull && a.Kind != event.AlertHistoryDamaged })
 	}
 	if now.State != event.RadioStarting {
 		at := time.Now()

@@ -58,6 +58,7 @@ func (p *process) openHistory(cfg history.Config, b *board.Board) (*history.Stor
 		return nil, nil
 	}
 	cfg.Simulated, cfg.Log, cfg.Health = b.Status().Simulated, p.log, func(err error) { b.Observe(event.Storage{Store: "history", Err: err}) }
+	cfg.Damaged = func(text string) { b.Observe(event.Damage(text)) }
 	cfg.MaxAge, cfg.MaxBytes = time.Duration(p.HistoryDays*24*float64(time.Hour)), int64(p.HistoryMB*1e6)
 	store, err := history.Open(cfg)
 	if err != nil {
@@ -75,7 +76,16 @@ func (p *process) openStationHistory(station StationConfig, dir string, b *board
 			return nil, err
 		}
 	}
-	return p.openHistory(cfg, b)
+	store, err := p.openHistory(cfg, b)
+	if store != nil && cfg.Fingerprint != "" {
+		b.Subscribe(event.ObserverFunc(func(e event.Event) {
+			playing := func(r event.Radio) bool { return r.State != event.RadioEnded }
+			if r, ok := e.(event.Radio); ok && !playing(r) && !slices.ContainsFunc(b.Status().Radios, playing) {
+				store.Complete()
+			}
+		}))
+	}
+	return store, err
 }
 
 // recallSpeech tells a station which channels have carried speech in earlier runs.
@@ -151,27 +161,34 @@ func identify(recordings ...Recording) (fingerprint string, start time.Time, dat
 	return fmt.Sprintf("%016x", sum), start, dated, nil
 }
 
-// Import replays a recording as station.Replay does, and adds it to the history in
-// dir. If the recording has no date, it returns the one that it assumed.
-func Import(ctx context.Context, dir string, r Recording, source radio.Source, opts station.Options, emit func(event.Transmission) error) (assumed time.Time, err error) {
+// Import replays a recording as station.Replay does, and adds it to the history in dir. Its notes are for the user.
+func Import(ctx context.Context, dir string, r Recording, source radio.Source, opts station.Options, emit func(event.Transmission) error) (notes []string, err error) {
 	fingerprint, start, dated, err := identify(r)
 	if err != nil {
-		return assumed, err
+		return nil, err
 	}
 	info := source.Info()
 	settings := inForce{api.NewSettings(opts.Settings()), []radioInForce{{Name: filepath.Base(r.Path), CenterHz: info.CenterHz, RateHz: info.RateHz}}}
+	var damage string
 	store, err := history.Open(history.Config{
 		Dir: dir, Simulated: info.Simulated, Origin: start, Fingerprint: fingerprint, Import: true, Settings: func() any { return settings },
+		Damaged: func(text string) { damage = text },
 	})
 	if err != nil {
-		return assumed, config.Bad("data-dir", err)
+		return nil, config.Bad("data-dir", err)
 	}
 	opts.Observer, opts.Speech = store, &detect.SpeechLog{}
 	if err = store.RecallSpeech(ctx, opts.Speech.Add); err == nil {
 		err = station.Replay(ctx, source, opts, emit)
 	}
-	if !dated {
-		assumed = start
+	if err = cmp.Or(err, store.Close(err == nil)); damage != "" {
+		notes = append(notes, damage)
 	}
-	return assumed, cmp.Or(err, store.Close(err == nil))
+	if err == nil && !dated {
+		notes = append(notes, fmt.Sprintf("%s has no start time, so history dates it %s, from when the file was last modified", r.Path, start.UTC().Format(time.RFC3339)))
+	}
+	if store.Replaced() {
+		notes = append(notes, "this analysis has replaced the recording's earlier result in the history")
+	}
+	return notes, err
 }

@@ -93,7 +93,7 @@ func (p *process) openStation(ctx context.Context, cfg StationConfig) (role, err
 	if p.sources.Spectra = st.Spectra(); store != nil {
 		p.recallSpeech(ctx, store, st, live)
 	}
-	if clips != nil {
+	if p.sources.Clips = clips; cfg.Clips != nil {
 		p.recordClips(st, clips, *cfg.Clips)
 	}
 	if cfg.GPSD != "" {
@@ -122,9 +122,14 @@ func logRadio(log *slog.Logger, r event.Radio) {
 	}
 }
 
+// openClips gives those of earlier runs even if no more are recorded. It returns nil if there are none.
 func openClips(cfg StationConfig, dir string) (*clip.Store, error) {
-	if cfg.Clips == nil {
+	if cfg.Clips == nil && dir == "" {
 		return nil, nil
+	}
+	if cfg.Clips == nil {
+		store, _ := clip.ReadStore(filepath.Join(dir, "clips")) // Most stations have never kept any.
+		return store, nil
 	}
 	if dir == "" {
 		return nil, config.Bad("clips", errors.New("there is nowhere to keep them: set --data-dir to a directory that this user can write to"))
@@ -155,7 +160,6 @@ func (p *process) recordClips(st *station.Station, store *clip.Store, cfg clip.C
 		outcomes <- err
 	}
 	recorder := clip.NewRecorder(store, cfg)
-	p.sources.Clips = recorder
 	st.Board().Subscribe(recorder)
 	st.SetTap(recorder.Offer)
 	p.atExit(func() {

@@ -23,5 +23,5 @@ const (
 	SigMFExt = ".sigmf"
 )
 
-// Counts are a Recorder's metrics.
+// Counts are a Store's metrics.
 type Counts struct{ Bytes, Saved, Evicted, Dropped, DroppedBlocks int64 }

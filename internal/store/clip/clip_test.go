@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -20,6 +21,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"sensed/detect/event"
+	"sensed/dsp/baseband"
 	"sensed/dsp/iq"
 	"sensed/internal/alert"
 	"sensed/internal/station"
@@ -244,6 +246,43 @@ func TestTheOldestMakeRoom(t *testing.T) {
 	}
 	if _, err := again.Open("notes", AudioExt); err == nil {
 		t.Error("a file that is no clip was opened")
+	}
+}
+
+func TestRoutineClipsNeverEvictAnEmergency(t *testing.T) {
+	// Each clip takes about 0.66 MB, so there is room for two.
+	const quotaBytes = 1.8e6
+	dir := t.TempDir()
+	ex := new(excerpt)
+	ex.converter, _ = baseband.NewDownConverter(250e3, 0, widthHz)
+	ex.iq = make([]complex64, 80_000)
+	ex.segments = []segment{{0, len(ex.iq)}}
+	for i, step := range []struct{ add, want string }{
+		{"121.500", "1"}, {"127.000", "21"}, {"127.000", "31"}, {"121.500", "41"}, {"127.000", "41"}, {"121.500", "54"},
+	} {
+		store := mustOpen(t, dir, quotaBytes)
+		ex.call.Channel, _ = band.ParseChannel(step.add)
+		err := store.save(ex)
+		stored, _ := ReadStore(dir)
+		var got string
+		for _, c := range stored.Clips() {
+			got += c.ID[5:6]
+		}
+		if got != step.want || (err != nil) != (i == 4) {
+			t.Fatalf("step %d leaves the clips %s, not %s: %v", i, got, step.want, err)
+		}
+	}
+}
+
+func TestAnEmergencyIsCutAmongRoutineClips(t *testing.T) {
+	c := cutter{finished: func(*excerpt) {}, dropped: new(atomic.Int64)}
+	c.add(samples{Block: iq.Block{Format: iq.CU8, Data: make([]byte, 8192)}, info: radio.Info{CenterHz: 121.45e6, RateHz: 250e3}})
+	for i := range uint64(maxExcerpts + 1) {
+		c.follow(event.Call{Transmission: event.Transmission{ID: i, Channel: band.Channel{FrequencyHz: 121.4e6}}}, reasonChannel)
+	}
+	c.follow(event.Call{Transmission: event.Transmission{ID: 99, Channel: band.Channel{FrequencyHz: band.GuardHz}}}, event.AlertEmergencyActivity)
+	if c.dropped.Load() != 1 || c.excerpts[maxExcerpts-1].call.ID != 99 {
+		t.Errorf("%d were dropped", c.dropped.Load())
 	}
 }
 

@@ -162,6 +162,12 @@ func (c *cutter) makeRoom(call event.Transmission, reason string) bool {
 			least = ex
 		}
 	}
+	if least == nil && reason != "" && isEmergency(call.FrequencyHz) {
+		// A routine clip is cut short, and saved.
+		if i := slices.IndexFunc(c.excerpts, func(ex *excerpt) bool { return !isEmergency(ex.call.FrequencyHz) }); i >= 0 {
+			least = c.excerpts[i]
+		}
+	}
 	if least != nil {
 		c.finish(least)
 	}

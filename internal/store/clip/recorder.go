@@ -3,7 +3,6 @@ package clip
 import (
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"sensed/detect/event"
 	"sensed/dsp/iq"
@@ -42,8 +41,6 @@ type Recorder struct {
 	spare    chan []byte
 	finished chan *excerpt
 	running  sync.WaitGroup
-
-	dropped, droppedBlocks atomic.Int64
 }
 
 // message is a block of samples, or else news of a call.
@@ -125,12 +122,6 @@ func (r *Recorder) follow(calls []event.Call) {
 			r.enqueueCall(e, "")
 		}
 	}
-}
-
-func (r *Recorder) Counts() Counts {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return Counts{Bytes: r.bytes, Saved: r.saved, Evicted: r.evicted, Dropped: r.dropped.Load(), DroppedBlocks: r.droppedBlocks.Load()}
 }
 
 func (r *Recorder) enqueueCall(e event.Call, reason string) {

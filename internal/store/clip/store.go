@@ -12,12 +12,14 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/renameio/v2"
 
 	"sensed/dsp/iq"
 	"sensed/radio"
+	"sensed/radio/band"
 	"sensed/radio/iqfile"
 )
 
@@ -38,7 +40,8 @@ var exts = []string{indexExt, AudioExt, SigMFExt}
 
 // Store is a directory of clips under a quota. It touches no other file there.
 type Store struct {
-	dir        string
+	dir string
+	// quotaBytes is 0 in a store that is only read.
 	quotaBytes int64
 	// lastNumber belongs to the one goroutine that saves.
 	lastNumber int64
@@ -47,6 +50,8 @@ type Store struct {
 	// clips is oldest first.
 	clips                 []stored
 	bytes, saved, evicted int64
+
+	dropped, droppedBlocks atomic.Int64
 }
 
 type stored struct {
@@ -59,6 +64,22 @@ func OpenStore(dir string, quotaBytes int64) (*Store, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
+	return load(dir, quotaBytes)
+}
+
+// ReadStore lists the clips that earlier runs have left in dir, and changes nothing there.
+func ReadStore(dir string) (*Store, error) { return load(dir, 0) }
+
+// Recording reports whether clips can be added.
+func (s *Store) Recording() bool { return s.quotaBytes > 0 }
+
+func (s *Store) Counts() Counts {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return Counts{Bytes: s.bytes, Saved: s.saved, Evicted: s.evicted, Dropped: s.dropped.Load(), DroppedBlocks: s.droppedBlocks.Load()}
+}
+
+func load(dir string, quotaBytes int64) (*Store, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
@@ -75,7 +96,9 @@ func OpenStore(dir string, quotaBytes int64) (*Store, error) {
 		text, err := os.ReadFile(s.path(m[1], indexExt))
 		switch {
 		case errors.Is(err, fs.ErrNotExist) || entry.Name()[0] == '.':
-			_ = os.Remove(filepath.Join(dir, entry.Name())) // The next start tries again.
+			if s.Recording() {
+				_ = os.Remove(filepath.Join(dir, entry.Name())) // The next start tries again.
+			}
 		case entry.Name() == m[1]+indexExt:
 			// A clip whose index is damaged is still listed by its name, and evicted in its turn.
 			_ = json.Unmarshal(text, &c.Clip)
@@ -120,7 +143,7 @@ func (s *Store) Open(id, ext string) (*os.File, error) {
 	return os.Open(s.path(id, ext))
 }
 
-// save writes an excerpt, after evicting enough of the oldest clips.
+// save writes an excerpt, after making room for it.
 func (s *Store) save(ex *excerpt) error {
 	pcm, audioHz, err := ex.audio()
 	if err != nil {
@@ -147,7 +170,9 @@ func (s *Store) save(ex *excerpt) error {
 	}
 	// Each segment has a capture in the metadata.
 	const captureBytes = 200
-	s.makeRoom(int64(len(ex.iq)*iq.CF32.Size() + len(audio) + len(ex.segments)*captureBytes + overheadBytes))
+	if !s.makeRoom(int64(len(ex.iq)*iq.CF32.Size()+len(audio)+len(ex.segments)*captureBytes+overheadBytes), isEmergency(c.FrequencyHz)) {
+		return errors.New("clips of the emergency channel fill the quota: raise --clip-quota, or move them away and restart")
+	}
 	s.lastNumber++
 	if err = s.writeSigMF(ex, c.Clip, description); err == nil {
 		err = s.writeFile(c.ID, AudioExt, audio)
@@ -200,18 +225,31 @@ func (s *Store) writeSigMF(ex *excerpt, c Clip, description string) error {
 	return w.Close()
 }
 
-func (s *Store) makeRoom(bytes int64) {
+// isEmergency goes by the channel, since a clip's reason may be another alert, or that the channel was chosen.
+func isEmergency(frequencyHz float64) bool { return band.NearGuard(frequencyHz) }
+
+// makeRoom evicts the oldest routine clips, and then, but only for an emergency, the oldest emergencies. If that would not do, it evicts none.
+func (s *Store) makeRoom(bytes int64, forEmergency bool) bool {
 	s.mu.Lock()
-	n := 0
-	for ; n < len(s.clips) && s.bytes+bytes > s.quotaBytes; n++ {
-		s.bytes -= s.clips[n].bytes
+	evicted, left := map[string]bool{}, s.bytes
+	for _, emergencies := range []bool{false, forEmergency} {
+		for _, c := range s.clips {
+			if left+bytes > s.quotaBytes && isEmergency(c.FrequencyHz) == emergencies && !evicted[c.ID] {
+				evicted[c.ID], left = true, left-c.bytes
+			}
+		}
 	}
-	oldest := slices.Clone(s.clips[:n])
-	s.clips, s.evicted = slices.Delete(s.clips, 0, n), s.evicted+int64(n)
+	if left > 0 && left+bytes > s.quotaBytes {
+		s.mu.Unlock()
+		return false
+	}
+	s.clips = slices.DeleteFunc(s.clips, func(c stored) bool { return evicted[c.ID] })
+	s.bytes, s.evicted = left, s.evicted+int64(len(evicted))
 	s.mu.Unlock()
-	for _, c := range oldest {
-		s.remove(c.ID)
+	for id := range evicted {
+		s.remove(id)
 	}
+	return true
 }
 
 // remove deletes the index first, so that the next start deletes whatever is left.

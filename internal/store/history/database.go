@@ -1,31 +1,28 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
-	"time"
 
-	"github.com/pressly/goose/v3"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"sensed/internal/store/carve"
 )
-
-//go:embed migrations/*.sql
-var migrations embed.FS
-
-// schemaVersion is the number of the last migration.
-const schemaVersion = 6
 
 var (
 	errNewer = errors.New("a newer sensed wrote it: upgrade sensed, or choose another directory")
+	errMoved = errors.New("it was salvaged during the analysis: analyse the recording again")
 	// ErrEmpty says that nothing was ever written.
 	ErrEmpty = errors.New("it holds no history: fill it with sensed run or sensed analyze --data-dir")
 )
@@ -43,35 +40,75 @@ func connect(path string, query url.Values) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The page cache is small, since the kernel has one too.
-	query["_pragma"] = append([]string{"busy_timeout(20000)", "cache_size(-256)"}, query["_pragma"]...)
+	// The page cache is small, since the kernel has one too. The driver runs pragmas
+	// in the order of their text, and "main." puts this one, which reads the file, after locking_mode.
+	query["_pragma"] = append([]string{"busy_timeout(20000)", "main.cache_size(-256)"}, query["_pragma"]...)
 	return sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: query.Encode()}).String())
 }
 
-// openToRead changes nothing in the file. It also returns the version of its schema.
-func openToRead(path string) (db *sql.DB, version int, err error) {
+// openToRead changes nothing in the file, and needs no room or right to write.
+func openToRead(path string) (r *Reader, err error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return nil, 0, ErrEmpty
+		return nil, ErrEmpty
 	}
-	if db, err = connect(path, url.Values{"mode": {"ro"}}); err != nil {
-		return nil, 0, err
+	if carve.LogIsBroken(path, pageBytes) {
+		return nil, fmt.Errorf("%w: its write-ahead log has a bad frame", errDamaged)
 	}
-	db.SetMaxOpenConns(2)
-	var versioned bool
-	err = db.QueryRow(`SELECT count(*) FROM sqlite_schema WHERE name = 'goose_db_version'`).Scan(&versioned)
-	if versioned {
-		err = db.QueryRow(`SELECT coalesce(max(version_id), 0) FROM goose_db_version`).Scan(&version)
+	// SQLite indexes the log in a shared file. A running writer has made that, so where it
+	// cannot be made there is none, and the index can be kept in memory, or done without.
+	ways := []url.Values{{}, {"readonly_shm": {"1"}}, {"immutable": {"1"}}}
+	if log, err := os.Stat(path + "-wal"); err == nil && log.Size() > 0 {
+		ways[2] = url.Values{"vfs": {"unix-none"}, "_pragma": {"locking_mode(EXCLUSIVE)"}}
 	}
-	if err == nil && version > schemaVersion {
-		err = errNewer
-	} else if err == nil && version == 0 {
-		err = ErrEmpty
+	for _, way := range ways {
+		way.Set("mode", "ro")
+		r = &Reader{path: path}
+		if r.db, err = connect(path, way); err != nil {
+			return nil, err
+		}
+		r.db.SetMaxOpenConns(2)
+		if err = transact(r.db, func(t *transaction) { r.version = t.inspect() }); err == nil {
+			return r, nil
+		}
+		if r.Close(); hasCode(err, sqlite3.SQLITE_ERROR) {
+			// The queries are right, so it is the header or the schema that is not.
+			return nil, fmt.Errorf("%w: %w", errDamaged, err)
+		} else if !hasCode(err, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL) {
+			break
+		}
 	}
-	if err != nil {
-		db.Close()
-		return nil, 0, err
+	return nil, err
+}
+
+// inspect returns the version of the schema, having made sure that the tables are those of that version.
+func (t *transaction) inspect() (version int) {
+	var steps int
+	if t.queryInt(`SELECT count(*) FROM sqlite_schema WHERE name = 'goose_db_version'`) > 0 {
+		t.scan([]any{&version, &steps}, `SELECT coalesce(max(CAST(version_id AS INTEGER)), 0), count(DISTINCT version_id) - 1 FROM goose_db_version`)
 	}
-	return db, version, nil
+	// A file in which no migration has ended has a few pages at most.
+	const fewPages = 8
+	switch {
+	case version == 0 && t.queryInt(`PRAGMA page_count`) <= fewPages:
+		t.err = cmp.Or(t.err, ErrEmpty)
+	case t.err != nil:
+	case version < 1 || version != steps:
+		t.err = fmt.Errorf("%w: its version cannot be read", errDamaged)
+	case version > schemaVersion:
+		t.err = errNewer
+	// With a later "write version" in byte 18 of the header, SQLite would never write again.
+	case t.queryInt(`SELECT substr(data, 19, 1) > x'02' FROM sqlite_dbpage WHERE pgno = 1`) > 0:
+		t.err = fmt.Errorf("%w: its header has changed", errDamaged)
+	case t.err == nil:
+		var found layout
+		found, t.err = readLayout(t.tx)
+		for name, columns := range layouts[version]() {
+			if t.err == nil && !slices.Equal(found[name], columns) {
+				t.err = fmt.Errorf("%w: the schema of %s has changed", errDamaged, name)
+			}
+		}
+	}
+	return version
 }
 
 // openToWrite creates or migrates the database.
@@ -82,8 +119,12 @@ func openToWrite(path string) (*sql.DB, error) {
 		return nil, err
 	}
 	defer migrating.Close()
-	probe, version, err := openToRead(path)
-	if err == nil {
+	if err := finishSalvage(path); err != nil {
+		return nil, err
+	}
+	var version int
+	if probe, err := openToRead(path); err == nil {
+		version = probe.version
 		probe.Close()
 	} else if !errors.Is(err, ErrEmpty) {
 		return nil, err
@@ -96,7 +137,10 @@ func openToWrite(path string) (*sql.DB, error) {
 	}
 	db.SetMaxOpenConns(1)
 	if version < schemaVersion {
-		err = migrate(db)
+		err = migrate(db, schemaVersion)
+	} else {
+		// SQLite opens nothing until it is asked.
+		err = transact(db, func(*transaction) {})
 	}
 	if err != nil {
 		db.Close()
@@ -105,50 +149,25 @@ func openToWrite(path string) (*sql.DB, error) {
 	return db, nil
 }
 
-func migrate(db *sql.DB) error {
-	// A commit writes whole pages, so small ones spare an SD card.
-	if _, err := db.Exec(`PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL`); err != nil {
-		return err
-	}
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
-	if err != nil {
-		return err
-	}
-	_, err = provider.Up(context.Background())
-	return err
+// hasCode reports whether err is SQLite's, with one of some primary codes.
+func hasCode(err error, codes ...int) bool {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	return ok && slices.Contains(codes, e.Code()&0xff)
 }
 
-func corrupt(err error) bool {
-	e, ok := errors.AsType[*sqlite.Error](err)
-	return ok && (e.Code()&0xff == sqlite3.SQLITE_CORRUPT || e.Code()&0xff == sqlite3.SQLITE_NOTADB)
-}
+const damageRemedy = ": restart the daemon with room for a copy of it, and it is salvaged"
 
 // explain names the file, and a remedy where err has none.
 func explain(path string, err error) error {
 	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, errNewer), errors.Is(err, ErrEmpty), errors.Is(err, context.Canceled):
+	case err == nil || strings.HasPrefix(err.Error(), path+": "):
+		return err
+	case errors.Is(err, errNewer), errors.Is(err, ErrEmpty), errors.Is(err, errMoved), errors.Is(err, context.Canceled):
 		return fmt.Errorf("%s: %w", path, err)
-	case corrupt(err), errors.Is(err, errDamaged):
-		return fmt.Errorf("%s: %w: move it away, and a new history is begun", path, err)
+	case damaged(err):
+		return fmt.Errorf("%s: %w%s", path, err, damageRemedy)
 	}
 	return fmt.Errorf("%s: %w: check that the disk has room, and that this user can write there", path, err)
-}
-
-// setAside renames a database and its log, and returns the new name.
-func setAside(path string) (string, error) {
-	aside := path + ".corrupt-" + time.Now().UTC().Format("20060102T150405.000Z")
-	for _, suffix := range []string{"-shm", "-wal", ""} {
-		if err := os.Rename(path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", err
-		}
-	}
-	return aside, nil
 }
 
 // lock holds a file or directory until it is closed, or the process dies.

@@ -2,6 +2,7 @@ package history
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -98,7 +99,7 @@ func (r *rig) call(i int, d time.Duration) event.Transmission {
 
 func (r *rig) save() {
 	r.Helper()
-	if err := r.flush(false); err != nil {
+	if err := r.Flush(); err != nil {
 		r.Fatal(err)
 	}
 }
@@ -268,7 +269,7 @@ func TestWritingResumesAfterAFullDisk(t *testing.T) {
 	for range 200 {
 		r.call(0, time.Second)
 	}
-	if first, second := r.flush(false), r.flush(false); first == nil || second == nil || r.Status().FailedWrites != 2 {
+	if first, second := r.Flush(), r.Flush(); first == nil || second == nil || r.Status().FailedWrites != 2 {
 		t.Fatal("the disk was not full")
 	}
 	limit(1e6)
@@ -307,23 +308,68 @@ func TestANewerSchemaIsRefusedUntouched(t *testing.T) {
 	}
 }
 
-func TestACorruptFileIsSetAside(t *testing.T) {
-	whole, _ := os.ReadFile("testdata/v1.db")
-	for name, content := range map[string][]byte{"text": bytes.Repeat([]byte("not a database "), 99), "cut": whole[:len(whole)/3]} {
-		dir := t.TempDir()
-		if err := os.WriteFile(Path(dir, false), content, 0o600); err != nil {
-			t.Fatal(err)
+func TestAFileThatIsNoDatabaseIsSetAside(t *testing.T) {
+	content := bytes.Repeat([]byte("not a database "), 999)
+	dir := image{main: content}.restore(t)
+	r := newRig(t, Config{Dir: dir})
+	r.call(0, time.Second)
+	r.save()
+	if kept, _ := os.ReadFile(filepath.Join(dir, r.Status().Damage.KeptAs)); !bytes.Equal(kept, content) || len(onDisk(t, dir).calls) != 1 {
+		t.Error("the old file changed, or the new one lacks the call")
+	}
+}
+
+func TestAReplayReplacesAResultOnlyOnceItIsComplete(t *testing.T) {
+	dir := t.TempDir()
+	for i, run := range []struct {
+		calls, want int
+		complete    bool
+	}{{1, 1, false}, {3, 3, true}, {2, 3, false}, {4, 4, true}} {
+		r := newRig(t, Config{Dir: dir, Fingerprint: "same", Origin: noon})
+		for range run.calls {
+			r.call(0, time.Second)
+			r.save()
 		}
+		if served, _, err := r.Transmissions(t.Context(), event.Filter{Limit: 99}); len(served) != run.calls {
+			t.Errorf("run %d serves %d calls: %v", i, len(served), err)
+		}
+		if _, err := Open(Config{Dir: dir, Import: true, Fingerprint: "same"}); err == nil {
+			t.Error("an analysis began during the replay")
+		}
+		if run.complete {
+			r.Complete()
+		}
+		must(t, r.Close(true))
+		if got := onDisk(t, dir); len(got.calls) != run.want || got.observedMS != int64(run.want)*1000 || r.Replaced() != run.complete {
+			t.Errorf("run %d: %+v", i, got)
+		}
+	}
+}
+
+func TestALabelLastsUntilAListGivesAnother(t *testing.T) {
+	dir := t.TempDir()
+	for _, run := range []struct {
+		given band.Channel
+		want  string
+	}{
+		{band.Channel{Name: "118.005", Label: "Tower", Listed: true}, "118.005 Tower"}, {band.Channel{Name: "118.000"}, "118.005 Tower"},
+		{band.Channel{Name: "118.000", Listed: true}, "118.000 Tower"}, {band.Channel{Name: "118.000", Label: "Ground", Listed: true}, "118.000 Ground"},
+	} {
 		r := newRig(t, Config{Dir: dir})
-		r.call(0, time.Second)
-		r.save()
-		aside, _ := filepath.Glob(Path(dir, false) + ".corrupt-*Z")
-		if len(aside) != 1 {
-			t.Fatalf("%s: set aside as %q", name, aside)
+		r.plan.Channels[0], r.plan.Channels[0].FrequencyHz = run.given, 118e6
+		r.listen(time.Second)
+		check := func(view *Reader) error {
+			channels, err := view.Channels(t.Context())
+			if got := channels[0].Name + " " + channels[0].Label; got != run.want {
+				t.Errorf("%+v gives %q", run.given, got)
+			}
+			return err
 		}
-		if kept, _ := os.ReadFile(aside[0]); !bytes.Equal(kept, content) || len(onDisk(t, dir).calls) != 1 {
-			t.Errorf("%s: the old file changed, or the new one lacks the call", name)
-		}
+		must(t, r.Read(check))
+		must(t, r.Close(true))
+		stored, err := OpenReader(dir, false)
+		must(t, err)
+		must(t, cmp.Or(stored.Read(check), stored.Close()))
 	}
 }
 
@@ -356,14 +402,9 @@ func TestEveryVersionStillOpens(t *testing.T) {
 }
 
 func openFixture(t *testing.T, version int) {
-	dir := t.TempDir()
 	content, err := os.ReadFile("testdata/v" + strconv.Itoa(version) + ".db")
-	if err == nil {
-		err = os.WriteFile(Path(dir, false), content, 0o600)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
+	dir := image{main: content}.restore(t)
 	got := onDisk(t, dir)
 	if got.observedMS != 125_000 || !slices.Equal(got.busyMS, []int64{10_000, 60_000, 5000}) || len(got.calls) != 1 ||
 		got.calls[0].Name != "118.000" || got.calls[0].Evidence[0] != 1.5 || !got.calls[0].Start.Equal(noon.Add(50*time.Second)) {
@@ -375,9 +416,19 @@ func openFixture(t *testing.T, version int) {
 		(c.UID == "h1-1" && c.Hearers[1].CN0DBHz == 41.5) != (version >= 6) || (c.SteadyS != 0) != (version >= 2) {
 		t.Errorf("the later columns gave %+v", c)
 	}
+	if !bytes.Equal(capture(t, dir).main, content) {
+		t.Error("reading changed the file")
+	}
+	headless := slices.Concat(make([]byte, pageBytes), content[pageBytes:])
+	if salvaged := onDisk(t, image{main: headless}.restore(t)); !reflect.DeepEqual(salvaged, got) {
+		t.Errorf("without its first page: %+v", salvaged)
+	}
 	r := newRig(t, Config{Dir: dir})
 	r.call(0, time.Second)
 	r.save()
+	if must(t, r.check(t.Context())); r.mends > 0 {
+		t.Error("it was taken for damaged")
+	}
 	if c, found, err := r.Transmission(t.Context(), got.calls[0].UID); !found || !reflect.DeepEqual(c, got.calls[0]) {
 		t.Errorf("by its uid: %+v, %v", c, err)
 	}

@@ -109,14 +109,14 @@ func (m *Minute) encode() (data []byte) {
 	return data
 }
 
-var errDamaged = errors.New("a minute's record is damaged")
+var errMinute = errors.New("a minute's record cannot be read")
 
 // decode reuses m's lists.
 func (m *Minute) decode(data []byte) (err error) {
 	next := func() int64 {
 		v, n := binary.Varint(data)
 		if n <= 0 {
-			err = errDamaged
+			err = errMinute
 			return 0
 		}
 		data = data[n:]
@@ -127,7 +127,7 @@ func (m *Minute) decode(data []byte) (err error) {
 	for n := next(); n > 0 && err == nil; n-- {
 		r := Run{Channels{Key(next()), Key(next()), Key(next())}, Watch{next(), next(), next()}}
 		if r.First < 0 || r.Step < 1 || r.Step > math.MaxInt64/mostChannels/2 || r.Count > mostChannels {
-			return errDamaged
+			return errMinute
 		}
 		m.Runs = append(m.Runs, r)
 	}
@@ -139,6 +139,9 @@ func (m *Minute) decode(data []byte) (err error) {
 			s.Withdrawn = length == withdrawn
 		}
 		m.Signals = append(m.Signals, s)
+	}
+	if len(data) > 0 {
+		return errMinute
 	}
 	return err
 }

@@ -10,37 +10,78 @@ import (
 	"time"
 
 	"sensed/detect/event"
-	"sensed/radio/band"
 )
-
-// visible leaves out the analyses that have not finished.
-const visible = `source NOT IN (SELECT id FROM sources WHERE hidden)`
 
 // Reader reads a history, and never makes its writer wait.
 type Reader struct {
 	// db is nil where a Store has nothing on disk.
 	db        *sql.DB
 	path      string
+	version   int
 	simulated bool
+	// unwritten, unmended and playing come from a Store. The last is the fingerprint of its recording.
 	unwritten batch
+	unmended  *Damage
+	playing   string
 }
 
-// OpenReader opens the real or the simulated history in dir.
+// OpenReader opens the real or the simulated history in dir, and changes nothing there. Of a damaged one, it reads a salvaged copy.
 func OpenReader(dir string, simulated bool) (*Reader, error) {
 	path := Path(dir, simulated)
-	db, version, err := openToRead(path)
-	if err == nil && version < schemaVersion {
-		db.Close()
-		db, err = openToWrite(path)
+	r, err := openToRead(path)
+	if err == nil {
+		err = r.checkReported()
+	} else {
+		r = &Reader{path: path}
+	}
+	if r.simulated = simulated; damaged(err) {
+		err = r.useCopy()
 	}
 	if err != nil {
+		r.Close()
 		return nil, explain(path, err)
 	}
-	return &Reader{db: db, path: path, simulated: simulated}, nil
+	return r, nil
+}
+
+// checkReported checks what a report streams, so that it need not stop halfway. It leaves out the calls, which are most of the file.
+func (r *Reader) checkReported() error {
+	for _, name := range []string{"minutes", "alerts", "settings", "channels", "sources", "damage"} {
+		if layouts[r.version]()[name] == nil {
+			continue
+		}
+		if err := cmp.Or(r.ask(context.Background(), `integrity_check(`+name+`)`), r.checkRows(context.Background(), name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Reader) useCopy() (err error) {
+	r.Close()
+	r.db, err = salvageCopy(r.path)
+	r.version = schemaVersion
+	return err
+}
+
+// Read calls read. If that meets damage, it calls it again on a salvaged copy.
+func (r *Reader) Read(read func(*Reader) error) error {
+	if err := read(r); !damaged(err) {
+		return err
+	}
+	if err := r.useCopy(); err != nil {
+		return explain(r.path, err)
+	}
+	return read(r)
 }
 
 // Close ends a Reader from OpenReader.
-func (r *Reader) Close() error { return r.db.Close() }
+func (r *Reader) Close() error {
+	if r.db == nil {
+		return nil
+	}
+	return r.db.Close()
+}
 
 func (r *Reader) Simulated() bool { return r.simulated }
 
@@ -48,7 +89,7 @@ func (r *Reader) each(ctx context.Context, scan func(*sql.Rows) error, query str
 	if r.db == nil {
 		return nil
 	}
-	rows, err := r.db.QueryContext(ctx, query, args...)
+	rows, err := r.db.QueryContext(ctx, upgrade(r.version)+query, args...)
 	if err != nil {
 		return explain(r.path, err)
 	}
@@ -87,7 +128,7 @@ func (r *Reader) Extent(ctx context.Context, since, until time.Time) (first, las
 		err = cmp.Or(err, r.each(ctx, func(rows *sql.Rows) error {
 			starts = append(starts, 0)
 			return rows.Scan(&starts[len(starts)-1])
-		}, `SELECT start_ms FROM minutes WHERE start_ms >= ? AND start_ms < ? AND `+visible+` ORDER BY start_ms `+order+` LIMIT 1`, sinceMS, untilMS))
+		}, `SELECT start_ms FROM minutes WHERE start_ms >= ? AND start_ms < ? AND `+r.visible()+` AND `+r.sound("minutes")+` ORDER BY start_ms `+order+` LIMIT 1`, sinceMS, untilMS))
 	}
 	if len(starts) == 0 {
 		return first, last, err
@@ -123,26 +164,11 @@ func (r *Reader) Minutes(ctx context.Context, since, until time.Time, visit func
 			return explain(r.path, err)
 		}
 		return visit(&m)
-	}, `SELECT start_ms, source, part, data FROM minutes WHERE start_ms >= ? AND start_ms < ? AND `+visible+` ORDER BY start_ms`, sinceMS, untilMS)
+	}, `SELECT start_ms, source, part, data FROM minutes WHERE start_ms >= ? AND start_ms < ? AND `+r.visible()+` AND `+r.sound("minutes")+` ORDER BY start_ms`, sinceMS, untilMS)
 	if err != nil {
 		return err
 	}
 	return visitFresh(math.MaxInt64)
-}
-
-// Channels returns the latest name and label of every channel.
-func (r *Reader) Channels(ctx context.Context) (map[Key]band.Channel, error) {
-	channels := map[Key]band.Channel{}
-	err := r.each(ctx, func(rows *sql.Rows) error {
-		var c band.Channel
-		err := rows.Scan(&c.FrequencyHz, &c.Name, &c.Label)
-		channels[KeyOf(c.FrequencyHz)] = c
-		return err
-	}, `SELECT frequency_hz, name, label FROM channels`)
-	for _, c := range r.unwritten.channels {
-		channels[KeyOf(c.FrequencyHz)] = c
-	}
-	return channels, err
 }
 
 // Peak holds the levels of a channel's strongest calibrated call.
@@ -162,6 +188,10 @@ func (r *Reader) Peaks(ctx context.Context, since, until time.Time) (map[Key]Pea
 		}
 	}
 	sinceMS, untilMS := bounds(since, until)
+	index := ""
+	if r.version == schemaVersion {
+		index = `INDEXED BY calibrated_transmissions`
+	}
 	// SQLite takes the other columns from the row that has the maximum.
 	return peaks, r.each(ctx, func(rows *sql.Rows) error {
 		var frequencyHz float64
@@ -171,8 +201,8 @@ func (r *Reader) Peaks(ctx context.Context, since, until time.Time) (map[Key]Pea
 		}
 		add(frequencyHz, Peak{optional(dbm), optional(dbuvm)})
 		return nil
-	}, `SELECT frequency_hz, max(power_dbm), field_dbuv_m FROM transmissions INDEXED BY calibrated_transmissions
-		WHERE power_dbm IS NOT NULL AND place >= ? AND place < ? AND `+visible+` GROUP BY frequency_hz`, sinceMS<<tieBits, untilMS<<tieBits)
+	}, `SELECT frequency_hz, max(power_dbm), field_dbuv_m FROM transmissions `+index+`
+		WHERE power_dbm IS NOT NULL AND place >= ? AND place < ? AND `+r.visible()+` GROUP BY frequency_hz HAVING `+r.sound("transmissions"), sinceMS<<tieBits, untilMS<<tieBits)
 }
 
 // Alerts returns up to limit of the written alerts that were raised in a period, newest first.
@@ -185,7 +215,7 @@ func (r *Reader) Alerts(ctx context.Context, since, until time.Time, limit int) 
 		}
 		alerts = append(alerts, event.Alert{})
 		return explain(r.path, json.Unmarshal(text, &alerts[len(alerts)-1]))
-	}, `SELECT json FROM alerts WHERE start_ms >= ? AND start_ms < ? ORDER BY start_ms DESC LIMIT ?`, sinceMS, untilMS, limit)
+	}, `SELECT json FROM alerts WHERE start_ms >= ? AND start_ms < ? AND `+r.visible()+` AND `+r.sound("alerts")+` ORDER BY start_ms DESC LIMIT ?`, sinceMS, untilMS, limit)
 	return alerts, err
 }
 
@@ -195,7 +225,7 @@ func (r *Reader) Settings(ctx context.Context, since, until time.Time, limit int
 	err = r.each(ctx, func(rows *sql.Rows) error {
 		settings = append(settings, "")
 		return rows.Scan(&settings[len(settings)-1])
-	}, `SELECT json FROM settings WHERE source IN (SELECT source FROM minutes WHERE start_ms >= ?1 AND start_ms < ?2) AND start_ms < ?2 AND `+visible+`
+	}, `SELECT json FROM settings WHERE source IN (SELECT source FROM minutes WHERE start_ms >= ?1 AND start_ms < ?2) AND start_ms < ?2 AND `+r.visible()+` AND `+r.sound("settings")+`
 		GROUP BY json ORDER BY max(start_ms) DESC LIMIT ?3`, sinceMS, untilMS, limit)
 	return settings, err
 }

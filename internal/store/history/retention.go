@@ -2,6 +2,7 @@ package history
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -14,14 +15,16 @@ const (
 )
 
 // aging lists the tables whose rows expire. In each, the lowest IDs are the oldest.
-var aging = []string{"minutes", "transmissions", "alerts", "settings"}
+var aging = append(slices.Clip(sourced), "damage")
+
+// sourced lists the tables whose rows belong to a source.
+var sourced = []string{"minutes", "transmissions", "alerts", "settings"}
 
 // prune deletes what is too old, and then the oldest rows while the file is too large. Age is measured by the
 // odometer, a table that counts the daemon's running time, so that a step of the clock makes nothing old.
 func (s *Store) prune(uptime time.Duration) error {
 	for began, more := time.Now(), true; more && time.Since(began) < pruneFor; {
 		err := transact(s.db, func(t *transaction) {
-			pageBytes := t.queryInt(`PRAGMA page_size`)
 			sizeBytes := t.queryInt(`PRAGMA page_count`) * pageBytes
 			s.mu.Lock()
 			s.journal.status.SizeBytes = sizeBytes

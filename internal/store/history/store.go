@@ -2,6 +2,7 @@ package history
 
 import (
 	"cmp"
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -26,7 +27,7 @@ type Config struct {
 	Simulated bool
 	// Origin dates the first sample of a recording or scene. If it is zero the source is live.
 	Origin time.Time
-	// Fingerprint identifies a recording. Its history replaces any that it had before.
+	// Fingerprint identifies a recording. Once it is complete, its result replaces any that it had before.
 	Fingerprint string
 	// Import marks the analysis of a recording. It can run beside a daemon, and its rows stay hidden until Close(true).
 	Import bool
@@ -39,7 +40,9 @@ type Config struct {
 	Settings func() any
 	// Health, if set, is told when writing starts to fail, and nil when it works again.
 	Health func(error)
-	Log    *slog.Logger
+	// Damaged, if set, is told of damage at each write while the damaged file is there, and then "".
+	Damaged func(string)
+	Log     *slog.Logger
 
 	// wall and uptime are the clocks, of which the first may step.
 	wall   func() time.Time
@@ -55,49 +58,81 @@ type Store struct {
 	journal journal
 	// marked is what a hub had not written at its latest mark.
 	marked batch
-	// reader is nil while the database cannot be opened. damaged is what it found wrong.
-	reader  *Reader
-	damaged error
+	damage Damage
 
-	// writing guards the fields from db to prunedAt.
+	// Reads hold opening, so that the file is not opened or replaced beneath them. To change the three fields below, hold writing too.
+	opening sync.RWMutex
+	// reader is nil while the database is not open for writing.
+	reader *Reader
+	// mends counts the salvages. unmended is set if the last one failed.
+	mends    int
+	unmended *Damage
+
+	// writing guards the fields from db to lockFile.
 	writing sync.Mutex
 	db      *sql.DB
+	file    os.FileInfo
+	// checked says that the file's pages were looked at, and disorder what is wrong with them.
+	disorder   error
+	checked    bool
+	mendedAt   time.Duration
+	toldDamage string
+	// replaces says that the recording has an earlier result.
+	replaces bool
 	// registered says that the source is in the database. named and settings are what was last stored of those.
 	registered bool
 	named      []band.Channel
 	settings   string
 	wroteAt    time.Duration
 	prunedAt   time.Duration
+	lockFile   *os.File
 
-	failing        atomic.Bool
-	lockFile       *os.File
-	writeNow, stop chan struct{}
-	running        sync.WaitGroup
+	// complete says that a recording has ended, and replaced that its result is in force.
+	failing, complete, replaced atomic.Bool
+	writeNow                    chan struct{}
+	// open is done from the start of Close.
+	open    context.Context
+	stop    context.CancelFunc
+	running sync.WaitGroup
 }
 
-// Start makes a daemon's store write every few seconds. An import writes as its queue fills.
+// Start makes a daemon's store write every few seconds, and look for damage now and then. An import writes as its queue fills.
 func (s *Store) Start() {
+	// Their faults are reported, and the next round tries again.
 	s.running.Go(func() {
-		tick := time.NewTicker(writeEvery)
-		defer tick.Stop()
-		for {
-			// A fault was reported, and the next write tries again.
-			_ = s.Flush()
-			select {
-			case <-tick.C:
-			case <-s.writeNow:
-			case <-s.stop:
-				return
-			}
-		}
+		_ = s.Flush()
+		s.running.Go(func() {
+			_ = s.check(s.open)
+			s.repeat(checkEvery, nil, func() { _ = s.check(s.open) })
+		})
+		s.repeat(writeEvery, s.writeNow, func() { _ = s.Flush() })
 	})
 }
 
-// Flush writes what has gathered.
-func (s *Store) Flush() error { return s.flush(false) }
+func (s *Store) repeat(every time.Duration, now <-chan struct{}, do func()) {
+	tick := time.NewTicker(every)
+	defer tick.Stop()
+	for {
+		select {
+		case <-tick.C:
+		case <-now:
+		case <-s.open.Done():
+			return
+		}
+		do()
+	}
+}
 
-// Open prepares to record. A daemon holds LockDir first, and is refused only by
-// a newer schema: any other fault goes to Health, and is tried again.
+// wake asks the writer not to wait for its timer.
+func (s *Store) wake() {
+	select {
+	case s.writeNow <- struct{}{}:
+	default:
+	}
+}
+
+// Open prepares to record. A daemon holds LockDir first, and is refused only by a newer
+// schema, or by an analysis of the same recording: any other fault goes to Health, and is tried again.
 func Open(cfg Config) (*Store, error) {
 	if began := time.Now(); cfg.wall == nil {
 		cfg.wall, cfg.uptime = time.Now, func() time.Duration { return time.Since(began) }
@@ -105,29 +140,30 @@ func Open(cfg Config) (*Store, error) {
 	cfg.Log = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler))
 	s := &Store{
 		cfg: cfg, path: Path(cfg.Dir, cfg.Simulated), prunedAt: -pruneEvery,
-		writeNow: make(chan struct{}, 1), stop: make(chan struct{}),
-		journal: journal{fused: cfg.Fused, source: rand.Int64N(1 << 47), onAir: map[uint64]*call{}, latest: map[Key]*call{}},
+		writeNow: make(chan struct{}, 1),
+		journal:  journal{fused: cfg.Fused, source: rand.Int64N(1 << 47), onAir: map[uint64]*call{}, latest: map[Key]*call{}},
 	}
 	if s.journal.originMS = float64(cfg.Origin.UnixMilli()); cfg.Origin.IsZero() {
 		s.journal.now = cfg.wall
 	}
+	s.open, s.stop = context.WithCancel(context.Background())
+	var err error
+	if cfg.Import || cfg.Fingerprint != "" {
+		if s.lockFile, err = lock(s.path+"."+cfg.Fingerprint+".lock", os.O_CREATE, syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+			return nil, fmt.Errorf("%s: the same recording is being analysed into it: wait for that to end", s.path)
+		}
+	}
 	if !cfg.Import {
 		// The rest is left to the writer, so that a slow disk does not delay the start.
-		db, version, err := openToRead(s.path)
-		if errors.Is(err, errNewer) {
-			return nil, explain(s.path, err)
-		} else if err == nil && version < schemaVersion {
-			db.Close()
-		} else if err == nil {
-			s.reader = &Reader{db: db, path: s.path, simulated: cfg.Simulated}
+		_ = finishSalvage(s.path) // The writer tries again.
+		var probe *Reader
+		if probe, err = openToRead(s.path); err == nil {
+			probe.Close()
+		} else if !errors.Is(err, errNewer) {
+			err = nil
 		}
-		return s, nil
-	}
-	var err error
-	if s.lockFile, err = lock(s.path+"."+cfg.Fingerprint+".lock", os.O_CREATE, syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
-		return nil, fmt.Errorf("%s: the same recording is being analysed into it: wait for that to end", s.path)
 	} else if err == nil {
-		err = s.connect()
+		err = s.mending(s.connect)
 	}
 	if err != nil {
 		s.release()
@@ -159,12 +195,9 @@ func (s *Store) update(u *event.Update) {
 	switch {
 	case !filling || s.cfg.Origin.IsZero() || s.failing.Load() || s.cfg.Fused && u.Mark == nil:
 	case s.cfg.Import || s.cfg.Fused:
-		_ = s.flush(false) // Close reports a fault that lasts.
+		_ = s.Flush() // Close reports a fault that lasts.
 	default:
-		select {
-		case s.writeNow <- struct{}{}:
-		default:
-		}
+		s.wake()
 	}
 }
 
@@ -185,17 +218,21 @@ type Status struct {
 	SizeBytes                                           int64
 	DroppedTransmissions, DroppedMinutes, DroppedAlerts uint64
 	FailedWrites                                        uint64
+	// Damage is zero where there was none.
+	Damage Damage
 }
 
 func (s *Store) Status() Status {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.journal.status
+	status := s.journal.status
+	status.Damage = s.damage
+	return status
 }
 
 // Close writes what is left. If an import is not whole, its rows stay hidden and any earlier analysis of its recording stays in force.
 func (s *Store) Close(whole bool) error {
-	close(s.stop)
+	s.stop()
 	s.running.Wait()
 	defer s.release()
 	if (s.cfg.Import || s.cfg.Fused) && !whole {
@@ -204,71 +241,92 @@ func (s *Store) Close(whole bool) error {
 	if lost := s.Status(); s.cfg.Import && lost.DroppedMinutes+lost.DroppedTransmissions > 0 {
 		return explain(s.path, errors.New("it could not be written in time"))
 	}
-	return s.flush(true)
+	if s.cfg.Import {
+		s.Complete()
+	}
+	err := s.Flush()
+	if s.replaces && !s.replaced.Load() {
+		s.cfg.Log.Info("the replay was not complete, so the history keeps the recording's earlier result")
+	}
+	return err
 }
 
 func (s *Store) release() {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.opening.Lock()
+	defer s.opening.Unlock()
 	s.disconnect()
+	s.unlock()
+}
+
+// unlock lets others analyse the recording.
+func (s *Store) unlock() {
 	if s.lockFile != nil {
 		os.Remove(s.lockFile.Name())
 		s.lockFile.Close()
+		s.lockFile = nil
 	}
 }
 
+// connect opens the database for writing, unless it is open. The caller holds s.writing.
 func (s *Store) connect() (err error) {
-	if s.db == nil {
-		if s.db, err = openToWrite(s.path); err != nil {
-			return err
-		}
-	}
-	s.mu.Lock()
-	readable := s.reader != nil
-	s.mu.Unlock()
-	if readable {
+	if s.db != nil {
 		return nil
 	}
-	db, _, err := openToRead(s.path)
-	if err != nil {
-		return err
+	// Writing to a file whose pages are in disorder can destroy sound ones.
+	if !s.checked {
+		if err := s.view(func(r *Reader) error { return r.ask(s.open, `quick_check(1)`) }); damaged(err) {
+			s.disorder = err
+		} else if err != nil && s.open.Err() == nil {
+			return err
+		}
+		s.checked = true
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.reader = &Reader{db: db, path: s.path, simulated: s.cfg.Simulated}
-	return nil
+	if s.disorder != nil {
+		return s.disorder
+	}
+	s.opening.Lock()
+	defer s.opening.Unlock()
+	if s.db, err = openToWrite(s.path); err == nil {
+		s.reader, err = openToRead(s.path)
+	}
+	if err == nil {
+		s.file, err = os.Stat(s.path)
+	}
+	if err != nil {
+		s.disconnect()
+	}
+	return err
 }
 
 func (s *Store) disconnect() {
-	s.mu.Lock()
-	reader := s.reader
-	s.reader, s.damaged = nil, nil
-	s.mu.Unlock()
 	// The writer closes last, since only it can fold the log into the file.
-	if reader != nil {
-		reader.Close()
+	if s.reader != nil {
+		s.reader.Close()
 	}
 	if s.db != nil {
 		s.db.Close()
 	}
-	s.db, s.registered, s.named, s.settings = nil, false, nil, ""
+	s.db, s.reader, s.registered, s.named, s.settings = nil, nil, false, nil, ""
 }
 
-// flush writes what has gathered, to a new database if the old one is corrupt.
-func (s *Store) flush(last bool) error {
+// mending calls do. If that meets damage, it salvages the history and calls it again.
+func (s *Store) mending(do func() error) error {
+	err := do()
+	if damaged(err) {
+		s.mend(err)
+		err = do()
+	}
+	return err
+}
+
+// Flush writes what has gathered.
+func (s *Store) Flush() error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	s.mu.Lock()
-	err := s.damaged
-	s.mu.Unlock()
-	if err == nil {
-		err = s.write(last)
-	}
-	if corrupt(err) && !s.cfg.Import {
-		s.disconnect()
-		if aside, moveErr := setAside(s.path); moveErr == nil {
-			s.cfg.Log.Warn("the history is corrupt, so a new one is begun", "error", err, "kept_as", aside)
-			err = s.write(last)
-		}
-	}
+	err := s.mending(s.write)
+	s.tellDamage()
 	if err = explain(s.path, err); err != nil {
 		s.mu.Lock()
 		s.journal.status.FailedWrites++
@@ -288,32 +346,41 @@ func (s *Store) flush(last bool) error {
 }
 
 // Read calls read with a view of the history that includes what is not yet written.
+// If that meets damage, it waits for the history to be salvaged, and calls it again.
 func (s *Store) Read(read func(*Reader) error) error {
-	s.mu.Lock()
-	view := Reader{path: s.path, simulated: s.cfg.Simulated}
-	if s.reader != nil {
-		view.db = s.reader.db
+	s.opening.RLock()
+	mends := s.mends
+	s.opening.RUnlock()
+	err := s.view(read)
+	if !damaged(err) {
+		return err
 	}
-	view.unwritten = s.journal.batch()
-	s.mu.Unlock()
-	err := read(&view)
-	if corrupt(err) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.reader != nil && s.reader.db == view.db {
-			s.damaged = err
-		}
+	s.writing.Lock()
+	if s.mends == mends {
+		s.mend(err)
 	}
-	return err
+	s.writing.Unlock()
+	s.wake()
+	return s.view(read)
 }
 
-// readStored is like Read, but first opens and migrates the database if the writer has not yet done so.
-func (s *Store) readStored(read func(*Reader) error) error {
-	s.writing.Lock()
-	err := s.connect()
-	s.writing.Unlock()
-	if err != nil {
+func (s *Store) view(read func(*Reader) error) error {
+	s.opening.RLock()
+	defer s.opening.RUnlock()
+	view := Reader{path: s.path, version: schemaVersion}
+	if s.reader != nil {
+		view = *s.reader
+	} else if r, err := openToRead(s.path); err == nil {
+		defer r.Close()
+		view = *r
+	} else if !errors.Is(err, ErrEmpty) {
 		return explain(s.path, err)
 	}
-	return s.Read(read)
+	if view.simulated, view.unmended = s.cfg.Simulated, s.unmended; !s.replaced.Load() {
+		view.playing = s.cfg.Fingerprint
+	}
+	s.mu.Lock()
+	view.unwritten = s.journal.batch()
+	s.mu.Unlock()
+	return read(&view)
 }

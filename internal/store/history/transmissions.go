@@ -15,6 +15,7 @@ import (
 	"sensed/detect/event"
 )
 
+// transmissionColumns are the guarded ones, in their order.
 const transmissionColumns = `place, source, number, channel, label, frequency_hz, start_ms, start_s, duration_s, cn0_dbhz,
 	power_dbfs, offset_hz, kind, confidence, blocked, verified, clear, partial, cut, evidence, heard_by, simulated, bandwidth_hz, depth,
 	gain_db, power_dbm, field_dbuv_m, uid, heard_cn0_dbhz, steady_ms`
@@ -44,21 +45,12 @@ func withUID(uid string) (condition string, args []any) {
 
 // addTransmissions stores calls. A fused one replaces any with its UID.
 func (t *transaction) addTransmissions(table string, source int64, list []event.Transmission) {
-	if t.err != nil || len(list) == 0 {
-		return
-	}
-	var insert *sql.Stmt
-	marks := strings.Repeat("?, ", strings.Count(transmissionColumns, ",")+1)
-	if insert, t.err = t.tx.Prepare(`INSERT OR IGNORE INTO ` + table + ` (` + transmissionColumns + `, written_ms) VALUES (` + marks + `?)`); t.err != nil {
-		return
-	}
-	defer insert.Close()
 	for _, c := range list {
 		if c.SteadyS != 0 {
 			condition, args := withUID(c.UID)
 			t.exec(`DELETE FROM `+table+` WHERE `+condition, args...)
 		}
-		if t.err != nil || c.Withdrawn {
+		if c.Withdrawn {
 			continue
 		}
 		evidence := make([]byte, 0, 4*len(c.Evidence))
@@ -69,11 +61,11 @@ func (t *transaction) addTransmissions(table string, source int64, list []event.
 		for _, h := range c.Hearers {
 			levels = append(levels, fmt.Sprint(h.CN0DBHz))
 		}
-		_, t.err = insert.Exec(sortKey(source, &c), source, c.ID, c.Name, c.Label, round(c.FrequencyHz), c.Start.UnixMilli(), c.StartS, c.DurationS, c.CN0DBHz,
+		t.put(table, "", sortKey(source, &c), source, c.ID, c.Name, c.Label, round(c.FrequencyHz), c.Start.UnixMilli(), c.StartS, c.DurationS, c.CN0DBHz,
 			max(c.PowerDBFS, noPowerDBFS), c.OffsetHz, string(c.Kind), c.Confidence, c.Blocked, c.Verified, c.Significant, c.Partial, c.Cut, evidence,
 			strings.Join(c.HeardBy(), "\n"), c.Simulated, sql.Null[float64]{V: c.BandwidthHz, Valid: c.BandwidthHz > 0}, sql.Null[float64]{V: c.Depth, Valid: c.HasDepth},
 			c.GainDB.Pointer(), c.PowerDBm.Pointer(), c.FieldDBuVM.Pointer(), sql.Null[string]{V: c.UID, Valid: c.UID != ""}, strings.Join(levels, "\n"),
-			sql.Null[int64]{V: round(c.SteadyS * 1e3), Valid: c.SteadyS != 0}, t.writtenMS)
+			sql.Null[int64]{V: round(c.SteadyS * 1e3), Valid: c.SteadyS != 0})
 	}
 }
 
@@ -83,8 +75,8 @@ type placed struct {
 	event.Transmission
 }
 
-// stored returns the written transmissions that a query's ending picks, which follows WHERE.
-func (r *Reader) stored(ctx context.Context, ending string, args ...any) (found []placed, err error) {
+// stored returns the transmissions in a table that meet a condition. order may also give a LIMIT.
+func (r *Reader) stored(ctx context.Context, table, condition, order string, args ...any) (found []placed, err error) {
 	err = r.each(ctx, func(rows *sql.Rows) error {
 		var t placed
 		var source, startMS int64
@@ -110,11 +102,14 @@ func (r *Reader) stored(ctx context.Context, ending string, args ...any) (found 
 			t.Hearers = append(t.Hearers, event.Hearer{Station: strings.TrimSuffix(name, "\n"), CN0DBHz: cn0DBHz})
 		}
 		for i := range min(len(t.Evidence), len(evidence)/4) {
-			t.Evidence[i] = math.Float32frombits(binary.LittleEndian.Uint32(evidence[4*i:]))
+			// One flipped bit in a row without a checksum can make an infinity, which JSON cannot hold.
+			if t.Evidence[i] = math.Float32frombits(binary.LittleEndian.Uint32(evidence[4*i:])); math.IsInf(float64(t.Evidence[i]), 0) {
+				t.Evidence[i] = float32(math.NaN())
+			}
 		}
 		found = append(found, t)
 		return nil
-	}, `SELECT `+transmissionColumns+` FROM transmissions WHERE `+visible+` AND `+ending, args...)
+	}, `SELECT `+transmissionColumns+` FROM `+table+` WHERE `+r.visible()+` AND `+condition+` AND `+r.sound(table)+` `+order, args...)
 	return found, err
 }
 
@@ -143,7 +138,19 @@ func (r *Reader) Transmissions(ctx context.Context, f event.Filter) (page []even
 	if f.FrequencyHz != 0 {
 		query, args = query+` AND frequency_hz = ?`, append(args, round(f.FrequencyHz))
 	}
-	rows, err := r.stored(ctx, query+` ORDER BY place DESC LIMIT ?`, append(args, f.Limit+1+len(fresh))...)
+	if r.unwritten.source != 0 {
+		// What a killed daemon left on air has ended, but is moved only by the next one's first write.
+		left, err := r.stored(ctx, "on_air", query+` AND source != ?`, "", append(args, r.unwritten.source)...)
+		if err != nil {
+			return nil, 0, err
+		}
+		for _, t := range left {
+			if !fresh[t.UID] {
+				found, fresh[t.UID] = append(found, t), true
+			}
+		}
+	}
+	rows, err := r.stored(ctx, "transmissions", query, `ORDER BY place DESC LIMIT ?`, append(args, f.Limit+1+len(fresh))...)
 	found = append(found, slices.DeleteFunc(rows, func(t placed) bool { return fresh[t.UID] })...)
 	slices.SortStableFunc(found, func(a, b placed) int { return cmp.Compare(b.place, a.place) })
 	if len(found) > f.Limit {
@@ -168,7 +175,7 @@ func (s *Store) Transmissions(ctx context.Context, f event.Filter) (page []event
 func (s *Store) Transmission(ctx context.Context, uid string) (t event.Transmission, found bool, err error) {
 	err = s.Read(func(r *Reader) error {
 		condition, args := withUID(uid)
-		rows, err := r.stored(ctx, condition, args...)
+		rows, err := r.stored(ctx, "transmissions", condition, "", args...)
 		if found = len(rows) > 0; found {
 			t = rows[0].Transmission
 		}

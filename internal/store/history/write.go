@@ -1,8 +1,9 @@
 package history
 
 import (
-	"database/sql"
+	"cmp"
 	"encoding/json"
+	"os"
 	"slices"
 
 	"sensed/detect/event"
@@ -21,46 +22,7 @@ type batch struct {
 	mark         any
 }
 
-// transaction keeps its first error, and does nothing after it.
-type transaction struct {
-	tx  *sql.Tx
-	err error
-	// writtenMS is the odometer's reading: the daemon's total running time.
-	writtenMS int64
-}
-
-func (t *transaction) exec(query string, args ...any) (changed int64) {
-	if t.err != nil {
-		return 0
-	}
-	var result sql.Result
-	if result, t.err = t.tx.Exec(query, args...); t.err == nil {
-		changed, t.err = result.RowsAffected()
-	}
-	return changed
-}
-
-func (t *transaction) queryInt(query string, args ...any) (n int64) {
-	if t.err == nil {
-		t.err = t.tx.QueryRow(query, args...).Scan(&n)
-	}
-	return n
-}
-
-func transact(db *sql.DB, do func(*transaction)) error {
-	tx, err := db.Begin()
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback()
-	t := transaction{tx: tx}
-	if do(&t); t.err != nil {
-		return t.err
-	}
-	return tx.Commit()
-}
-
-func (s *Store) write(last bool) error {
+func (s *Store) write() error {
 	if err := s.connect(); err != nil {
 		return err
 	}
@@ -71,6 +33,8 @@ func (s *Store) write(last bool) error {
 			return err
 		}
 	}
+	// This is read first, so that the batch holds the recording's end.
+	complete := s.complete.Load()
 	s.mu.Lock()
 	j := &s.journal
 	b := s.marked
@@ -85,6 +49,18 @@ func (s *Store) write(last bool) error {
 	before := j.status
 	s.mu.Unlock()
 
+	replacing := complete && !s.replaced.Load() && s.cfg.Fingerprint != "" && before.DroppedMinutes+before.DroppedTransmissions == 0
+	if replacing && s.cfg.Import {
+		// No salvage may move the file while the result is put in force.
+		held, err := lock(s.path+".lock", os.O_CREATE, 0)
+		if err != nil {
+			return err
+		}
+		defer held.Close()
+		if now, err := os.Stat(s.path); err != nil || !os.SameFile(now, s.file) {
+			return errMoved
+		}
+	}
 	uptime, started := s.cfg.uptime(), len(b.channels) > 0
 	err := transact(s.db, func(t *transaction) {
 		// An analysis adds no age, as a daemon may be counting the same time.
@@ -92,14 +68,17 @@ func (s *Store) write(last bool) error {
 		if !s.cfg.Import {
 			ranMS = max(ranMS, (uptime - s.wroteAt).Milliseconds())
 		}
-		t.writtenMS = t.queryInt(`UPDATE odometer SET ms = ms + ? RETURNING ms`, ranMS)
+		// A damaged odometer could make the whole history seem old.
+		if !t.scan([]any{&t.writtenMS}, `UPDATE odometer SET ms = ms + ?1, checksum = checksum(ms + ?1) WHERE `+tables()["odometer"].sound+` RETURNING ms`, ranMS) {
+			t.err = cmp.Or(t.err, errDamaged)
+		}
 		if !s.registered {
 			s.register(t)
 		}
 		if started && string(settings) != s.settings {
-			t.exec(`INSERT INTO settings (source, start_ms, json, written_ms) VALUES (?, ?, ?, ?)`, b.source, b.nowMS, string(settings), t.writtenMS)
+			t.put("settings", "", b.source, b.nowMS, string(settings))
 		}
-		t.storeChannels(s.named, b.channels, !s.cfg.Import)
+		t.storeChannels(s.named, b.channels, s.cfg.Import)
 		t.add(&b)
 		if b.mark != nil {
 			// A hub resumes its calls on air after a restart, so they are not stored as cut short.
@@ -108,12 +87,14 @@ func (s *Store) write(last bool) error {
 		} else if !s.cfg.Import {
 			t.exec(`DELETE FROM on_air WHERE true`)
 			t.addTransmissions("on_air", b.source, b.onAir)
-		} else if last {
-			t.erase(`fingerprint = ? AND id != ?`, s.cfg.Fingerprint, b.source)
-			t.exec(`UPDATE sources SET hidden = 0 WHERE id = ?`, b.source)
+		}
+		if replacing {
+			s.replace(t)
 		}
 	})
-	if err != nil {
+	if damaged(err) {
+		return err
+	} else if err != nil {
 		// Try to free space by checkpointing the write-ahead log and pruning. Either may fail too.
 		_, _ = s.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`)
 		_ = s.prune(uptime)
@@ -122,6 +103,12 @@ func (s *Store) write(last bool) error {
 	s.registered, s.named, s.wroteAt = true, b.channels, uptime
 	if started {
 		s.settings = string(settings)
+	}
+	if replacing {
+		s.replaced.Store(true)
+		if s.unlock(); s.replaces {
+			s.cfg.Log.Info("this replay has replaced the recording's earlier result in the history")
+		}
 	}
 
 	s.mu.Lock()
@@ -136,53 +123,9 @@ func (s *Store) write(last bool) error {
 	return s.prune(uptime)
 }
 
-// register adds the source, and clears up after those before it.
-func (s *Store) register(t *transaction) {
-	if s.cfg.Import {
-		t.erase(`fingerprint = ? AND hidden`, s.cfg.Fingerprint)
-	} else {
-		// A daemon that was killed may have left calls on air and active alerts.
-		t.exec(`INSERT OR IGNORE INTO transmissions (` + transmissionColumns + `, written_ms) SELECT ` + transmissionColumns + `, written_ms FROM on_air`)
-		t.exec(`UPDATE alerts SET json = json_set(json, '$.active', json('false')) WHERE json ->> 'active'`)
-		t.erase(`fingerprint = ?`, s.cfg.Fingerprint)
-	}
-	t.exec(`INSERT OR REPLACE INTO sources VALUES (?, nullif(?, ''), ?)`, s.journal.source, s.cfg.Fingerprint, s.cfg.Import)
-}
-
-// erase removes the sources that meet a condition, and all that they wrote.
-func (t *transaction) erase(condition string, args ...any) {
-	if t.queryInt(`SELECT count(*) FROM sources WHERE `+condition, args...) == 0 {
-		return
-	}
-	for _, table := range aging {
-		t.exec(`DELETE FROM `+table+` WHERE source IN (SELECT id FROM sources WHERE `+condition+`)`, args...)
-	}
-	t.exec(`DELETE FROM sources WHERE `+condition, args...)
-}
-
-// storeChannels stores the channels' names and labels, if they have changed. Only
-// with overrule does an unlisted channel lose a stored name or label.
-func (t *transaction) storeChannels(before, channels []band.Channel, overrule bool) {
-	if t.err != nil || slices.Equal(before, channels) {
-		return
-	}
-	var insert *sql.Stmt
-	if insert, t.err = t.tx.Prepare(`INSERT INTO channels VALUES (?, ?, ?) ON CONFLICT DO UPDATE
-		SET name = excluded.name, label = excluded.label WHERE ? AND (name != excluded.name OR label != excluded.label)`); t.err != nil {
-		return
-	}
-	defer insert.Close()
-	for _, c := range channels {
-		if _, t.err = insert.Exec(round(c.FrequencyHz), c.Name, c.Label, overrule || c.Label != "" || c.Listed); t.err != nil {
-			return
-		}
-	}
-}
-
 func (t *transaction) add(b *batch) {
 	for _, d := range b.minutes {
-		t.exec(`INSERT INTO minutes (start_ms, source, part, data, written_ms) VALUES (?, ?, ?, ?, ?)
-			ON CONFLICT DO UPDATE SET data = excluded.data`, d.StartMS, b.source, d.of.part, d.encode(), t.writtenMS)
+		t.put("minutes", `data = excluded.data`, d.StartMS, b.source, d.of.part, d.encode())
 	}
 	t.addTransmissions("transmissions", b.source, b.ended)
 	for _, a := range b.alerts {
@@ -190,7 +133,6 @@ func (t *transaction) add(b *batch) {
 		if err != nil {
 			continue // It has a date or a number that JSON cannot hold, and would block every later write.
 		}
-		t.exec(`INSERT INTO alerts (source, number, start_ms, json, written_ms) VALUES (?, ?, ?, ?, ?)
-			ON CONFLICT DO UPDATE SET json = excluded.json`, b.source, a.ID, a.Start.UnixMilli(), string(text), t.writtenMS)
+		t.put("alerts", `start_ms = excluded.start_ms, json = excluded.json`, b.source, a.ID, a.Start.UnixMilli(), string(text))
 	}
 }

@@ -3,6 +3,8 @@ package report
 import (
 	"errors"
 	"time"
+
+	"sensed/internal/store/history"
 )
 
 // Usage is how much a channel was used in some period.
@@ -65,7 +67,8 @@ type ChannelSeries struct {
 
 // Occupancy is a report on a period of history.
 type Occupancy struct {
-	Simulated bool `json:"simulated"`
+	Simulated bool            `json:"simulated"`
+	Damage    *history.Damage `json:"damage,omitempty" doc:"What the whole history has lost; absent if it was never damaged"`
 	BandUsage
 	IntervalS   float64         `json:"interval_s"`
 	MinCN0DBHz  float64         `json:"min_cn0_dbhz,omitempty"`

@@ -77,7 +77,15 @@ func Summarize(ctx context.Context, r *history.Reader, q OccupancyQuery, each fu
 	if !q.Until.IsZero() {
 		s.toMS = q.Until.UnixMilli()
 	}
-	var err error
+	// These may meet damage, after which the report is begun again, so they come before the first interval is passed on.
+	peaks, err := r.Peaks(ctx, q.Since, q.Until)
+	if err != nil {
+		return nil, err
+	}
+	damage, err := r.Damage(ctx)
+	if err != nil {
+		return nil, err
+	}
 	if s.names, err = r.Channels(ctx); err != nil {
 		return nil, err
 	}
@@ -90,7 +98,7 @@ func Summarize(ctx context.Context, r *history.Reader, q OccupancyQuery, each fu
 	s.hour.findPeaks()
 	s.hour.measurePeaks()
 	report := &Report{lengths: s.lengths, Occupancy: Occupancy{
-		Simulated: r.Simulated(), IntervalS: q.Interval.Seconds(), MinCN0DBHz: q.MinCN0DBHz,
+		Simulated: r.Simulated(), Damage: damage, IntervalS: q.Interval.Seconds(), MinCN0DBHz: q.MinCN0DBHz,
 		BusyHour: s.hour.band.busyHour(), CallLengths: s.lengths.summary(),
 		Channels: []ChannelUsage{}, Intervals: []BandUsage{}, Series: []ChannelSeries{},
 	}}
@@ -98,10 +106,6 @@ func Summarize(ctx context.Context, r *history.Reader, q OccupancyQuery, each fu
 		return report, nil
 	}
 	report.BandUsage = s.describe(s.fromMS, s.toMS, func(c *channel) *tally { return &c.total })
-	peaks, err := r.Peaks(ctx, q.Since, q.Until)
-	if err != nil {
-		return nil, err
-	}
 	for _, row := range s.rows {
 		c := s.channel(history.KeyOf(row.FrequencyHz))
 		row.PeakDBm, row.PeakDBuVM = peaks[c.key].DBm.Pointer(), peaks[c.key].DBuVM.Pointer()

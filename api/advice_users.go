@@ -47,17 +47,17 @@ type userQuery struct {
 	Name string `query:"name" required:"true"`
 }
 
-// mayWrite reports whether a request may change the users. If not, it has written the reply.
+// mayWrite reports whether a request may change anything. If not, it has written the reply.
 func mayWrite(w http.ResponseWriter, r *http.Request, public bool) bool {
-	if r.URL.Path != usersPath || r.Method == http.MethodGet || r.Method == http.MethodHead {
+	if r.URL.Path != usersPath && r.Method != http.MethodDelete || r.Method == http.MethodGet || r.Method == http.MethodHead {
 		return true
 	}
 	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	switch {
 	case public:
-		http.Error(w, "--public makes this server read-only: start sensed without it to register users", http.StatusForbidden)
+		http.Error(w, "--public makes this server read-only: start sensed without it to change anything", http.StatusForbidden)
 	case new(http.CrossOriginProtection).Check(r) != nil:
-		http.Error(w, "a page from another origin may not change the users: call from a program", http.StatusForbidden)
+		http.Error(w, "a page from another origin may not change anything: call from a program", http.StatusForbidden)
 	case r.Method == http.MethodPost && mediaType != "application/json":
 		http.Error(w, "the body must be JSON: send it with Content-Type: application/json", http.StatusUnsupportedMediaType)
 	default:

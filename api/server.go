@@ -32,6 +32,8 @@ type Sources struct {
 	// Fleet is a hub's view of its stations, and Uplink a station's of its link to a hub.
 	Fleet  func() fleet.Fleet
 	Uplink func() fleet.Uplink
+	// Retire makes a hub forget a station.
+	Retire func(ctx context.Context, name string) error
 }
 
 type server struct {

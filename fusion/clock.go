@@ -90,7 +90,7 @@ func (c *Combiner) matchByDuration(p *stationCall) (best *track, wait bool) {
 	e, bestS := p.interval(), float64(mostSkewS)
 	for _, t := range c.channels[p.Index].tracks {
 		apartS := math.Abs(e.fromS - t.fromS)
-		if apartS > mostSkewS {
+		if apartS > mostSkewS || t.absorbed {
 			continue
 		}
 		if apartS < alignedS && (t.retired || t.strongest == nil || !p.Ended || !t.strongest.Ended || math.Abs(p.DurationS-t.strongest.DurationS) < sameLengthS) {
@@ -102,8 +102,6 @@ func (c *Combiner) matchByDuration(p *stationCall) (best *track, wait bool) {
 		if t.retired || t.strongest == nil || !t.strongest.hasTrueEdges() || t.has(p.station) || !c.mayDiffer(p.station, t.strongest.station, apartS) {
 			continue
 		}
-		// A call on air is reported as lasting until its end is noticed.
-		const overrunS = 0.5
 		q := t.strongest
 		longerS := p.DurationS - q.DurationS
 		switch {

@@ -18,8 +18,9 @@ const (
 	defaultWaitS = 0.6
 	// A station that has sent nothing for silentS is no longer waited for, and its calls on air are cut after lostS.
 	silentS, lostS = 3, 10
-	// mostCoverages bounds the history of which channels a station watched.
-	mostCoverages = 256
+	// When a station returns, the others have returnS to do so too, since the fault may have been the hub's own link.
+	// Those that are catching up are awaited for up to catchUpS.
+	returnS, catchUpS = 2, 60
 )
 
 // Rules lists the fusion rules, the default first.
@@ -37,6 +38,8 @@ type Config struct {
 	Transmitters       []Transmitter
 	// Recorded says that the reports come from recordings, so their times of arrival say nothing about the clocks.
 	Recorded bool
+	// Recall, if set, returns the stored calls of a channel between two times. Each has its start in SteadyS.
+	Recall func(frequencyHz, fromS, toS float64) []event.Transmission
 }
 
 // Combiner fuses the reports of many stations. It serves one goroutine at a time.
@@ -49,36 +52,41 @@ type Combiner struct {
 	clusters map[string]int
 	channels []fusedChannel
 	ledger   []event.Tally
+	// credits and revisions gather until the next Advance, which moves them to amendments.
+	credits    []event.Credit
+	revisions  []Call
+	amendments Amendments
 	// transmitters holds the known ones by channel.
 	transmitters map[int][]Transmitter
 
 	// nowS is the latest time given to Advance. Every prompt station has reported up to reportedToS.
 	nowS, reportedToS, reviewedS float64
+	// A station last came back at returnedS. Those that are still awaited have reported up to awaitedToS, and all up to allToS.
+	returnedS, awaitedToS, allToS float64
 	// waiting holds the calls that have no track yet, and ended those that noteLoneCalls has yet to check.
 	waiting, ended []*stationCall
-	// active holds the tracks that can still change, and past the others, oldest first.
-	active, past []*track
-	pool         pool
-	agreedCalls  int
-	lastID       uint64
-	flushing     bool
+	// active holds the tracks that have their evidence at hand.
+	active []*track
+	archive
+	pool                  pool
+	agreedCalls           int
+	lastID                uint64
+	flushing, interrupted bool
 	// hintOnlyCalls has a bit for each remembered agreed call that no station declared and only pooled hints found.
 	hintOnlyCalls uint64
 }
 
 // fusedChannel is what is kept for each channel of the plan.
 type fusedChannel struct {
-	// tracks are in order of creation.
+	// tracks are in order of creation, and active counts those that are not retired.
 	tracks []*track
-	onAir  int
-	// Observed time is credited up to observedToS. The latest report that covered it came from seenBy at seenS.
-	observedToS, seenS float64
-	seenBy             *station
-	// observedS, busyS and stationBusyS (the stations' mean busy time) are not yet in the ledger. idleS is the observed
-	// time not yet counted as busy, which keeps late reports from taking occupancy above 100%.
-	observedS, busyS, stationBusyS, idleS float64
-	// provisionalAtS is the latest Advance at which a station was waiting for a verdict there.
-	provisionalAtS float64
+	active int
+	// The latest report that covered it came from seenBy at seenS.
+	seenS  float64
+	seenBy *station
+	// busyAtS is the latest Advance at which a call was on air there, or a station was waiting for a verdict.
+	busyAtS float64
+	account
 	visits
 	conditions
 }
@@ -88,22 +96,19 @@ type station struct {
 	position *Position
 	cluster  int
 	// Its latest report ended at toS on its own clock, and arrived at seenS on the combiner's.
-	toS, seenS float64
-	coverage   []coverage
-	watched    int
-	onAir      map[uint64]*stationCall
+	// Its first began at firstS.
+	firstS, toS, seenS float64
+	// ageS is that of its latest report.
+	ageS     float64
+	coverage []coverage
+	watched  int
+	onAir    map[uint64]*stationCall
 	// provisional holds the channels of the calls in its latest report that may yet be withdrawn.
 	provisional []int
 	// latest holds its last call on each channel.
 	latest map[int]*stationCall
 	clock
 	reputation
-}
-
-// coverage is an interval, on a station's own clock, in which it watched the same runs of channels.
-type coverage struct {
-	fromS, toS float64
-	runs       [][2]int
 }
 
 // NewCombiner returns a Combiner with no stations yet.
@@ -126,10 +131,11 @@ func NewCombiner(config Config) (*Combiner, error) {
 	c := &Combiner{
 		config: config, byName: map[string]*station{}, transmitters: map[int][]Transmitter{},
 		channels: make([]fusedChannel, count), ledger: make([]event.Tally, count),
-		pool: pool{steps: map[int64]*step{}, voters: map[[2]int]int{}},
+		archive: archive{earlier: &station{firstS: math.Inf(-1), clock: clock{synced: true}, reputation: reputation{health: Healthy}}},
+		pool:    pool{steps: map[int64]*step{}, fresh: map[int64]bool{}, voters: map[[2]int]int{}},
 	}
 	for i := range c.channels {
-		c.channels[i].seenS, c.channels[i].provisionalAtS = math.Inf(-1), math.Inf(-1)
+		c.channels[i].seenS, c.channels[i].busyAtS = math.Inf(-1), math.Inf(-1)
 	}
 	for _, t := range config.Transmitters {
 		if i, ok := c.channelAt(t.FrequencyHz); ok {
@@ -161,119 +167,106 @@ func (c *Combiner) Relist(listed []band.Channel) *band.Plan {
 	return c.config.Plan
 }
 
-// SetClusters limits whose weak evidence is combined. Stations that it does not name form one cluster.
+// SetClusters limits whose weak evidence is combined. A healthy station that it does not name, such as one that is cut off,
+// goes with its nearest peer. The rest form one cluster.
 func (c *Combiner) SetClusters(clusters map[string]int) {
 	c.clusters = clusters
 	for _, s := range c.stations {
-		s.cluster = c.clusterOf(s.name)
+		s.cluster = c.clusterOf(s)
 	}
 }
 
-func (c *Combiner) clusterOf(name string) int {
-	if cluster, ok := c.clusters[name]; ok {
+func (c *Combiner) clusterOf(s *station) int {
+	cluster, named := c.clusters[s.name]
+	if named {
 		return cluster
 	}
-	return -1
+	cluster, nearestM := -1, float64(peerDistanceM)
+	for _, other := range c.stations {
+		theirs, named := c.clusters[other.name]
+		if !named || s.health != Healthy {
+			continue
+		}
+		// Without positions, stations that watch the same channels are taken to be at the edge of each other's range.
+		apartM := math.Inf(1)
+		if s.position != nil && other.position != nil {
+			apartM = s.position.DistanceM(*other.position)
+		} else if s.sharesChannels(other) {
+			apartM = peerDistanceM - 1
+		}
+		if apartM < nearestM {
+			cluster, nearestM = theirs, apartM
+		}
+	}
+	return cluster
 }
 
-// Add takes a report, which it does not keep. Each station's reports must come in order.
+// Add takes a report, which it does not keep. Each station's reports must come in order, but may be of any age.
 func (c *Combiner) Add(r Report) {
 	s := c.byName[r.Station]
-	if s == nil {
-		s = &station{name: r.Station, cluster: c.clusterOf(r.Station), onAir: map[uint64]*stationCall{}, latest: map[int]*stationCall{}}
-		s.health = Healthy
-		c.byName[r.Station], c.stations = s, append(c.stations, s)
+	first := s == nil
+	if first {
+		s = c.enrol(r.Station, r.FromS)
 	}
-	s.noteReport(r.FromS-s.toS, c.nowS-r.ToS)
-	s.toS, s.seenS, s.position = r.ToS, c.nowS, nil
+	if r.AgeS > c.config.WaitS && (s.ageS <= c.config.WaitS || c.nowS-s.seenS > silentS) {
+		c.returnedS = c.nowS
+	}
+	s.noteReport(r.FromS-s.toS, c.nowS-r.ToS-r.AgeS)
+	s.toS, s.seenS, s.ageS, s.position = r.ToS, c.nowS, r.AgeS, nil
 	if r.Position != nil {
 		s.position = new(*r.Position)
 	}
-	c.addCoverage(s, &r)
+	if c.addCoverage(s, &r); first {
+		s.cluster = c.clusterOf(s)
+	}
 	c.addCalls(s, &r)
 	c.addConditions(s, &r)
 	if c.poolsHints() {
-		c.addHints(s, &r)
+		s.hints, s.hintChannelS = s.hints+float64(len(r.Hints)), s.hintChannelS+float64(s.watched)*(r.ToS-r.FromS)
+		c.addHints(s, &r, true)
 	}
 }
 
-// addCoverage records which channels a station watched, and credits observed time that no other station has covered.
-func (c *Combiner) addCoverage(s *station, r *Report) {
-	channels := c.config.Plan.Channels
-	first := func(hz float64) int {
-		i, _ := slices.BinarySearchFunc(channels, hz, func(c band.Channel, hz float64) int { return cmp.Compare(c.FrequencyHz, hz) })
-		return i
-	}
-	var runs [][2]int
-	s.watched = 0
-	for _, span := range r.Spans {
-		if run := [2]int{first(span.LowHz - 1), first(span.HighHz + 1)}; span.RevisitS > 0 {
-			c.visit(s, run, span.Visit, r.ToS-s.offsetS)
-		} else if run[0] < run[1] {
-			runs, s.watched = append(runs, run), s.watched+run[1]-run[0]
-		}
-	}
-	if last := len(s.coverage) - 1; last >= 0 && math.Abs(s.coverage[last].toS-r.FromS) < ReportS && slices.Equal(s.coverage[last].runs, runs) {
-		s.coverage[last].toS = r.ToS
-	} else {
-		s.coverage = append(s.coverage[max(0, len(s.coverage)-mostCoverages+1):], coverage{r.FromS, r.ToS, runs})
-	}
-	if s.health != Healthy {
-		return
-	}
-	fromS, toS := r.FromS-s.offsetS, r.ToS-s.offsetS
-	if c.nowS > 0 {
-		// A clock that runs ahead must not use up the time that others will report.
-		aheadS := max(0, toS-c.nowS-silentS)
-		fromS, toS = fromS-aheadS, toS-aheadS
-	}
-	for _, run := range runs {
-		for i := run[0]; i < run[1]; i++ {
-			if ch := &c.channels[i]; !c.inCoverage(s, i) {
-				if ch.seenBy == s {
-					ch.seenS = math.Inf(-1)
-				}
-			} else {
-				ch.observedS += max(0, toS-max(fromS, ch.observedToS))
-				if ch.observedToS = max(ch.observedToS, toS); c.nowS-toS < lostS {
-					ch.seenS, ch.seenBy = cmp.Or(c.nowS, toS), s
-				}
-			}
-		}
+func (c *Combiner) enrol(name string, firstS float64) *station {
+	s := &station{name: name, firstS: firstS, cluster: -1, onAir: map[uint64]*stationCall{}, latest: map[int]*stationCall{}}
+	s.health = Healthy
+	c.byName[name], c.stations = s, append(c.stations, s)
+	return s
+}
+
+// Forget removes a station, so that nothing is kept for its return.
+func (c *Combiner) Forget(name string) {
+	if s := c.byName[name]; s != nil {
+		s.cut()
+		delete(c.byName, name)
+		c.stations = slices.DeleteFunc(c.stations, func(other *station) bool { return other == s })
 	}
 }
 
-// inCoverage reports whether a station could hear one of a channel's known transmitters, if there are any. Only then is its
-// silence evidence that the channel is idle.
-func (c *Combiner) inCoverage(s *station, channel int) bool {
-	if s.position == nil || len(c.transmitters) == 0 {
-		return true
-	}
-	known := c.transmitters[channel]
-	return known == nil || slices.ContainsFunc(known, func(t Transmitter) bool { return t.Hypothesis(*s.position, false) == B0 })
+// Amendments are what a record needs besides the calls, so that it does not depend on when the reports came.
+type Amendments struct {
+	// Revisions replace calls that had ended. See event.Revision.
+	Revisions []Call
+	// Credits give the ledger's time with its dates.
+	Credits []event.Credit
 }
 
-// listened reports whether a station could have heard a channel at some time from fromS to toS.
-func (c *Combiner) listened(s *station, channel int, fromS, toS float64) bool {
-	for _, v := range slices.Backward(s.coverage) {
-		if v.toS-s.offsetS < fromS {
-			break
-		}
-		if v.fromS-s.offsetS <= toS && slices.ContainsFunc(v.runs, func(run [2]int) bool { return channel >= run[0] && channel < run[1] }) {
-			return c.inCoverage(s, channel)
-		}
-	}
-	return false
-}
+// Amendments returns those of the latest Advance.
+func (c *Combiner) Amendments() Amendments { return c.amendments }
 
-// Advance decides what can be decided at nowS, in Unix seconds. It returns the calls that started or ended, and each
+// Advance decides what can be decided at nowS. It returns the calls that started or ended, and each
 // channel's state and time since the last Advance. That ledger is indexed as the plan, and the next Advance reuses it.
 func (c *Combiner) Advance(nowS float64) ([]Call, []event.Tally) {
-	c.reportedToS = nowS
+	c.reportedToS, c.awaitedToS, c.allToS = nowS, nowS, nowS
 	for _, s := range c.stations {
 		// Reports may come before the first Advance.
-		if s.seenS = cmp.Or(s.seenS, nowS); nowS-s.seenS < silentS {
-			c.reportedToS = min(c.reportedToS, s.toS-s.offsetS)
+		s.seenS = cmp.Or(s.seenS, nowS)
+		toS, silent := s.toS-s.offsetS, nowS-s.seenS >= silentS
+		if c.allToS = min(c.allToS, toS); !silent || nowS-c.returnedS < returnS {
+			c.awaitedToS = min(c.awaitedToS, toS)
+		}
+		if !silent {
+			c.reportedToS = min(c.reportedToS, toS)
 		} else if nowS-s.seenS > lostS {
 			s.cut()
 		}
@@ -281,31 +274,32 @@ func (c *Combiner) Advance(nowS float64) ([]Call, []event.Tally) {
 	c.nowS, c.reportedToS = nowS, max(c.reportedToS, nowS-c.config.WaitS)
 	c.review()
 	for _, t := range c.active {
-		if !t.closed && len(c.waiting) > 0 {
+		if len(c.waiting) > 0 {
 			c.measure(t)
 		}
 	}
 	c.waiting = slices.DeleteFunc(c.waiting, c.assignTrack)
 	c.weighHints()
+	c.mergeTracks()
 	events := c.decide()
 	c.noteLoneCalls()
 	c.markProvisional()
 	for i := range c.channels {
-		ch, state := &c.channels[i], event.Unknown
-		if ch.onAir > 0 || ch.provisionalAtS == nowS {
-			state = event.Busy
+		ch, t := &c.channels[i], &c.ledger[i]
+		if *t = ch.take(); ch.busyAtS == nowS {
+			t.State = event.Busy
 		} else if nowS-ch.seenS < silentS || nowS < ch.idleToS {
-			state = event.Idle
+			t.State = event.Idle
 		}
-		ch.idleS += ch.observedS
-		busyS := max(0, min(ch.busyS, ch.idleS))
-		observedS := ch.observedS + ch.visitedS
-		c.ledger[i] = event.Tally{State: state, ObservedS: observedS, BusyS: busyS + ch.visitedBusyS, QuickBusyS: ch.stationBusyS + ch.visitedBusyS, LevelS: observedS}
-		c.describeCondition(ch, &c.ledger[i])
-		ch.visitedS, ch.visitedBusyS = 0, 0
-		ch.idleS, ch.busyS, ch.observedS, ch.stationBusyS = ch.idleS-busyS, min(ch.busyS-busyS, lostS), 0, 0
+		c.describeCondition(ch, t)
 	}
+	c.amendments, c.revisions, c.credits = Amendments{c.revisions, c.credits}, nil, nil
 	return events, c.ledger
+}
+
+// awaited reports whether a decision about atS, which has waited since sinceS, should wait for a station's backlog.
+func (c *Combiner) awaited(atS, sinceS float64) bool {
+	return atS > c.awaitedToS && atS < c.returnedS && c.nowS < sinceS+catchUpS && !c.flushing
 }
 
 // markProvisional keeps a channel from reading idle while a station awaits its verdict on a call there. It applies only
@@ -317,10 +311,19 @@ func (c *Combiner) markProvisional() {
 	for _, s := range c.stations {
 		if !s.distrusted() && c.current(s) {
 			for _, channel := range s.provisional {
-				c.channels[channel].provisionalAtS = c.nowS
+				c.channels[channel].busyAtS = c.nowS
 			}
 		}
 	}
+}
+
+// Interrupt is Advance for when the Combiner is about to stop. It ends the calls on air, as cut.
+func (c *Combiner) Interrupt() ([]Call, []event.Tally) {
+	for _, s := range c.stations {
+		s.cut()
+	}
+	c.interrupted = true
+	return c.Advance(c.nowS)
 }
 
 // Flush is Advance for when no more reports will come. It ends every transmission.

@@ -177,7 +177,7 @@ func (c *Combiner) noteLoneCalls() {
 					if s.loneCallAtS == nil {
 						s.loneCallAtS = map[int]float64{}
 					}
-					s.loneCallAtS[p.Index] = c.nowS
+					s.loneCallAtS[p.Index] = min(c.nowS, e.toS+silentS)
 					break
 				}
 			}
@@ -195,6 +195,9 @@ func (c *Combiner) review() {
 		}
 	}
 	due := c.nowS-c.reviewedS >= reviewS
+	if due || c.pool.hints > mostPooledHints/2 {
+		c.dropSteps()
+	}
 	if due {
 		c.reviewedS = c.nowS
 		c.centreClocks()

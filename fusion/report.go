@@ -16,10 +16,15 @@ const ReportS = 0.25
 // mostReportHints bounds a report. Later hints are left out.
 const mostReportHints = 1024
 
-// Report is what one station observed in one interval of its own clock. All times are Unix seconds.
+// Report is what one station observed in one interval of its own clock. All times are in seconds.
 type Report struct {
 	Station    string
 	FromS, ToS float64
+	// Run tells the station's starts apart, and AgeS is how long the report waited there before it was sent.
+	Run  uint64
+	AgeS float64
+	// Place is where the caller can read the report again. See Memory.
+	Place uint64
 	// Position is nil where unknown.
 	Position *Position
 	// Spans are the runs of channels that it observed, ascending.
@@ -44,6 +49,8 @@ type Call struct {
 	Ended bool
 	// Hopped says that it came from a hopping radio, so its duration runs only up to the visit that last saw it.
 	Hopped bool
+	// Resumed is as in event.Call.
+	Resumed bool
 }
 
 // Reporter gathers what a station finds into Reports. Times given to it are

@@ -1,6 +1,10 @@
 package fusion
 
-import "slices"
+import (
+	"slices"
+
+	"sensed/detect/event"
+)
 
 // A hopping radio hears a channel only during short visits. So its silence has no vote, and a parked radio's timing of a
 // call is preferred. Its time counts only where no parked radio watches, and then as the busy time measured during the
@@ -16,15 +20,17 @@ type Visit struct {
 
 // visits is what hopping radios have brought to a channel.
 type visits struct {
-	// visitedS and visitedBusyS are not yet in the ledger.
-	visitedS, visitedBusyS float64
-	// The latest visit was reported at visitedToS. The channel reads idle until idleToS, and the next is due by dueS.
-	visitedToS, idleToS, dueS float64
-	revisitS                  float64
+	// visited holds the time that the visits stand for.
+	visited timeSet
+	// The channel reads idle until idleToS, and the next visit is due by dueS.
+	idleToS, dueS float64
+	revisitS      float64
 }
 
 // parkedAt reports whether a parked radio was watching until about atS.
-func (ch *fusedChannel) parkedAt(atS float64) bool { return atS-ch.observedToS < silentS }
+func (ch *fusedChannel) parkedAt(atS float64) bool {
+	return ch.observed.touches(interval{atS - silentS, atS})
+}
 
 // visit credits a visit to a run of channels that was reported at toS.
 func (c *Combiner) visit(s *station, run [2]int, v Visit, toS float64) {
@@ -33,13 +39,19 @@ func (c *Combiner) visit(s *station, run [2]int, v Visit, toS float64) {
 	}
 	for i := run[0]; i < run[1] && s.health == Healthy; i++ {
 		ch := &c.channels[i]
-		if ch.parkedAt(toS) || !c.inCoverage(s, i) || toS <= ch.visitedToS || v.ObservedS <= 0 {
+		if ch.parkedAt(toS) || !c.inCoverage(s, i) || ch.visited.touches(interval{toS, toS}) || v.ObservedS <= 0 {
 			continue
 		}
 		// Many radios together observe no more than all of the time.
-		share := min(1, (toS-ch.visitedToS)/v.ObservedS)
-		ch.visitedS, ch.visitedBusyS = ch.visitedS+share*v.ObservedS, ch.visitedBusyS+share*min(v.BusyS, v.ObservedS)
-		ch.visitedToS, ch.dueS, ch.revisitS = toS, toS+v.RevisitS+silentS, v.RevisitS
+		e := ch.visited.joined(interval{toS, toS}, v.RevisitS+silentS)
+		if e.lengthS() == 0 {
+			e.fromS -= v.ObservedS
+		}
+		share := min(1, e.lengthS()/v.ObservedS)
+		credit := event.Credit{EndS: toS, ObservedS: share * v.ObservedS, BusyS: share * min(v.BusyS, v.ObservedS), AbsenceS: v.RevisitS}
+		c.credit(i, credit)
+		ch.visited, ch.stationBusyS = ch.visited.with(e), ch.stationBusyS+credit.BusyS
+		ch.dueS, ch.revisitS = max(ch.dueS, toS+v.RevisitS+silentS), v.RevisitS
 		if c.nowS-toS < silentS {
 			ch.idleToS = c.nowS + ReportS
 		}
@@ -62,10 +74,10 @@ func (c *Combiner) Hopped() (spans []Span, revisitS float64) {
 	return spans, revisitS
 }
 
-// seenAgain reports whether a hopping radio has extended a call whose fused track has ended. Unlike a parked radio, it
+// seenAgain reports whether a hopping radio has extended a call that a parked one has seen end. It
 // cannot tell one long call from two, so the extension is treated as a new call.
 func (p *stationCall) seenAgain(call Call) bool {
-	return p.Hopped && p.track != nil && (p.track.closed || p.track.retired) && call.DurationS > p.DurationS+leastSeenS
+	return p.Hopped && p.track != nil && (p.track.closed || p.track.retired) && p.track.wellTimed && call.DurationS > p.DurationS+leastSeenS
 }
 
 // matchAcrossVisits returns the track of a call that another hopping radio saw before p, and has not seen end.

@@ -78,6 +78,7 @@ func (c *fuseCmd) Run(ctx context.Context) error {
 			liars[s.Name] = s.Health.Lying()
 		}
 		return cmp.Or(held.Each(func(t api.Transmission) error {
+			t.Hearers = slices.DeleteFunc(t.Hearers, func(h api.Hearer) bool { return liars[h.Station] })
 			if t.HeardBy = slices.DeleteFunc(t.HeardBy, func(name string) bool { return liars[name] }); len(t.HeardBy) == 0 {
 				return nil
 			}

@@ -38,6 +38,7 @@ type hubCmd struct {
 	K           int      `name:"k" placeholder:"N" help:"Stations that must agree under k-of-n (default: most of those listening)."`
 	FalseAlarms *float64 `placeholder:"N" help:"False transmissions allowed an hour in each 2.4 MHz (default: 0.1)."`
 	Transmitter []string `sep:"none" placeholder:"CHANNEL,LAT,LON,M[,KM]" help:"A known transmitter. Stations outside its coverage have no vote on its channel. May be repeated."`
+	Rehearsal   bool     `help:"Take simulated stations too, and mark all that is served and stored as simulated."`
 	listFlags
 	alertFlags
 	historyFlags
@@ -99,6 +100,7 @@ func (c *hubCmd) config(opts station.Options) (cfg daemon.HubConfig, err error) 
 	}
 	cfg.Settings, cfg.Replicas, cfg.MaxBytes = opts.Settings(), c.Replicas, int64(c.StreamMB*1e6)
 	cfg.Settings.Detector = "fusion:" + cmp.Or(cfg.Fusion.Rule, fusion.Rules()[0])
+	cfg.Rehearsal = c.Rehearsal
 	cfg.HasSecrets = c.Passwords+c.TLSCert+c.PasswordFile+c.CA != ""
 	err = c.configNATS(&cfg)
 	return cfg, err

@@ -91,7 +91,7 @@ signal = [{ frequency = "126.75M", cn0_dbhz = 55 }, { frequency = "127.15M", sta
 `), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	hub := startDaemon(t, nil, "hub", "--nats-listen", addr)
+	hub := startDaemon(t, nil, "hub", "--nats-listen", addr, "--rehearsal")
 	station := startDaemon(t, nil, "run", "--radio", "sim:"+scene, "--settle", "100ms", "--no-history", "--hub", addr, "--station", "north")
 	hub.await("all hops to be covered", func() bool {
 		coverage := hub.status().Coverage

@@ -349,7 +349,7 @@ func TestASpoolOutlastsItsStation(t *testing.T) {
 	first.await("the call's report", func() bool { return first.scrape("sensed_uplink_spool_messages") > waiting+1 })
 	first.kill()
 	killed := time.Now()
-	second, hub := startDaemon(t, nil, args...), startDaemon(t, nil, "hub", "--nats-listen", addr)
+	second, hub := startDaemon(t, nil, args...), startDaemon(t, nil, "hub", "--nats-listen", addr, "--rehearsal")
 	hub.await("the first run's call", func() bool {
 		return slices.ContainsFunc(hub.endedCalls(), func(c api.Transmission) bool { return c.Start.Before(killed) && c.Simulated })
 	})

@@ -30,6 +30,8 @@ type HubConfig struct {
 	Embedded hub.ServerConfig
 	// HasSecrets says that NATS uses passwords or certificates.
 	HasSecrets bool
+	// Rehearsal takes simulated stations, and marks everything as simulated.
+	Rehearsal bool
 
 	// simulate, if set, runs simulated stations against the embedded server until ctx is done.
 	simulate func(ctx context.Context, url string, log *slog.Logger) error
@@ -37,7 +39,7 @@ type HubConfig struct {
 
 // Hub fuses what stations send, until ctx is done.
 func Hub(ctx context.Context, cfg Config, own HubConfig) error {
-	return serve(ctx, cfg, own.simulate != nil, func(p *process) (role, error) { return p.openHub(ctx, own) })
+	return serve(ctx, cfg, own.Rehearsal, func(p *process) (role, error) { return p.openHub(ctx, own) })
 }
 
 // connectedHub is a hub with the stream that it reads, and any stations that it simulates.
@@ -58,7 +60,7 @@ func (h connectedHub) Run(ctx context.Context) error {
 
 func (p *process) openHub(ctx context.Context, cfg HubConfig) (_ role, err error) {
 	var h connectedHub
-	b := board.New(cfg.Settings, cfg.simulate != nil)
+	b := board.New(cfg.Settings, cfg.Rehearsal)
 	cfg.Board, cfg.Log = b, p.log
 	if h.Hub, err = hub.New(cfg.Config); err != nil {
 		return nil, err
@@ -76,7 +78,7 @@ func (p *process) openHub(ctx context.Context, cfg HubConfig) (_ role, err error
 		return nil, err
 	}
 	p.atExit(h.conn.Close)
-	store, err := p.openHistory(history.Config{Dir: dir, Origin: time.Now(), Settings: func() any { return api.NewSettings(b.Status().Settings) }}, b)
+	store, err := p.openHistory(history.Config{Dir: dir, Fused: true, Origin: time.Now(), Settings: func() any { return api.NewSettings(b.Status().Settings) }}, b)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +94,7 @@ func (p *process) openHub(ctx context.Context, cfg HubConfig) (_ role, err error
 		p.reloads.notes = append(p.reloads.notes, "the passwords and certificates of NATS are not reloaded: restart the hub after changing them")
 	}
 	p.subscribeAll(b, store, true)
-	if p.sources.Fleet, p.sources.Spectra = h.Fleet, spectrum.NewLive(); cfg.simulate != nil {
+	if p.sources.Fleet, p.sources.Retire, p.sources.Spectra = h.Fleet, h.Retire, spectrum.NewLive(); cfg.simulate != nil {
 		h.simulate = func(ctx context.Context) error { return cfg.simulate(ctx, url, p.log) }
 	}
 	return h, nil

@@ -31,7 +31,7 @@ func Network(ctx context.Context, cfg Config, h HubConfig, stations int, opts st
 	// Without the directory, FFTW only has to plan anew.
 	dir, _ := state.UseDir(cfg.DataDir)
 	defer state.KeepWisdom(dir)()
-	cfg.DataDir = cmp.Or(cfg.DataDir, scratch)
+	cfg.DataDir, h.Rehearsal = cmp.Or(cfg.DataDir, scratch), true
 	h.simulate = func(ctx context.Context, url string, log *slog.Logger) error {
 		urls, err := link.ParseURLs(url)
 		if err != nil {

@@ -1,6 +1,15 @@
 package fleet
 
-import "time"
+import (
+	"errors"
+	"time"
+)
+
+// The reasons why a station cannot be retired.
+var (
+	ErrNoStation = errors.New("no station has this name: give one from /api/v1/stations")
+	ErrOnline    = errors.New("the station is online: stop it first")
+)
 
 // Position is a place on the WGS 84 ellipsoid.
 type Position struct {
@@ -24,7 +33,7 @@ type Station struct {
 	LastSeen     time.Time `json:"last_seen"`
 	Messages     uint64    `json:"messages" doc:"Accepted since the hub started"`
 	Bytes        uint64    `json:"bytes"`
-	Missed       uint64    `json:"missed" doc:"Messages that it made and that never came"`
+	Missed       uint64    `json:"missed" doc:"Reports that it made and that never came"`
 	Calls        uint64    `json:"calls" doc:"Fused transmissions that it heard"`
 }
 

@@ -64,7 +64,7 @@ func Fuse(ctx context.Context, recordings []Recording, opts Options, config fusi
 	}
 	publish := func(events []fusion.Call, _ []event.Tally) error {
 		for _, e := range events {
-			if e.Ended {
+			if e.Ended && !e.Resumed {
 				if err := emit(fusedRow(e, base, simulated)); err != nil {
 					return err
 				}

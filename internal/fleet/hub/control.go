@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sensed/detect/event"
+	"sensed/internal/fleet"
 	"sensed/radio/band"
 )
 
@@ -39,6 +40,31 @@ func (h *Hub) relist(listed []band.Channel) {
 	if h.originS == 0 {
 		h.publish(event.Update{Ledger: h.unknown})
 	}
+}
+
+// Retire forgets a station that is offline. If it reports again, it is taken as a new one.
+func (h *Hub) Retire(ctx context.Context, name string) error {
+	done := make(chan error, 1)
+	if !h.do(ctx, func() { done <- h.retire(name) }) {
+		return errors.New("the hub has stopped")
+	}
+	return <-done
+}
+
+func (h *Hub) retire(name string) error {
+	switch s := h.members[name]; {
+	case s == nil:
+		return fleet.ErrNoStation
+	case h.online(s):
+		return fleet.ErrOnline
+	}
+	delete(h.members, name)
+	h.combiner.Forget(name)
+	// The next decision forms the clusters without it, and leaves a mark.
+	h.clusterAtS, h.markedS = h.nowS, 0
+	h.advance(h.nowS + 1.5*tickS)
+	h.publishFleet()
+	return nil
 }
 
 // Unwatched returns the channels that lie outside the hub's share of the spectrum.

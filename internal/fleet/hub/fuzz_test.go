@@ -33,23 +33,23 @@ func FuzzMessages(f *testing.F) {
 		f.Add(m.ForPart(24).Encode(), stretch("south", 2, 12, zeroS, 124.5e6).ForPart(24).Encode())
 	}
 	f.Fuzz(func(t *testing.T, first, second []byte) {
-		h, taken := newHub(t, 124.4e6, 124.6e6, 24), uint64(0)
+		h := newFed(t, zeroS)
+		h.cfg.Parts = []int{24}
 		for seq := uint64(4); seq < 50; seq += 2 {
 			for _, data := range [][]byte{stretch("north", 1, seq, zeroS, 124.5e6).ForPart(24).Encode(), map[uint64][]byte{8: first, 12: second}[seq]} {
 				if m, err := link.Decode(data); err == nil {
-					taken++
-					h.receive(t.Context(), link.Subject(m.Station, m.Part), data, taken, zeroS+float64(seq)*fusion.ReportS)
+					h.take(link.Subject(m.Station, m.Part), data, zeroS+float64(seq)*fusion.ReportS)
 				}
 			}
 		}
-		h.publishFleet(h.stampS)
-		h.endCalls()
+		h.publishFleet()
+		h.stop()
 		channels := h.cfg.Board.Snapshot().Channels
-		if _, err := json.Marshal([]any{channels, h.cfg.Board.Status(), h.fleet.Load()}); err != nil {
+		if _, err := json.Marshal([]any{channels, h.cfg.Board.Status(), h.fleet.Load(), h.mark()}); err != nil {
 			t.Fatal(err)
 		}
 		for _, c := range channels {
-			if c.BusyS < 0 || c.BusyS > c.ObservedS+0.01 || c.ObservedS > 60 {
+			if c.BusyS < 0 || c.BusyS > c.ObservedS+0.01 || c.ObservedS > mostBehindS {
 				t.Fatalf("%+v", c)
 			}
 		}

@@ -1,8 +1,6 @@
 package hub
 
 import (
-	"cmp"
-	"context"
 	"log/slog"
 	"math"
 	"slices"
@@ -13,16 +11,11 @@ import (
 	"sensed/fusion"
 	"sensed/internal/board"
 	"sensed/internal/fleet"
+	"sensed/internal/fleet/link"
 )
 
-const (
-	// tickS is the time between decisions.
-	tickS = 0.1
-	// If every station falls silent for quietS, the fault is probably the hub's own link, so its clock stops for up to holdS. When
-	// reports return, it collects them for backlogS, up to mostBacklog, and fuses them in the order in which they were made.
-	quietS, holdS, backlogS = 2, 20, 2
-	mostBacklog             = 50_000
-)
+// tickS is the time between decisions.
+const tickS = 0.1
 
 // Config describes a hub.
 type Config struct {
@@ -32,31 +25,34 @@ type Config struct {
 	// Replicas and MaxBytes are for a stream that it has to create. With 0 replicas it takes 3 in a cluster.
 	Replicas int
 	MaxBytes int64
-	Board    *board.Board
-	Log      *slog.Logger
+	// Board is marked as simulated for a rehearsal. Only then are simulated stations taken.
+	Board *board.Board
+	Log   *slog.Logger
+	// Clock replaces the machine's clocks, if it is set.
+	Clock func() link.Reading
 }
 
 // Hub fuses the reports of many stations.
 type Hub struct {
-	cfg      Config
-	combiner *fusion.Combiner
-	members  map[string]*member
-	refused  map[string]uint64
-	warned   map[error]time.Time
+	cfg       Config
+	rehearsal bool
+	combiner  *fusion.Combiner
+	members   map[string]*member
+	refused   map[string]uint64
+	warned    map[error]time.Time
 	// lowHz and highHz are the centres of its first and last channels.
 	lowHz, highHz float64
 	// Run takes tasks until it closes stopped.
 	tasks   chan func()
 	stopped chan struct{}
 
-	// seq and stampS are those of the latest message. nowS is the time of the latest decision.
-	seq          uint64
-	stampS, nowS float64
-	// backlog is nil unless one is being collected, which lasts until backlogUntilS.
-	backlog       []arrival
-	backlogUntilS float64
-	// backlogged says that some reports that were admitted have yet to be fused.
-	backlogged bool
+	// seq and stampS are those of the latest message.
+	seq    uint64
+	stampS float64
+	scale  timescale
+	// The hub started at startedS, and made its latest decision at nowS. The latest message was sent at heardS.
+	startedS, nowS, heardS float64
+	ownClockWrong          bool
 
 	resumption
 	published
@@ -65,21 +61,25 @@ type Hub struct {
 }
 
 func New(cfg Config) (*Hub, error) {
-	combiner, err := fusion.NewCombiner(cfg.Fusion)
-	if err != nil {
+	if cfg.Clock == nil {
+		cfg.Clock = link.ReadClock
+	}
+	h := &Hub{cfg: cfg, rehearsal: cfg.Board.Status().Simulated, members: map[string]*member{}, refused: map[string]uint64{}, warned: map[error]time.Time{}}
+	cfg.Fusion.Recall = h.recall
+	var err error
+	if h.combiner, err = fusion.NewCombiner(cfg.Fusion); err != nil {
 		return nil, err
 	}
-	h := &Hub{cfg: cfg, combiner: combiner, members: map[string]*member{}, refused: map[string]uint64{}, warned: map[error]time.Time{}}
+	h.startClock(timescale{})
 	for _, reason := range refusals {
 		h.refused[reason.Error()] = 0
 	}
 	channels := cfg.Fusion.Plan.Channels
 	h.lowHz, h.highHz = channels[0].FrequencyHz, channels[len(channels)-1].FrequencyHz
 	h.tasks, h.stopped = make(chan func()), make(chan struct{})
-	h.onAir = map[uint64]*call{}
 	h.unknown = slices.Repeat([]event.Tally{{Reason: event.NoSamples}}, len(channels))
 	h.publish(event.Update{Ledger: h.unknown})
-	h.publishFleet(0)
+	h.publishFleet()
 	return h, nil
 }
 
@@ -87,75 +87,58 @@ func New(cfg Config) (*Hub, error) {
 func (h *Hub) Fleet() fleet.Fleet { return *h.fleet.Load() }
 
 // receive handles the next message of the stream.
-func (h *Hub) receive(ctx context.Context, subject string, data []byte, seq uint64, stampS float64) {
-	again := h.rereading(seq, stampS)
-	if stampS = max(stampS, h.stampS); h.stampS > 0 && stampS-h.stampS > quietS && h.backlog == nil {
-		h.backlog, h.backlogUntilS, h.backlogged = []arrival{}, stampS+backlogS, true
+func (h *Hub) receive(d delivery) {
+	whole, sentS, err := h.admit(&d)
+	if !d.again {
+		h.seq, h.stampS = d.seq, d.stampS
 	}
-	if h.backlog != nil && (stampS > h.backlogUntilS || len(h.backlog) > mostBacklog) {
-		h.fuseBacklog(ctx)
-	}
-	if h.backlog == nil {
-		h.advance(ctx, stampS)
-	}
-	whole, err := h.admit(subject, data, stampS)
-	h.seq, h.stampS = seq, stampS
-	if err != nil && !again {
-		h.refused[err.Error()]++
-		if time.Since(h.warned[err]) > time.Minute {
-			h.warned[err] = time.Now()
-			h.cfg.Log.Warn("refused a message", "reason", err, "subject", subject[:min(len(subject), 200)])
-		}
-	}
-	if h.backlog != nil {
-		h.backlog = append(h.backlog, whole...)
-		return
+	if err != nil && !d.again && !(d.stale && err == errReplayed) {
+		h.refuse(err, d.subject)
 	}
 	for i := range whole {
-		h.add(&whole[i].Report)
-	}
-}
-
-// idle keeps the clock going when nothing has come for sinceS.
-func (h *Hub) idle(ctx context.Context, sinceS float64) {
-	switch {
-	case h.stampS == 0:
-	case h.backlog != nil:
-		if h.stampS+sinceS > h.backlogUntilS {
-			h.fuseBacklog(ctx)
+		r := &whole[i]
+		h.combiner.Add(*r)
+		h.noteChannels(r)
+		if h.history != nil {
+			h.unmarked += 1 + len(r.Calls)
 		}
-	case sinceS < quietS || sinceS > holdS:
-		h.advance(ctx, h.stampS+sinceS)
-	case h.originS != 0:
-		h.publish(event.Update{Ledger: h.unknown})
 	}
-}
-
-func (h *Hub) fuseBacklog(ctx context.Context) {
-	slices.SortStableFunc(h.backlog, func(a, b arrival) int { return cmp.Compare(a.dueS, b.dueS) })
-	for i := range h.backlog {
-		h.advance(ctx, h.backlog[i].dueS)
-		h.add(&h.backlog[i].Report)
+	if !h.scale.Unsure {
+		sentS = min(sentS, h.steadyS())
 	}
-	h.backlog, h.backlogged = nil, false
+	h.heardS = max(h.heardS, sentS)
+	// A message shows only that the time of its sending has come, so a hub that is behind does not take its stations for silent.
+	h.advance(sentS)
 }
 
-func (h *Hub) add(r *fusion.Report) {
-	h.combiner.Add(*r)
-	h.noteChannels(r)
-}
-
-// advance decides at the last tick before toS, if it has not yet.
-func (h *Hub) advance(ctx context.Context, toS float64) {
-	if toS = math.Floor(toS/tickS) * tickS; toS <= h.nowS {
+func (h *Hub) refuse(err error, subject string) {
+	if h.refused[err.Error()]++; time.Since(h.warned[err]) < time.Minute {
 		return
 	}
-	h.nowS = toS
-	events, ledger := h.combiner.Advance(toS)
+	h.warned[err] = time.Now()
+	about := []any{"reason", err, "subject", subject[:min(len(subject), 200)]}
+	if err == errSimulated {
+		about = append(about, "remedy", "simulated stations need a hub with --rehearsal")
+	}
+	h.cfg.Log.Warn("refused a message", about...)
+}
+
+// idle keeps the clock going while no message waits.
+func (h *Hub) idle() {
+	if (len(h.members) > 0 || h.nowS > 0) && !h.scale.Unsure {
+		h.advance(h.steadyS())
+	}
+}
+
+// advance decides at the last tick before toS, if it has not yet or much has come since.
+func (h *Hub) advance(toS float64) {
+	if toS = math.Floor(toS/tickS) * tickS; toS <= h.nowS && (h.unmarked < markItems || h.nowS == 0) {
+		return
+	}
+	h.nowS = max(h.nowS, toS)
+	events, ledger := h.combiner.Advance(h.nowS)
 	h.recluster()
-	h.publishDecision(ctx, events, ledger)
+	h.publishDecision(events, ledger, h.markDue())
 }
 
 func unixS(t time.Time) float64 { return float64(t.UnixMicro()) / 1e6 }
-
-func timeOf(unixS float64) time.Time { return time.UnixMilli(int64(math.Round(unixS * 1e3))).UTC() }

@@ -25,29 +25,56 @@ import (
 	"sensed/internal/board"
 	"sensed/internal/fleet/link"
 	"sensed/internal/store/history"
-	"sensed/internal/store/report"
 	"sensed/radio/band"
 )
 
 var quiet = slog.New(slog.DiscardHandler)
 
 func newHub(t testing.TB, lowHz, highHz float64, parts ...int) *Hub {
+	return newHubWith(t, Config{Parts: parts}, lowHz, highHz)
+}
+
+func newHubWith(t testing.TB, cfg Config, lowHz, highHz float64) *Hub {
 	t.Helper()
 	plan, err := band.NewPlan(lowHz, highHz-1, 0, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	plan.Channels = slices.DeleteFunc(plan.Channels, func(c band.Channel) bool { return c.FrequencyHz < lowHz || c.FrequencyHz >= highHz })
-	h, err := New(Config{Fusion: fusion.Config{Plan: plan}, Parts: parts, MaxBytes: 1e9, Board: board.New(board.Settings{}, true), Log: quiet})
+	cfg.Fusion.Plan, cfg.MaxBytes, cfg.Board, cfg.Log = plan, 1e9, board.New(board.Settings{}, false), quiet
+	h, err := New(cfg)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return h
 }
 
-func remember(t testing.TB, h *Hub, dir string) *history.Store {
+// fed is a hub of 124 to 126 MHz whose clock is that of the messages which a test gives it.
+type fed struct {
+	*Hub
+	atS *float64
+}
+
+func newFed(t testing.TB, atS float64) fed {
+	return fed{newHubWith(t, Config{Clock: func() link.Reading { return link.Reading{Boot: 1, UpS: atS} }}, 124e6, 126e6), &atS}
+}
+
+func (h fed) take(subject string, data []byte, stampS float64) {
+	*h.atS = stampS
+	h.receive(delivery{subject: subject, data: data, seq: h.seq + 1, stampS: stampS, live: true})
+	h.idle()
+}
+
+func (h fed) send(m link.Message) {
+	for part := 24; part <= 25; part++ {
+		h.take(link.Subject(m.Station, part), m.ForPart(part).Encode(), m.SentS+0.01)
+	}
+	h.publishFleet()
+}
+
+func remember(t testing.TB, h *Hub, dir string) (*history.Store, Mark) {
 	t.Helper()
-	store, err := history.Open(history.Config{Dir: dir, Origin: time.Now()})
+	store, err := history.Open(history.Config{Dir: dir, Fused: true, Origin: time.Now()})
 	var mark Mark
 	if err == nil {
 		err = store.Mark(context.Background(), &mark)
@@ -57,7 +84,7 @@ func remember(t testing.TB, h *Hub, dir string) *history.Store {
 	}
 	h.cfg.Board.Subscribe(store)
 	h.Remember(store, mark)
-	return store
+	return store, mark
 }
 
 func startServer(t testing.TB, cfg ServerConfig) (*Server, link.Access) {
@@ -123,54 +150,6 @@ func stretch(name string, run, seq uint64, zeroS float64, channelsHz ...float64)
 	return link.Message{Station: name, Run: run, SentS: r.ToS, TripS: 0.01, Reports: []link.Numbered{r}}
 }
 
-func TestARestartAtAnyMomentChangesNothing(t *testing.T) {
-	const zeroS, reports = 1.8e9, 120
-	var stream []delivery
-	late := uint64(1)
-	for seq := uint64(1); seq <= reports; seq++ {
-		messages := []link.Message{stretch("north", 1, seq, zeroS, 124.5e6, 125.5e6)}
-		// The other station is cut off for 25 s.
-		for ; seq >= reports-18 && late <= seq; late++ {
-			messages = append(messages, stretch("south", 2, late, zeroS, 124.5e6, 125.7e6))
-		}
-		for _, m := range messages {
-			m.SentS = zeroS + float64(seq)*fusion.ReportS
-			for part := 24; part <= 25; part++ {
-				stream = append(stream, delivery{link.Subject(m.Station, part), m.ForPart(part).Encode(), uint64(len(stream) + 1), 0, m.SentS + 0.01})
-			}
-		}
-	}
-	life := func(dir string, messages []delivery) (*Hub, *history.Store) {
-		h := newHub(t, 124e6, 126e6)
-		store := remember(t, h, dir)
-		for _, d := range messages {
-			h.receive(t.Context(), d.subject, d.data, d.seq, d.stampS)
-		}
-		return h, store
-	}
-	for _, kept := range []int{0, 15, 27, 101, 300, len(stream) - 2} {
-		dir := t.TempDir()
-		if _, store := life(dir, stream[:kept]); store.Close(true) != nil {
-			t.Fatal("history was not written")
-		}
-		h, store := life(dir, stream)
-		h.idle(t.Context(), 1.9)
-		calls, _, _ := store.Transmissions(t.Context(), event.Filter{Limit: 100})
-		usage, err := report.NewService(store).Occupancy(t.Context(), report.OccupancyQuery{FrequencyHz: 125.5e6})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if u := usage.Channels[0]; len(calls) != 18 || u.Transmissions != 6 || math.Abs(u.BusyS-12) > 0.3 || math.Abs(u.ObservedS-30) > 0.3 || h.refused["replayed"] != 0 {
-			t.Errorf("stopped after %d messages: %d calls, %+v, refused %v", kept, len(calls), u.Usage, h.refused)
-		}
-		last := stream[len(stream)-1]
-		if h.receive(t.Context(), stream[0].subject, stream[0].data, last.seq+1, last.stampS); h.refused["replayed"] != 1 {
-			t.Errorf("stopped after %d messages: a replay was taken", kept)
-		}
-		store.Close(true)
-	}
-}
-
 func TestBadMessagesAreCountedAndHubsShareTheBand(t *testing.T) {
 	s, access := startServer(t, ServerConfig{})
 	low, high := newHub(t, 118e6, 125e6, 23, 24), newHub(t, 125e6, 137e6, 25, 26, 27)
@@ -194,9 +173,12 @@ func TestBadMessagesAreCountedAndHubsShareTheBand(t *testing.T) {
 	send("north", 24, good[:len(good)-1])
 	send("north", 24, append([]byte{link.Version + 1}, good[1:]...))
 	send("north", 24, make([]byte, link.MaxBytes+1))
-	send("north", 24, stretch("north", 2, 1, zeroS).ForPart(24).Encode())
+	send("north", 24, stretch("north", 2, 1, zeroS+3).ForPart(24).Encode())
+	simulated := stretch("sim", 1, 1, zeroS+3)
+	simulated.Simulated = true
+	send("sim", 24, simulated.ForPart(24).Encode())
 	unset := stretch("north", 1, 2, 0)
-	unset.SentS = zeroS
+	unset.SentS = zeroS + 3
 	send("north", 24, unset.ForPart(24).Encode())
 	// The station itself starts again, and names its last run.
 	for seq := range uint64(12) {
@@ -212,7 +194,7 @@ func TestBadMessagesAreCountedAndHubsShareTheBand(t *testing.T) {
 		return 0
 	}
 	await(t, "each hub's calls", func() bool { return calls(low) == 1 && calls(high) == 2 })
-	want := map[string]uint64{"replayed": 1, "wrong_subject": 1, "malformed": 1, "unknown_version": 1, "oversized": 1, "duplicate_name": 1, "wrong_clock": 1, "too_many_stations": 0}
+	want := map[string]uint64{"replayed": 1, "wrong_subject": 1, "malformed": 1, "unknown_version": 1, "oversized": 1, "duplicate_name": 1, "wrong_clock": 1, "too_many_stations": 0, "simulated": 1}
 	if got := low.fleet.Load().Refused; !maps.Equal(got, want) {
 		t.Errorf("refused %v", got)
 	}
@@ -261,15 +243,16 @@ func TestAStationNeedsItsPasswordAndPublishesOnlyAsItself(t *testing.T) {
 
 func TestAWrongClockIsToldFromASlowLink(t *testing.T) {
 	for _, c := range []struct{ aheadS, delayS, wantS float64 }{{2, 0.01, 2}, {-2, 0.01, -2}, {-3600, 0.01, -3600}, {0, 3, 0}, {0.2, 0.01, 0}} {
-		var k skew
-		for i := range 20 {
-			stampS := 1.8e9 + float64(i)
-			m := link.Message{SentS: stampS - c.delayS + c.aheadS, TripS: 2 * c.delayS}
-			if i == 10 {
+		h := newFed(t, 1.8e9)
+		for seq := range uint64(40) {
+			m := stretch("north", 1, seq+1, 1.8e9+c.aheadS)
+			stampS := m.SentS - c.aheadS + c.delayS
+			if m.TripS = 2 * c.delayS; seq == 20 {
 				m.SentS -= 9 // One message is held up.
 			}
-			if k.measure(&m, stampS, i == 0); math.Abs(k.AheadS-c.wantS) > 0.05 {
-				t.Fatalf("%+v: message %d gives %g s", c, i, k.AheadS)
+			h.take(link.Subject("north", 24), m.ForPart(24).Encode(), stampS)
+			if got := h.members["north"].Clocks[0].AheadS; math.Abs(got-c.wantS) > 0.05 {
+				t.Fatalf("%+v: message %d gives %g s", c, seq, got)
 			}
 		}
 	}

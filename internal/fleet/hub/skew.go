@@ -1,57 +1,47 @@
 package hub
 
-import (
-	"math"
-
-	"sensed/internal/fleet/link"
-)
-
 const (
 	// An error under skewS is left to the Combiner, which finds it more exactly from shared calls.
 	skewS = 0.5
-	// A clock is behind once this many messages in a row have said so.
-	behindMessages = 8
+	// A clock is placed anew once doubtMessages in a row have spoken against its place, over some seconds. One alone may have
+	// been held up. The server's is given longer, since a hub that is behind would blame it.
+	doubtMessages, stationDoubtS, serverDoubtS = 8, 2, 60
 )
 
-// skew is the coarse error of a station's clock. Without it, a call that nobody
-// else heard would be dated wrongly until the Combiner had compared some that were shared.
+// skew places a clock on the hub's time scale.
 type skew struct {
-	// AheadS is subtracted from the station's times.
+	// AheadS is subtracted from the clock's times.
 	AheadS float64
-	behind int
+	doubts int
+	sinceS float64
 }
 
-// measure updates the skew from a message that the server stamped at stampS. A message cannot
-// arrive before it is sent, so the station's clock is ahead by at least SentS - stampS. It is ahead
-// by at most a round trip more, unless this trip was slower than the last.
-func (k *skew) measure(m *link.Message, stampS float64, first bool) {
-	leastS := m.SentS - stampS
-	mostS := leastS + m.TripS
-	if k.behind++; k.AheadS <= mostS+skewS {
-		k.behind = 0
-	}
-	switch {
-	case k.AheadS < leastS-skewS:
-		k.AheadS = leastS
-	// A first message that holds a backlog is not trusted, because its size makes it slower than the last trip.
-	case k.behind >= behindMessages, first && len(m.Reports) < behindMessages && k.AheadS > mostS+2*skewS:
-		k.AheadS, k.behind = mostS, 0
-	}
-	if math.Abs(k.AheadS) < skewS {
-		k.AheadS = 0
+// bounds are the least and the most that a clock can be ahead, according to one message.
+type bounds struct{ leastS, mostS float64 }
+
+func (b bounds) missedByS(aheadS float64) float64 { return max(0, b.leastS-aheadS, aheadS-b.mostS) }
+
+// place prefers what the wall clocks say, which is byWallS, since NTP is more exact than one message.
+func (k *skew) place(b bounds, byWallS, measuredS float64) {
+	if *k = (skew{AheadS: measuredS}); b.missedByS(byWallS) < skewS {
+		k.AheadS = byWallS
 	}
 }
 
-func (k *skew) correct(m *link.Message) {
-	m.SentS -= k.AheadS
-	for i := range m.Reports {
-		r := &m.Reports[i]
-		r.FromS, r.ToS = r.FromS-k.AheadS, r.ToS-k.AheadS
-		for j := range r.Calls {
-			r.Calls[j].StartS -= k.AheadS
-		}
-		for j := range r.Hints {
-			r.Hints[j].EndS -= k.AheadS
-		}
+// review moves a clock that has drifted or jumped. A step of a wall clock changes only byWallS, and so moves nothing.
+func (k *skew) review(b bounds, byWallS, nowS, doubtS float64) {
+	// A wall clock is followed again if it fits better by betterS, and at once if the clock has stood still for pausedS.
+	const betterS, pausedS = 0.1, 5
+	missedS, wallMissedS := b.missedByS(k.AheadS), b.missedByS(byWallS)
+	if missedS < skewS && !(wallMissedS+betterS < missedS) {
+		k.doubts = 0
+		return
+	}
+	if k.doubts++; k.doubts == 1 {
+		k.sinceS = nowS
+	}
+	// A message cannot arrive before it is sent.
+	if k.AheadS < b.leastS-skewS || missedS > pausedS && wallMissedS < skewS || k.doubts >= doubtMessages && nowS-k.sinceS >= doubtS {
+		k.place(b, byWallS, b.leastS)
 	}
 }

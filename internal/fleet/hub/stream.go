@@ -3,6 +3,7 @@ package hub
 import (
 	"context"
 	"errors"
+	"math"
 	"sync"
 	"time"
 
@@ -28,57 +29,58 @@ type delivery struct {
 	data         []byte
 	seq, pending uint64
 	stampS       float64
+	// stale says that it was in the stream before the reader, and again that it had been read before the mark.
+	// live says that the hub has taken it as soon as it came.
+	stale, again, live bool
 }
 
 // Run fuses until ctx is done. It outlasts any fault of NATS, and at the end cuts the calls on air.
 func (h *Hub) Run(ctx context.Context, conn *nats.Conn) {
 	deliveries := make(chan delivery, 64)
-	r := reader{cfg: h.cfg, conn: conn, out: deliveries, from: timeOf(h.before.StampS - rereadS)}
-	if h.history == nil {
-		r.from = time.Now()
-	} else if h.before.Seq == 0 {
-		r.from = time.Now().Add(-streamAge)
-	}
+	r := reader{cfg: h.cfg, conn: conn, out: deliveries, seq: h.seq, stampS: h.stampS, nextSeq: h.rereadSeq, fromNow: h.history == nil}
 	var reading sync.WaitGroup
 	reading.Go(func() { r.run(ctx) })
 	defer reading.Wait()
 	defer close(h.stopped)
 	tick := time.NewTicker(time.Duration(tickS*float64(time.Second)) / 4)
 	defer tick.Stop()
-	var last delivery
-	var came, fleetPublished time.Time
+	last, came := delivery{pending: 1}, time.Now()
+	var fleetPublished time.Time
 	for {
 		select {
 		case <-ctx.Done():
-			h.endCalls()
+			h.stop()
 			return
 		case task := <-h.tasks:
 			task()
 		case last = <-deliveries:
-			h.receive(ctx, last.subject, last.data, last.seq, last.stampS)
+			last.live = !last.stale && last.pending == 0 && len(deliveries) == 0
+			h.receive(last)
 			came = time.Now()
 		case <-tick.C:
-			sinceS := time.Since(came).Seconds()
-			if len(deliveries) == 0 && (last.pending == 0 || sinceS > quietS) {
-				h.idle(ctx, sinceS)
+			if len(deliveries) == 0 && (last.pending == 0 || time.Since(came) > 2*heartbeat) {
+				h.idle()
 			}
 			if time.Since(fleetPublished) > publishFleetEvery {
-				h.publishFleet(h.stampS + sinceS)
+				h.publishFleet()
 				fleetPublished = time.Now()
 			}
 		}
 	}
 }
 
-// reader delivers each message of the stream once, in order.
+// reader delivers the messages of the stream in order.
 type reader struct {
 	cfg  Config
 	conn *nats.Conn
 	out  chan<- delivery
-	// It continues after seq if the stream is still the one made at created. Otherwise it starts from the time from.
-	from, created time.Time
-	seq           uint64
-	failing       bool
+	// seq and stampS are those of the last message that has been read. It goes on from nextSeq, or with fromNow from the end.
+	seq, nextSeq     uint64
+	stampS           float64
+	fromNow, failing bool
+	// staleSeq was the last message when the stream was opened.
+	staleSeq uint64
+	consumer string
 }
 
 func (r *reader) run(ctx context.Context) {
@@ -103,30 +105,50 @@ func (r *reader) open(ctx context.Context) (jetstream.Consumer, error) {
 		return nil, err
 	}
 	info := stream.CachedInfo()
+	if r.staleSeq = info.State.LastSeq; r.fromNow {
+		r.nextSeq, r.fromNow = r.staleSeq+1, false
+	} else if err := r.checkPlace(ctx, stream); err != nil {
+		return nil, err
+	}
 	cfg := jetstream.ConsumerConfig{
 		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: time.Minute,
-		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: r.seq + 1,
-	}
-	if r.seq == 0 || !info.Created.Equal(r.created) {
-		cfg.DeliverPolicy, cfg.OptStartSeq, cfg.OptStartTime = jetstream.DeliverByStartTimePolicy, 0, &r.from
+		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: max(r.nextSeq, 1),
 	}
 	for _, part := range r.cfg.Parts {
 		cfg.FilterSubjects = append(cfg.FilterSubjects, link.PartSubjects(part))
 	}
+	if r.consumer != "" {
+		// Until it expires, it would keep the embedded server from making room. It may be gone already.
+		_ = stream.DeleteConsumer(ctx, r.consumer)
+	}
 	consumer, err := stream.CreateConsumer(ctx, cfg)
-	if err != nil {
+	if r.consumer = ""; err != nil {
 		return nil, err
 	}
-	if !info.Created.Equal(r.created) {
-		r.seq = 0
-	}
+	r.consumer = consumer.CachedInfo().Name
 	leader := ""
 	if info.Cluster != nil && info.Config.Replicas > 1 {
 		leader = info.Cluster.Leader
 	}
 	r.cfg.Log.Info("reading the stream", "replicas", info.Config.Replicas, "leader", leader)
-	r.created, r.failing = info.Created, false
+	r.failing = false
 	return consumer, nil
+}
+
+// checkPlace goes back to the beginning of a stream that lacks the last message read. It has been made anew, or has lost its end in a
+// power cut, and has used the same numbers again. The stations' own numbers tell what is new.
+func (r *reader) checkPlace(ctx context.Context, stream jetstream.Stream) error {
+	if r.seq == 0 {
+		r.nextSeq = min(r.nextSeq, r.staleSeq+1)
+		return nil
+	}
+	m, err := stream.GetMsg(ctx, r.seq)
+	if err != nil && !errors.Is(err, jetstream.ErrMsgNotFound) {
+		return err
+	} else if err != nil || math.Abs(unixS(m.Time)-r.stampS) > 1e-3 {
+		r.seq, r.nextSeq = 0, 1
+	}
+	return nil
 }
 
 var errGap = errors.New("a message was lost on its way")
@@ -154,9 +176,13 @@ func (r *reader) read(ctx context.Context) error {
 		} else if about.Sequence.Consumer != count {
 			return errGap
 		}
+		seq := about.Sequence.Stream
+		d := delivery{m.Subject(), m.Data(), seq, about.NumPending, unixS(about.Timestamp), seq <= r.staleSeq, seq <= r.seq, false}
 		select {
-		case r.out <- delivery{m.Subject(), m.Data(), about.Sequence.Stream, about.NumPending, unixS(about.Timestamp)}:
-			r.seq, r.from = about.Sequence.Stream, about.Timestamp.Add(1)
+		case r.out <- d:
+			if r.nextSeq = seq + 1; !d.again {
+				r.seq, r.stampS = seq, d.stampS
+			}
 		case <-ctx.Done():
 			return ctx.Err()
 		}

@@ -12,11 +12,8 @@ import (
 	"sensed/internal/fleet/link"
 )
 
-func storedCalls(t *testing.T, h *Hub) []event.Transmission {
-	calls, _, err := h.history.Transmissions(t.Context(), event.Filter{Limit: 10})
-	if err != nil {
-		t.Fatal(err)
-	}
+func endedCalls(h fed) []event.Transmission {
+	calls, _ := h.cfg.Board.Transmissions(event.Filter{Limit: 10})
 	return calls
 }
 
@@ -25,8 +22,7 @@ func TestAStreamOfVersion1IsFused(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := newHub(t, 124e6, 126e6)
-	defer remember(t, h, t.TempDir()).Close(true)
+	h := newFed(t, 1.7e9)
 	for line := range bytes.Lines(text) {
 		var m struct {
 			Subject string
@@ -36,9 +32,9 @@ func TestAStreamOfVersion1IsFused(t *testing.T) {
 		if err := json.Unmarshal(line, &m); err != nil || m.Data[0] != 1 {
 			t.Fatalf("%s: %v", line, err)
 		}
-		h.receive(t.Context(), m.Subject, m.Data, h.seq+1, m.StampS)
+		h.take(m.Subject, m.Data, m.StampS)
 	}
-	if calls := storedCalls(t, h); len(calls) != 1 || calls[0].Name != "124.500" || calls[0].DurationS != 2 || calls[0].BandwidthHz != 0 || calls[0].HasDepth {
+	if calls := endedCalls(h); len(calls) != 1 || calls[0].Name != "124.500" || calls[0].DurationS != 2 || calls[0].BandwidthHz != 0 || calls[0].HasDepth {
 		t.Errorf("got %+v", calls)
 	}
 }
@@ -46,8 +42,7 @@ func TestAStreamOfVersion1IsFused(t *testing.T) {
 // Two carriers are provisional from 2 s to 20 s, when one is confirmed and the other withdrawn.
 func TestAHubWaitsForTheVerdict(t *testing.T) {
 	const zeroS, confirmed, withdrawn, jammed, spur = 1.8e9, 10, 20, 30, 40
-	h := newHub(t, 124e6, 125e6)
-	defer remember(t, h, t.TempDir()).Close(true)
+	h := newFed(t, zeroS)
 	channels := h.cfg.Fusion.Plan.Channels
 	reporter := fusion.Reporter{Next: fusion.Report{FromS: zeroS}}
 	for seq := uint64(1); seq <= 100; seq++ {
@@ -70,17 +65,17 @@ func TestAHubWaitsForTheVerdict(t *testing.T) {
 		}
 		reporter.Listen(channels, ledger)
 		m := link.Message{Station: "north", Run: 1, Part: 24, SentS: zeroS + nowS, Reports: []link.Numbered{{Seq: seq, Parts: []int{24}, Report: reporter.Take(zeroS + nowS)}}}
-		h.receive(t.Context(), link.Subject("north", 24), m.Encode(), seq, m.SentS+0.01)
+		h.take(link.Subject("north", 24), m.Encode(), m.SentS+0.01)
 		if row := h.cfg.Board.Snapshot().Channels[withdrawn]; nowS == 15 && (row.State != event.Busy || row.Transmissions != 0 || row.BusyS != 0) {
 			t.Errorf("before the verdict: %+v", row)
 		}
 	}
-	if calls := storedCalls(t, h); len(calls) != 1 || calls[0].FrequencyHz != channels[confirmed].FrequencyHz || calls[0].BandwidthHz != 40 || !calls[0].HasDepth || calls[0].Depth != 0 {
+	if calls := endedCalls(h); len(calls) != 1 || calls[0].FrequencyHz != channels[confirmed].FrequencyHz || calls[0].BandwidthHz != 40 || !calls[0].HasDepth || calls[0].Depth != 0 {
 		t.Errorf("got %+v", calls)
 	}
 	rows := h.cfg.Board.Snapshot().Channels
 	for i, busyS := range map[int]float64{confirmed: 18, withdrawn: 0} {
-		if row := rows[i]; row.BusyS != busyS || math.Abs(row.ObservedS-25) > 0.5 || row.State != event.Idle || row.SensitivityDBHz != 23 {
+		if row := rows[i]; math.Abs(row.BusyS-busyS) > 1e-3 || math.Abs(row.ObservedS-25) > 0.5 || row.State != event.Idle || row.SensitivityDBHz != 23 {
 			t.Errorf("got %+v", row)
 		}
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// Version is the first byte of a message. Version 1 is still read: it lacks the conditions,
-	// and a call's bandwidth, depth and its provisional and withdrawn flags.
+	// Version is the first byte of a message. Version 1 is still read: it lacks the boot, the
+	// conditions, and a call's bandwidth, depth and its provisional and withdrawn flags.
 	Version = 2
 	// MaxBytes bounds a message.
 	MaxBytes = 128 << 10
@@ -30,12 +30,18 @@ var (
 )
 
 // Message holds consecutive reports of one run of a station, cut down to one part of the spectrum.
+// One with no reports only tells the time.
 type Message struct {
 	Station string
 	// Run is drawn at random when a station starts. Previous is that of its last start, or 0.
 	Run, Previous uint64
 	Simulated     bool
 	Part          int
+	// All its times count from Boot, whose date is BootS, as in Reading. In version 1 both are 0, and the times are the wall clock's.
+	Boot  uint64
+	BootS float64
+	// Earlier says that the boot is over, so that SentS was worked out from the wall clock.
+	Earlier bool
 	// SentS is the station's clock when it sent the message, and TripS how long its last exchange with the server took.
 	SentS, TripS float64
 	Reports      []Numbered
@@ -43,7 +49,7 @@ type Message struct {
 
 // Numbered is a report and its place in a run.
 type Numbered struct {
-	// Seq counts from 1.
+	// Seq goes on from the station's last run, as far as its spool shows. In version 1, each run counts from 1.
 	Seq uint64
 	// Parts are all those under which the report is sent, ascending.
 	Parts []int
@@ -92,7 +98,7 @@ func Decode(data []byte) (m Message, err error) {
 		return m, ErrVersion
 	}
 	c := coder{data: data[1:], version: data[0], reading: true}
-	if c.message(&m); c.failed || len(c.data) > 0 || len(m.Reports) == 0 || CheckName(m.Station) != nil {
+	if c.message(&m); c.failed || len(c.data) > 0 || len(m.Reports) == 0 && m.Boot == 0 || CheckName(m.Station) != nil {
 		return Message{}, ErrMalformed
 	}
 	return m, nil
@@ -113,7 +119,12 @@ func (c *coder) message(m *Message) {
 	varint(c, &m.Previous, math.MaxUint64)
 	c.flags(&m.Simulated)
 	varint(c, &m.Part, maxHz/PartHz)
-	c.number(&m.SentS, 0, 1e3, 0, maxUnixS)
+	if c.version >= 2 {
+		varint(c, &m.Boot, math.MaxUint64)
+		c.number(&m.BootS, 0, 1e3, -maxUnixS, maxUnixS)
+		c.flags(&m.Earlier)
+	}
+	c.number(&m.SentS, 0, 1e3, -maxUnixS, maxUnixS)
 	c.number(&m.TripS, 0, 1e3, 0, 60)
 	list(c, &m.Reports, 1024, func(r *Numbered) {
 		varint(c, &r.Seq, 1<<48)

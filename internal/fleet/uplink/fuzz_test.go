@@ -31,7 +31,7 @@ func FuzzSpool(f *testing.F) {
 		}
 		s, err := openSpool(dir, 1e9)
 		if err == nil {
-			err = s.add([]byte("the last"))
+			err = s.add(1, []byte("the last"))
 		}
 		if err != nil {
 			t.Fatal(err)

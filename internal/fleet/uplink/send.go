@@ -21,11 +21,25 @@ const (
 	retryAfter                = 300 * time.Millisecond
 )
 
+// Conn is a connection to the hubs' stream.
+type Conn interface {
+	// Publish returns once the message is stored.
+	Publish(ctx context.Context, subject string, data []byte) error
+	IsClosed() bool
+	Close()
+}
+
 // send empties the spool until ctx is done. Only one batch is on its way at a
 // time, so a stream never holds a report before an earlier one of its part.
 func (u *Uplink) send(ctx context.Context) {
-	var conn *nats.Conn
-	defer func() { conn.Close() }()
+	var conn Conn
+	defer func() {
+		if conn != nil {
+			conn.Close()
+		}
+	}()
+	// greeted says that the hub has been told the time since the last fault.
+	greeted := false
 	var fault string
 	var trip time.Duration
 	for timeout := leastTimeout; ctx.Err() == nil; {
@@ -46,15 +60,23 @@ func (u *Uplink) send(ctx context.Context) {
 		var err error
 		began := time.Now()
 		if conn == nil || conn.IsClosed() {
-			conn, err = u.connect(ctx)
-			began, trip = time.Now(), time.Since(began)
+			conn, err = u.cfg.Dial(ctx)
+			trip, greeted = time.Since(began), false
 		}
-		if err == nil {
-			batch.TripS = trip.Seconds()
-			err = u.publish(ctx, conn, batch, timeout)
+		parts := batch.Reports[len(batch.Reports)-1].Parts
+		publish := func(m link.Message) {
+			began, m.TripS = time.Now(), trip.Seconds()
+			err = u.publish(ctx, conn, m, parts, timeout)
 			trip = time.Since(began)
 		}
+		if err == nil && !greeted {
+			// A backlog travels slowly, and may be of an earlier boot, so the hub first learns the clock from an empty message.
+			publish(link.Message{Run: u.run, Simulated: u.simulated, Boot: u.cfg.Clock().Boot})
+		}
 		if err == nil {
+			publish(batch)
+		}
+		if greeted = err == nil; greeted {
 			remove(n)
 			if timeout, fault = max(leastTimeout, timeout*9/10), ""; !u.connected.Swap(true) {
 				u.cfg.Log.Info("sending to the hub", "hub", u.cfg.Access.String(), "waiting", u.Status().Waiting)
@@ -66,7 +88,7 @@ func (u *Uplink) send(ctx context.Context) {
 		}
 		if ctx.Err() == nil && (fault == "" || errors.Is(err, nats.ErrAuthorization) && fault != err.Error()) {
 			fault = err.Error()
-			u.cfg.Log.Warn("the hub takes no reports, so they wait on disk: check its address, the password and the certificate", "hub", u.cfg.Access.String(), "error", err)
+			u.cfg.Log.Warn("the hub takes no reports, so they wait on disk: check its address, the password, the certificate and the room on its disk", "hub", u.cfg.Access.String(), "error", err)
 		}
 		select {
 		case <-time.After(retryAfter):
@@ -75,8 +97,8 @@ func (u *Uplink) send(ctx context.Context) {
 	}
 }
 
-// connect gives up when ctx is done. The connection closes at its first fault, which ends any wait on it.
-func (u *Uplink) connect(ctx context.Context) (*nats.Conn, error) {
+// dial gives up when ctx is done. The connection closes at its first fault, which ends any wait on it.
+func (u *Uplink) dial(ctx context.Context) (Conn, error) {
 	type result struct {
 		conn *nats.Conn
 		err  error
@@ -92,10 +114,26 @@ func (u *Uplink) connect(ctx context.Context) (*nats.Conn, error) {
 	}()
 	select {
 	case r := <-done:
-		return r.conn, r.err
+		if r.err != nil {
+			return nil, r.err
+		}
+		return natsConn{r.conn}, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+type natsConn struct{ *nats.Conn }
+
+func (c natsConn) Publish(ctx context.Context, subject string, data []byte) error {
+	stream, err := jetstream.New(c.Conn)
+	if err == nil {
+		_, err = stream.Publish(ctx, subject, data)
+	}
+	if err != nil && errors.Is(c.LastError(), nats.ErrPermissionViolation) {
+		return c.LastError()
+	}
+	return err
 }
 
 // mergeRecords makes one message of the first n records, which are of one run.
@@ -112,30 +150,27 @@ func mergeRecords(records [][]byte) (batch link.Message, n int) {
 }
 
 // publish returns once every part of a batch is stored.
-func (u *Uplink) publish(ctx context.Context, conn *nats.Conn, batch link.Message, timeout time.Duration) error {
-	stream, err := jetstream.New(conn)
-	if err != nil {
-		return err
-	}
+func (u *Uplink) publish(ctx context.Context, conn Conn, batch link.Message, parts []int, timeout time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	now := u.cfg.Clock()
+	now.BootS += u.cfg.ClockOffsetS
+	if batch.Earlier = batch.Boot != now.Boot; !batch.Earlier {
+		batch.BootS = now.BootS
+	}
 	// A spool may be from before the station was renamed.
-	batch.Station, batch.SentS = u.cfg.Access.User, u.clockS(time.Now())
-	parts := batch.Reports[len(batch.Reports)-1].Parts
+	batch.Station, batch.SentS = u.cfg.Access.User, now.UpS+now.BootS-batch.BootS
 	errs := make([]error, len(parts))
 	var sending sync.WaitGroup
 	for i, part := range parts {
 		sending.Go(func() {
 			data := batch.ForPart(part).Encode()
-			if _, errs[i] = stream.Publish(ctx, link.Subject(batch.Station, part), data); errs[i] == nil {
+			if errs[i] = conn.Publish(ctx, link.Subject(batch.Station, part), data); errs[i] == nil {
 				u.sent.Add(1)
 				u.sentBytes.Add(uint64(len(data)))
 			}
 		})
 	}
 	sending.Wait()
-	if err = cmp.Or(errs...); err != nil && errors.Is(conn.LastError(), nats.ErrPermissionViolation) {
-		return conn.LastError()
-	}
-	return err
+	return cmp.Or(errs...)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,10 +13,13 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"sensed/internal/fleet/link"
 )
 
 const (
 	// A segment is an 8-byte offset of its first unsent record, then records: length, CRC-32, bytes.
+	// It is named by the number of its first report, so that one which a power cut has emptied still shows how far the numbers had got.
 	segmentBytes, segmentHead, recordHead = 64 << 10, 8, 8
 	segmentSuffix                         = ".spool"
 	// maxUnsaved bounds the segments that are kept in memory while the disk fails.
@@ -35,16 +39,22 @@ type spool struct {
 	last           uint64
 	records, bytes int64
 	dropped        uint64
+	// lastSeq is the number of the last report that had been spooled at opening.
+	lastSeq uint64
+	// damaged counts the segments that were found with holes then.
+	damaged uint64
+	// marker is an empty segment whose name is the number of the last report that could not be written, or nil.
+	marker *segment
 }
 
 type segment struct {
 	number uint64
 	// data is in memory while the segment is being filled or sent, or is unsaved.
-	data           []byte
-	file           *os.File
-	unsaved        bool
-	sent           int
-	records, bytes int64
+	data             []byte
+	file             *os.File
+	unsaved, damaged bool
+	sent             int
+	records, bytes   int64
 }
 
 func openSpool(dir string, maxBytes int64) (*spool, error) {
@@ -71,28 +81,53 @@ func openSpool(dir string, maxBytes int64) (*spool, error) {
 		}
 		g := &segment{number: number}
 		s.last, s.segments = number, append(s.segments, g)
-		s.load(g)
+		if s.load(g); g.damaged {
+			s.damaged++
+		}
 		g.unload()
 	}
+	if s.last > 0 {
+		s.lastSeq = s.lastNumber()
+	}
 	return s, nil
+}
+
+// lastNumber returns that of the last report in the last segment. A torn one after it counts too.
+func (s *spool) lastNumber() uint64 {
+	data, _ := os.ReadFile(s.path(s.segments[len(s.segments)-1])) // If it cannot be read, its name serves.
+	g, number, whole := segment{data: data}, s.last, 0
+	for record, end := g.next(segmentHead); record != nil; record, end = g.next(end) {
+		if m, err := link.Decode(record); err == nil && len(m.Reports) > 0 {
+			number, whole = max(number, m.Reports[0].Seq), end
+		}
+	}
+	if whole > 0 && whole < len(data) {
+		number++
+	}
+	return number
 }
 
 func (s *spool) path(g *segment) string {
 	return filepath.Join(s.dir, fmt.Sprintf("%016x%s", g.number, segmentSuffix))
 }
 
-// load reads a segment, as far as it is sound, and counts it anew.
+// load reads a segment, and counts its sound records anew.
 func (s *spool) load(g *segment) {
 	g.data, _ = os.ReadFile(s.path(g)) // What cannot be read is counted as dropped.
 	g.file, _ = os.OpenFile(s.path(g), os.O_WRONLY, 0)
 	if len(g.data) < segmentHead {
+		g.damaged = true
 		g.data = make([]byte, segmentHead)
 	}
-	g.sent = int(max(segmentHead, min(binary.LittleEndian.Uint64(g.data), uint64(len(g.data)))))
-	end, records := g.sent, int64(0)
-	for record := g.at(end); record != nil; record = g.at(end) {
-		end, records = end+recordHead+len(record), records+1
+	// After an offset that is damaged, all is sent again, and the hub drops what it has had.
+	if g.sent = int(binary.LittleEndian.Uint64(g.data) & math.MaxInt32); g.sent < segmentHead || g.sent > len(g.data) {
+		g.sent = segmentHead
 	}
+	end, records := g.sent, int64(0)
+	for record, after := g.next(end); record != nil; record, after = g.next(end) {
+		end, records, g.damaged = after, records+1, g.damaged || after != end+recordHead+len(record)
+	}
+	g.damaged = g.damaged || end < len(g.data)
 	s.dropped += uint64(max(0, g.records-records))
 	g.data = g.data[:end]
 	s.count(g, records-g.records, int64(end-g.sent)-g.bytes)
@@ -100,6 +135,16 @@ func (s *spool) load(g *segment) {
 
 func (s *spool) count(g *segment, records, bytes int64) {
 	g.records, g.bytes, s.records, s.bytes = g.records+records, g.bytes+bytes, s.records+records, s.bytes+bytes
+}
+
+// next returns the first sound record from an offset on, and where it ends.
+func (g *segment) next(offset int) (record []byte, end int) {
+	for ; offset < len(g.data); offset++ {
+		if record = g.at(offset); record != nil {
+			return record, offset + recordHead + len(record)
+		}
+	}
+	return nil, 0
 }
 
 // at returns the record at an offset, or nil if none is whole there.
@@ -128,7 +173,7 @@ func (g *segment) unload() {
 }
 
 // add queues a record. An error says that it is only in memory.
-func (s *spool) add(record []byte) (err error) {
+func (s *spool) add(seq uint64, record []byte) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if g := s.head; g != nil && len(g.data) >= segmentBytes {
@@ -138,7 +183,7 @@ func (s *spool) add(record []byte) (err error) {
 		}
 	}
 	if s.head == nil {
-		s.last++
+		s.last = max(s.last+1, seq)
 		s.head = &segment{number: s.last, data: make([]byte, segmentHead), sent: segmentHead}
 		s.head.file, err = os.OpenFile(s.path(s.head), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 		s.segments = append(s.segments, s.head)
@@ -155,11 +200,24 @@ func (s *spool) add(record []byte) (err error) {
 	} else if g.unsaved {
 		err = errors.New("an earlier write failed")
 	}
+	s.mark(seq, err != nil)
 	for len(s.segments) > 1 && (s.bytes > s.maxBytes || g.unsaved && s.unsaved() > maxUnsaved) {
 		s.dropped += uint64(s.segments[0].records)
 		s.removeFirst()
 	}
 	return err
+}
+
+// mark keeps the marker, so that the hub can count what a kill loses while the disk is full. A name needs no room.
+func (s *spool) mark(seq uint64, failing bool) {
+	if s.marker != nil {
+		os.Remove(s.path(s.marker))
+		s.marker = nil
+	}
+	if failing && seq > s.last {
+		s.marker = &segment{number: seq}
+		_ = os.WriteFile(s.path(s.marker), nil, 0o600) // Without it, the loss goes uncounted.
+	}
 }
 
 func (s *spool) unsaved() (n int) {
@@ -186,7 +244,7 @@ func (s *spool) peek(maxBytes int) (records [][]byte, remove func(n int)) {
 	for len(s.segments) > 0 {
 		if g := s.segments[0]; g.data == nil {
 			s.load(g)
-		} else if g.records == 0 && g != s.head {
+		} else if g.records == 0 && len(s.segments) > 1 {
 			s.removeFirst()
 		} else {
 			break
@@ -196,12 +254,9 @@ func (s *spool) peek(maxBytes int) (records [][]byte, remove func(n int)) {
 		return nil, nil
 	}
 	g := s.segments[0]
-	for end := g.sent; end < len(g.data); {
-		record := g.at(end)
-		if end += recordHead + len(record); end-g.sent > maxBytes && len(records) > 0 {
-			break
-		}
-		records = append(records, record)
+	ends := []int{g.sent}
+	for record, end := g.next(g.sent); record != nil && (end-g.sent <= maxBytes || len(records) == 0); record, end = g.next(end) {
+		records, ends = append(records, record), append(ends, end)
 	}
 	return records, func(n int) {
 		s.mu.Lock()
@@ -209,10 +264,8 @@ func (s *spool) peek(maxBytes int) (records [][]byte, remove func(n int)) {
 		if g != s.segments[0] {
 			return // It was dropped meanwhile.
 		}
-		for _, record := range records[:n] {
-			g.sent += recordHead + len(record)
-			s.count(g, -1, -int64(recordHead+len(record)))
-		}
+		s.count(g, -int64(n), int64(g.sent-ends[n]))
+		g.sent = ends[n]
 		// If this fails they are sent again after a restart, and the hub refuses them.
 		_, _ = g.file.WriteAt(binary.LittleEndian.AppendUint64(nil, uint64(g.sent)), 0)
 	}
@@ -221,7 +274,7 @@ func (s *spool) peek(maxBytes int) (records [][]byte, remove func(n int)) {
 func (s *spool) status() (records, bytes int64, dropped uint64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.records, s.bytes, s.dropped
+	return s.records, s.bytes, s.dropped + s.damaged
 }
 
 func (s *spool) close() {

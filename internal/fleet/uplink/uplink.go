@@ -45,6 +45,9 @@ type Config struct {
 	// ClockOffsetS is added to every time.
 	ClockOffsetS float64
 	Log          *slog.Logger
+	// Clock and Dial replace the machine's clocks and NATS, if they are set.
+	Clock func() link.Reading
+	Dial  func(context.Context) (Conn, error)
 }
 
 // Uplink is an event.Observer for a station that runs with Options.Hints. It never makes a radio wait.
@@ -53,7 +56,7 @@ type Uplink struct {
 	spool         *spool
 	run, previous uint64
 	simulated     bool
-	reports       chan link.Numbered
+	reports       chan link.Message
 	spooled       chan struct{}
 
 	connected                atomic.Bool
@@ -61,8 +64,9 @@ type Uplink struct {
 
 	mu       sync.Mutex
 	reporter fusion.Reporter
-	// zeroS is the Unix time at which the station's own time began, or 0.
+	// zeroS is when the station's own time began, counted from the boot, or 0. clock is the latest reading.
 	zeroS, nowS float64
+	clock       link.Reading
 	seq         uint64
 	parts       []int
 }
@@ -73,8 +77,15 @@ func Open(cfg Config) (*Uplink, error) {
 	if err != nil {
 		return nil, err
 	}
-	u := &Uplink{cfg: cfg, spool: spool, run: rand.Uint64N(1<<48) + 1, reports: make(chan link.Numbered, queued), spooled: make(chan struct{}, 1)}
-	// If the previous run's number cannot be read, a hub accepts this run only once that one has been silent for a while.
+	u := &Uplink{cfg: cfg, spool: spool, run: rand.Uint64N(1<<48) + 1, reports: make(chan link.Message, queued), spooled: make(chan struct{}, 1)}
+	if cfg.Clock == nil {
+		u.cfg.Clock = link.ReadClock
+	}
+	if cfg.Dial == nil {
+		u.cfg.Dial = u.dial
+	}
+	u.seq = spool.lastSeq
+	// If the previous run's number cannot be read, a hub takes this run's reports only from where that one's ended.
 	text, _ := os.ReadFile(u.runPath())
 	u.previous, _ = strconv.ParseUint(string(text), 10, 64)
 	return u, nil
@@ -84,7 +95,9 @@ func (u *Uplink) runPath() string { return filepath.Join(u.cfg.Dir, "run") }
 
 // Start sends in the background. Call stop once the station has stopped: it spools the last report, and briefly tries to send it.
 func (u *Uplink) Start(simulated bool) (stop func()) {
-	u.simulated = simulated
+	if u.simulated = simulated; u.spool.damaged > 0 {
+		u.cfg.Log.Warn("the spool has holes, as after a power cut or a full disk: the rest is sent", "segments", u.spool.damaged)
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	var writing, sending sync.WaitGroup
 	reports := u.reports
@@ -140,12 +153,16 @@ func (u *Uplink) update(update *event.Update) {
 	for _, h := range update.Hints {
 		u.reporter.Hint(h)
 	}
-	if !update.Origin.IsZero() {
-		u.zeroS = u.clockS(update.Origin)
+	now := u.cfg.Clock()
+	// If the wall clock has just stepped, the update may have been dated before or after the step.
+	const steppedS = 0.01
+	if stepped := math.Abs(now.BootS-u.clock.BootS) > steppedS; !update.Origin.IsZero() && (!stepped || u.zeroS == 0) {
+		u.zeroS = float64(update.Origin.UnixMicro())/1e6 - now.BootS
 	} else if u.zeroS == 0 && update.ElapsedS > 0 {
 		// A recording or scene is taken to be happening now.
-		u.zeroS = u.clockS(time.Now()) - update.ElapsedS
+		u.zeroS = now.UpS - update.ElapsedS
 	}
+	u.clock = now
 	if u.nowS = max(u.nowS, update.ElapsedS); math.Floor(u.nowS/fusion.ReportS) > math.Floor(u.reporter.Next.FromS/fusion.ReportS) {
 		u.endReport()
 	}
@@ -164,8 +181,6 @@ func (u *Uplink) setRadio(r event.Radio) {
 	}
 	u.reporter.Hop(r.Name, spans)
 }
-
-func (u *Uplink) clockS(t time.Time) float64 { return float64(t.UnixMicro())/1e6 + u.cfg.ClockOffsetS }
 
 // endReport closes the present report, dates it and queues it.
 func (u *Uplink) endReport() {
@@ -203,7 +218,10 @@ func (u *Uplink) endReport() {
 	}
 	u.seq++
 	select {
-	case u.reports <- link.Numbered{Seq: u.seq, Parts: u.parts, Report: r}:
+	case u.reports <- link.Message{
+		Station: u.cfg.Access.User, Run: u.run, Previous: u.previous, Simulated: u.simulated, Boot: u.clock.Boot, BootS: u.clock.BootS + u.cfg.ClockOffsetS,
+		Reports: []link.Numbered{{Seq: u.seq, Parts: u.parts, Report: r}},
+	}:
 	default:
 		u.dropped.Add(1)
 	}
@@ -216,11 +234,10 @@ func (u *Uplink) addPart(part int) {
 	}
 }
 
-func (u *Uplink) write(reports <-chan link.Numbered) {
+func (u *Uplink) write(reports <-chan link.Message) {
 	noted, failing := false, false
-	for r := range reports {
-		m := link.Message{Station: u.cfg.Access.User, Run: u.run, Previous: u.previous, Simulated: u.simulated, Reports: []link.Numbered{r}}
-		err := u.spool.add(m.Encode())
+	for m := range reports {
+		err := u.spool.add(m.Reports[0].Seq, m.Encode())
 		select {
 		case u.spooled <- struct{}{}:
 		default:

@@ -21,7 +21,7 @@ func fill(t *testing.T, dir string, maxBytes int64, from, to uint32) *spool {
 	t.Helper()
 	s, err := openSpool(dir, maxBytes)
 	for i := from; i < to && err == nil; i++ {
-		err = s.add(append(binary.BigEndian.AppendUint32(nil, i), make([]byte, 996)...))
+		err = s.add(uint64(i), append(binary.BigEndian.AppendUint32(nil, i), make([]byte, 996)...))
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -95,7 +95,7 @@ func TestReportsStillFlowWithoutADisk(t *testing.T) {
 	s := fill(t, dir, 1e6, 0, 0)
 	defer s.close()
 	os.Remove(dir)
-	if err := s.add([]byte{0, 0, 0, 9}); err == nil || !slices.Equal(drain(s), []uint32{9}) {
+	if err := s.add(1, []byte{0, 0, 0, 9}); err == nil || !slices.Equal(drain(s), []uint32{9}) {
 		t.Errorf("the record was lost, or the fault hidden: %v", err)
 	}
 }

@@ -24,7 +24,8 @@ func (s *Store) RecallLatest(ctx context.Context, perChannel int) (calls []event
 		earlier = `place < ?1 AND source != ?2 AND source NOT IN (SELECT id FROM sources WHERE hidden OR fingerprint = ?3)`
 	)
 	// A daemon that was killed has left its last calls in on_air.
-	err = s.readStored(func(r *Reader) error {
+	err = s.Read(func(r *Reader) error {
+		calls = nil
 		return r.each(ctx, func(rows *sql.Rows) error {
 			var t event.Transmission
 			var startMS int64
@@ -35,8 +36,8 @@ func (s *Store) RecallLatest(ctx context.Context, perChannel int) (calls []event
 			calls = append(calls, t)
 			return nil
 		}, `SELECT c.frequency_hz, `+columns+` FROM channels c CROSS JOIN transmissions WHERE id IN
-				(SELECT id FROM transmissions WHERE frequency_hz = c.frequency_hz AND `+earlier+` ORDER BY place DESC LIMIT ?4)
-			UNION ALL SELECT frequency_hz, `+columns+` FROM on_air WHERE `+earlier+` ORDER BY start_ms`,
+				(SELECT id FROM transmissions WHERE frequency_hz = c.frequency_hz AND `+earlier+` AND `+r.sound("transmissions")+` ORDER BY place DESC LIMIT ?4)
+			UNION ALL SELECT frequency_hz, `+columns+` FROM on_air WHERE `+earlier+` AND `+r.sound("on_air")+` ORDER BY start_ms`,
 			before, s.journal.source, s.cfg.Fingerprint, perChannel)
 	})
 	return calls, err

@@ -40,7 +40,7 @@ func (s *Store) write() error {
 	b := s.marked
 	if !s.cfg.Fused {
 		b = j.batch()
-		b.onAir, b.mark = j.callsOnAir(), s.marked.mark
+		b.onAir = j.callsOnAir()
 	}
 	b.source, b.alerts = j.source, slices.Clone(j.alerts)
 	// An earlier write may have taken the first of them.

@@ -269,7 +269,7 @@ func (s *trialScene) fuse(l stationSet, perHour float64, reports [][]fusion.Repo
 	var fused []report
 	keep := func(events []fusion.Call, _ []event.Tally) {
 		for _, e := range events {
-			if e.Ended {
+			if e.Ended && !e.Resumed {
 				fused = append(fused, report{Event: eval.Event{FrequencyHz: e.Channel.FrequencyHz, StartS: e.StartS - epochS, DurationS: e.DurationS}})
 			}
 		}

@@ -56,7 +56,7 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
-.PHONY: build run test lint eval bench fuzz soak models clean build-packages test-packages
+.PHONY: build run test lint eval faults bench fuzz soak models clean build-packages test-packages
 .PHONY: install package cross-packages test-arm64
 .NOTPARALLEL:
 
@@ -89,6 +89,11 @@ lint: build-packages $(STATICCHECK) $(DEADCODE) $(PAGE_TOOLS)
 # Experiments that train or simulate dozens of networks.
 eval: build-packages
 	go test -tags eval -timeout 1h ./internal/lab/...
+
+# The hub's faults at full length: 1,000 simulated schedules, and real processes with a long cut and stepped clocks.
+faults: build-packages
+	go test -count 1 -v -timeout 1h ./internal/fleet/hub -run FaultsChangeNothing -schedules 1000
+	go test -count 1 -v ./cmd/sensed -run 'LostOrDoubled|AnEmptySegment|ClockSteps' -cut-off 45s -step-clocks
 
 bench: build-packages
 	go test -run '^$$' -bench . -skip 'FalseAlarms|BenchmarkSites' -benchtime 1x -p 1 -timeout 0 ./...

@@ -337,3 +337,49 @@ func BenchmarkCombiner(b *testing.B) {
 		})
 	}
 }
+
+func TestALateVoteCompletesACall(t *testing.T) {
+	both, one := keyUp{1, 12, 2, 40}, keyUp{5, 12, 2, 40}
+	for _, config := range []Config{{Rule: "k-of-n"}, {Rule: "k-of-n", K: 2}} {
+		o := combine(t, config, 60, site{calls: []keyUp{both, one}}, site{calls: []keyUp{both}, cutS: 5, backS: 40}, site{})
+		if len(o.ends) != 1 || !slices.Equal(o.ends[0].HeardBy(), []string{"a", "b"}) || math.Abs(o.ends[0].StartS-testEpochS-12) > 0.01 {
+			t.Errorf("%+v gives %+v", config, o.ends)
+		}
+	}
+}
+
+func TestAStationThatReceivedOnlyNoiseIsNoHearer(t *testing.T) {
+	var calls []keyUp
+	for i := range 300 {
+		calls = append(calls, keyUp{3 * (i % 4), 1 + 2*float64(i), 4, 45})
+	}
+	// Near each of the four channels, every window has the chance of a hint that noise gives it.
+	random := rand.New(rand.NewPCG(15, 1))
+	noise := site{hints: func(float64) (hints []event.Hint) {
+		for window := range 12 {
+			if random.Float64() < hintChance {
+				tail := mathext.NormalQuantile(random.Float64() * math.Erfc(event.HintSigmas/math.Sqrt2) / 2)
+				hints = append(hints, event.Hint{FrequencyHz: channelHz(3 * (window % 4)), LengthS: 0.5 * float64(int(1)<<(window/4)), Sigmas: -tail, CN0DBHz: 16})
+			}
+		}
+		return hints
+	}}
+	faint := site{hints: func(toS float64) (hints []event.Hint) {
+		for _, k := range calls {
+			if toS > k.startS+2 && toS <= k.startS+k.lengthS {
+				hints = append(hints, event.Hint{FrequencyHz: channelHz(k.channel), LengthS: 2, Sigmas: 5.5, CN0DBHz: 21})
+			}
+		}
+		return hints
+	}}
+	o := combine(t, Config{}, 620, site{calls: calls}, faint, noise)
+	named := map[event.Hearer]int{}
+	for _, e := range o.ends {
+		for _, h := range e.Hearers {
+			named[h]++
+		}
+	}
+	if len(o.ends) != 300 || named[event.Hearer{Station: "a", CN0DBHz: 45}] != 300 || named[event.Hearer{Station: "b", CN0DBHz: 21}] != 300 || named[event.Hearer{Station: "c", CN0DBHz: 16}] > 2 {
+		t.Errorf("in %d calls: %v", len(o.ends), named)
+	}
+}

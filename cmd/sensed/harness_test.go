@@ -99,7 +99,12 @@ type process struct {
 // port. It returns once the daemon listens, and kills it when the test ends.
 func startDaemon(t testing.TB, env []string, args ...string) *process {
 	t.Helper()
-	d := launchDaemon(t, sensedCommand(t, env, append(args, "--listen", "127.0.0.1:0")...))
+	return launchDaemon(t, sensedCommand(t, env, append(args, "--listen", "127.0.0.1:0")...)).listening()
+}
+
+// listening waits until the daemon serves, and learns where.
+func (d *process) listening() *process {
+	d.t.Helper()
 	listening := regexp.MustCompile(`msg=listening .*url=(\S+) `)
 	d.await("the daemon to listen", func() bool { return listening.MatchString(d.log()) })
 	d.url = listening.FindStringSubmatch(d.log())[1]

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"io"
 	"math"
@@ -25,8 +24,6 @@ import (
 	"sensed/internal/fleet"
 	"sensed/radio/sim"
 )
-
-var cutOff = flag.Duration("cut-off", 6*time.Second, "how long TestNoCallIsLostOrDoubled cuts a station off")
 
 const (
 	trialRateHz, sharedHz = 250e3, 127.05e6
@@ -72,13 +69,15 @@ type trial struct {
 	t        *testing.T
 	zero     time.Time
 	stations map[string]*process
+	// launch starts each station.
+	launch func(args ...string) *process
 }
 
 func newTrial(t *testing.T) *trial {
 	if _, err := buildOnce(); err != nil {
 		t.Fatal(err)
 	}
-	return &trial{t, time.Now(), map[string]*process{}}
+	return &trial{t, time.Now(), map[string]*process{}, func(args ...string) *process { return startDaemon(t, nil, args...) }}
 }
 
 // start runs a station that hears the shared channel, and one that no other hears.
@@ -110,7 +109,7 @@ func (tr *trial) start(name, hub string, more ...string) *process {
 		}
 	})
 	args := []string{"run", "--radio", "rtltcp:" + radio, "--center", "127M", "--rate", "250k", "--gain", "28", "--no-history", "--hub", hub, "--station", name}
-	tr.stations[name] = startDaemon(tr.t, nil, append(args, more...)...)
+	tr.stations[name] = tr.launch(append(args, more...)...)
 	return tr.stations[name]
 }
 
@@ -150,6 +149,10 @@ func (tr *trial) check(hub *process) {
 	var heard []api.Transmission
 	for _, d := range tr.stations {
 		heard = append(heard, slices.DeleteFunc(d.endedCalls(), func(c api.Transmission) bool { return !c.Significant })...)
+	}
+	for i, c := range heard {
+		// A station dates its own calls by its own clock.
+		heard[i].Start = c.Start.Add(tr.zero.Sub(c.Start).Round(time.Hour))
 	}
 	var fused []api.Transmission
 	missing := func(c api.Transmission) bool {
@@ -205,40 +208,6 @@ func startProxy(t *testing.T, addr string, cut *atomic.Bool) string {
 		go carry(near, far)
 		carry(far, near)
 	})
-}
-
-func TestNoCallIsLostOrDoubled(t *testing.T) {
-	t.Parallel()
-	tr, addr := newTrial(t), spareAddr(t)
-	hubArgs := []string{"hub", "--nats-listen", addr, "--data-dir", t.TempDir()}
-	hub := startDaemon(t, nil, hubArgs...)
-	var cut atomic.Bool
-	steady := tr.start(`<b>"north" mast.*`, addr, "--position", "51.47,-0.45,25")
-	remote := tr.start("remote", startProxy(t, addr, &cut))
-	tr.start("fast", addr, "--clock-offset", "2")
-	hub.await("three stations", func() bool { return len(hub.fleet().Stations) == 3 })
-	steady.hearMore(3)
-
-	cut.Store(true)
-	until := time.Now().Add(*cutOff)
-	steady.hearMore(1)
-	// What the hub knew of the calls that the remote station also heard must outlast it.
-	hub.kill()
-	steady.hearMore(1)
-	hub = startDaemon(t, nil, hubArgs...)
-	time.Sleep(time.Until(until))
-	if remote.scrape("sensed_uplink_spool_messages") == 0 || remote.scrape("sensed_uplink_up") != 0 {
-		t.Error("the station was not cut off")
-	}
-	cut.Store(false)
-	steady.hearMore(2)
-	tr.check(hub)
-
-	stations := hub.fleet().Stations
-	if len(stations) != 3 || stations[0].Name != `<b>"north" mast.*` || stations[0].Position == nil || math.Abs(stations[0].Position.LatDeg-51.47) > 1e-5 ||
-		math.Abs(stations[1].ClockOffsetS-2) > 0.5 || hub.scrape("sensed_hub_station_missed_messages_total") != 0 {
-		t.Errorf("%+v", stations)
-	}
 }
 
 // TestClusterNode is the body of a process that TestAClusterOutlastsANode starts.

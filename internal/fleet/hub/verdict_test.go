@@ -41,7 +41,7 @@ func TestAStreamOfVersion1IsFused(t *testing.T) {
 
 // Two carriers are provisional from 2 s to 20 s, when one is confirmed and the other withdrawn.
 func TestAHubWaitsForTheVerdict(t *testing.T) {
-	const zeroS, confirmed, withdrawn, jammed, spur = 1.8e9, 10, 20, 30, 40
+	const confirmed, withdrawn, jammed, spur = 10, 20, 30, 40
 	h := newFed(t, zeroS)
 	channels := h.cfg.Fusion.Plan.Channels
 	reporter := fusion.Reporter{Next: fusion.Report{FromS: zeroS}}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -127,5 +128,23 @@ func TestGPSTakesOnlyFixesWithAHeight(t *testing.T) {
 	}
 	if p != (fusion.Position{LatitudeDeg: 46.5, LongitudeDeg: 7.5, AltitudeM: 1343}) {
 		t.Errorf("got %+v", p)
+	}
+}
+
+func TestAHoleCostsOnlyItsRecords(t *testing.T) {
+	dir := t.TempDir()
+	s := fill(t, dir, 1e6, 1, 300)
+	s.close()
+	// A segment holds 66 records. One is emptied, and the next loses 1,500 bytes from its tenth record on.
+	data, err := os.ReadFile(s.path(s.segments[2]))
+	clear(data[segmentHead+9*1008:][:1500])
+	if err := errors.Join(err, os.Truncate(s.path(s.segments[1]), 0), os.WriteFile(s.path(s.segments[2]), data, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	s = fill(t, dir, 1e6, 300, 310)
+	defer s.close()
+	_, _, dropped := s.status()
+	if got := drain(s); len(got) != 309-66-2 || !runs(got[:66], 1, 67) || !runs(got[66:75], 133, 142) || !runs(got[75:], 144, 310) || dropped != 2 {
+		t.Errorf("%d holes were counted, and these came: %v", dropped, got)
 	}
 }

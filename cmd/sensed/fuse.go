@@ -66,7 +66,7 @@ func (c *fuseCmd) Run(ctx context.Context) error {
 	c.Detect.notes.print()
 	advance, clearBar := sampleBar("fusing", samples)
 	config := fusion.Config{Rule: c.Rule, K: c.K, Transmitters: c.Transmitter}
-	listing := withMeasurements(fusedListing(c.Rows.Format))
+	listing := fusedListing(c.Rows.Format)
 	return listing.print(&analyzeCmd{File: "the fusion", Rows: c.Rows}, func(emit func(api.Transmission) error) error {
 		// Rows are held until the end, so that a station which proves to be lying can be removed from earlier rows too.
 		held, liars := rows.NewSorter(listing.compare), map[string]bool{}
@@ -78,8 +78,7 @@ func (c *fuseCmd) Run(ctx context.Context) error {
 			liars[s.Name] = s.Health.Lying()
 		}
 		return cmp.Or(held.Each(func(t api.Transmission) error {
-			t.Hearers = slices.DeleteFunc(t.Hearers, func(h api.Hearer) bool { return liars[h.Station] })
-			if t.HeardBy = slices.DeleteFunc(t.HeardBy, func(name string) bool { return liars[name] }); len(t.HeardBy) == 0 {
+			if t.Hearers = slices.DeleteFunc(t.Hearers, func(h api.Hearer) bool { return liars[h.Station] }); len(t.Hearers) == 0 {
 				return nil
 			}
 			return emit(t)
@@ -141,17 +140,32 @@ func noteStation(s fusion.Station) {
 	}
 }
 
-// fusedListing adds heard_by: a list in JSON, and names parted by semicolons elsewhere.
+// fusedListing adds the hearers' names and levels.
 func fusedListing(format string) listing[api.Transmission] {
-	l := transmissionListing(format)
-	row := l.row
-	l.columns = append(l.columns, rows.Column{Name: "heard_by"})
-	l.row = func(t api.Transmission) []any {
-		if format != "jsonl" {
-			return append(row(t), strings.Join(t.HeardBy, ";"))
+	l := withList(transmissionListing(format), format, "heard_by", func(h api.Hearer) any { return h.Station })
+	return withList(withMeasurements(l), format, "heard_cn0_dbhz", func(h api.Hearer) any {
+		if h.CN0DBHz == nil {
+			return nil
 		}
-		names, _ := json.Marshal(t.HeardBy) // Strings always marshal.
-		return append(row(t), json.RawMessage(names))
+		return *h.CN0DBHz
+	})
+}
+
+// withList adds a column with a value for each hearer: a list in JSON, and parted by semicolons elsewhere.
+func withList(l listing[api.Transmission], format, name string, value func(api.Hearer) any) listing[api.Transmission] {
+	row := l.row
+	l.columns = append(l.columns, rows.Column{Name: name})
+	l.row = func(t api.Transmission) []any {
+		var values []any
+		var texts []string
+		for _, h := range t.Hearers {
+			values, texts = append(values, value(h)), append(texts, fmt.Sprint(cmp.Or(value(h), "")))
+		}
+		if format != "jsonl" {
+			return append(row(t), strings.Join(texts, ";"))
+		}
+		list, _ := json.Marshal(values) // Strings and rounded levels always marshal.
+		return append(row(t), json.RawMessage(list))
 	}
 	return l
 }

@@ -438,8 +438,8 @@ func (w *world) step() {
 		if !begins && !ends || w.only != nil && !f.downsStation() {
 			continue
 		}
-		// A killed station's files are copied, and a hub is started only once it can read its history.
-		if f.kind != stationStopped && f.kind != hubStopped || ends {
+		// A killed station's files are copied, and a station is started only once it can make its spool.
+		if f.downsStation() && (f.kind != stationStopped || ends) {
 			fillDisks(false)
 		}
 		w.mu.Lock()

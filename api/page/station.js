@@ -61,12 +61,15 @@ export class Station {
 
   /** @param {Channel} channel @returns {"busy" | "idle" | "unknown"} */
   stateOf({ channel, frequency_hz: hz }) {
-    if (this.link !== "live") return "unknown";
+    if (!this.listening) return "unknown";
     for (const call of this.calls.onAir.values()) if (call.channel === channel) return "busy";
     return this.status?.coverage.some((span) => hz >= span.low_hz - 1 && hz <= span.high_hz + 1) ? "idle" : "unknown";
   }
 
-  /** Whether samples are flowing or, on a hub, a station is reporting. */
+  /**
+   * Whether samples are flowing or, on a hub, a station is reporting. Without that no call is known to be on air,
+   * although a hub keeps its calls open for a while in case the stations come back.
+   */
   get listening() {
     return this.link === "live" && Boolean(this.status?.radios.some((radio) => radio.state === "up"));
   }

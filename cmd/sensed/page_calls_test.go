@@ -45,7 +45,7 @@ func TestPageKeepsEachCallThroughARestart(t *testing.T) {
 	b.do(chromedp.Navigate(url + "/?again#channel=127.025&call=gone"))
 	b.sees("#evidence", "no longer kept")
 
-	// Only the history knows the first run's calls, and the page has not listed this one.
+	// A call of the first run can come only from the history.
 	var oldest api.Transmission
 	d.getJSON("/api/v1/transmissions/"+shows(2 * perRun)[2*perRun-1].UID, &oldest)
 	if oldest.ID != 1 || oldest.Channel != "127.025" {

@@ -4,6 +4,10 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+
+	"sensed/detect/event"
+	"sensed/internal/fleet"
+	"sensed/radio/band"
 )
 
 func TestPageShowsAHubsStationsAndWhoHeardACall(t *testing.T) {
@@ -20,4 +24,32 @@ func TestPageShowsAHubsStationsAndWhoHeardACall(t *testing.T) {
 	b.sees("#heard-by", "Heard by ")
 	b.sees("#heard-by", " dB-Hz)")
 	b.expectClean(false)
+}
+
+func TestPageTrustsAHubsClustersAndCallsOnlyWhileTheyHold(t *testing.T) {
+	s := openHubStage(t, nil, func() fleet.Fleet {
+		return fleet.Fleet{Rule: "soft", Refused: map[string]uint64{}, Clusters: []fleet.Cluster{
+			{Head: "north", Members: []string{"north"}, CommonChannels: []string{"121.490", "121.500"}},
+		}}
+	})
+	const clusters = "#stations [aria-label=Clusters]"
+	s.sees(clusters, "Free throughout:121.490121.500")
+	beacon := event.Transmission{ID: 1, UID: "beacon", Channel: s.plan.Channels[s.plan.Nearest(band.GuardHz)], Kind: "elt"}
+	s.send(event.Update{Calls: []event.Call{{Transmission: beacon}}})
+	s.lists("#on-air li", "beacon")
+	s.await(`!document.querySelector("#stations a[href*='121.500']")`)
+	s.sees(clusters, "Free throughout:121.490")
+
+	// The stations fall silent, and the hub has not yet given up the call.
+	s.visit("channel=121.500")
+	s.sees("#channel-calls", "on air")
+	s.board.Observe(event.Radio{Name: "r", State: event.RadioDown})
+	s.sees("#on-air", "not known")
+	s.sees("#channel-calls", "not known")
+	s.sees("dialog h2", "121.500unknown")
+	s.sees("#band [data-state=busy]", "0 busy")
+	s.sees(clusters, "No channel is known to be free")
+
+	s.board.Observe(event.Radio{Name: "r", State: event.RadioUp})
+	s.lists("#on-air li", "beacon")
 }

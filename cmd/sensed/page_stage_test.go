@@ -13,6 +13,7 @@ import (
 	"sensed/detect/event"
 	"sensed/fusion/advice"
 	"sensed/internal/board"
+	"sensed/internal/fleet"
 	"sensed/internal/spectrum"
 	"sensed/radio/band"
 )
@@ -29,7 +30,10 @@ type stage struct {
 }
 
 // openStage takes the labels of channels, by name.
-func openStage(t *testing.T, labels map[string]string) *stage {
+func openStage(t *testing.T, labels map[string]string) *stage { return openHubStage(t, labels, nil) }
+
+// openHubStage also takes what a hub would say of its stations.
+func openHubStage(t *testing.T, labels map[string]string, stations func() fleet.Fleet) *stage {
 	s := &stage{browser: openBrowser(t), board: board.New(board.Settings{}, true)}
 	var listed []band.Channel
 	for name, label := range labels {
@@ -51,7 +55,7 @@ func openStage(t *testing.T, labels map[string]string) *stage {
 	s.url, s.ledger = "http://"+listener.Addr().String(), make([]event.Tally, len(s.plan.Channels))
 	s.board.Observe(event.Radio{Name: "r", State: event.RadioUp})
 	s.tally(0, band.Count, event.Tally{State: event.Idle})
-	sources := api.Sources{Board: s.board, Advice: advice.Start(s.board, 300, true), Spectra: spectrum.NewLive()}
+	sources := api.Sources{Board: s.board, Advice: advice.Start(s.board, 300, true), Spectra: spectrum.NewLive(), Fleet: stations}
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error)
 	go func() { served <- api.Serve(ctx, listener, sources, api.Access{}) }()

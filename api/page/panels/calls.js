@@ -13,7 +13,7 @@ export function callsPanel(station) {
   let rows = leastRows;
 
   function showOnAir() {
-    const calls = [...station.calls.onAir.values()];
+    const calls = station.listening ? [...station.calls.onAir.values()] : [];
     // The list grows but never shrinks, which keeps the page still while calls come and go.
     rows = Math.min(Math.max(rows, calls.length), mostRows);
     onAir.style.setProperty("--rows", String(rows));

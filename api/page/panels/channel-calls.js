@@ -34,6 +34,7 @@ export function channelCalls(station) {
   function show() {
     const { channel, calls, failure } = listed, all = station.calls.on(channel, calls ?? []).slice(0, listedCalls);
     const chosen = picked.uid ? station.calls.find(picked.uid) ?? picked.call : all[0];
+    const open = station.listening ? "on air" : "not known";
     const none = failure ? `Earlier calls are not available: ${failure}`
       : calls && station.link === "live" ? "No call is on record for this channel." : "Waiting for the station.";
     patch(evidence, chosen?.withdrawn ? note("This was withdrawn: it proved to be no call, or a part of another.") : chosen ? explain(chosen)
@@ -42,7 +43,7 @@ export function channelCalls(station) {
       all.length > 0 && table(["Start", "Offset", "Kind", "Length", "dB-Hz"], all.map((call) => row(call.uid,
         h("a", { href: channelHref(channel, call.uid), "aria-current": call.uid === chosen?.uid && "true" }, began(call, nowMs())),
         `${fixed(call.offset_hz)} Hz`, [kindName(call.kind), ...callFlags(call)],
-        station.calls.onAir.has(call.uid) ? "on air" : length(call.duration_s), fixed(call.cn0_dbhz)))));
+        station.calls.onAir.has(call.uid) ? open : length(call.duration_s), fixed(call.cn0_dbhz)))));
   }
 
   /** @param {string} channel Empty for none. @param {string} uid Empty for its latest call. */

@@ -22,8 +22,13 @@ function entry(member) {
     member.reason && note(words(member.reason)));
 }
 
-/** @param {import("../wire.js").Cluster} cluster */
-function clusterEntry({ head, members, common_channels: common }) {
+/** @param {import("../wire.js").Cluster} cluster @param {import("../station.js").Station} station */
+function clusterEntry({ head, members, common_channels: listed }, station) {
+  // Clusters are asked for only now and then, and the stream may since have told of a call.
+  const common = listed.filter((name) => {
+    const channel = station.byName.get(name);
+    return channel && station.stateOf(channel) === "idle";
+  });
   return h("li", { "data-key": head, class: "line" },
     h("span", {}, h("b", {}, h("bdi", {}, head)), members.length > 1 ? ` heads ${members.filter((name) => name !== head).join(", ")}.` : " is alone."),
     h("span", { class: "note" }, common.length ? "Free throughout:" : "No channel is known to be free."),
@@ -48,7 +53,9 @@ export function stationsPanel(station) {
       !fleet.stations.length && note("No station has reported yet. Start one with sensed run --hub URL --station NAME."),
       refused.length > 0 && note("Messages refused: ", refused.map(([reason, count]) => `${fixed(count)} ${reason.replaceAll("_", " ")}`).join(", "), "."));
     patch(list, fleet.stations.toSorted((a, b) => troubled(b) - troubled(a)).map(entry));
-    patch(clusters, station.link === "live" && fleet.clusters.map(clusterEntry));
+  });
+  station.watch(["link", "status", "channels", "calls", "fleet"], () => {
+    patch(clusters, station.link === "live" && station.fleet?.clusters.map((cluster) => clusterEntry(cluster, station)));
   });
   return element;
 }

@@ -70,8 +70,8 @@ func TestAReleasedHistoryOpensWhole(t *testing.T) {
 func TestADamagedHistoryIsReportedSalvagedAndAlerted(t *testing.T) {
 	dir := releasedHistory(t)
 	content, _ := os.ReadFile(history.Path(dir, true))
-	// Page 30 holds some of the analysis's calls.
-	clear(content[29*2048:][:2048])
+	// Page 42 holds nine of the analysis's calls.
+	clear(content[41*2048:][:2048])
 	if err := os.WriteFile(history.Path(dir, true), content, 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -80,7 +80,7 @@ func TestADamagedHistoryIsReportedSalvagedAndAlerted(t *testing.T) {
 	var served report.Occupancy
 	d.getJSON("/api/v1/occupancy", &served)
 	lost := releasedCalls - len(d.storedCalls())
-	if lost < 1 || lost > 12 || served.Damage.LostCalls != int64(lost) || d.scrape("sensed_history_damaged_records") != float64(lost) {
+	if lost != 9 || served.Damage.LostCalls != int64(lost) || d.scrape("sensed_history_damaged_records") != float64(lost) {
 		t.Errorf("%d calls are lost, and the API says %v", lost, served.Damage)
 	}
 	if err := os.Remove(filepath.Join(dir, served.Damage.KeptAs)); err != nil {

@@ -311,7 +311,7 @@ func TestAFailedWriteIsReported(t *testing.T) {
 
 func TestALiveRadioNeverWaits(t *testing.T) {
 	// Nothing empties this recorder's queue.
-	r := &Recorder{cfg: Config{Live: true, Alerts: true}, queue: make(chan message, 1), spare: make(chan []byte, 1)}
+	r := &Recorder{Store: &Store{}, cfg: Config{Live: true, Alerts: true}, queue: make(chan message, 1), spare: make(chan []byte, 1)}
 	r.spare <- nil
 	for range 3 {
 		r.Offer(radio.Info{RateHz: 250e3}, iq.Block{Data: make([]byte, 8)}, 0)

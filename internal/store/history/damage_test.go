@@ -115,13 +115,12 @@ func busyHistory(t testing.TB, calls int) (closed, cut image) {
 			}
 		}
 	}
-	r.marked.mark = map[string]int{"north": 7}
 	play(r, calls-60, 180)
 	erased := newRig(t, Config{Dir: dir, Import: true, Fingerprint: "f", Origin: noon})
 	erased.journal.source = 1 << 46
 	play(erased, 300, 100)
 	must(t, erased.Close(false))
-	must(t, transact(r.db, func(t *transaction) { t.erase(`hidden`) }))
+	must(t, transact(r.db, func(t *transaction) { t.erase(`hidden`); t.setMark(7) }))
 	_, err := r.db.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
 	must(t, err)
 	play(r, 60, 10)
@@ -246,15 +245,15 @@ func checkSalvage(t *testing.T, im image, want []record, hit map[int]bool) {
 	t.Logf("%d records lay on %d pages; lost %v, counted %d calls and %d minutes, in %v", exposed, len(hit), lost, d.LostCalls, d.LostMinutes, took.Round(time.Millisecond))
 }
 
-// spoiled returns a history of 30 calls in 5 minutes, to which some SQL was done.
+// spoiled returns a history of 30 calls in 5 minutes and the mark 7, to which some SQL was done.
 func spoiled(t *testing.T, query string) (dir string) {
 	dir = t.TempDir()
 	r := newRig(t, Config{Dir: dir})
-	r.marked.mark = 7
 	for range 30 {
 		r.call(0, 10*time.Second)
 	}
 	r.save()
+	must(t, transact(r.db, func(t *transaction) { t.setMark(7) }))
 	r.release()
 	db, err := connect(Path(dir, false), url.Values{})
 	must(t, err)

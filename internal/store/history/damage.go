@@ -73,7 +73,7 @@ func (r *Reader) sound(table string) string {
 	return `iif(` + tables()[table].sound + `, true, fail_as_damaged())`
 }
 
-// ask runs one of SQLite's own checks.
+// ask runs one of SQLite's own checks, and wraps errDamaged if it fails.
 func (r *Reader) ask(ctx context.Context, pragma string) error {
 	if r.db == nil {
 		return nil
@@ -82,7 +82,7 @@ func (r *Reader) ask(ctx context.Context, pragma string) error {
 	if err := r.db.QueryRowContext(ctx, `PRAGMA `+pragma).Scan(&verdict); err != nil || verdict == "ok" {
 		return err
 	}
-	return fmt.Errorf("%w: %.200q", errDamaged, verdict)
+	return fmt.Errorf("%w: %.200q", errDamaged, strings.TrimPrefix(verdict, "*** in database main ***\n"))
 }
 
 // checkRows reads all of some tables.
@@ -102,7 +102,7 @@ func (s *Store) check(ctx context.Context) error {
 			return nil // A check would hold up the writer, which has yet to open the file.
 		}
 		if r.unmended != nil {
-			return errDamaged
+			return errDamaged // There may be room for a salvage by now.
 		}
 		if err := r.ask(ctx, `integrity_check(1)`); err != nil {
 			return err
@@ -130,7 +130,8 @@ func (s *Store) mend(cause error) {
 	s.disconnect()
 	s.mends, s.mendedAt, s.unmended = s.mends+1, s.cfg.uptime(), nil
 	err := salvageInPlace(s.path, s.cfg.wall())
-	if s.checked, s.disorder = err == nil, nil; err == nil {
+	s.checked, s.disorder = err == nil, nil
+	if err == nil {
 		return
 	}
 	s.cfg.Log.Error("the history cannot be salvaged, so its damaged records are skipped", "error", explain(s.path, err))
@@ -147,9 +148,9 @@ func (s *Store) mend(cause error) {
 // tellDamage passes on the history's damage for as long as the damaged file is there. The caller holds s.writing.
 func (s *Store) tellDamage() {
 	d := s.unmended
-	if s.reader != nil {
-		view := *s.reader
-		view.unmended = d
+	if s.db != nil {
+		// The readers' connections may all be busy for minutes, so this uses the writer's.
+		view := Reader{db: s.db, path: s.path, version: schemaVersion, unmended: d}
 		d, _ = view.Damage(context.Background()) // The daily check meets the same fault.
 	}
 	s.mu.Lock()
@@ -164,9 +165,9 @@ func (s *Store) tellDamage() {
 		}
 	}
 	if text != "" && text != s.toldDamage {
-		s.cfg.Log.Warn("the history has lost records to damage", "calls", d.LostCalls, "minutes", d.LostMinutes, "kept_as", d.KeptAs)
+		s.cfg.Log.Warn("the history has been damaged", "detail", text)
 	}
-	if s.cfg.Damaged != nil && text+s.toldDamage != "" {
+	if s.cfg.Damaged != nil && (text != "" || s.toldDamage != "") {
 		s.cfg.Damaged(text)
 	}
 	s.toldDamage = text

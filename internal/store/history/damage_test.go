@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"log/slog"
 	"maps"
 	"math/rand/v2"
 	"net/url"
@@ -305,6 +306,15 @@ func TestBadRecordsAreSkippedWhereThereIsNoRoomToSalvage(t *testing.T) {
 		}
 		must(t, os.RemoveAll(obstacle))
 		r.elapsed += retrySalvageAfter
+	}
+}
+
+func TestNoLossIsClaimedWhereOnlyAnIndexWasDamaged(t *testing.T) {
+	var log bytes.Buffer
+	r := newRig(t, Config{Dir: spoiled(t, `DROP INDEX minutes_by_time`), Log: slog.New(slog.NewTextHandler(&log, nil))})
+	r.save()
+	if told := log.String(); !strings.Contains(told, r.Status().Damage.KeptAs) || strings.Contains(told, "lost") {
+		t.Error(told)
 	}
 }
 

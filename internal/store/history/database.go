@@ -167,7 +167,7 @@ func explain(path string, err error) error {
 	case damaged(err):
 		return fmt.Errorf("%s: %w%s", path, err, damageRemedy)
 	}
-	return fmt.Errorf("%s: %w: check that the disk has room, and that this user can write there", path, err)
+	return fmt.Errorf("%s: %w: check that the disk has room, and that this user can read and write there", path, err)
 }
 
 // lock holds a file or directory until it is closed, or the process dies.

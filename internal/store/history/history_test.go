@@ -279,6 +279,22 @@ func TestWritingResumesAfterAFullDisk(t *testing.T) {
 	}
 }
 
+func TestReadersNeverHoldUpAWrite(t *testing.T) {
+	dir := t.TempDir()
+	r := newRig(t, Config{Dir: dir})
+	r.save()
+	// These stand for the daily check and a long report. A write that waited for them would hang.
+	for range r.reader.db.Stats().MaxOpenConnections {
+		busy, err := r.reader.db.Conn(t.Context())
+		must(t, err)
+		defer busy.Close()
+	}
+	r.call(0, time.Second)
+	if r.save(); len(onDisk(t, dir).calls) != 1 {
+		t.Error("the call was not written")
+	}
+}
+
 func TestTheQueueIsBounded(t *testing.T) {
 	r := newRig(t, Config{Dir: t.TempDir()})
 	r.plan.Channels, r.ledger = r.plan.Channels[:1], r.ledger[:1]

@@ -60,7 +60,7 @@ type Store struct {
 	marked batch
 	damage Damage
 
-	// Reads hold opening, so that the file is not opened or replaced beneath them. To change the three fields below, hold writing too.
+	// Each read holds opening, so that the file is not opened or replaced beneath it. To change the three fields below, hold writing too.
 	opening sync.RWMutex
 	// reader is nil while the database is not open for writing.
 	reader *Reader
@@ -73,8 +73,9 @@ type Store struct {
 	db      *sql.DB
 	file    os.FileInfo
 	// checked says that the file's pages were looked at, and disorder what is wrong with them.
-	disorder   error
-	checked    bool
+	checked  bool
+	disorder error
+	// mendedAt is the uptime of the last salvage, and toldDamage what Config.Damaged was last told.
 	mendedAt   time.Duration
 	toldDamage string
 	// replaces says that the recording has an earlier result.

@@ -318,6 +318,21 @@ func TestNoLossIsClaimedWhereOnlyAnIndexWasDamaged(t *testing.T) {
 	}
 }
 
+func TestAnIndexEntryThatIsFoundTwiceIsNoLostRecord(t *testing.T) {
+	dir := spoiled(t, `SELECT 1`)
+	im := capture(t, dir)
+	_, pagesOf := records(t, dir)
+	for _, page := range pagesOf["index"] {
+		im.main = append(im.main, im.main[(page-1)*pageBytes:][:pageBytes]...)
+	}
+	r := newRig(t, Config{Dir: im.restore(t)})
+	r.mend(errDamaged)
+	r.save()
+	if d := r.Status().Damage; d.KeptAs == "" || d.LostCalls != 0 || d.LostMinutes != 0 {
+		t.Errorf("%+v", d)
+	}
+}
+
 func TestDamageToOneRowSparesTheRest(t *testing.T) {
 	for _, query := range []string{
 		`UPDATE odometer SET ms = ms | 1 << 40`, `DELETE FROM odometer`, `UPDATE sources SET hidden = 1`,

@@ -91,8 +91,8 @@ func salvage(db *sql.DB, path string, d Damage) error {
 		t.writtenMS = t.queryInt(`SELECT coalesce((SELECT max(ms) FROM odometer), (SELECT written_ms FROM minutes ORDER BY id DESC LIMIT 1), 0)`)
 		t.exec(`DELETE FROM odometer WHERE true`)
 		t.put("odometer", "", t.writtenMS)
-		lostCalls := max(indexed.callsByTime, indexed.callsByChannel) - t.queryInt(`SELECT count(*) FROM transmissions`)
-		lostMinutes := indexed.minutes - t.queryInt(`SELECT count(*) FROM minutes`)
+		lostCalls := max(distinct(indexed.callsByTime), distinct(indexed.callsByChannel)) - t.queryInt(`SELECT count(*) FROM transmissions`)
+		lostMinutes := distinct(indexed.minutes) - t.queryInt(`SELECT count(*) FROM minutes`)
 		t.put("damage", "", d.Found.UnixMilli(), max(0, lostCalls), max(0, lostMinutes), d.KeptAs)
 	})
 	if err == nil {
@@ -101,22 +101,30 @@ func salvage(db *sql.DB, path string, d Damage) error {
 	return err
 }
 
-// census counts the entries of three indexes. They lie on other pages than the rows, and so tell how many those were.
-type census struct{ minutes, callsByTime, callsByChannel int64 }
+// census holds the row IDs in three indexes. They lie on other pages than the rows, and so tell how many those were.
+type census struct{ minutes, callsByTime, callsByChannel []int64 }
 
-// add knows an index by its columns, of which the last is the row's ID. Of those with three, one has a place (over 2^44) and a random
-// source, and one a frequency and a place. The others have a far smaller second column: an alert's number, or a time in ms.
+// add knows an index by its columns, of which the last is the row's ID. Only that of minutes has four. Of those with three,
+// one has a place and a random source, and one a frequency and a place. In the others, the second column is
+// too small for either: it is an alert's number, or a time in ms.
 func (c *census) add(entry []any) {
-	if len(entry) == 4 {
-		c.minutes++
-	} else if len(entry) == 3 {
-		first, _ := entry[0].(int64)
-		if second, _ := entry[1].(int64); first > 1<<44 && second > 1<<20 {
-			c.callsByTime++
-		} else if second > 1<<44 {
-			c.callsByChannel++
-		}
+	const leastPlace, leastSource = 1 << 44, 1 << 20
+	integer := func(i int) int64 { v, _ := entry[i].(int64); return v }
+	switch {
+	case len(entry) == 4:
+		c.minutes = append(c.minutes, integer(3))
+	case len(entry) != 3:
+	case integer(0) > leastPlace && integer(1) > leastSource:
+		c.callsByTime = append(c.callsByTime, integer(2))
+	case integer(1) > leastPlace:
+		c.callsByChannel = append(c.callsByChannel, integer(2))
 	}
+}
+
+// distinct counts each ID once. Where the log has lost a page, an older one stands in, whose entries may have moved to another since.
+func distinct(ids []int64) int64 {
+	slices.Sort(ids)
+	return int64(len(slices.Compact(ids)))
 }
 
 // restorer returns a function that stores a row in the table that it is sound for, if any.

@@ -1,6 +1,7 @@
 package fusion
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"math"
@@ -90,7 +91,8 @@ func (c *Combiner) addCalls(s *station, r *Report) {
 			s.onAir[call.ID], s.latest[channel] = p, p
 			c.waiting = append(c.waiting, p)
 		}
-		call.UID = ""
+		// A long call's reports leave its evidence out.
+		call.UID, call.Evidence = "", cmp.Or(call.Evidence, p.Evidence)
 		p.Call, p.changedS = call, r.ToS
 		if p.Index = channel; call.Ended {
 			delete(s.onAir, call.ID)

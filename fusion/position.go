@@ -24,6 +24,11 @@ func (p Position) Valid() bool {
 	return math.Abs(p.LatitudeDeg) <= 90 && math.Abs(p.LongitudeDeg) <= 180 && p.AltitudeM >= -500 && p.AltitudeM <= 50e3
 }
 
+// MarshalText writes what UnmarshalText reads.
+func (p Position) MarshalText() ([]byte, error) {
+	return fmt.Appendf(nil, "%v,%v,%v", p.LatitudeDeg, p.LongitudeDeg, p.AltitudeM), nil
+}
+
 // UnmarshalText reads LATITUDE,LONGITUDE[,ALTITUDE] in degrees and metres.
 func (p *Position) UnmarshalText(text []byte) error {
 	v, ok := parseNumbers(strings.Split(string(text), ","))

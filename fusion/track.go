@@ -226,7 +226,7 @@ func (c *Combiner) describe(t *track) Call {
 	}
 	for _, p := range t.calls {
 		e.Significant, e.Blocked = e.Significant || p.Significant, e.Blocked || p.Blocked
-		e.Partial, e.Cut = e.Partial && !p.hasTrueEdges(), e.Cut && !p.hasTrueEdges()
+		e.Partial, e.Cut, e.Evidence = e.Partial && !p.hasTrueEdges(), e.Cut && !p.hasTrueEdges(), cmp.Or(e.Evidence, p.Evidence)
 	}
 	e.ID, e.UID, e.Index, e.Channel, e.StartS, e.DurationS, e.Hearers = t.id, t.uid, t.channel, channel, t.dated().fromS, t.lengthS(), c.hearers(t)
 	return e

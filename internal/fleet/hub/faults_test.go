@@ -56,7 +56,7 @@ func compareRecords(t *testing.T, got, want outcome) {
 			withinS = 1 // Its times are those of its windows.
 		}
 		return a.FrequencyHz == b.FrequencyHz && math.Abs(a.Start.Sub(b.Start).Seconds()) < withinS && math.Abs(a.DurationS-b.DurationS) < withinS &&
-			slices.Equal(a.Hearers, b.Hearers) && a.CN0DBHz == b.CN0DBHz && a.Kind == b.Kind && a.Cut == b.Cut && a.Partial == b.Partial
+			slices.Equal(a.Hearers, b.Hearers) && a.CN0DBHz == b.CN0DBHz && a.Kind == b.Kind && a.Cut == b.Cut && a.Partial == b.Partial && a.Evidence == b.Evidence
 	}
 	lacking, extra := []event.Transmission{}, slices.Clone(got.calls)
 	for _, c := range want.calls {

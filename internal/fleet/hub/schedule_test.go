@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"sensed/detect/event"
+	"sensed/fusion"
 	"sensed/internal/fleet/link"
 	"sensed/internal/fleet/uplink"
 	"sensed/internal/store/history"
@@ -260,6 +261,9 @@ func (w *world) startSite(i int) {
 	s, dead := w.sites[i], new(false)
 	up, err := uplink.Open(uplink.Config{
 		Access: link.Access{User: s.name}, Dir: s.dir, MaxBytes: w.spoolBytes, Log: quiet, Clock: func() link.Reading { return w.clock(i) },
+		Position: func() (fusion.Position, bool) {
+			return fusion.Position{LatitudeDeg: 47 + 0.01*float64(i), LongitudeDeg: 8, AltitudeM: 400}, w.seed%2 == 0
+		},
 		Dial: func(context.Context) (uplink.Conn, error) { return conn{w, i, dead}, nil },
 	})
 	if err != nil {
@@ -324,7 +328,7 @@ func (w *world) listen(i int) {
 			}
 			t := event.Transmission{
 				ID: s.onAir[n], Channel: channel, StartS: fromS - s.startS, CN0DBHz: k.levelsDBHz[i] - 1, PowerDBFS: -40, Confidence: 1, Significant: true,
-				Verified: true, Kind: event.KindUnknown, Partial: fromS > k.fromS,
+				Verified: true, Kind: event.KindUnknown, Partial: fromS > k.fromS, Evidence: event.Evidence{float32(k.channel)},
 			}
 			if ended {
 				t.DurationS, t.CN0DBHz, t.Kind = k.toS-fromS, k.levelsDBHz[i], event.KindVoice

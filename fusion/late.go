@@ -83,7 +83,7 @@ func (c *Combiner) revive(channel int, e interval) {
 		for _, stored := range c.config.Recall(c.config.Plan.Channels[channel].FrequencyHz, e.fromS, e.toS) {
 			if !slices.ContainsFunc(ch.tracks, func(t *track) bool { return t.uid == stored.UID }) {
 				stored.StartS = stored.SteadyS
-				c.restore(channel, Call{Transmission: stored}, true)
+				c.restore(channel, Call{Transmission: stored, Hopped: c.onlyHopped(channel, stored)}, true)
 			}
 		}
 	}

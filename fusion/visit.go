@@ -74,6 +74,15 @@ func (c *Combiner) Hopped() (spans []Span, revisitS float64) {
 	return spans, revisitS
 }
 
+// onlyHopped reports whether a stored call was timed by visits, so that later visits may still extend it. History does not
+// say so, but such a call is partial, and none of its hearers was parked on its channel.
+func (c *Combiner) onlyHopped(channel int, stored event.Transmission) bool {
+	return stored.Partial && !slices.ContainsFunc(stored.Hearers, func(h event.Hearer) bool {
+		s := c.byName[h.Station]
+		return s == nil || c.listened(s, channel, stored.StartS, stored.StartS+stored.DurationS)
+	})
+}
+
 // seenAgain reports whether a hopping radio has extended a call that a parked one has seen end. It
 // cannot tell one long call from two, so the extension is treated as a new call.
 func (p *stationCall) seenAgain(call Call) bool {

@@ -1,6 +1,7 @@
 package fusion
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"testing"
@@ -105,5 +106,35 @@ func TestAHoppingRadioWithManyBroadcastsIsNotStuck(t *testing.T) {
 	_, _, stations := combineHopping(t, "", []*hopper{{calls: broadcasts}}, site{calls: broadcasts}, site{calls: broadcasts})
 	if slices.ContainsFunc(stations, func(s Station) bool { return s.Health != Healthy }) {
 		t.Errorf("%+v", stations)
+	}
+}
+
+func TestAHoppingRadiosCallGoesOnAfterARestart(t *testing.T) {
+	stored, h := map[string]event.Transmission{}, hopper{calls: []keyUp{{0, 5, 30, 60}}}
+	config := Config{Plan: airbandPlan(t), Recall: func(_, _, _ float64) []event.Transmission { return slices.Collect(maps.Values(stored)) }}
+	memory := &Memory{}
+	for _, reports := range [][2]int{{1, 60}, {61, 200}} {
+		c, err := NewCombiner(config)
+		if err != nil {
+			t.Fatal(err)
+		}
+		store := func(events []Call, _ []event.Tally) {
+			for _, e := range slices.Concat(events, c.Amendments().Revisions) {
+				if e.SteadyS = e.StartS; e.Ended {
+					stored[e.UID] = e.Transmission
+				}
+			}
+		}
+		c.Resume(memory)
+		for n := reports[0]; n <= reports[1]; n++ {
+			c.Add(h.report(config.Plan, "hopper", n))
+			store(c.Advance(testEpochS + float64(n)*ReportS))
+		}
+		store(c.Interrupt())
+		memory = c.Remember()
+	}
+	// The visits see it from 5.75 s to 33 s.
+	if calls := slices.Collect(maps.Values(stored)); len(calls) != 1 || calls[0].DurationS != 27.25 || calls[0].Cut {
+		t.Errorf("got %+v", calls)
 	}
 }

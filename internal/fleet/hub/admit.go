@@ -43,6 +43,8 @@ type progress struct {
 	// Numbered says that its numbers go on from run to run. Missed counts those that never came.
 	Numbered, Simulated bool
 	Missed              uint64
+	// Follows is the number that the present run goes on from, or 0 if that is not known.
+	Follows uint64
 }
 
 // cursor is the last report of a run that was passed on.
@@ -156,14 +158,13 @@ func (h *Hub) enrol(name string) *member {
 	return h.members[name]
 }
 
-// begin gives the name to a message's run, and counts the reports that were lost between the runs.
+// begin gives the name to a message's run. Earlier reports of the run may still come, under a part that its radio reached sooner.
 func (s *member) begin(m *link.Message) {
-	first := m.Reports[0].Seq
-	if s.Numbered && m.Boot != 0 && first > s.Seq {
-		s.Missed += first - s.Seq - 1
+	if s.Follows = cmp.Or(s.Seq, s.Follows); !s.Numbered || m.Boot == 0 {
+		s.Follows = 0
 	}
 	s.Cursors = append(s.Cursors[max(0, len(s.Cursors)-keptRuns+1):], s.cursor)
-	s.cursor, s.Numbered = cursor{m.Run, max(first, 1) - 1}, m.Boot != 0
+	s.cursor, s.Numbered = cursor{m.Run, 0}, m.Boot != 0
 }
 
 func (h *Hub) addPart(s *member, r link.Numbered, part int) {
@@ -178,10 +179,13 @@ func (h *Hub) addPart(s *member, r link.Numbered, part int) {
 	}
 }
 
-// release passes on the first n reports.
+// release passes on the first n reports, and counts those that were lost before them.
 func (s *member) release(n int) (whole []fusion.Report) {
 	for _, p := range s.partial[:n] {
-		s.Missed, s.Seq, whole = s.Missed+p.Seq-s.Seq-1, p.Seq, append(whole, p.Report)
+		if last := cmp.Or(s.Seq, s.Follows); last != 0 && p.Seq > last {
+			s.Missed += p.Seq - last - 1
+		}
+		s.Seq, whole = p.Seq, append(whole, p.Report)
 	}
 	s.partial = slices.Delete(s.partial, 0, n)
 	return whole

@@ -160,7 +160,12 @@ func (h *Hub) enrol(name string) *member {
 
 // begin gives the name to a message's run. Earlier reports of the run may still come, under a part that its radio reached sooner.
 func (s *member) begin(m *link.Message) {
-	if s.Follows = cmp.Or(s.Seq, s.Follows); !s.Numbered || m.Boot == 0 {
+	s.Follows = cmp.Or(s.Seq, s.Follows)
+	// Numbers that leap further than time has are another spool's, such as a restored copy's, and tell of no loss.
+	const slackS = 2
+	first := &m.Reports[0]
+	leaps := m.Previous != s.Run && (float64(first.Seq)-float64(s.Follows))*fusion.ReportS > first.ToS-s.ToS+slackS
+	if !s.Numbered || m.Boot == 0 || leaps {
 		s.Follows = 0
 	}
 	s.Cursors = append(s.Cursors[max(0, len(s.Cursors)-keptRuns+1):], s.cursor)

@@ -33,3 +33,14 @@ func TestARunMayBeginWithAnyPart(t *testing.T) {
 		t.Errorf("%d calls came, and %d reports were missed", len(calls), missed)
 	}
 }
+
+func TestAnotherSpoolsNumbersTellOfNoLoss(t *testing.T) {
+	h := newFed(t, zeroS)
+	h.send(batch("north", 1, 1, 4))
+	// Two seconds later, it starts from a copy of a spool whose numbers had got much further.
+	m := batch("north", 2, 13, 13)
+	m.Previous, m.Reports[0].Seq = 99, 1e6
+	if h.send(m); h.members["north"].Run != 2 || h.members["north"].Missed != 0 {
+		t.Errorf("got %+v", h.members["north"].progress)
+	}
+}

@@ -16,6 +16,8 @@ const (
 	keptBoots = 8
 	// Wall clocks within agreeS of each other agree.
 	agreeS = 1
+	// A station's wall clock has a vote for voteS after its last message. Otherwise dead stations would hold the dates while the hub's crystal drifts.
+	voteS = 3600
 )
 
 // timescale is stored in the Mark.
@@ -146,7 +148,9 @@ func (h *Hub) voteOnDates() {
 	ownS := h.cfg.Clock().BootS - h.scale.BootS
 	votes := []float64{ownS}
 	for _, s := range h.members {
-		votes = append(votes, s.WallS)
+		if h.nowS-s.SeenS < voteS {
+			votes = append(votes, s.WallS)
+		}
 	}
 	slices.Sort(votes)
 	support := func(dateS float64) int {

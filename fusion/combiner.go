@@ -54,7 +54,7 @@ type Combiner struct {
 	ledger   []event.Tally
 	// credits and revisions gather until the next Advance, which moves them to amendments.
 	credits    []event.Credit
-	revisions  []Call
+	revisions  []Revision
 	amendments Amendments
 	// transmitters holds the known ones by channel.
 	transmitters map[int][]Transmitter
@@ -246,9 +246,15 @@ func (c *Combiner) Forget(name string) {
 // Amendments are what a record needs besides the calls, so that it does not depend on when the reports came.
 type Amendments struct {
 	// Revisions replace calls that had ended. See event.Revision.
-	Revisions []Call
+	Revisions []Revision
 	// Credits give the ledger's time with its dates.
 	Credits []event.Credit
+}
+
+// Revision is an ended call as it is now, and as it Was last announced.
+type Revision struct {
+	Call
+	Was Call
 }
 
 // Amendments returns those of the latest Advance.

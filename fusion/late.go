@@ -121,7 +121,7 @@ func (c *Combiner) revise(t *track) {
 		return
 	}
 	c.creditTrack(t, t.dated())
-	t.summary, c.revisions = &now, append(c.revisions, now)
+	t.summary, c.revisions = &now, append(c.revisions, Revision{now, *was})
 }
 
 // mergeTracks joins the tracks that later reports have shown to be one call, such as the fragments that a distant station heard.
@@ -190,7 +190,7 @@ func (c *Combiner) withdraw(t *track) (events []Call) {
 			events = append(events, e)
 		}
 		e.Withdrawn = true
-		c.revisions = append(c.revisions, e)
+		c.revisions = append(c.revisions, Revision{e, e})
 	}
 	c.channels[t.channel].active--
 	c.shelve(t)

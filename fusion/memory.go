@@ -173,7 +173,7 @@ func (c *Combiner) Resume(m *Memory) {
 		if channel, planned := c.channelAt(e.Channel.FrequencyHz); !planned {
 			continue
 		} else if t := c.restore(channel, e, i < len(m.OnAir)); t.started {
-			c.revisions = append(c.revisions, *t.summary)
+			c.revisions = append(c.revisions, Revision{*t.summary, *t.summary})
 		} else {
 			c.thaw(t)
 		}

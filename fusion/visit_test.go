@@ -119,7 +119,10 @@ func TestAHoppingRadiosCallGoesOnAfterARestart(t *testing.T) {
 			t.Fatal(err)
 		}
 		store := func(events []Call, _ []event.Tally) {
-			for _, e := range slices.Concat(events, c.Amendments().Revisions) {
+			for _, r := range c.Amendments().Revisions {
+				events = append(events, r.Call)
+			}
+			for _, e := range events {
 				if e.SteadyS = e.StartS; e.Ended {
 					stored[e.UID] = e.Transmission
 				}

@@ -109,7 +109,11 @@ type Call struct {
 
 // Revision replaces the ended call with its UID, after a hub has had a late report of it. If it is Withdrawn, that call
 // has proved to be a part of another.
-type Revision struct{ Transmission }
+type Revision struct {
+	Transmission
+	// MadeClear says that the call was not Significant until now, so it has raised no alert yet.
+	MadeClear bool
+}
 
 // Begins reports whether this is the confirmed start of a call. Every call has exactly one, and a withdrawn start has
 // none.

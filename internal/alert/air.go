@@ -97,6 +97,11 @@ func (e *Engine) followCalls(u *event.Update) {
 			}
 		}
 	}
+	for _, r := range u.Revisions {
+		if r.MadeClear {
+			e.judge(&call{Transmission: r.Transmission, on: e.byHz[r.FrequencyHz]}, true)
+		}
+	}
 }
 
 func (e *Engine) callIndex(id uint64) int {

@@ -36,3 +36,15 @@ func TestAnEmergencyFromABacklogSaysThatItIsOver(t *testing.T) {
 		t.Errorf("got %+v", d.board.Alerts())
 	}
 }
+
+func TestAFaintEmergencyAlertsOnceALateReportMakesItClear(t *testing.T) {
+	d, call := newDesk(t), event.Transmission{ID: 1, Channel: band.Channel{FrequencyHz: band.GuardHz}, DurationS: 3}
+	d.call(call)
+	d.pass(100, 0)
+	call.Significant = true
+	d.send(event.Update{Revisions: []event.Revision{{Transmission: call, MadeClear: true}}})
+	d.expect(t, "after the clear report", 1, 1)
+	d.pass(100, 0)
+	d.send(event.Update{Revisions: []event.Revision{{Transmission: call}}})
+	d.expect(t, "after a further hearer", 0, 1)
+}

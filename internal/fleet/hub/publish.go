@@ -2,6 +2,7 @@ package hub
 
 import (
 	"cmp"
+	"slices"
 
 	"sensed/detect/event"
 	"sensed/fusion"
@@ -31,14 +32,13 @@ func (h *Hub) publishDecision(events []fusion.Call, ledger []event.Tally, marked
 	}
 	for _, e := range events {
 		u.Calls = append(u.Calls, event.Call{Transmission: h.dated(e), Ended: e.Ended, Resumed: e.Resumed})
-		for _, hearer := range e.Hearers {
-			if s := h.members[hearer.Station]; s != nil && e.Ended && !e.Resumed {
-				s.calls++
-			}
+		if e.Ended && !e.Resumed {
+			h.countHearers(e.Hearers, nil)
 		}
 	}
 	for _, e := range amended.Revisions {
-		u.Revisions = append(u.Revisions, event.Revision{Transmission: h.dated(e)})
+		u.Revisions = append(u.Revisions, event.Revision{Transmission: h.dated(e.Call), MadeClear: e.Significant && !e.Was.Significant})
+		h.countHearers(e.Hearers, e.Was.HeardBy())
 	}
 	if h.nowS-h.pulsedS >= pulseS {
 		h.pulsedS = h.nowS
@@ -52,6 +52,15 @@ func (h *Hub) publishDecision(events []fusion.Call, ledger []event.Tally, marked
 		u.Mark = h.mark()
 	}
 	h.publish(u)
+}
+
+// countHearers adds a call to the total of each hearer that has not been counted for it.
+func (h *Hub) countHearers(hearers []event.Hearer, counted []string) {
+	for _, hearer := range hearers {
+		if s := h.members[hearer.Station]; s != nil && !slices.Contains(counted, hearer.Station) {
+			s.calls++
+		}
+	}
 }
 
 // publish dates an update, and tells the board.

@@ -383,3 +383,31 @@ func TestAStationThatReceivedOnlyNoiseIsNoHearer(t *testing.T) {
 		t.Errorf("in %d calls: %v", len(o.ends), named)
 	}
 }
+
+func TestABroadcastThatFadesAtOneStationKeepsNoGrowingRecord(t *testing.T) {
+	const seconds = 1000
+	c, err := NewCombiner(Config{Plan: airbandPlan(t)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	near, far := site{calls: []keyUp{{3, 1, seconds - 10, 50}}}, site{}
+	for atS := 2.0; atS < seconds-20; atS += 2 {
+		far.calls = append(far.calls, keyUp{3, atS, 1, 26})
+	}
+	far.calls[100].levelDBHz = 29
+	var ends []Call
+	most := 0
+	for nowS := ReportS; nowS <= seconds; nowS += ReportS {
+		c.Add(near.report("near", nowS))
+		c.Add(far.report("far", nowS))
+		events, _ := c.Advance(testEpochS + nowS)
+		ends = append(ends, slices.DeleteFunc(events, func(e Call) bool { return !e.Ended })...)
+		for _, t := range c.active {
+			most = max(most, len(t.calls))
+		}
+	}
+	want := []event.Hearer{{Station: "far", CN0DBHz: 29}, {Station: "near", CN0DBHz: 50}}
+	if most > len(far.calls)/4 || len(ends) != 1 || !slices.Equal(ends[0].Hearers, want) || math.Abs(ends[0].DurationS-(seconds-10)) > 0.01 {
+		t.Errorf("%d of the stations' calls were kept at once, and these ended: %+v", most, ends)
+	}
+}

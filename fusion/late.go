@@ -34,10 +34,7 @@ func (c *Combiner) retire(t *track) {
 		c.scoreStations(t)
 	}
 	for _, p := range t.calls {
-		if !p.Hopped && !t.revived {
-			c.channels[t.channel].stationBusyS += p.DurationS / float64(max(1, c.voters(t)))
-		}
-		p.shared = len(t.heard) > 1
+		c.settle(t, p)
 	}
 	if t.started {
 		c.revise(t)
@@ -46,6 +43,14 @@ func (c *Combiner) retire(t *track) {
 	}
 	c.channels[t.channel].active--
 	c.shelve(t)
+}
+
+// settle does the accounts of a station's call that its track is about to let go of.
+func (c *Combiner) settle(t *track, p *stationCall) {
+	if !p.Hopped && !t.revived {
+		c.channels[t.channel].stationBusyS += p.DurationS / float64(max(1, c.voters(t)))
+	}
+	p.shared = len(t.heard) > 1
 }
 
 func (c *Combiner) shelve(t *track) {

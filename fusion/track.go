@@ -43,6 +43,8 @@ type evidence struct {
 	// counted caches the number of voters as of countedS.
 	counted  int
 	countedS float64
+	// thinned is the number of calls that thin last left.
+	thinned int
 }
 
 func (c *Combiner) newTrack(channel int, e interval, uid string) *track {
@@ -127,6 +129,51 @@ func (c *Combiner) measure(t *track) (reportedS float64, open bool) {
 	return reportedS, open
 }
 
+// thin bounds the calls of a track that never ends, such as a broadcast that fades in and out at one station. Of a station's
+// old calls that are alike in their flags, only the strongest, the first and the last can change what is said of the track.
+func (c *Combiner) thin(t *track) {
+	const leastCalls = 64
+	if len(t.calls) < leastCalls+2*t.thinned {
+		return
+	}
+	type sort struct {
+		station *station
+		flags   [7]bool
+	}
+	sortOf := func(p *stationCall) sort {
+		return sort{p.station, [...]bool{p.wellTimed(), p.Hopped, p.Cut, p.abandoned, p.Partial, p.Significant, p.Blocked}}
+	}
+	old := func(p *stationCall) bool {
+		return !p.open() && p.station != c.earlier && p != t.strongest && p.interval().toS < t.toS-keepStepS
+	}
+	type extremes struct{ strongest, first, last *stationCall }
+	kept := map[sort]*extremes{}
+	for _, p := range t.calls {
+		if !old(p) {
+			continue
+		}
+		k := cmp.Or(kept[sortOf(p)], &extremes{p, p, p})
+		if kept[sortOf(p)] = k; p.CN0DBHz > k.strongest.CN0DBHz {
+			k.strongest = p
+		}
+		if p.interval().fromS < k.first.interval().fromS {
+			k.first = p
+		}
+		if p.interval().toS > k.last.interval().toS {
+			k.last = p
+		}
+	}
+	t.calls = slices.DeleteFunc(t.calls, func(p *stationCall) bool {
+		k := kept[sortOf(p)]
+		spare := old(p) && p != k.strongest && p != k.first && p != k.last
+		if spare {
+			c.settle(t, p)
+		}
+		return spare
+	})
+	t.thinned = len(t.calls)
+}
+
 // lingers reports whether more of a track may be about to be reported.
 func (c *Combiner) lingers(t *track) bool {
 	switch {
@@ -148,6 +195,7 @@ func (c *Combiner) decide() (events []Call) {
 			return true
 		}
 		reportedS, onAir := c.measure(t)
+		c.thin(t)
 		stopping := c.flushing || c.interrupted
 		// A station that is a moment behind the others only adds itself to a call that has ended.
 		grewS := 0.0

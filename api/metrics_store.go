@@ -8,9 +8,13 @@ var (
 
 	clipsBytes         = describe("clips_bytes", "Disk space that the clips take.")
 	clipsSaved         = describe("clips_total", "Clips saved.")
-	clipsEvicted       = describe("clips_evicted_total", "Clips deleted to keep within the quota.")
+	clipsEvicted       = describe("clips_evicted_total", "Clips deleted to keep within the quota, or to leave room for the history.")
 	clipsDropped       = describe("clips_dropped_total", "Calls not recorded because too many were on air, or the disk was slow or full.")
 	clipsDroppedBlocks = describe("clips_dropped_blocks_total", "Blocks of samples that clips lack for want of CPU.")
+
+	spectrogramSize    = describe("spectrogram_size_bytes", "Disk space that the stored spectrogram takes.")
+	spectrogramDropped = describe("spectrogram_dropped_seconds_total", "Observed time that the spectrogram lacks because it could not be written in time.")
+	spectrogramFailed  = describe("spectrogram_failed_writes_total", "Writes to the spectrogram that failed, and are tried again.")
 )
 
 func (s *server) collectStores(counter, gauge addMetric) {
@@ -23,6 +27,12 @@ func (s *server) collectStores(counter, gauge addMetric) {
 		counter(historyDropped, float64(h.DroppedAlerts), "alert")
 		gauge(historyDamaged, float64(h.Damage.LostCalls), "transmission")
 		gauge(historyDamaged, float64(h.Damage.LostMinutes), "minute")
+	}
+	if s.Spectrogram != nil {
+		n := s.Spectrogram.Counts()
+		gauge(spectrogramSize, float64(n.SizeBytes))
+		counter(spectrogramDropped, n.DroppedS)
+		counter(spectrogramFailed, float64(n.FailedWrites))
 	}
 	if s.Clips != nil {
 		n := s.Clips.Counts()

@@ -65,6 +65,7 @@ func (s *server) addREST(mux *http.ServeMux) {
 	mux.HandleFunc("GET "+clipsPath+"{file}", s.serveClip)
 	huma.Register(rest, get("stations", "A hub's stations and clusters; empty on a station"), s.listStations)
 	huma.Register(rest, get("advice", "The best free channel, its backups, and why"), s.getAdvice)
+	s.addSpectrogram(rest, get("spectrogram", "The stored spectrogram over a period and a range"))
 	s.addUsers(rest)
 	s.addRetiring(rest)
 	s.addSpectrum(rest, get("spectrum", "The spectrum of the span or of a channel, from the samples that come next"))

@@ -15,6 +15,7 @@ import (
 	"sensed/internal/spectrum"
 	"sensed/internal/store/clip"
 	"sensed/internal/store/report"
+	"sensed/internal/store/spectrogram"
 
 	"github.com/prometheus/exporter-toolkit/web"
 )
@@ -29,6 +30,8 @@ type Sources struct {
 	Spectra *spectrum.Live
 	History *report.Service
 	Clips   *clip.Store
+	// Spectrogram is nil where none is kept.
+	Spectrogram *spectrogram.Store
 	// Fleet is a hub's view of its stations, and Uplink a station's of its link to a hub.
 	Fleet  func() fleet.Fleet
 	Uplink func() fleet.Uplink

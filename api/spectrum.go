@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,7 +14,6 @@ import (
 	"github.com/gorilla/websocket"
 
 	"sensed/internal/spectrum"
-	"sensed/radio/band"
 )
 
 // spectrumTimeout is how long a request waits beyond the time that it averages.
@@ -78,16 +78,8 @@ func (s *server) openView(q *spectrumQuery) (v *spectrum.View, err error) {
 	r := spectrum.Request{
 		Method: q.Method, NFFT: q.NFFT, Order: q.Order, LowHz: math.Inf(-1), HighHz: math.Inf(1), AverageS: q.AverageS, Points: q.Points, Peak: q.Reduce == "peak",
 	}
-	for _, p := range []struct {
-		name, text string
-		hz         *float64
-	}{{"low_hz", q.LowHz, &r.LowHz}, {"high_hz", q.HighHz, &r.HighHz}, {"width_hz", q.WidthHz, &r.WidthHz}} {
-		if p.text != "" {
-			hz, err := band.ParseHz(p.text)
-			if *p.hz = float64(hz); err != nil {
-				return nil, huma.Error422UnprocessableEntity(p.name + ": " + err.Error())
-			}
-		}
+	if err := cmp.Or(parseHzInto(&r.LowHz, "low_hz", q.LowHz), parseHzInto(&r.HighHz, "high_hz", q.HighHz), parseHzInto(&r.WidthHz, "width_hz", q.WidthHz)); err != nil {
+		return nil, err
 	}
 	if r.Channel, r.StepHz, err = s.findOptionalChannel(q.Channel); err != nil {
 		return nil, err

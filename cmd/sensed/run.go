@@ -31,6 +31,7 @@ type daemonFlags struct {
 	alertFlags
 	clipFlags
 	historyFlags
+	spectrogramFlags
 	webFlags
 	logFlags
 	Speed   speed  `default:"1" placeholder:"N" help:"Pace of a recording or scene: 1 is real time (the default), max is as fast as possible."`
@@ -110,6 +111,7 @@ func (f *daemonFlags) serve(ctx context.Context, radioFlags *radioFlags, scanFla
 	opts.Store.SetPPM = radioFlags.ppm()
 	cfg.Options, cfg.FixedGain, cfg.Speed = opts, radioFlags.Gain.db != nil, float64(f.Speed)
 	own := daemon.StationConfig{Config: cfg, Kind: specs[0].kind, ClipQuotaBytes: int64(f.ClipQuota * 1e6), GPSD: uplinkFlags.GPSD}
+	own.SpectrogramBytes = int64(f.SpectrogramMB * 1e6)
 	for _, spec := range specs {
 		own.Recordings = append(own.Recordings, daemon.Recording{Path: spec.rest, Settings: radio.Settings{CenterHz: float64(spec.center), RateHz: float64(radioFlags.Rate)}})
 	}

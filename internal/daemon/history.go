@@ -67,23 +67,41 @@ func (p *process) openHistory(cfg history.Config, b *board.Board) (*history.Stor
 	return store, nil
 }
 
-func (p *process) openStationHistory(station StationConfig, dir string, b *board.Board) (_ *history.Store, err error) {
-	cfg := history.Config{Dir: dir, Settings: func() any { return settingsInForce(api.NewStatus(b.Status())) }}
+// provenance is what the stores know of a source that is not live. It is zero for a radio.
+type provenance struct {
+	// origin dates the first sample. Only recordings have a fingerprint.
+	origin      time.Time
+	fingerprint string
+}
+
+func (p *process) provenanceOf(station StationConfig) (from provenance, err error) {
 	if station.Kind == "sim" {
-		cfg.Origin = time.Now()
+		from.origin = time.Now()
 	} else if station.Kind == "file" && !p.NoHistory {
-		if cfg.Fingerprint, cfg.Origin, _, err = identify(station.Recordings...); err != nil {
-			return nil, err
-		}
+		from.fingerprint, from.origin, _, err = identify(station.Recordings...)
 	}
-	store, err := p.openHistory(cfg, b)
-	if store != nil && cfg.Fingerprint != "" {
-		b.Subscribe(event.ObserverFunc(func(e event.Event) {
-			playing := func(r event.Radio) bool { return r.State != event.RadioEnded }
-			if r, ok := e.(event.Radio); ok && !playing(r) && !slices.ContainsFunc(b.Status().Radios, playing) {
-				store.Complete()
-			}
-		}))
+	return from, err
+}
+
+// whenPlayed calls complete once every recording has been played to its end.
+func (from provenance) whenPlayed(b *board.Board, complete func()) {
+	if from.fingerprint == "" {
+		return
+	}
+	b.Subscribe(event.ObserverFunc(func(e event.Event) {
+		playing := func(r event.Radio) bool { return r.State != event.RadioEnded }
+		if r, ok := e.(event.Radio); ok && !playing(r) && !slices.ContainsFunc(b.Status().Radios, playing) {
+			complete()
+		}
+	}))
+}
+
+func (p *process) openStationHistory(from provenance, dir string, b *board.Board) (*history.Store, error) {
+	store, err := p.openHistory(history.Config{
+		Dir: dir, Origin: from.origin, Fingerprint: from.fingerprint, Settings: func() any { return settingsInForce(api.NewStatus(b.Status())) },
+	}, b)
+	if store != nil {
+		from.whenPlayed(b, store.Complete)
 	}
 	return store, err
 }
@@ -178,9 +196,12 @@ func Import(ctx context.Context, dir string, r Recording, source radio.Source, o
 		return nil, config.Bad("data-dir", err)
 	}
 	opts.Observer, opts.Speech = store, &detect.SpeechLog{}
+	finishSpectrogram := importSpectrogram(dir, provenance{start, fingerprint}, info.Simulated, &opts)
 	if err = store.RecallSpeech(ctx, opts.Speech.Add); err == nil {
 		err = station.Replay(ctx, source, opts, emit)
 	}
+	// The history's lock on the recording covers the spectrogram too, so that ends first.
+	notes = finishSpectrogram(err == nil)
 	if err = cmp.Or(err, store.Close(err == nil)); damage != "" {
 		notes = append(notes, damage)
 	}

@@ -17,6 +17,7 @@ import (
 	"sensed/internal/station"
 	"sensed/internal/station/state"
 	"sensed/internal/store/clip"
+	"sensed/internal/store/spectrogram"
 	"sensed/radio/band"
 )
 
@@ -33,6 +34,8 @@ type StationConfig struct {
 	// Clips is nil where none are kept.
 	Clips          *clip.Config
 	ClipQuotaBytes int64
+	// SpectrogramBytes is 0 where none is kept.
+	SpectrogramBytes int64
 	// Uplink is nil where there is no hub. GPSD, if set, is the address that gives the station's position.
 	Uplink *uplink.Config
 	GPSD   string
@@ -66,12 +69,20 @@ func (p *process) openStation(ctx context.Context, cfg StationConfig) (role, err
 	if cfg.Store.Dir, cfg.Log, cfg.Hints = dir, p.log, up != nil; os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
+	if cfg.SpectrogramBytes > 0 && !p.NoHistory && historyDir != "" {
+		// No slice comes before the station runs, by when the store is open.
+		cfg.Slices = func(s spectrogram.Slice) { p.sources.Spectrogram.Offer(s) }
+	}
 	st, err := station.New(ctx, cfg.Config)
 	if err != nil {
 		return nil, err
 	}
 	b := st.Board()
-	store, err := p.openStationHistory(cfg, historyDir, b)
+	from, err := p.provenanceOf(cfg)
+	if err != nil {
+		return nil, err
+	}
+	store, err := p.openStationHistory(from, historyDir, b)
 	if err != nil {
 		return nil, err
 	}
@@ -92,6 +103,9 @@ func (p *process) openStation(ctx context.Context, cfg StationConfig) (role, err
 	p.subscribeAll(b, store, live)
 	if p.sources.Spectra = st.Spectra(); store != nil {
 		p.recallSpeech(ctx, store, st, live)
+	}
+	if store != nil {
+		p.shareDisk(cfg, from, historyDir, b, clips)
 	}
 	if p.sources.Clips = clips; cfg.Clips != nil {
 		p.recordClips(st, clips, *cfg.Clips)

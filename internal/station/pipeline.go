@@ -13,6 +13,7 @@ import (
 	"sensed/internal/spectrum"
 	"sensed/internal/station/scan"
 	"sensed/internal/station/state"
+	"sensed/internal/store/spectrogram"
 	"sensed/model"
 	"sensed/radio"
 	"sensed/radio/band"
@@ -38,6 +39,8 @@ type Options struct {
 	Pool dsp.Pool
 	// Observer, if set, is told by Replay of each event.Update.
 	Observer event.Observer
+	// Slices, if set, is offered each slice whose levels and frequencies are known, on its radio's goroutine.
+	Slices func(spectrogram.Slice)
 	// Hints asks for the faint peaks that were not declared, and for an update in every fusion.ReportS.
 	Hints bool
 }
@@ -80,6 +83,8 @@ type pipeline struct {
 	// listening says that samples came since the latest interruption, the first of them at sinceS.
 	listening bool
 	sinceS    float64
+	// steadyFrom is the position from which every sample has the gain in info.
+	steadyFrom int64
 	// wasDead says that some of the samples were constant, and wasAlive that some had noise.
 	wasDead, wasAlive bool
 }
@@ -141,6 +146,7 @@ func (p *pipeline) tune(info radio.Info) error {
 
 func (p *pipeline) offerSlice(slice *dsp.Slice, samples int) {
 	p.spectra.OfferSlice(p.info, slice, samples)
+	p.storeSlice(slice, samples)
 }
 
 // process analyses one block, and reports at once if a call or an artefact started or ended, or a pulse is due.
@@ -152,7 +158,7 @@ func (p *pipeline) process(info radio.Info, block iq.Block) error {
 		p.listening, p.sinceS = true, float64(block.First)/info.RateHz
 	}
 	p.nowS = float64(block.End()) / info.RateHz
-	p.info.Gain = info.Gain
+	p.noteGain(info.Gain, block)
 	p.sensor.SetGain(info.Gain.Scale.ExcessDB(info.Gain.DB, info.CenterHz), info.Gain.Changing)
 	p.spectra.OfferBlock(info, block)
 	if err := p.sensor.Process(block); err != nil {

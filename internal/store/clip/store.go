@@ -45,6 +45,8 @@ type Store struct {
 	quotaBytes int64
 	// lastNumber belongs to the one goroutine that saves.
 	lastNumber int64
+	// claim, if set, makes room on the disk for a clip.
+	claim func(bytes int64) error
 
 	mu sync.Mutex
 	// clips is oldest first.
@@ -67,7 +69,7 @@ func OpenStore(dir string, quotaBytes int64) (*Store, error) {
 	return load(dir, quotaBytes)
 }
 
-// ReadStore lists the clips that earlier runs have left in dir, and changes nothing there.
+// ReadStore lists the clips that earlier runs have left in dir. Only GiveUp changes anything there.
 func ReadStore(dir string) (*Store, error) { return load(dir, 0) }
 
 // Recording reports whether clips can be added.
@@ -170,8 +172,14 @@ func (s *Store) save(ex *excerpt) error {
 	}
 	// Each segment has a capture in the metadata.
 	const captureBytes = 200
-	if !s.makeRoom(int64(len(ex.iq)*iq.CF32.Size()+len(audio)+len(ex.segments)*captureBytes+overheadBytes), isEmergency(c.FrequencyHz)) {
+	bytes := int64(len(ex.iq)*iq.CF32.Size() + len(audio) + len(ex.segments)*captureBytes + overheadBytes)
+	if !s.makeRoom(bytes, isEmergency(c.FrequencyHz)) {
 		return errors.New("clips of the emergency channel fill the quota: raise --clip-quota, or move them away and restart")
+	}
+	if s.claim != nil {
+		if err := s.claim(bytes); err != nil {
+			return err
+		}
 	}
 	s.lastNumber++
 	if err = s.writeSigMF(ex, c.Clip, description); err == nil {
@@ -250,6 +258,28 @@ func (s *Store) makeRoom(bytes int64, forEmergency bool) bool {
 		s.remove(id)
 	}
 	return true
+}
+
+// SetClaim gives the function that makes room on the disk before each write, or says why there is none. It must precede recording.
+func (s *Store) SetClaim(claim func(bytes int64) error) { s.claim = claim }
+
+// GiveUp deletes the oldest of the clips that pick accepts, until so many bytes are free or none is left. It returns how many are.
+func (s *Store) GiveUp(bytes int64, pick func(c Clip, emergency bool) bool) (freed int64) {
+	var evicted []string
+	s.mu.Lock()
+	s.clips = slices.DeleteFunc(s.clips, func(c stored) bool {
+		if freed >= bytes || !pick(c.Clip, isEmergency(c.FrequencyHz)) {
+			return false
+		}
+		evicted, freed = append(evicted, c.ID), freed+c.bytes
+		return true
+	})
+	s.bytes, s.evicted = s.bytes-freed, s.evicted+int64(len(evicted))
+	s.mu.Unlock()
+	for _, id := range evicted {
+		s.remove(id)
+	}
+	return freed
 }
 
 // remove deletes the index first, so that the next start deletes whatever is left.

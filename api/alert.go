@@ -6,6 +6,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"sensed/detect/event"
+	"sensed/internal/store/history"
 )
 
 // alertKind takes its values from the event package, so that every kind can be asked for.
@@ -16,6 +17,8 @@ func (alertKind) Schema(huma.Registry) *huma.Schema {
 }
 
 type alertQuery struct {
+	Period
+	Paging
 	Kind   alertKind `query:"kind"`
 	Active bool      `query:"active" doc:"Leave out those that have cleared"`
 	Limit  int       `query:"limit" default:"100" minimum:"1" maximum:"1000" doc:"Of those that have cleared"`
@@ -24,20 +27,17 @@ type alertQuery struct {
 type alertList struct {
 	Simulated bool          `json:"simulated"`
 	Alerts    []event.Alert `json:"alerts" nullable:"false"`
+	NextPage
 }
 
-func (s *server) listAlerts(_ context.Context, q *alertQuery) (*reply[alertList], error) {
-	list, room := []event.Alert{}, q.Limit
-	for _, a := range s.Board.Alerts() {
-		if q.Kind != "" && a.Kind != string(q.Kind) {
-			continue
-		}
-		if !a.Active {
-			if room--; q.Active || room < 0 {
-				break
-			}
-		}
-		list = append(list, a)
+func (s *server) listAlerts(ctx context.Context, q *alertQuery) (*reply[alertList], error) {
+	f, err := q.filter()
+	if err != nil {
+		return nil, err
 	}
-	return &reply[alertList]{alertList{s.simulated, list}}, nil
+	if f.Kind, f.Cursor = string(q.Kind), q.Cursor; !q.Active {
+		f.Limit = q.Limit
+	}
+	page, next, err := recordPage(ctx, s, f, s.Board.Alerts(), (*history.Reader).Alerts)
+	return &reply[alertList]{alertList{s.simulated, page, next}}, err
 }

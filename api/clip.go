@@ -15,30 +15,32 @@ const clipsPath = "/api/v1/clips/"
 var clipTypes = map[string]string{clip.AudioExt: "audio/wav", clip.SigMFExt: "application/x-tar"}
 
 type clipQuery struct {
-	Channel string `query:"channel" doc:"A channel's name or frequency"`
-	Limit   int    `query:"limit" default:"100" minimum:"1" maximum:"10000"`
+	Period
+	Paging
+	CauseUID string `query:"cause_uid" doc:"Only those of one call or interference event"`
+	Limit    int    `query:"limit" default:"100" minimum:"1" maximum:"10000"`
 }
 
 type clipList struct {
 	Simulated bool        `json:"simulated"`
 	Enabled   bool        `json:"enabled" doc:"Whether --clips is set. Those of earlier runs are listed either way"`
 	Clips     []clip.Clip `json:"clips" nullable:"false"`
+	NextPage
 }
 
 func (s *server) listClips(_ context.Context, q *clipQuery) (*reply[clipList], error) {
-	channel, _, err := s.findOptionalChannel(q.Channel)
+	f, err := q.filter()
 	if err != nil {
 		return nil, err
 	}
-	list := clipList{s.simulated, s.Clips != nil && s.Clips.Recording(), []clip.Clip{}}
-	if s.Clips != nil {
-		for _, c := range s.Clips.Clips() {
-			if len(list.Clips) < q.Limit && (q.Channel == "" || c.FrequencyHz == channel.FrequencyHz) {
-				c.AudioURL, c.SigMFURL = clipsPath+c.ID+clip.AudioExt, clipsPath+c.ID+clip.SigMFExt
-				list.Clips = append(list.Clips, c)
-			}
-		}
+	list := clipList{Simulated: s.simulated, Enabled: s.Clips != nil && s.Clips.Recording()}
+	if f.Cursor, f.Limit = q.Cursor, q.Limit; s.Clips != nil {
+		list.Clips, list.NextCursor = s.Clips.Page(f, q.CauseUID)
 	}
+	list.Clips = each(list.Clips, func(c clip.Clip) clip.Clip {
+		c.AudioURL, c.SigMFURL = clipsPath+c.ID+clip.AudioExt, clipsPath+c.ID+clip.SigMFExt
+		return c
+	})
 	return &reply[clipList]{list}, nil
 }
 

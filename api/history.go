@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -26,27 +25,22 @@ func parseChannelHz(text string) (float64, error) {
 }
 
 type occupancyQuery struct {
-	Since      time.Time `query:"since" doc:"RFC 3339, rounded down to a minute"`
-	Until      time.Time `query:"until" doc:"RFC 3339, rounded up to a minute"`
-	Interval   string    `query:"interval" doc:"Whole minutes, such as 15m, 1h or 1d. By default it suits the period"`
-	Channel    string    `query:"channel" doc:"A channel's name or frequency"`
-	MinCN0DBHz float64   `query:"min_cn0_dbhz" doc:"Weaker signals count as idle, in dB-Hz"`
+	Period
+	Interval   string  `query:"interval" doc:"Whole minutes, such as 15m, 1h or 1d. By default it suits the period"`
+	MinCN0DBHz float64 `query:"min_cn0_dbhz" doc:"Weaker signals count as idle, in dB-Hz"`
 }
 
 func (s *server) reportOccupancy(ctx context.Context, in *occupancyQuery) (*reply[report.Occupancy], error) {
 	if s.History == nil {
 		return nil, huma.Error404NotFound("no history is kept: start sensed without --no-history, and with a --data-dir that it can write to")
 	}
-	q := report.OccupancyQuery{Since: in.Since, Until: in.Until, MinCN0DBHz: in.MinCN0DBHz}
+	f, err := in.filter()
+	if err != nil {
+		return nil, err
+	}
+	q := report.OccupancyQuery{Since: f.Since, Until: f.Until, FrequencyHz: f.FrequencyHz, MinCN0DBHz: in.MinCN0DBHz}
 	if math.IsNaN(q.MinCN0DBHz) || math.IsInf(q.MinCN0DBHz, 0) {
 		return nil, huma.Error422UnprocessableEntity("min_cn0_dbhz is not a number: give a level such as 45")
-	}
-	if !q.Until.IsZero() && !q.Since.Before(q.Until) {
-		return nil, huma.Error422UnprocessableEntity("until is not after since: swap them")
-	}
-	var err error
-	if q.FrequencyHz, err = parseChannelHz(in.Channel); err != nil {
-		return nil, err
 	}
 	if in.Interval != "" {
 		if q.Interval, err = report.ParseInterval(in.Interval); err != nil {

@@ -64,7 +64,7 @@ func TestSearchAndAlertKinds(t *testing.T) {
 	f.expectReply("search", http.StatusUnprocessableEntity, "query.q")
 	f.expectReply("alerts?kind=fire", http.StatusUnprocessableEntity, "stuck_microphone")
 	for i, kind := range event.AlertKinds() {
-		f.Board.Observe(event.Alert{ID: uint64(i), Kind: kind, Active: true})
-		f.expectReply("alerts?kind="+kind, http.StatusOK, fmt.Sprintf(`"alerts":[{"id":%d,"kind":%q`, i, kind))
+		f.Board.Observe(event.Alert{ID: uint64(i), UID: kind, Kind: kind, Active: true})
+		f.expectReply("alerts?kind="+kind, http.StatusOK, fmt.Sprintf(`"alerts":[{"id":%d,"uid":%[2]q,"kind":%[2]q`, i, kind))
 	}
 }

@@ -45,6 +45,11 @@ type radioMessage struct {
 	Radio
 }
 
+type interferenceMessage struct {
+	header
+	event.InterferenceEvent
+}
+
 type artefactMessage struct {
 	header
 	Artefact
@@ -88,6 +93,8 @@ func newMessage(e event.Event, seq uint64, simulated bool) any {
 		return radioMessage{header{"radio", seq}, simulated, newRadio(e)}
 	case event.Artefact:
 		return artefactMessage{header{"artefact", seq}, NewArtefact(e)}
+	case event.InterferenceEvent:
+		return interferenceMessage{header{"interference", seq}, e}
 	case event.Alert:
 		return alertMessage{header{"alert", seq}, e}
 	case advice.Advice:

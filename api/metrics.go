@@ -18,6 +18,7 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 var (
 	channelBusy          = describe("channel_busy_seconds_total", "Time for which the channel was busy.", "channel")
 	channelObserved      = describe("channel_observed_seconds_total", "Time for which the channel was known to be busy or idle.", "channel")
+	channelJammed        = describe("channel_interference_seconds_total", "Listening time in which interference made the channel unknown.", "channel")
 	channelTransmissions = describe("channel_transmissions_total", "Transmissions that started on the channel.", "channel")
 	channelState         = describe("channel_state", "1 for the channel's present state, 0 for the others.", "channel", "state")
 	channelUnknown       = describe("channel_unknown", "1 for the reason why the channel is unknown, 0 for the others.", "channel", "reason")
@@ -26,16 +27,19 @@ var (
 	channelInfo          = describe("channel_info", "1, with the label that the list gives the channel.", "channel", "label")
 	seriesEvicted        = describe("channel_series_evicted_total", "Channels that lost their series to the cap.")
 
-	bandChannels       = describe("channels", "Channels of the whole plan in each state.", "state")
-	bandUnknown        = describe("channels_unknown", "Channels of the whole plan that are unknown for each reason.", "reason")
-	bandBusy           = describe("band_busy_seconds_total", "Busy time, summed over all channels.")
-	bandObserved       = describe("band_observed_seconds_total", "Observed time, summed over all channels.")
-	bandTransmissions  = describe("transmissions_total", "Transmissions that started on any channel.")
-	recentForgotten    = describe("transmissions_forgotten_total", "Transmissions pushed out of the list in memory.")
-	artefactsBegun     = describe("artefacts_total", "Things heard and rejected, by reason.", "reason")
-	artefactsOngoing   = describe("artefacts_ongoing", "Things being rejected now, by reason.", "reason")
-	artefactsForgotten = describe("artefacts_forgotten_total", "Artefacts pushed out of the list in memory.")
-	isSimulated        = describe("simulated", "1 if the signals are simulated.")
+	bandChannels        = describe("channels", "Channels of the whole plan in each state.", "state")
+	bandUnknown         = describe("channels_unknown", "Channels of the whole plan that are unknown for each reason.", "reason")
+	bandBusy            = describe("band_busy_seconds_total", "Busy time, summed over all channels.")
+	bandObserved        = describe("band_observed_seconds_total", "Observed time, summed over all channels.")
+	bandJammed          = describe("band_interference_seconds_total", "Time lost to interference, summed over all channels.")
+	interferenceBegun   = describe("interference_events_total", "Interference events begun.", "class")
+	interferenceOngoing = describe("interference_ongoing", "Interference events that go on.", "class")
+	bandTransmissions   = describe("transmissions_total", "Transmissions that started on any channel.")
+	recentForgotten     = describe("transmissions_forgotten_total", "Transmissions pushed out of the list in memory.")
+	artefactsBegun      = describe("artefacts_total", "Things heard and rejected, by reason.", "reason")
+	artefactsOngoing    = describe("artefacts_ongoing", "Things being rejected now, by reason.", "reason")
+	artefactsForgotten  = describe("artefacts_forgotten_total", "Artefacts pushed out of the list in memory.")
+	isSimulated         = describe("simulated", "1 if the signals are simulated.")
 
 	radioUp             = describe("radio_up", "1 while samples are flowing.", "radio")
 	radioSamples        = describe("radio_samples_total", "Samples read from the radio.", "radio")
@@ -110,6 +114,10 @@ func (s *server) Collect(out chan<- prometheus.Metric) {
 		counter(artefactsBegun, float64(n.ArtefactsBegun[reason]), string(reason))
 		gauge(artefactsOngoing, float64(n.ArtefactsOngoing[reason]), string(reason))
 	}
+	for _, class := range event.Classes() {
+		counter(interferenceBegun, float64(n.InterferenceBegun[class]), string(class))
+		gauge(interferenceOngoing, float64(n.InterferenceOngoing[class]), string(class))
+	}
 	counter(artefactsForgotten, float64(n.ArtefactsForgotten))
 	for _, a := range now.Alerts {
 		gauge(alertActive, 1, a.Kind, a.Channel, a.Radio)
@@ -131,16 +139,17 @@ func (s *server) Collect(out chan<- prometheus.Metric) {
 func collectChannels(channels []board.Channel, counter, gauge addMetric) {
 	var inState [event.Busy + 1]float64
 	var unknownFor [event.Jammed + 1]float64
-	var busyS, observedS float64
+	var busyS, observedS, jammedS float64
 	for i := range channels {
 		ch := &channels[i]
 		inState[ch.State]++
 		unknownFor[ch.Reason] += bit(ch.State == event.Unknown)
-		if busyS, observedS = busyS+ch.BusyS, observedS+ch.ObservedS; !ch.HasSeries {
+		if busyS, observedS, jammedS = busyS+ch.BusyS, observedS+ch.ObservedS, jammedS+ch.JammedS; !ch.HasSeries {
 			continue
 		}
 		counter(channelBusy, ch.BusyS, ch.Name)
 		counter(channelObserved, ch.ObservedS, ch.Name)
+		counter(channelJammed, ch.JammedS, ch.Name)
 		counter(channelTransmissions, float64(ch.Transmissions), ch.Name)
 		gauge(channelFrequency, ch.FrequencyHz, ch.Name)
 		gauge(channelInfo, 1, ch.Name, ch.Label)
@@ -162,6 +171,7 @@ func collectChannels(channels []board.Channel, counter, gauge addMetric) {
 	}
 	counter(bandBusy, busyS)
 	counter(bandObserved, observedS)
+	counter(bandJammed, jammedS)
 }
 
 func collectRadios(radios event.Radios, counter, gauge addMetric) {

@@ -2,7 +2,7 @@ package api
 
 var (
 	historySize    = describe("history_size_bytes", "Size of the history's database.")
-	historyDropped = describe("history_dropped_total", "Records lost because they could not be written in time.", "record")
+	historyDropped = describe("history_dropped_total", "Records lost because they could not be written in time, and artefacts beyond their ration.", "record")
 	historyFailed  = describe("history_failed_writes_total", "Writes to the history that failed, and are tried again.")
 	historyDamaged = describe("history_damaged_records", "The least that the history has lost to damage.", "record")
 
@@ -25,6 +25,7 @@ func (s *server) collectStores(counter, gauge addMetric) {
 		counter(historyDropped, float64(h.DroppedTransmissions), "transmission")
 		counter(historyDropped, float64(h.DroppedMinutes), "minute")
 		counter(historyDropped, float64(h.DroppedAlerts), "alert")
+		counter(historyDropped, float64(h.DroppedArtefacts), "artefact")
 		gauge(historyDamaged, float64(h.Damage.LostCalls), "transmission")
 		gauge(historyDamaged, float64(h.Damage.LostMinutes), "minute")
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 	"net/http"
-	"time"
+	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -23,19 +23,18 @@ type channelList struct {
 }
 
 type transmissionQuery struct {
-	Channel    string    `query:"channel" doc:"A channel's name or frequency"`
-	Kind       string    `query:"kind" enum:"voice,acars,vdl2,elt,carrier,unknown"`
-	Since      time.Time `query:"since" doc:"Started at or after this RFC 3339 time"`
-	Until      time.Time `query:"until" doc:"Started before this RFC 3339 time"`
-	MinCN0DBHz float64   `query:"min_cn0_dbhz"`
-	Limit      int       `query:"limit" default:"100" minimum:"1" maximum:"1000"`
-	Cursor     uint64    `query:"cursor" doc:"The next_cursor of the page before"`
+	Period
+	Paging
+	Kind       string  `query:"kind" enum:"voice,acars,vdl2,elt,carrier,unknown"`
+	MinCN0DBHz float64 `query:"min_cn0_dbhz"`
+	Blocked    string  `query:"blocked" enum:"true,false" doc:"Only the calls in which two transmitters were keyed at once, or only the others"`
+	Limit      int     `query:"limit" default:"100" minimum:"1" maximum:"1000"`
 }
 
 type transmissionPage struct {
 	Simulated     bool           `json:"simulated"`
 	Transmissions []Transmission `json:"transmissions" nullable:"false"`
-	NextCursor    uint64         `json:"next_cursor,omitempty" doc:"Absent on the last page"`
+	NextPage
 }
 
 func (s *server) addREST(mux *http.ServeMux) {
@@ -45,6 +44,7 @@ func (s *server) addREST(mux *http.ServeMux) {
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
 	// A misspelt filter would otherwise return everything.
 	config.RejectUnknownQueryParameters = true
+	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[event.Covered](), reflect.TypeFor[[]string]())
 	rest := humago.New(mux, config)
 	get := func(name, summary string) huma.Operation {
 		return huma.Operation{OperationID: name, Method: http.MethodGet, Path: "/api/v1/" + name, Summary: summary}
@@ -60,6 +60,8 @@ func (s *server) addREST(mux *http.ServeMux) {
 	huma.Register(rest, huma.Operation{OperationID: "transmission", Method: http.MethodGet, Path: "/api/v1/transmissions/{uid}", Summary: "One transmission, on air or ended"}, s.getTransmission)
 	huma.Register(rest, get("occupancy", "Channel, resource and band occupancy, from history"), s.reportOccupancy)
 	huma.Register(rest, get("artefacts", "What was rejected: ongoing, then ended, newest first"), s.listArtefacts)
+	huma.Register(rest, get("interference", "Interference events: ongoing, then ended, newest first"), s.listInterference)
+	huma.Register(rest, get("emitters", "Interference events, grouped by what made them"), s.listEmitters)
 	huma.Register(rest, get("alerts", "Alerts: active, then cleared, newest first"), s.listAlerts)
 	huma.Register(rest, get("clips", "Recordings of transmissions, newest first"), s.listClips)
 	mux.HandleFunc("GET "+clipsPath+"{file}", s.serveClip)
@@ -75,22 +77,21 @@ func (s *server) listTransmissions(ctx context.Context, q *transmissionQuery) (*
 	if math.IsNaN(q.MinCN0DBHz) {
 		return nil, huma.Error422UnprocessableEntity("min_cn0_dbhz is not a number: give a level such as 45")
 	}
-	if !q.Until.IsZero() && q.Until.Before(q.Since) {
-		return nil, huma.Error422UnprocessableEntity("until is before since: swap them")
+	f, err := q.filter()
+	if err != nil {
+		return nil, err
 	}
-	f := event.Filter{Kind: q.Kind, Since: q.Since, Until: q.Until, MinCN0DBHz: q.MinCN0DBHz, Cursor: q.Cursor, Limit: q.Limit}
+	if f.Kind, f.MinCN0DBHz, f.Cursor, f.Limit = q.Kind, q.MinCN0DBHz, q.Cursor, q.Limit; q.Blocked != "" {
+		f.Blocked = new(q.Blocked == "true")
+	}
 	var page []event.Transmission
-	var next uint64
-	var err error
+	var next NextPage
 	if s.History == nil {
-		c, _, err := s.findOptionalChannel(q.Channel)
-		if f.FrequencyHz = c.FrequencyHz; err != nil {
+		if _, _, err := s.findOptionalChannel(q.Channel); err != nil {
 			return nil, err
 		}
-		page, next = s.Board.Transmissions(f)
-	} else if f.FrequencyHz, err = parseChannelHz(q.Channel); err != nil {
-		return nil, err
-	} else if page, next, err = s.History.Transmissions(ctx, f); err != nil {
+		page, next.NextCursor = s.Board.Transmissions(f)
+	} else if page, next.NextCursor, err = s.History.Transmissions(ctx, f); err != nil {
 		return nil, huma.Error503ServiceUnavailable(err.Error())
 	}
 	return &reply[transmissionPage]{transmissionPage{s.simulated, each(page, NewTransmission), next}}, nil

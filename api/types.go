@@ -16,6 +16,7 @@ type Channel struct {
 	SensitivityDBHz *float64 `json:"sensitivity_dbhz" doc:"The weakest 2 s call that would be heard there now; null where unknown"`
 	BusyS           float64  `json:"busy_s"`
 	ObservedS       float64  `json:"observed_s"`
+	JammedS         float64  `json:"interference_s,omitempty" doc:"Listening time in which interference made it unknown; absent if none"`
 	Occupancy       *float64 `json:"occupancy" doc:"The share of time that it is busy; null until the channel is observed"`
 	OccupancyLow    *float64 `json:"occupancy_low" doc:"The 95% interval, for the time between visits"`
 	OccupancyHigh   *float64 `json:"occupancy_high"`
@@ -126,7 +127,7 @@ func newRadio(r event.Radio) Radio {
 func newChannel(c board.Channel) Channel {
 	out := Channel{
 		Channel: c.Name, FrequencyHz: c.FrequencyHz, State: c.State.String(), SensitivityDBHz: levelUnlessZero(float64(c.SensitivityDBHz)),
-		BusyS: milli(c.BusyS), ObservedS: milli(c.ObservedS), Coverage: micro(c.Coverage), Transmissions: c.Transmissions,
+		BusyS: milli(c.BusyS), ObservedS: milli(c.ObservedS), JammedS: milli(c.JammedS), Coverage: micro(c.Coverage), Transmissions: c.Transmissions,
 		Listed: c.Listed, Label: c.Label, WidthHz: c.WidthHz, Priority: c.Priority, Continuous: c.Continuous,
 	}
 	if c.State == event.Unknown {

@@ -277,6 +277,7 @@ func (c *Combiner) Advance(nowS float64) ([]Call, []event.Tally) {
 			s.cut()
 		}
 	}
+	passedS := min(nowS-c.nowS, silentS)
 	c.nowS, c.reportedToS = nowS, max(c.reportedToS, nowS-c.config.WaitS)
 	c.review()
 	for _, t := range c.active {
@@ -297,7 +298,9 @@ func (c *Combiner) Advance(nowS float64) ([]Call, []event.Tally) {
 		} else if nowS-ch.seenS < silentS || nowS < ch.idleToS {
 			t.State = event.Idle
 		}
-		c.describeCondition(ch, t)
+		if c.describeCondition(ch, t); t.Reason == event.Jammed {
+			t.JammedS = passedS
+		}
 	}
 	c.amendments, c.revisions, c.credits = Amendments{c.revisions, c.credits}, nil, nil
 	return events, c.ledger

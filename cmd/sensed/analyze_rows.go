@@ -77,14 +77,11 @@ var artefactListing = listing[api.Artefact]{
 	},
 	row: func(a api.Artefact) []any {
 		// What covers the whole span has no place or level.
-		var channel, frequencyHz, widthHz, cn0DBHz any
+		var channel, frequencyHz, widthHz any
 		if a.Channel != "" {
 			channel, frequencyHz, widthHz = a.Channel, a.FrequencyHz, a.WidthHz
 		}
-		if a.CN0DBHz != 0 {
-			cn0DBHz = a.CN0DBHz
-		}
-		return []any{a.Reason, channel, frequencyHz, widthHz, a.StartS, a.Start, a.DurationS, cn0DBHz, a.Count, a.Surveyed, a.Simulated}
+		return []any{a.Reason, channel, frequencyHz, widthHz, a.StartS, a.Start, a.DurationS, unlessZero(a.CN0DBHz), a.Count, a.Surveyed, a.Simulated}
 	},
 	compare: func(a, b api.Artefact) int {
 		return cmp.Or(cmp.Compare(a.StartS, b.StartS), cmp.Compare(a.FrequencyHz, b.FrequencyHz), cmp.Compare(a.ID, b.ID))

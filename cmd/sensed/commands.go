@@ -29,6 +29,7 @@ type commands struct {
 	Devices    devicesCmd    `cmd:"" help:"List the attached radios."`
 	Channels   channelsCmd   `cmd:"" help:"Show a channel list as it is understood."`
 	Report     reportCmd     `cmd:"" help:"Report occupancy from the history."`
+	History    historyCmd    `cmd:"" help:"List stored calls, alerts, artefacts or interference."`
 	Completion completionCmd `cmd:"" help:"Print the script that completes sensed's command line in a shell."`
 
 	Record   recordCmd   `cmd:"" group:"Recordings:" help:"Save a radio's samples as SigMF."`

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"math"
 	"os"
@@ -151,21 +150,13 @@ func fusedListing(format string) listing[api.Transmission] {
 	})
 }
 
-// withList adds a column with a value for each hearer: a list in JSON, and parted by semicolons elsewhere.
+// withList adds a column with a value for each hearer.
 func withList(l listing[api.Transmission], format, name string, value func(api.Hearer) any) listing[api.Transmission] {
-	row := l.row
-	l.columns = append(l.columns, rows.Column{Name: name})
-	l.row = func(t api.Transmission) []any {
+	return l.with(rows.Column{Name: name}, func(t api.Transmission) any {
 		var values []any
-		var texts []string
 		for _, h := range t.Hearers {
-			values, texts = append(values, value(h)), append(texts, fmt.Sprint(cmp.Or(value(h), "")))
+			values = append(values, value(h))
 		}
-		if format != "jsonl" {
-			return append(row(t), strings.Join(texts, ";"))
-		}
-		list, _ := json.Marshal(values) // Strings and rounded levels always marshal.
-		return append(row(t), json.RawMessage(list))
-	}
-	return l
+		return listCell(format, values)
+	})
 }

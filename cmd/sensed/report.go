@@ -7,28 +7,21 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"strings"
 	"time"
 
 	"sensed/internal/cli/config"
 	"sensed/internal/cli/rows"
-	"sensed/internal/station/state"
 	"sensed/internal/store/history"
 	"sensed/internal/store/report"
-	"sensed/radio/band"
 )
 
 type reportCmd struct {
-	DataDir   string  `type:"path" placeholder:"DIR" help:"Where the history is (default: ~/.local/state/sensed)."`
-	Since     string  `placeholder:"TIME" help:"Start of the period: 2026-03-01 or 2026-03-01T14:00 in UTC, RFC 3339, or an age such as 24h or 7d."`
-	Until     string  `placeholder:"TIME" help:"End of the period, written the same way."`
-	Interval  string  `placeholder:"LENGTH" help:"Give rows for each interval, such as 15m, 1h or 1d."`
-	Channel   string  `placeholder:"NAME" help:"Report on this channel alone."`
-	MinCN0    float64 `name:"min-cn0" placeholder:"DBHZ" help:"Count signals under this level as idle."`
-	Active    bool    `help:"Leave out the rows of channels that were never busy."`
-	Band      bool    `help:"Give resource and band occupancy, in place of a row for each channel."`
-	Simulated bool    `help:"Read the history of simulated signals, where there is a real one too."`
-	Format    string  `enum:"table,csv,jsonl,html" default:"table" help:"Output format: table, csv, jsonl, or html for a page with charts."`
+	Period   periodFlags `embed:""`
+	Interval string      `placeholder:"LENGTH" help:"Give rows for each interval, such as 15m, 1h or 1d."`
+	MinCN0   float64     `name:"min-cn0" placeholder:"DBHZ" help:"Count signals under this level as idle."`
+	Active   bool        `help:"Leave out the rows of channels that were never busy."`
+	Band     bool        `help:"Give resource and band occupancy, in place of a row for each channel."`
+	Format   string      `enum:"table,csv,jsonl,html" default:"table" help:"Output format: table, csv, jsonl, or html for a page with charts."`
 }
 
 func (c *reportCmd) Run(ctx context.Context) error {
@@ -36,27 +29,7 @@ func (c *reportCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	dir := state.Dir(c.DataDir)
-	r, err := history.OpenReader(dir, c.Simulated)
-	if errors.Is(err, history.ErrEmpty) && !c.Simulated {
-		if simulated, simulatedErr := history.OpenReader(dir, true); !errors.Is(simulatedErr, history.ErrEmpty) {
-			r, err = simulated, simulatedErr
-		}
-	}
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	return r.Read(func(r *history.Reader) error {
-		if err := c.write(ctx, r, q); err != nil {
-			return err
-		}
-		damage, err := r.Damage(ctx)
-		if damage != nil {
-			fmt.Fprintln(os.Stderr, "sensed:", damage)
-		}
-		return err
-	})
+	return c.Period.readHistory(ctx, func(r *history.Reader) error { return c.write(ctx, r, q) })
 }
 
 func (c *reportCmd) write(ctx context.Context, r *history.Reader, q report.OccupancyQuery) error {
@@ -73,45 +46,24 @@ func (c *reportCmd) write(ctx context.Context, r *history.Reader, q report.Occup
 }
 
 func (c *reportCmd) query(now time.Time) (q report.OccupancyQuery, err error) {
-	if q.Since, err = parseTime(c.Since, now); err != nil {
-		return q, config.Bad("since", err)
-	}
-	if q.Until, err = parseTime(c.Until, now); err != nil {
-		return q, config.Bad("until", err)
-	}
-	if !q.Until.IsZero() && !q.Since.Before(q.Until) {
-		return q, config.Bad("until", errors.New("it is not after --since: give a later time"))
+	f, err := c.Period.filter(now)
+	if q.Since, q.Until, q.FrequencyHz = f.Since, f.Until, f.FrequencyHz; err != nil {
+		return q, err
 	}
 	if c.Interval != "" {
 		if q.Interval, err = report.ParseInterval(c.Interval); err != nil {
 			return q, config.Bad("interval", err)
 		}
 	}
-	if c.Channel != "" {
-		if q.FrequencyHz, err = band.ParseAnyChannel(c.Channel); err != nil {
-			return q, config.Bad("channel", err)
-		}
-	}
-	if q.MinCN0DBHz = c.MinCN0; math.IsNaN(c.MinCN0) || math.IsInf(c.MinCN0, 0) {
-		return q, config.Bad("min-cn0", errors.New("it is not a number: give a level such as 45"))
-	}
-	return q, nil
+	q.MinCN0DBHz = c.MinCN0
+	return q, checkMinCN0(c.MinCN0)
 }
 
-// parseTime returns the zero time for no text.
-func parseTime(text string, now time.Time) (time.Time, error) {
-	if text = strings.TrimSpace(text); text == "" {
-		return time.Time{}, nil
+func checkMinCN0(dbHz float64) error {
+	if math.IsNaN(dbHz) || math.IsInf(dbHz, 0) {
+		return config.Bad("min-cn0", errors.New("it is not a number: give a level such as 45"))
 	}
-	if age, err := report.ParseAge(text); err == nil {
-		return now.Add(-age.Abs()), nil
-	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-		if t, err := time.Parse(layout, strings.Replace(strings.ToUpper(text), " ", "T", 1)); err == nil {
-			return t, nil
-		}
-	}
-	return time.Time{}, fmt.Errorf("%.40q is not a time: write 2026-03-01, 2026-03-01T14:00, or an age such as 24h or 7d", text)
+	return nil
 }
 
 var (
@@ -145,11 +97,12 @@ func (c *reportCmd) print(ctx context.Context, r *history.Reader, q report.Occup
 		columns = append(columns, wholePeriodColumns...)
 	}
 	columns = append(columns, rows.Column{Name: "simulated"})
-	// The levels come last, so that a script that counts columns finds the rest in their places.
-	var peaks []any
+	// The levels and the time lost come last, so that a script that counts columns finds the rest in their places.
+	var last []any
 	if !dated {
 		columns = append(columns, rows.Column{Name: "peak_dbm", Decimals: 1}, rows.Column{Name: "peak_dbuv_m", Decimals: 1, Detail: true})
 	}
+	columns = append(columns, rows.Column{Name: "interference_s", Decimals: 3})
 	out := rows.Flags{Format: c.Format}.NewWriter(os.Stdout, columns...)
 	write := func(period report.BandUsage, calls *report.CallLengths, hour *report.BusyHour, values ...any) error {
 		if dated {
@@ -158,34 +111,49 @@ func (c *reportCmd) print(ctx context.Context, r *history.Reader, q report.Occup
 		if q.Interval == 0 {
 			values = append(values, wholePeriodValues(calls, hour)...)
 		}
-		return out.Write(append(append(values, r.Simulated()), peaks...)...)
+		return out.Write(append(append(values, r.Simulated()), last...)...)
 	}
-	list := func(all report.BandUsage, channels []report.ChannelUsage, calls *report.CallLengths, hour *report.BusyHour) error {
+	setLast := func(peakDBm, peakDBuVM *float64, jammedS float64) {
+		if last = []any{peakDBm, peakDBuVM, jammedS}; dated {
+			last = last[2:]
+		}
+	}
+	list := func(in report.Interval, calls *report.CallLengths, hour *report.BusyHour) error {
+		all := in.BandUsage
 		if c.Band {
+			setLast(nil, nil, all.JammedS)
 			return write(all, calls, hour, all.ResourceOccupancy, all.BandOccupancy, all.Coverage, all.ObservedChannels, all.ActiveChannels, all.Transmissions)
 		}
-		for _, u := range channels {
+		for _, u := range in.Channels {
 			if c.Active && u.BusyS == 0 && u.Transmissions == 0 {
 				continue
 			}
-			if !dated {
-				peaks = []any{u.PeakDBm, u.PeakDBuVM}
-			}
+			setLast(u.PeakDBm, u.PeakDBuVM, u.JammedS)
 			if err := write(all, u.CallLengths, u.BusyHour, u.Channel, u.FrequencyHz, u.BusyS, u.ObservedS, u.Occupancy,
 				u.Transmissions, u.OccupancyLow, u.OccupancyHigh, u.Coverage, u.Label); err != nil {
 				return err
 			}
 		}
+		for _, l := range in.Losses {
+			if c.Active || l.ObservedS > 0 {
+				continue
+			}
+			// It was jammed throughout, so its occupancy is unknown.
+			setLast(nil, nil, l.JammedS)
+			if err := write(all, nil, nil, l.Channel, l.FrequencyHz, 0.0, 0.0, nil, 0, nil, nil, 0.0, l.Label); err != nil {
+				return err
+			}
+		}
 		return nil
 	}
-	whole, err := report.Summarize(ctx, r, q, func(in report.Interval) error { return list(in.BandUsage, in.Channels, nil, nil) })
+	whole, err := report.Summarize(ctx, r, q, func(in report.Interval) error { return list(in, nil, nil) })
 	if err != nil {
 		return err
 	}
-	if whole.ObservedChannels == 0 {
+	if whole.ObservedChannels+len(whole.Losses) == 0 {
 		fmt.Fprintln(os.Stderr, "sensed: the history holds no observation that fits")
 	} else if q.Interval == 0 {
-		if err := list(whole.BandUsage, whole.Channels, whole.CallLengths, whole.BusyHour); err != nil {
+		if err := list(report.Interval{BandUsage: whole.BandUsage, Channels: whole.Channels, Losses: whole.Losses}, whole.CallLengths, whole.BusyHour); err != nil {
 			return err
 		}
 	}

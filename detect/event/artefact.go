@@ -1,6 +1,8 @@
 package event
 
 import (
+	"fmt"
+	"math"
 	"time"
 
 	"sensed/radio/band"
@@ -42,13 +44,14 @@ func Reasons() []Reason {
 
 // Artefact is something that was seen and rejected. Repeats in one place make one artefact.
 type Artefact struct {
-	// ID is unique among its sensor's or its station's artefacts.
-	ID     uint64
-	Reason Reason
+	// ID is unique among its sensor's or its station's artefacts. Run tells one run of a station from another.
+	ID, Run uint64
+	Reason  Reason
 	// Impulses, sweeps and overload cover the whole span, and have no channel, frequency or level.
 	Channel              band.Channel
 	FrequencyHz, WidthHz float64
 	CN0DBHz              float64
+	Covered              Covered
 	StartS, DurationS    float64
 	// Start is in UTC, once a station has dated it.
 	Start time.Time
@@ -56,6 +59,8 @@ type Artefact struct {
 	Count int
 	// Surveyed says that the antenna-off survey found it too.
 	Surveyed bool
+	// Keyed says that it was seen to come up.
+	Keyed bool
 	// Ongoing is set when it is first reported, and not with its final figures.
 	Ongoing, Simulated bool
 }
@@ -63,4 +68,32 @@ type Artefact struct {
 // IsBareLine reports whether it is one carrier with no modulation.
 func (a *Artefact) IsBareLine() bool {
 	return a.Reason == SteadyCarrier || a.Reason == DriftingCarrier || a.Reason == LongCarrier
+}
+
+// UID is unique across runs and stations.
+func (a *Artefact) UID() string { return fmt.Sprintf("%012x-a%d", a.Run, a.ID) }
+
+// IsInterference reports whether it came in through the antenna from something other than a call. The rest are the receiver's own
+// faults, by-products of calls, and what the user has ruled out.
+func (a *Artefact) IsInterference() bool {
+	// In public captures from dongles, spurs reach spurDBHz, and humps in the floor stay under humpDB.
+	const spurDBHz, humpDB = 45, 4
+	if a.Surveyed {
+		return false
+	}
+	aboveHumps := a.WidthHz == 0 || 1+math.Pow(10, a.CN0DBHz/10)/a.WidthHz > math.Pow(10, humpDB/10.0)
+	switch a.Reason {
+	case SteadyCarrier, SteadyNoise:
+		return a.Keyed || a.CN0DBHz > spurDBHz && aboveHumps
+	case Interference:
+		return a.Keyed || aboveHumps
+	case Comb, DriftingCarrier, ModulatedLine, ForeignModulation, LongCarrier, Impulse, Sweep:
+		return true
+	}
+	return false
+}
+
+// Extent implements Record.
+func (a Artefact) Extent() Extent {
+	return Extent{a.ID, a.UID(), string(a.Reason), a.Start, a.Start.Add(seconds(a.DurationS)), a.Ongoing, a.Covered}
 }

@@ -41,6 +41,8 @@ type Tally struct {
 	SensitivityDBHz float32
 	BusyS           float64
 	ObservedS       float64
+	// JammedS is the listening time that interference made unknown.
+	JammedS float64
 	// QuickBusyS is the observed time that a plain energy test on single slices would have called busy.
 	QuickBusyS float64
 	// LevelS integrates the channel's power over the floor through observed time.

@@ -1,7 +1,7 @@
 package event
 
 // Event is one of this package's Call, Revision, Artefact, Hint, *Update, Radio, Coverage, Alert, Suppressed,
-// Cause, Storage and Offline, or a change of advice. An observer ignores those that it has no use for.
+// Cause, InterferenceEvent, OngoingInterference, Storage, Damage and Offline, or a change of advice. An observer ignores those that it has no use for.
 type Event any
 
 // Observer is told of events on their sender's goroutine, and must not wait. What an event points to is borrowed.

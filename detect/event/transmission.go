@@ -3,7 +3,6 @@ package event
 import (
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"sensed/radio/band"
@@ -21,6 +20,9 @@ const (
 	KindCarrier Kind = "carrier"
 	KindUnknown Kind = "unknown"
 )
+
+// Kinds lists every Kind.
+func Kinds() []Kind { return []Kind{KindVoice, KindACARS, KindVDL2, KindELT, KindCarrier, KindUnknown} }
 
 // Transmission is one key-up on one channel.
 type Transmission struct {
@@ -49,6 +51,8 @@ type Transmission struct {
 	Depth    float64
 	HasDepth bool
 	Kind     Kind
+	// Sender is "ground" or "aircraft", or empty where that is not known.
+	Sender string
 	// Blocked says that a second transmitter was keyed on top of it.
 	Blocked bool
 	// Confidence is the chance that it is not noise, and Evidence what that rested on.
@@ -121,25 +125,6 @@ func (c *Call) Begins() bool { return !c.Ended && !c.Provisional }
 
 // Completes reports whether this is the end of a call that counts.
 func (c *Call) Completes() bool { return c.Ended && !c.Withdrawn }
-
-// Filter picks a page of transmissions. Its zero fields pick all.
-type Filter struct {
-	FrequencyHz  float64
-	Kind         string
-	Since, Until time.Time
-	MinCN0DBHz   float64
-	Cursor       uint64
-	Limit        int
-}
-
-// Picks applies all of the filter but its cursor and limit.
-func (f *Filter) Picks(t *Transmission) bool {
-	return (f.FrequencyHz == 0 || t.FrequencyHz == f.FrequencyHz) &&
-		(f.Kind == "" || strings.EqualFold(string(t.Kind), f.Kind)) &&
-		(f.Since.IsZero() || !t.Start.Before(f.Since)) &&
-		(f.Until.IsZero() || !t.Start.IsZero() && t.Start.Before(f.Until)) &&
-		(f.MinCN0DBHz == 0 || t.CN0DBHz >= f.MinCN0DBHz)
-}
 
 // The indices of Evidence.
 const (

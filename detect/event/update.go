@@ -48,7 +48,7 @@ type Credit struct {
 type Pulse struct {
 	Radio string
 	// TuningHz tells a radio's tunings apart.
-	TuningHz float64
+	TuningHz, RateHz float64
 	// LowHz and HighHz are the first and the last channel that it reports on.
 	LowHz, HighHz float64
 	// NowS counts from the first sample. Now is the same in UTC, where known.
@@ -58,6 +58,9 @@ type Pulse struct {
 	AbsenceS float64
 	// NoiseDBFS is 0 unless there is a level.
 	NoiseDBFS float64
+	// ExcessDB is how much higher its levels read than at the reference gain. While GainChanging, that is not sure.
+	ExcessDB     float64
+	GainChanging bool
 	// OverloadedShare is the share of the samples since the tuning's last pulse that were overloaded.
 	OverloadedShare float64
 	// OnAir has the figures so far of its calls, and Artefacts those of what it is rejecting.

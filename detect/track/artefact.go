@@ -98,7 +98,7 @@ func (k *Tracker) list(t *Track) {
 	}
 	l := t.listing
 	if l == nil {
-		l = &listing{Artefact: event.Artefact{Reason: t.reason, StartS: t.StartS, Count: 1}, bins: t.Bins, first: t}
+		l = &listing{Artefact: event.Artefact{Reason: t.reason, StartS: t.StartS, Count: 1, Keyed: t.Found.Keyed}, bins: t.Bins, first: t}
 		defer k.open(l)
 		t.listing = l
 	}
@@ -111,13 +111,24 @@ func (k *Tracker) list(t *Track) {
 		l.Channel, l.WidthHz = k.tuning.Plan().Channels[k.channels[slot].Index], max(l.WidthHz, t.Found.WidthHz)
 	}
 	if l.Reason == event.Comb || l.Reason == event.ForeignModulation || l.Reason == event.Interference {
+		l.Covered = l.Covered.With(k.covered(t))
 		if l.bins = l.bins.Join(t.Bins); l.Count > 1 {
 			l.WidthHz = float64(l.bins.Len()) * k.gram.BinHz
 		}
-	} else {
-		l.bins = t.Bins
+	} else if l.bins = t.Bins; l.first == t || l.first.Gone {
+		l.Covered = k.covered(t)
 	}
 	k.extend(l, t.EndS)
+}
+
+// covered returns the channels that a track lies in.
+func (k *Tracker) covered(t *Track) event.Covered {
+	plan, halfHz := k.tuning.Plan(), 0.0
+	if !t.Line {
+		halfHz = t.Found.WidthHz / 2
+	}
+	first := plan.Covering(k.tuning.AirHz(t.Hz - halfHz))
+	return plan.Channels[first : max(first, plan.Covering(k.tuning.AirHz(t.Hz+halfHz)))+1]
 }
 
 // partOfCall reports whether a track is only a sideband of a call, found in the moment before that call was.

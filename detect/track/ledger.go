@@ -43,7 +43,7 @@ type channel struct {
 	// unseen counts the latest consecutive slices in which overload made it unknown.
 	unseen float64
 	// These accumulate, in slices, until the next Collect.
-	busy, observed, quick, levels float64
+	busy, observed, quick, levels, lost float64
 	// idle is the collected slices that were observed and not busy.
 	idle float64
 }
@@ -107,7 +107,9 @@ func (l *Ledger) countSlice(overloaded bool) {
 	l.listening, l.away, l.overloaded = true, false, overloaded
 	for i := range l.channels {
 		switch ch, e := &l.channels[i], &l.search.Energies[i]; {
-		case !ch.Watched || ch.jammed:
+		case !ch.Watched:
+		case ch.jammed:
+			ch.lost++
 		case overloaded && ch.call == nil:
 			ch.unseen++
 		default:
@@ -155,7 +157,7 @@ func (l *Ledger) Collect(tallies []event.Tally) {
 		if tally.Spur, tally.SensitivityDBHz = ch.spur, 0; ch.Watched && (l.listening && !l.overloaded || l.away) {
 			tally.SensitivityDBHz = ch.sensitivityDBHz
 		}
-		if ch.call != nil && ch.call.Provisional {
+		if tally.JammedS, ch.lost = tally.JammedS+ch.lost*sliceS, 0; ch.call != nil && ch.call.Provisional {
 			continue
 		}
 		// A call is credited from before it was found, but never for more than was observed.

@@ -237,6 +237,7 @@ func (e *Engine) judgeEmergency(c *call, ended bool) {
 
 // assertFor asserts an alert that a call causes. format has one %s, for the channel.
 func (e *Engine) assertFor(c *call, kind string, about subject, format string) outcome {
+	about.causeUID = c.UID
 	result := e.assert(kind, about, func() string {
 		message := fmt.Sprintf(format+" (%.0f dB-Hz)", e.title(about), c.CN0DBHz)
 		if agoS := e.nowS - c.StartS - c.DurationS; agoS > lateS {

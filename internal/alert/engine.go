@@ -1,7 +1,9 @@
 package alert
 
 import (
+	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
@@ -22,6 +24,7 @@ var kinds = map[string]struct {
 	event.AlertEmergencyActivity:   {"critical", 30},
 	event.AlertEmergencyBeacon:     {"critical", 30},
 	event.AlertCarrierOnGuard:      {"warning", 30},
+	event.AlertInterference:        {"warning", 2},
 	event.AlertBroadcastLost:       {"warning", 0},
 	event.AlertBlockedCall:         {"warning", 30},
 	event.AlertUnlistedTransmitter: {"info", 600},
@@ -49,6 +52,8 @@ type Settings struct {
 type Engine struct {
 	out       event.Observer
 	simulated bool
+	// run begins the UID of each alert.
+	run uint64
 
 	mu       sync.Mutex
 	settings Settings
@@ -67,6 +72,8 @@ type Engine struct {
 	// full holds what is wrong with each store.
 	full    map[string]string
 	offline event.Offline
+	// interference holds the events that touch a protected channel.
+	interference []event.InterferenceEvent
 }
 
 type alert struct {
@@ -79,12 +86,14 @@ type subject struct {
 	channel     string
 	frequencyHz float64
 	radio       string
+	// causeUID is that of the call or the interference event. It takes no part in telling alerts apart.
+	causeUID string
 }
 
 // New returns an engine that reports to out. It holds its lock while it does so.
 func New(out event.Observer, settings Settings, simulated bool) *Engine {
 	now := time.Now()
-	e := &Engine{out: out, settings: settings, simulated: simulated, origin: now.Round(0), advancedAt: now, full: map[string]string{}}
+	e := &Engine{out: out, settings: settings, simulated: simulated, run: rand.Uint64N(1 << 48), origin: now.Round(0), advancedAt: now, full: map[string]string{}}
 	e.byHz = map[float64]*channel{}
 	return e
 }
@@ -96,6 +105,8 @@ func (e *Engine) Observe(what event.Event) {
 		e.update(what)
 	case event.Radio:
 		e.setRadio(what)
+	case event.OngoingInterference:
+		e.setInterference(what)
 	case event.Storage:
 		e.setStorage(what.Store, what.Err)
 	case event.Damage:
@@ -103,6 +114,13 @@ func (e *Engine) Observe(what event.Event) {
 	case event.Offline:
 		e.setOffline(what)
 	}
+}
+
+// SetOrigin dates the first sample of a source that has no date of its own.
+func (e *Engine) SetOrigin(origin time.Time) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.origin = origin.Round(0)
 }
 
 // Configure replaces the settings, and clears the alerts that they rule out.
@@ -161,6 +179,7 @@ func (e *Engine) reviewStorage() {
 // review asserts every cause that holds, and clears what has run out.
 func (e *Engine) review() {
 	e.reviewAir()
+	e.reviewInterference()
 	e.reviewRadios()
 	e.reviewStorage()
 	e.reviewOffline()
@@ -196,7 +215,8 @@ func (e *Engine) assert(kind string, about subject, message func() string) outco
 	}
 	e.lastID++
 	a := &alert{event.Alert{
-		ID: e.lastID, Kind: kind, Severity: kinds[kind].severity, Channel: about.channel, FrequencyHz: about.frequencyHz, Radio: about.radio,
+		ID: e.lastID, UID: fmt.Sprintf("%012x-w%d", e.run, e.lastID), CauseUID: about.causeUID,
+		Kind: kind, Severity: kinds[kind].severity, Channel: about.channel, FrequencyHz: about.frequencyHz, Radio: about.radio,
 		Message: message(), StartS: duration(e.nowS).Round(time.Millisecond).Seconds(), Start: e.utc(), Active: true, Simulated: e.simulated,
 	}, untilS}
 	e.active = append(e.active, a)

@@ -31,14 +31,15 @@ type Status struct {
 type Board struct {
 	started time.Time
 
-	mu          sync.Mutex
-	subscribers []event.Observer
-	status      Status
-	audience    event.Observer
-	channels    channels
-	calls       calls
-	artefacts   artefacts
-	alerts      alerts
+	mu           sync.Mutex
+	subscribers  []event.Observer
+	status       Status
+	audience     event.Observer
+	channels     channels
+	calls        calls
+	artefacts    artefacts
+	alerts       alerts
+	interference interference
 }
 
 // New returns a board with no channels or radios yet.
@@ -46,6 +47,7 @@ func New(settings Settings, simulated bool) *Board {
 	return &Board{
 		started: time.Now(), status: Status{Simulated: simulated, Settings: settings}, audience: event.Discard,
 		channels: newChannels(), calls: calls{onAir: map[uint64]event.Transmission{}}, artefacts: newArtefacts(), alerts: alerts{raised: map[string]uint64{}},
+		interference: interference{begun: map[event.Reason]uint64{}},
 	}
 }
 
@@ -95,6 +97,11 @@ func (b *Board) apply(e event.Event) (subscribers []event.Observer) {
 	case event.Alert:
 		b.alerts.set(e)
 		b.audience.Observe(e)
+	case event.InterferenceEvent:
+		b.interference.set(e)
+		b.audience.Observe(e)
+	case event.OngoingInterference:
+		b.interference.ongoing = append(b.interference.ongoing[:0], e...)
 	case event.Suppressed:
 		b.alerts.suppressed++
 	default:

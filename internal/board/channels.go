@@ -104,6 +104,7 @@ func (c *channel) update(u *event.Update, t *event.Tally) {
 	if away := t.State == event.Unknown && t.Reason == event.NotTuned; !away || t.SensitivityDBHz != 0 {
 		c.SensitivityDBHz = t.SensitivityDBHz
 	}
+	c.JammedS += t.JammedS
 	c.time.Add(c.visits.Add(u.ElapsedS, u.AbsenceS, t, c.callsOnAir > 0))
 	if c.ObservedS += t.ObservedS; c.time.UnseenS == 0 {
 		c.BusyS += t.BusyS

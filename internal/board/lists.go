@@ -7,7 +7,7 @@ import (
 )
 
 // These bound what is kept in memory once it has ended. Artefacts are counted by reason, so that a common one cannot push out a rare one.
-const maxCalls, MaxArtefacts, maxAlerts = 10_000, 200, 1000
+const maxCalls, MaxArtefacts, maxAlerts, maxInterference = 10_000, 200, 1000, 1000
 
 // calls holds the calls on air, and those that ended last.
 type calls struct {
@@ -138,5 +138,21 @@ func (l *alerts) set(a event.Alert) {
 	} else {
 		l.active = slices.DeleteFunc(l.active, func(other event.Alert) bool { return other.ID == a.ID })
 		l.ended = append(l.ended[max(0, len(l.ended)+1-maxAlerts):], a)
+	}
+}
+
+// interference has both its lists oldest first.
+type interference struct {
+	ongoing, ended []event.InterferenceEvent
+	begun          map[event.Reason]uint64
+}
+
+func (l *interference) set(e event.InterferenceEvent) {
+	if e.Ongoing {
+		l.begun[e.Class]++
+		l.ongoing = append(l.ongoing, e)
+	} else {
+		l.ongoing = slices.DeleteFunc(l.ongoing, func(other event.InterferenceEvent) bool { return other.ID == e.ID })
+		l.ended = append(l.ended[max(0, len(l.ended)+1-maxInterference):], e)
 	}
 }

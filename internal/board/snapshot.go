@@ -25,6 +25,7 @@ type Counts struct {
 	Calls, CallsForgotten, SeriesEvicted, ArtefactsForgotten, AlertsSuppressed uint64
 	ArtefactsBegun, ArtefactsOngoing                                           map[event.Reason]uint64
 	AlertsRaised                                                               map[string]uint64
+	InterferenceBegun, InterferenceOngoing                                     map[event.Reason]uint64
 }
 
 func (b *Board) Status() Status {
@@ -54,10 +55,14 @@ func (b *Board) SnapshotIf(wanted func() bool) *Snapshot {
 		Counts: Counts{
 			b.calls.begun, b.calls.forgotten(), b.channels.series.evicted, b.artefacts.forgotten, b.alerts.suppressed,
 			maps.Clone(b.artefacts.begun), map[event.Reason]uint64{}, maps.Clone(b.alerts.raised),
+			maps.Clone(b.interference.begun), map[event.Reason]uint64{},
 		},
 	}
 	for _, a := range b.artefacts.ongoing {
 		s.Counts.ArtefactsOngoing[a.Reason]++
+	}
+	for _, e := range b.interference.ongoing {
+		s.Counts.InterferenceOngoing[e.Class]++
 	}
 	return s
 }
@@ -122,4 +127,11 @@ func (b *Board) Alerts() []event.Alert {
 	all := slices.Concat(b.alerts.ended, b.alerts.active)
 	slices.Reverse(all)
 	return all
+}
+
+// Interference returns the events that go on and those that have lately ended, in no order.
+func (b *Board) Interference() []event.InterferenceEvent {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Concat(b.interference.ongoing, b.interference.ended)
 }

@@ -107,6 +107,9 @@ func (p *process) subscribeAll(b *board.Board, store *history.Store, live bool) 
 	}
 	p.sources.Advice = advice.Start(b, p.BudgetS, live)
 	p.alerts = alert.New(b, p.Alerts, b.Status().Simulated)
+	if store != nil && !store.Origin().IsZero() {
+		p.alerts.SetOrigin(store.Origin())
+	}
 	b.Subscribe(event.ObserverFunc(p.logAlerts))
 	b.Subscribe(p.alerts)
 	b.Subscribe(p.sources.Advice)

@@ -15,6 +15,7 @@ import (
 	"sensed/detect/event"
 	"sensed/internal/board"
 	"sensed/internal/cli/config"
+	"sensed/internal/interference"
 	"sensed/internal/station"
 	"sensed/internal/store/history"
 	"sensed/radio"
@@ -195,11 +196,16 @@ func Import(ctx context.Context, dir string, r Recording, source radio.Source, o
 	if err != nil {
 		return nil, config.Bad("data-dir", err)
 	}
-	opts.Observer, opts.Speech = store, &detect.SpeechLog{}
+	tracker := interference.NewTracker(store, info.Simulated)
+	opts.Speech, opts.Observer = &detect.SpeechLog{}, event.ObserverFunc(func(e event.Event) {
+		store.Observe(e)
+		tracker.Observe(e)
+	})
 	finishSpectrogram := importSpectrogram(dir, provenance{start, fingerprint}, info.Simulated, &opts)
 	if err = store.RecallSpeech(ctx, opts.Speech.Add); err == nil {
 		err = station.Replay(ctx, source, opts, emit)
 	}
+	tracker.Close()
 	// The history's lock on the recording covers the spectrogram too, so that ends first.
 	notes = finishSpectrogram(err == nil)
 	if err = cmp.Or(err, store.Close(err == nil)); damage != "" {

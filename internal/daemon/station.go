@@ -14,6 +14,7 @@ import (
 	"sensed/internal/board"
 	"sensed/internal/cli/config"
 	"sensed/internal/fleet/uplink"
+	"sensed/internal/interference"
 	"sensed/internal/station"
 	"sensed/internal/station/state"
 	"sensed/internal/store/clip"
@@ -101,6 +102,7 @@ func (p *process) openStation(ctx context.Context, cfg StationConfig) (role, err
 		p.log.Warn("keeping no state: set --data-dir to a directory that this user can write to", "error", stateErr)
 	}
 	p.subscribeAll(b, store, live)
+	b.Subscribe(interference.NewTracker(b, b.Status().Simulated))
 	if p.sources.Spectra = st.Spectra(); store != nil {
 		p.recallSpeech(ctx, store, st, live)
 	}

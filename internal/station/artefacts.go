@@ -27,7 +27,7 @@ func (in *input) renumber(list []event.Artefact) []event.Artefact {
 			in.lastArtefactID++
 			in.artefactIDs[a.ID] = in.lastArtefactID
 		}
-		list[i].ID = in.artefactIDs[a.ID]
+		list[i].ID, list[i].Run = in.artefactIDs[a.ID], in.run
 	}
 	return list
 }

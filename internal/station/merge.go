@@ -104,6 +104,7 @@ func (in *input) addTallies(owned []event.Tally) {
 	for i, index := range in.indices {
 		sum, t := &in.pending[i], owned[i]
 		t.BusyS, t.ObservedS, t.QuickBusyS, t.LevelS = sum.BusyS+t.BusyS, sum.ObservedS+t.ObservedS, sum.QuickBusyS+t.QuickBusyS, sum.LevelS+t.LevelS
+		t.JammedS += sum.JammedS
 		if *sum = t; in.visiting {
 			in.ledger[index] = withoutSeconds(t)
 			continue
@@ -119,7 +120,7 @@ func (in *input) addTallies(owned []event.Tally) {
 }
 
 func withoutSeconds(t event.Tally) event.Tally {
-	t.BusyS, t.ObservedS, t.QuickBusyS, t.LevelS = 0, 0, 0, 0
+	t.BusyS, t.ObservedS, t.JammedS, t.QuickBusyS, t.LevelS = 0, 0, 0, 0, 0
 	return t
 }
 

@@ -11,6 +11,7 @@ type Clip struct {
 	DurationS   float64   `json:"duration_s"`
 	KeyUpS      float64   `json:"key_up_s" doc:"Seconds from its first sample to key-up; negative if it begins later"`
 	Reason      string    `json:"reason" doc:"The kind of alert, or channel"`
+	CauseUID    string    `json:"cause_uid,omitempty" doc:"The uid of its call or, for the reason interference, of the event"`
 	GainDB      *float64  `json:"gain_db" doc:"The radio's gain during the call; null where unknown"`
 	Simulated   bool      `json:"simulated"`
 	AudioURL    string    `json:"audio_url"`

@@ -38,9 +38,10 @@ type Recorder struct {
 	cfg   Config
 	queue chan message
 	// spare holds the buffers that are not in the queue.
-	spare    chan []byte
-	finished chan *excerpt
-	running  sync.WaitGroup
+	spare        chan []byte
+	finished     chan *excerpt
+	running      sync.WaitGroup
+	interference interferenceClips
 }
 
 // message is a block of samples, or else news of a call.
@@ -105,6 +106,8 @@ func (r *Recorder) Observe(e event.Event) {
 	switch e := e.(type) {
 	case *event.Update:
 		r.follow(e.Calls)
+	case event.OngoingInterference:
+		r.followInterference(e)
 	case event.Cause:
 		if r.cfg.Alerts {
 			r.enqueueCall(event.Call{Transmission: e.Call}, e.Alert)

@@ -153,7 +153,7 @@ func (s *Store) save(ex *excerpt) error {
 	}
 	seconds := func(v float64) time.Duration { return time.Duration(v * float64(time.Second)) }
 	c := stored{number: s.lastNumber + 1, Clip: Clip{
-		Channel: ex.call.Name, FrequencyHz: ex.call.FrequencyHz, Reason: ex.reason, Simulated: ex.source.Simulated, GainDB: ex.call.GainDB.Pointer(),
+		Channel: ex.call.Name, FrequencyHz: ex.call.FrequencyHz, Reason: ex.reason, CauseUID: ex.call.UID, Simulated: ex.source.Simulated, GainDB: ex.call.GainDB.Pointer(),
 		DurationS: seconds(float64(len(ex.iq)) / ex.converter.RateHz).Round(time.Millisecond).Seconds(),
 		KeyUpS:    seconds(ex.call.StartS - ex.firstS).Round(time.Millisecond).Seconds(),
 	}}

@@ -16,14 +16,16 @@ import (
 var plausible = map[string]string{
 	"transmissions": `place >> 11 = start_ms AND number >= 0 AND duration_s >= 0 AND (blocked | verified | clear | partial | cut | simulated) IN (0, 1)
 		AND max(abs(start_s), duration_s, abs(cn0_dbhz), abs(power_dbfs), abs(offset_hz), abs(confidence)) < 1e12`,
-	"minutes":  `start_ms % 60000 = 0 AND is_minute(data)`,
-	"alerts":   `is_alert(json)`,
-	"settings": `json_valid(json)`,
-	"mark":     `json_valid(json)`,
-	"channels": `frequency_hz >= 0`,
-	"sources":  `hidden = 0 OR hidden = 1 AND fingerprint IS NOT NULL`,
-	"odometer": `ms >= 0`,
-	"damage":   `false`,
+	"minutes":   `start_ms % 60000 = 0 AND is_minute(data)`,
+	"alerts":    `is_alert(json)`,
+	"settings":  `json_valid(json)`,
+	"mark":      `json_valid(json)`,
+	"channels":  `frequency_hz >= 0`,
+	"sources":   `hidden = 0 OR hidden = 1 AND fingerprint IS NOT NULL`,
+	"odometer":  `ms >= 0`,
+	"damage":    `false`,
+	"artefacts": `false`,
+	"health":    `false`,
 }
 
 // The schema names none of these functions, so any SQLite can open the file.

@@ -66,7 +66,8 @@ func openToRead(path string) (r *Reader, err error) {
 		if r.db, err = connect(path, way); err != nil {
 			return nil, err
 		}
-		r.db.SetMaxOpenConns(2)
+		// Slow queries take turns, so the others always find a connection.
+		r.db.SetMaxOpenConns(4)
 		if err = transact(r.db, func(t *transaction) { r.version = t.inspect() }); err == nil {
 			return r, nil
 		}

@@ -165,8 +165,8 @@ func TestACallOnAirOutlastsACrash(t *testing.T) {
 	dir := t.TempDir()
 	r := newRig(t, Config{Dir: dir})
 	r.keyUp(0)
-	r.Observe(event.Alert{ID: 1, Start: noon, Active: true, Message: "first"})
-	r.Observe(event.Alert{ID: 1, Start: noon, Active: true, Message: "second"})
+	r.Observe(event.Alert{ID: 1, Kind: event.AlertOverload, Start: noon, Active: true, Message: "first"})
+	r.Observe(event.Alert{ID: 1, Kind: event.AlertOverload, Start: noon, Active: true, Message: "second"})
 	for range 5 {
 		r.listen(writeEvery)
 		r.save()
@@ -178,7 +178,7 @@ func TestACallOnAirOutlastsACrash(t *testing.T) {
 	if got := onDisk(t, dir); len(got.calls) != 1 || !got.calls[0].Cut || got.calls[0].DurationS != 30 || !slices.Equal(got.busyMS, []int64{30_000}) {
 		t.Errorf("got %+v", got)
 	}
-	if alerts, err := next.reader.Alerts(t.Context(), time.Time{}, time.Time{}, 9); err != nil || len(alerts) != 1 || alerts[0].Active || alerts[0].Message != "second" {
+	if alerts, err := next.reader.Alerts(t.Context(), event.Filter{Limit: 9}); err != nil || len(alerts) != 1 || alerts[0].Active || alerts[0].Message != "second" {
 		t.Errorf("alerts are %+v, %v", alerts, err)
 	}
 }
@@ -238,7 +238,7 @@ func TestOnlyRunningTimeMakesHistoryOld(t *testing.T) {
 
 func TestTheOldestGoWhenTheFileIsTooLarge(t *testing.T) {
 	dir := t.TempDir()
-	r := newRig(t, Config{Dir: dir, MaxBytes: 200e3})
+	r := newRig(t, Config{Dir: dir, MaxBytes: 300e3})
 	var last event.Transmission
 	for i := range 2000 {
 		if last = r.call(0, time.Second); i%50 == 49 {
@@ -250,7 +250,7 @@ func TestTheOldestGoWhenTheFileIsTooLarge(t *testing.T) {
 	r.release()
 	stat, _ := os.Stat(Path(dir, false))
 	got := onDisk(t, dir).calls
-	if stat.Size() > 200e3 || len(got) < 100 || got[0].ID != last.ID || got[len(got)-1].ID != last.ID-uint64(len(got))+1 {
+	if stat.Size() > 300e3 || len(got) < 100 || got[0].ID != last.ID || got[len(got)-1].ID != last.ID-uint64(len(got))+1 {
 		t.Errorf("%d bytes hold %d calls", stat.Size(), len(got))
 	}
 }
@@ -429,7 +429,7 @@ func openFixture(t *testing.T, version int) {
 	if c := got.calls[0]; slices.Equal(c.HeardBy(), []string{"north", "south"}) != (version >= 2) || c.Simulated != (version >= 3) ||
 		(c.BandwidthHz == 6100 && c.Depth == 0.85) != (version >= 4) || c.HasDepth != (version >= 4) || c.GainDB.Known != (version >= 5) ||
 		(c.PowerDBm.Value == -88.5 && c.FieldDBuVM.Value == 27.5) != (version >= 5) || c.PowerDBFS != -31.3 ||
-		(c.UID == "h1-1" && c.Hearers[1].CN0DBHz == 41.5) != (version >= 6) || (c.SteadyS != 0) != (version >= 2) {
+		(c.UID == "h1-1" && c.Hearers[1].CN0DBHz == 41.5) != (version >= 6) || (c.SteadyS != 0) != (version >= 2) || (c.Sender == "ground") != (version >= 7) {
 		t.Errorf("the later columns gave %+v", c)
 	}
 	if !bytes.Equal(capture(t, dir).main, content) {

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -39,6 +40,7 @@ type journal struct {
 	ended       []event.Transmission
 	endedBefore int
 	alerts      []event.Alert
+	artefacts   artefactQueue
 	status      Status
 	// fused says that the source is a hub, whose time comes as credits.
 	fused bool
@@ -65,7 +67,9 @@ type openMinute struct {
 	// watches is indexed as the channels. It is compressed into runs once the minute has settled.
 	watches []watchSum
 	runs    []Run
-	credits []credit
+	// jammedMS holds the time that each channel has lost to interference.
+	jammedMS map[Key]float64
+	credits  []credit
 	// version counts changes, of which written are on disk.
 	version, written int
 }
@@ -98,6 +102,8 @@ func (j *journal) observe(u *event.Update) {
 	} else {
 		j.accrueLedger(u)
 	}
+	j.accrueJammed(u)
+	j.addArtefacts(u)
 	for i := range u.Calls {
 		if e := &u.Calls[i]; e.Completes() {
 			j.end(e.Transmission)
@@ -151,6 +157,20 @@ func (j *journal) accrueLedger(u *event.Update) {
 	for i := range u.Ledger {
 		t, w := &u.Ledger[i], &j.visits[i]
 		j.accrue(i, j.nowMS, w.Add(u.ElapsedS, u.AbsenceS, t, t.State == event.Busy && j.hasCallOnAir(w.key)), nil)
+	}
+}
+
+// accrueJammed adds the time that channels have lost, which ends now. An update is brief, so it is not split between minutes.
+func (j *journal) accrueJammed(u *event.Update) {
+	for i := range u.Ledger {
+		if jammedMS := u.Ledger[i].JammedS * 1e3; jammedMS > 0 {
+			m := j.minuteAt(j.nowMS - jammedMS/2)
+			if m.version++; m.jammedMS == nil {
+				m.jammedMS = map[Key]float64{}
+			}
+			m.jammedMS[j.visits[i].key] += jammedMS
+			m.fromMS, m.toMS = max(float64(m.startMS), min(m.fromMS, j.nowMS-jammedMS)), min(float64(m.startMS+minuteMS), max(m.toMS, j.nowMS))
+		}
 	}
 }
 
@@ -247,16 +267,16 @@ func (m *openMinute) credit(c *call) *credit {
 	return &m.credits[len(m.credits)-1]
 }
 
-// dated gives a date to a transmission whose source has none.
-func (j *journal) dated(t event.Transmission) event.Transmission {
-	if t.Start.IsZero() {
-		t.Start = time.UnixMilli(round(j.originMS + t.StartS*1e3)).UTC()
+// dateOf gives a date to what has none, from its time in the stream.
+func (j *journal) dateOf(start time.Time, startS float64) time.Time {
+	if start.IsZero() {
+		return time.UnixMilli(round(j.originMS + startS*1e3)).UTC()
 	}
-	return t
+	return start
 }
 
 func (j *journal) begin(t event.Transmission, resumed bool) {
-	t = j.dated(t)
+	t.Start = j.dateOf(t.Start, t.StartS)
 	c := &call{key: KeyOf(t.FrequencyHz), levelDeciDB: round(t.CN0DBHz * 10), start: &t, began: j.minuteAt(float64(t.Start.UnixMilli()))}
 	c.began.credit(c).began = !resumed
 	c.began.version++
@@ -268,7 +288,8 @@ func (j *journal) enqueue(t event.Transmission) {
 		j.ended, j.endedBefore = j.ended[1:], j.endedBefore+1
 		j.status.DroppedTransmissions++
 	}
-	j.ended = append(j.ended, j.dated(t))
+	t.Start = j.dateOf(t.Start, t.StartS)
+	j.ended = append(j.ended, t)
 }
 
 func (j *journal) revise(t event.Transmission) {
@@ -332,7 +353,10 @@ func (j *journal) drafts() (drafts []draft) {
 		if m.version == m.written {
 			continue
 		}
-		d := draft{Minute{m.startMS, round(m.fromMS) - m.startMS, round(m.toMS) - m.startMS, j.runs(m), nil}, m, m.version}
+		d := draft{Minute{m.startMS, round(m.fromMS) - m.startMS, round(m.toMS) - m.startMS, j.runs(m), nil, nil}, m, m.version}
+		for _, key := range slices.Sorted(maps.Keys(m.jammedMS)) {
+			d.Jammed = appendRun(d.Jammed, key, Watch{ObservedMS: round(m.jammedMS[key])})
+		}
 		for _, c := range m.credits {
 			d.Signals = append(d.Signals, Signal{c.call.key, c.call.levelDeciDB, round(c.busyMS), round(c.unseenBusyMS), c.began, c.call.fullLengthMS, c.withdrawn})
 		}

@@ -35,6 +35,8 @@ type Minute struct {
 	StartMS, FromMS, ToMS int64
 	Runs                  []Run
 	Signals               []Signal
+	// Jammed holds the listening time that interference made unknown, as ObservedMS.
+	Jammed []Run
 }
 
 // Watch is the time for which a channel was observed, and the unseen time that this stands for.
@@ -85,17 +87,21 @@ func appendRun(runs []Run, key Key, w Watch) []Run {
 	return append(runs, Run{Channels{key, 1, 1}, w})
 }
 
-// encode writes the fields in order, as varints, each list after its length.
+// encode writes the fields in order, as varints, each list after its length. Jammed is left out if it is empty.
 func (m *Minute) encode() (data []byte) {
 	put := func(values ...int64) {
 		for _, v := range values {
 			data = binary.AppendVarint(data, v)
 		}
 	}
-	put(m.FromMS, m.ToMS, int64(len(m.Runs)))
-	for _, r := range m.Runs {
-		put(int64(r.First), int64(r.Step), int64(r.Count), r.ObservedMS, r.UnseenMS, r.SquaresMS2)
+	putRuns := func(runs []Run) {
+		put(int64(len(runs)))
+		for _, r := range runs {
+			put(int64(r.First), int64(r.Step), int64(r.Count), r.ObservedMS, r.UnseenMS, r.SquaresMS2)
+		}
 	}
+	put(m.FromMS, m.ToMS)
+	putRuns(m.Runs)
 	put(int64(len(m.Signals)))
 	for _, s := range m.Signals {
 		length := int64(continued)
@@ -105,6 +111,9 @@ func (m *Minute) encode() (data []byte) {
 			length = withdrawn
 		}
 		put(int64(s.Key), s.LevelDeciDB, s.BusyMS, s.UnseenBusyMS, length)
+	}
+	if len(m.Jammed) > 0 {
+		putRuns(m.Jammed)
 	}
 	return data
 }
@@ -122,15 +131,18 @@ func (m *Minute) decode(data []byte) (err error) {
 		data = data[n:]
 		return v
 	}
-	const mostChannels = 1 << 16
-	m.FromMS, m.ToMS, m.Runs, m.Signals = next(), next(), m.Runs[:0], m.Signals[:0]
-	for n := next(); n > 0 && err == nil; n-- {
-		r := Run{Channels{Key(next()), Key(next()), Key(next())}, Watch{next(), next(), next()}}
-		if r.First < 0 || r.Step < 1 || r.Step > math.MaxInt64/mostChannels/2 || r.Count > mostChannels {
-			return errMinute
+	nextRuns := func(runs []Run) []Run {
+		const mostChannels = 1 << 16
+		for n := next(); n > 0 && err == nil; n-- {
+			r := Run{Channels{Key(next()), Key(next()), Key(next())}, Watch{next(), next(), next()}}
+			if runs = append(runs, r); r.First < 0 || r.Step < 1 || r.Step > math.MaxInt64/mostChannels/2 || r.Count > mostChannels {
+				err = errMinute
+			}
 		}
-		m.Runs = append(m.Runs, r)
+		return runs
 	}
+	m.FromMS, m.ToMS = next(), next()
+	m.Runs, m.Signals, m.Jammed = nextRuns(m.Runs[:0]), m.Signals[:0], m.Jammed[:0]
 	for n := next(); n > 0 && err == nil; n-- {
 		s := Signal{Key: Key(next()), LevelDeciDB: next(), BusyMS: next(), UnseenBusyMS: next()}
 		if length := next(); length >= 0 {
@@ -141,7 +153,9 @@ func (m *Minute) decode(data []byte) (err error) {
 		m.Signals = append(m.Signals, s)
 	}
 	if len(data) > 0 {
-		return errMinute
+		if m.Jammed = nextRuns(m.Jammed); len(data) > 0 || len(m.Jammed) == 0 {
+			return errMinute
+		}
 	}
 	return err
 }

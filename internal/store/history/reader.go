@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/json"
 	"math"
 	"slices"
 	"time"
@@ -102,9 +101,11 @@ func (r *Reader) each(ctx context.Context, scan func(*sql.Rows) error, query str
 	return explain(r.path, rows.Err())
 }
 
+// farMS is later than any time. It is the end of what goes on.
+const farMS = 1 << 50
+
 // bounds returns a period in Unix milliseconds. A zero time leaves its end open.
 func bounds(since, until time.Time) (sinceMS, untilMS int64) {
-	const farMS = 1 << 50
 	sinceMS, untilMS = -farMS, farMS
 	if !since.IsZero() {
 		sinceMS = since.Add(time.Millisecond - 1).UnixMilli()
@@ -203,20 +204,6 @@ func (r *Reader) Peaks(ctx context.Context, since, until time.Time) (map[Key]Pea
 		return nil
 	}, `SELECT frequency_hz, max(power_dbm), field_dbuv_m FROM transmissions `+index+`
 		WHERE power_dbm IS NOT NULL AND place >= ? AND place < ? AND `+r.visible()+` GROUP BY frequency_hz HAVING `+r.sound("transmissions"), sinceMS<<tieBits, untilMS<<tieBits)
-}
-
-// Alerts returns up to limit of the written alerts that were raised in a period, newest first.
-func (r *Reader) Alerts(ctx context.Context, since, until time.Time, limit int) (alerts []event.Alert, err error) {
-	sinceMS, untilMS := bounds(since, until)
-	err = r.each(ctx, func(rows *sql.Rows) error {
-		var text []byte
-		if err := rows.Scan(&text); err != nil {
-			return explain(r.path, err)
-		}
-		alerts = append(alerts, event.Alert{})
-		return explain(r.path, json.Unmarshal(text, &alerts[len(alerts)-1]))
-	}, `SELECT json FROM alerts WHERE start_ms >= ? AND start_ms < ? AND `+r.visible()+` AND `+r.sound("alerts")+` ORDER BY start_ms DESC LIMIT ?`, sinceMS, untilMS, limit)
-	return alerts, err
 }
 
 // Settings returns the distinct settings, as JSON, of up to limit sources that observed in a period.

@@ -18,7 +18,7 @@ const (
 var aging = append(slices.Clip(sourced), "damage")
 
 // sourced lists the tables whose rows belong to a source.
-var sourced = []string{"minutes", "transmissions", "alerts", "settings"}
+var sourced = []string{"minutes", "transmissions", "alerts", "settings", "artefacts", "health"}
 
 // prune deletes what is too old, and then the oldest rows while the file is too large. Age is measured by the
 // odometer, a table that counts the daemon's running time, so that a step of the clock makes nothing old.
@@ -70,5 +70,6 @@ func (t *transaction) expire(cutoffMS int64) (deleted int64) {
 		}
 		deleted += t.exec(query, cutoffMS)
 	}
+	t.exec(`DELETE FROM zones WHERE zone < (SELECT min(place) >> ? FROM transmissions)`, zoneBits)
 	return deleted
 }

@@ -111,13 +111,13 @@ func (c *census) add(entry []any) {
 	const leastPlace, leastSource = 1 << 44, 1 << 20
 	integer := func(i int) int64 { v, _ := entry[i].(int64); return v }
 	switch {
-	case len(entry) == 4:
+	case len(entry) == 4 && !slices.ContainsFunc(entry, func(v any) bool { _, whole := v.(int64); return !whole }):
 		c.minutes = append(c.minutes, integer(3))
-	case len(entry) != 3:
-	case integer(0) > leastPlace && integer(1) > leastSource:
+	case len(entry) == 3 && integer(0) > leastPlace && integer(1) > leastSource:
 		c.callsByTime = append(c.callsByTime, integer(2))
-	case integer(1) > leastPlace:
-		c.callsByChannel = append(c.callsByChannel, integer(2))
+	// Since schema 7, the index by channel has three more columns.
+	case (len(entry) == 3 || len(entry) == 6) && integer(0) > 0 && integer(1) > leastPlace:
+		c.callsByChannel = append(c.callsByChannel, integer(len(entry)-1))
 	}
 }
 

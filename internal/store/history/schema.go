@@ -17,7 +17,7 @@ import (
 var migrations embed.FS
 
 // schemaVersion is the number of the last migration. Migrations only add, so a table's older columns are its first.
-const schemaVersion = 6
+const schemaVersion = 7
 
 // pageBytes is small because a commit writes whole pages, which wears an SD card.
 const pageBytes = 2048
@@ -101,7 +101,7 @@ type table struct {
 }
 
 // tableNames is in the order in which a salvaged row is offered to the tables.
-var tableNames = []string{"transmissions", "minutes", "alerts", "settings", "channels", "mark", "sources", "odometer", "damage", "on_air"}
+var tableNames = []string{"transmissions", "minutes", "alerts", "settings", "channels", "mark", "sources", "odometer", "damage", "on_air", "artefacts", "health"}
 
 var tables = sync.OnceValue(func() map[string]*table {
 	storedAs := map[string]string{"INTEGER": `'integer'`, "REAL": `'real', 'integer'`, "TEXT": `'text'`, "BLOB": `'blob'`}

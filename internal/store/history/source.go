@@ -10,11 +10,12 @@ import (
 func (s *Store) register(t *transaction) {
 	own, fingerprint := s.journal.source, s.cfg.Fingerprint
 	if !s.cfg.Import {
-		// A daemon that was killed may have left calls on air and active alerts.
+		// A daemon that was killed may have left calls on air, active alerts and artefacts that go on.
 		const columns, cleared = transmissionColumns + `, written_ms, checksum`, `json_set(json, '$.active', json('false'))`
 		t.exec(`INSERT OR IGNORE INTO transmissions (`+columns+`) SELECT `+columns+` FROM on_air WHERE source != ?`, own)
 		t.exec(`UPDATE alerts SET json = `+cleared+`, checksum = checksum(source, number, start_ms, `+cleared+`)
 			WHERE source != ? AND iif(`+tables()["alerts"].sound+`, json ->> 'active', false)`, own)
+		t.endArtefacts(own)
 	}
 	if s.replaced.Load() {
 		// Another analysis of the recording may have begun since.
@@ -57,7 +58,8 @@ func (t *transaction) erase(condition string, args ...any) {
 
 // visible is the condition that leaves out the results that are not complete. A
 // daemon that plays a recording sees its own result, in place of the earlier one.
-func (r *Reader) visible() string {
-	return fmt.Sprintf(`source NOT IN (SELECT id FROM sources WHERE %s AND id != %d AND (hidden OR hex(fingerprint) = nullif('%X', '')))`,
-		r.sound("sources"), r.unwritten.source, r.playing)
+func (r *Reader) visible() string { return `source NOT IN (` + r.invisible() + `)` }
+
+func (r *Reader) invisible() string {
+	return fmt.Sprintf(`SELECT id FROM sources WHERE %s AND id != %d AND (hidden OR hex(fingerprint) = nullif('%X', ''))`, r.sound("sources"), r.unwritten.source, r.playing)
 }

@@ -142,7 +142,7 @@ func Open(cfg Config) (*Store, error) {
 	s := &Store{
 		cfg: cfg, path: Path(cfg.Dir, cfg.Simulated), prunedAt: -pruneEvery,
 		writeNow: make(chan struct{}, 1),
-		journal:  journal{fused: cfg.Fused, source: rand.Int64N(1 << 47), onAir: map[uint64]*call{}, latest: map[Key]*call{}},
+		journal:  journal{fused: cfg.Fused, source: rand.Int64N(1 << 47), onAir: map[uint64]*call{}, latest: map[Key]*call{}, artefacts: newArtefactQueue()},
 	}
 	if s.journal.originMS = float64(cfg.Origin.UnixMilli()); cfg.Origin.IsZero() {
 		s.journal.now = cfg.wall
@@ -173,15 +173,28 @@ func Open(cfg Config) (*Store, error) {
 	return s, nil
 }
 
-// Observe takes updates and alerts. Only an import or a hub can be made to wait for the disk.
+// Observe takes updates, alerts and interference. Only an import or a hub can be made to wait for the disk.
 func (s *Store) Observe(e event.Event) {
 	switch e := e.(type) {
 	case *event.Update:
 		s.update(e)
 	case event.Alert:
 		s.addAlert(e)
+	case event.InterferenceEvent:
+		s.addInterference(e)
+	case event.OngoingInterference:
+		s.addInterference(e...)
 	}
 }
+
+func (s *Store) addInterference(events ...event.InterferenceEvent) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.journal.addInterference(events...)
+}
+
+// Origin returns the date that is given to the first sample of a source that has none.
+func (s *Store) Origin() time.Time { return s.cfg.Origin }
 
 func (s *Store) update(u *event.Update) {
 	s.mu.Lock()
@@ -189,7 +202,7 @@ func (s *Store) update(u *event.Update) {
 		s.marked = s.journal.batch()
 		s.marked.mark = u.Mark
 	}
-	filling := len(s.journal.ended) > maxEnded/5 || s.journal.parts-s.journal.partsWritten > maxMinutes/5
+	filling := len(s.journal.ended) > maxEnded/5 || len(s.journal.artefacts.waiting) > maxArtefacts/5 || s.journal.parts-s.journal.partsWritten > maxMinutes/5
 	s.mu.Unlock()
 	// Only a source that outruns the clock can fill the queue between two writes.
 	// After a failure, the next try is left to the timer.
@@ -216,9 +229,9 @@ func (s *Store) addAlert(a event.Alert) {
 
 // Status holds the history's metrics.
 type Status struct {
-	SizeBytes                                           int64
-	DroppedTransmissions, DroppedMinutes, DroppedAlerts uint64
-	FailedWrites                                        uint64
+	SizeBytes                                                             int64
+	DroppedTransmissions, DroppedMinutes, DroppedAlerts, DroppedArtefacts uint64
+	FailedWrites                                                          uint64
 	// Damage is zero where there was none.
 	Damage Damage
 }

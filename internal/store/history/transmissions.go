@@ -1,13 +1,11 @@
 package history
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"encoding/binary"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,13 +16,13 @@ import (
 // transmissionColumns are the guarded ones, in their order.
 const transmissionColumns = `place, source, number, channel, label, frequency_hz, start_ms, start_s, duration_s, cn0_dbhz,
 	power_dbfs, offset_hz, kind, confidence, blocked, verified, clear, partial, cut, evidence, heard_by, simulated, bandwidth_hz, depth,
-	gain_db, power_dbm, field_dbuv_m, uid, heard_cn0_dbhz, steady_ms`
+	gain_db, power_dbm, field_dbuv_m, uid, heard_cn0_dbhz, steady_ms, sender`
 
 // noPowerDBFS stands for a power that is not known, as its column cannot be null. No reader takes it for a level.
 const noPowerDBFS = -300.0
 
-// tieBits orders calls that start in the same millisecond. With 11, a sort key stays within JavaScript's exact integers until 2109.
-const tieBits = 11
+// A place holds a start in ms above its tieBits, and a zone above its zoneBits.
+const tieBits, zoneBits = event.TieBits, 36
 
 // sortKey orders transmissions by start, and serves as the cursor of pages.
 func sortKey(source int64, t *event.Transmission) int64 {
@@ -65,7 +63,7 @@ func (t *transaction) addTransmissions(table string, source int64, list []event.
 			max(c.PowerDBFS, noPowerDBFS), c.OffsetHz, string(c.Kind), c.Confidence, c.Blocked, c.Verified, c.Significant, c.Partial, c.Cut, evidence,
 			strings.Join(c.HeardBy(), "\n"), c.Simulated, sql.Null[float64]{V: c.BandwidthHz, Valid: c.BandwidthHz > 0}, sql.Null[float64]{V: c.Depth, Valid: c.HasDepth},
 			c.GainDB.Pointer(), c.PowerDBm.Pointer(), c.FieldDBuVM.Pointer(), sql.Null[string]{V: c.UID, Valid: c.UID != ""}, strings.Join(levels, "\n"),
-			sql.Null[int64]{V: round(c.SteadyS * 1e3), Valid: c.SteadyS != 0})
+			sql.Null[int64]{V: round(c.SteadyS * 1e3), Valid: c.SteadyS != 0}, sql.Null[string]{V: c.Sender, Valid: c.Sender != ""})
 	}
 }
 
@@ -82,15 +80,15 @@ func (r *Reader) stored(ctx context.Context, table, condition, order string, arg
 		var source, startMS int64
 		var evidence sql.RawBytes
 		var heardBy, levels string
-		var uid sql.Null[string]
+		var uid, sender sql.Null[string]
 		var bandwidthHz, depth, gainDB, powerDBm, fieldDBuVM, steadyMS sql.Null[float64]
 		if err := rows.Scan(&t.place, &source, &t.ID, &t.Name, &t.Label, &t.FrequencyHz, &startMS, &t.StartS, &t.DurationS, &t.CN0DBHz,
 			&t.PowerDBFS, &t.OffsetHz, &t.Kind, &t.Confidence, &t.Blocked, &t.Verified, &t.Significant, &t.Partial, &t.Cut, &evidence, &heardBy, &t.Simulated,
-			&bandwidthHz, &depth, &gainDB, &powerDBm, &fieldDBuVM, &uid, &levels, &steadyMS); err != nil {
+			&bandwidthHz, &depth, &gainDB, &powerDBm, &fieldDBuVM, &uid, &levels, &steadyMS, &sender); err != nil {
 			return explain(r.path, err)
 		}
 		t.Start, t.Simulated, t.SteadyS = time.UnixMilli(startMS).UTC(), t.Simulated || r.simulated, steadyMS.V/1e3
-		t.BandwidthHz, t.Depth, t.HasDepth = bandwidthHz.V, depth.V, depth.Valid
+		t.BandwidthHz, t.Depth, t.HasDepth, t.Sender = bandwidthHz.V, depth.V, depth.Valid, sender.V
 		t.GainDB, t.PowerDBm, t.FieldDBuVM = optional(gainDB), optional(powerDBm), optional(fieldDBuVM)
 		if t.UID = uid.V; !uid.Valid {
 			t.UID = fmt.Sprintf(placeUID, source, t.place)
@@ -114,62 +112,6 @@ func (r *Reader) stored(ctx context.Context, table, condition, order string, arg
 }
 
 func optional(v sql.Null[float64]) event.Optional { return event.Optional{Value: v.V, Known: v.Valid} }
-
-// Transmissions returns a page of those that have ended, the latest start
-// first, and the cursor of the next page, or 0.
-func (r *Reader) Transmissions(ctx context.Context, f event.Filter) (page []event.Transmission, next uint64, err error) {
-	sinceMS, untilMS := bounds(f.Since, f.Until)
-	low, high := sinceMS<<tieBits, untilMS<<tieBits
-	if f.Cursor != 0 {
-		high = min(high, int64(min(f.Cursor, math.MaxInt64)))
-	}
-	// What is not yet written hides any row with its UID.
-	var found []placed
-	fresh := map[string]bool{}
-	for _, t := range slices.Backward(r.unwritten.ended) {
-		p := sortKey(r.unwritten.source, &t)
-		t.UID = cmp.Or(t.UID, fmt.Sprintf(placeUID, r.unwritten.source, p))
-		if p >= low && p < high && f.Picks(&t) && !t.Withdrawn && !fresh[t.UID] {
-			found = append(found, placed{p, t})
-		}
-		fresh[t.UID] = true
-	}
-	query, args := `place >= ? AND place < ? AND ? IN ('', kind) AND cn0_dbhz >= ?`, []any{low, high, strings.ToLower(f.Kind), cmp.Or(f.MinCN0DBHz, -math.MaxFloat64)}
-	if f.FrequencyHz != 0 {
-		query, args = query+` AND frequency_hz = ?`, append(args, round(f.FrequencyHz))
-	}
-	if r.unwritten.source != 0 {
-		// What a killed daemon left on air has ended, but is moved only by the next one's first write.
-		left, err := r.stored(ctx, "on_air", query+` AND source != ?`, "", append(args, r.unwritten.source)...)
-		if err != nil {
-			return nil, 0, err
-		}
-		for _, t := range left {
-			if !fresh[t.UID] {
-				found, fresh[t.UID] = append(found, t), true
-			}
-		}
-	}
-	rows, err := r.stored(ctx, "transmissions", query, `ORDER BY place DESC LIMIT ?`, append(args, f.Limit+1+len(fresh))...)
-	found = append(found, slices.DeleteFunc(rows, func(t placed) bool { return fresh[t.UID] })...)
-	slices.SortStableFunc(found, func(a, b placed) int { return cmp.Compare(b.place, a.place) })
-	if len(found) > f.Limit {
-		found, next = found[:f.Limit], uint64(max(0, found[f.Limit-1].place))
-	}
-	for _, t := range found {
-		page = append(page, t.Transmission)
-	}
-	return page, next, err
-}
-
-// Transmissions is Reader.Transmissions, with what is not yet written.
-func (s *Store) Transmissions(ctx context.Context, f event.Filter) (page []event.Transmission, next uint64, err error) {
-	err = s.Read(func(r *Reader) (err error) {
-		page, next, err = r.Transmissions(ctx, f)
-		return err
-	})
-	return page, next, err
-}
 
 // Transmission returns the written call with a UID.
 func (s *Store) Transmission(ctx context.Context, uid string) (t event.Transmission, found bool, err error) {

@@ -19,6 +19,7 @@ type batch struct {
 	ended, onAir []event.Transmission
 	endedBefore  int
 	alerts       []event.Alert
+	artefacts    []*artefactRow
 	mark         any
 }
 
@@ -42,7 +43,7 @@ func (s *Store) write() error {
 		b = j.batch()
 		b.onAir = j.callsOnAir()
 	}
-	b.source, b.alerts = j.source, slices.Clone(j.alerts)
+	b.source, b.alerts, b.artefacts = j.source, slices.Clone(j.alerts), j.artefactsToWrite(complete || s.open.Err() != nil)
 	// An earlier write may have taken the first of them.
 	b.ended = b.ended[min(len(b.ended), j.endedBefore-b.endedBefore):]
 	endedTo := j.endedBefore + len(b.ended)
@@ -116,6 +117,7 @@ func (s *Store) write() error {
 		d.of.written = d.version
 	}
 	j.forget()
+	j.artefacts.forget(b.artefacts)
 	// Some of the batch may have been pushed out of the queue meanwhile.
 	j.ended, j.endedBefore = slices.Clone(j.ended[max(0, endedTo-j.endedBefore):]), max(endedTo, j.endedBefore)
 	j.alerts = slices.Clone(j.alerts[max(0, len(b.alerts)-int(j.status.DroppedAlerts-before.DroppedAlerts)):])
@@ -128,6 +130,9 @@ func (t *transaction) add(b *batch) {
 		t.put("minutes", `data = excluded.data`, d.StartMS, b.source, d.of.part, d.encode())
 	}
 	t.addTransmissions("transmissions", b.source, b.ended)
+	for _, row := range b.artefacts {
+		t.addArtefact(b.source, row)
+	}
 	for _, a := range b.alerts {
 		text, err := json.Marshal(a)
 		if err != nil {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/base64"
@@ -13,13 +14,14 @@ import (
 
 	"sensed/detect/event"
 	"sensed/internal/cli/chart"
+	"sensed/internal/interference"
 	"sensed/internal/store/history"
 )
 
 //go:embed report.html
 var pageTemplate string
 
-const mostAlerts, mostSettings = 200, 10
+const mostAlerts, mostEmitters, mostFaults, mostSettings = 200, 50, 5000, 10
 
 type page struct {
 	*Report
@@ -27,6 +29,9 @@ type page struct {
 	Charts   []figure
 	Heat     []heatRow
 	Alerts   []event.Alert
+	Emitters []interference.Emitter
+	// Faults counts the artefacts that are no interference, by reason.
+	Faults   map[event.Reason]int
 	Settings []string
 }
 
@@ -52,7 +57,7 @@ func WriteHTML(ctx context.Context, w io.Writer, r *history.Reader, q OccupancyQ
 	}
 	p := page{Report: report, Active: busiest(report.Channels, len(report.Channels))}
 	q = wholeMinutes(q)
-	if p.Alerts, err = r.Alerts(ctx, q.Since, q.Until, mostAlerts); err != nil {
+	if err := p.addRecords(ctx, r, event.Filter{Since: q.Since, Until: q.Until}, q.FrequencyHz); err != nil {
 		return err
 	}
 	if p.Settings, err = r.Settings(ctx, q.Since, q.Until, mostSettings); err != nil {
@@ -73,12 +78,37 @@ func WriteHTML(ctx context.Context, w io.Writer, r *history.Reader, q OccupancyQ
 		"seconds": func(v float64) string { return fmt.Sprintf("%.1f", v) },
 		"utc":     func(t time.Time) string { return t.UTC().Format(time.DateTime) },
 		"minutes": func(s float64) float64 { return s / 60 },
-		"words":   func(kind string) string { return strings.ReplaceAll(kind, "_", " ") },
+		"words":   func(kind any) string { return strings.ReplaceAll(fmt.Sprint(kind), "_", " ") },
+		"mhz":     func(hz float64) string { return fmt.Sprintf("%.4f", hz/1e6) },
+		"khz":     func(hz float64) string { return fmt.Sprintf("%.1f", hz/1e3) },
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
 	return t.Execute(w, p)
+}
+
+// addRecords adds the alerts of a period, and its interference and faults, which may be those of one channel.
+func (p *page) addRecords(ctx context.Context, r *history.Reader, f event.Filter, frequencyHz float64) error {
+	f.Limit = mostAlerts
+	alerts, alertsErr := r.Alerts(ctx, f)
+	p.Alerts, _ = event.Page(f, alerts)
+
+	f.Limit, f.FrequencyHz = interference.MostGrouped, frequencyHz
+	events, eventsErr := r.Interference(ctx, f)
+	events, _ = event.Page(f, events)
+	p.Emitters = interference.Emitters(events)
+	p.Emitters = p.Emitters[:min(len(p.Emitters), mostEmitters)]
+
+	f.Limit, p.Faults = mostFaults, map[event.Reason]int{}
+	artefacts, err := r.Artefacts(ctx, f)
+	artefacts, _ = event.Page(f, artefacts)
+	for _, a := range artefacts {
+		if !a.IsInterference() {
+			p.Faults[a.Reason]++
+		}
+	}
+	return cmp.Or(alertsErr, eventsErr, err)
 }
 
 func heatCells(series []*float64) (cells []heatCell) {

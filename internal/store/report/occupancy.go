@@ -16,6 +16,7 @@ type Usage struct {
 	OccupancyHigh float64 `json:"occupancy_high"`
 	Coverage      float64 `json:"coverage" doc:"The share of the period that was observed"`
 	Transmissions int     `json:"transmissions" doc:"Those that began in the period"`
+	JammedS       float64 `json:"interference_s" doc:"Listening time in which interference made it unknown"`
 }
 
 // CallLengths describes the calls that were heard from key-up to release.
@@ -45,6 +46,15 @@ type ChannelUsage struct {
 	PeakDBuVM   *float64     `json:"peak_dbuv_m" doc:"That call's field strength; null without an antenna factor"`
 }
 
+// Loss is the time that a channel has lost to interference.
+type Loss struct {
+	Channel     string  `json:"channel"`
+	FrequencyHz float64 `json:"frequency_hz"`
+	Label       string  `json:"label,omitempty"`
+	JammedS     float64 `json:"interference_s"`
+	ObservedS   float64 `json:"observed_s"`
+}
+
 // BandUsage sums up the channels that were observed from Start to End.
 type BandUsage struct {
 	Start             time.Time `json:"start,omitzero" required:"false"`
@@ -55,6 +65,7 @@ type BandUsage struct {
 	ObservedChannels  int       `json:"observed_channels"`
 	ActiveChannels    int       `json:"active_channels" doc:"Those that were ever busy"`
 	Transmissions     int       `json:"transmissions"`
+	JammedS           float64   `json:"interference_s" doc:"Time lost to interference, summed over the channels"`
 }
 
 // ChannelSeries is a row of a heat map.
@@ -75,6 +86,7 @@ type Occupancy struct {
 	BusyHour    *BusyHour       `json:"busy_hour,omitempty" doc:"With the band occupancy in it"`
 	CallLengths *CallLengths    `json:"call_lengths,omitempty"`
 	Channels    []ChannelUsage  `json:"channels" nullable:"false" doc:"Every observed channel, ascending"`
+	Losses      []Loss          `json:"interference" nullable:"false" doc:"Every channel that lost time to interference, observed or not, ascending"`
 	Intervals   []BandUsage     `json:"intervals" nullable:"false" doc:"Ascending and without holes. One with no observed channels is unknown"`
 	Series      []ChannelSeries `json:"series" nullable:"false" doc:"The 100 busiest channels, ascending"`
 }

@@ -15,8 +15,9 @@ import (
 // Interval is a part of a report in which something was observed.
 type Interval struct {
 	BandUsage
-	// Channels is borrowed, and has no call lengths or busy hours.
+	// Both lists are borrowed. Channels has no call lengths or busy hours.
 	Channels []ChannelUsage
+	Losses   []Loss
 }
 
 // Report is the whole of a period. Summarize leaves its Intervals and Series empty.
@@ -48,6 +49,7 @@ type summary struct {
 	// watched sums the present interval's runs, since most have the same channels.
 	watched map[history.Channels]*history.Watch
 	rows    []ChannelUsage
+	losses  []Loss
 	// startMS is the present interval's. fromMS and toMS bound the period, as far as it is known.
 	startMS, fromMS, toMS int64
 	hour                  lastHour
@@ -100,12 +102,13 @@ func Summarize(ctx context.Context, r *history.Reader, q OccupancyQuery, each fu
 	report := &Report{lengths: s.lengths, Occupancy: Occupancy{
 		Simulated: r.Simulated(), Damage: damage, IntervalS: q.Interval.Seconds(), MinCN0DBHz: q.MinCN0DBHz,
 		BusyHour: s.hour.band.busyHour(), CallLengths: s.lengths.summary(),
-		Channels: []ChannelUsage{}, Intervals: []BandUsage{}, Series: []ChannelSeries{},
+		Channels: []ChannelUsage{}, Losses: []Loss{}, Intervals: []BandUsage{}, Series: []ChannelSeries{},
 	}}
 	if s.fromMS >= s.toMS {
 		return report, nil
 	}
 	report.BandUsage = s.describe(s.fromMS, s.toMS, func(c *channel) *tally { return &c.total })
+	report.Losses = append(report.Losses, s.losses...)
 	for _, row := range s.rows {
 		c := s.channel(history.KeyOf(row.FrequencyHz))
 		row.PeakDBm, row.PeakDBuVM = peaks[c.key].DBm.Pointer(), peaks[c.key].DBuVM.Pointer()
@@ -148,7 +151,7 @@ func (s *summary) add(m *history.Minute) error {
 		s.startMS = floorMS(m.StartMS, s.q.Interval)
 	}
 	window := s.hour.open(m.StartMS)
-	if len(m.Runs) > 0 {
+	if len(m.Runs)+len(m.Jammed) > 0 {
 		s.fromMS, s.toMS = min(s.fromMS, m.StartMS+m.FromMS), max(s.toMS, m.StartMS+m.ToMS)
 	}
 	for _, r := range m.Runs {
@@ -166,6 +169,13 @@ func (s *summary) add(m *history.Minute) error {
 		addWatch(sum, r.Watch)
 		spanMS := (r.ObservedMS + r.UnseenMS) * int64(r.Count)
 		window.runs, window.spanMS, s.hour.spanMS = append(window.runs, r), window.spanMS+spanMS, s.hour.spanMS+spanMS
+	}
+	for _, r := range m.Jammed {
+		for i := range r.Count {
+			if key := r.First + i*r.Step; s.q.FrequencyHz == 0 || key == s.only {
+				s.channel(key).present.jammedMS += r.ObservedMS
+			}
+		}
 	}
 	const mostRuns = 4096
 	if len(s.watched) > mostRuns {
@@ -206,11 +216,11 @@ func (s *summary) expand() {
 
 // closeInterval ends the present interval, at endMS if that is sooner.
 func (s *summary) closeInterval(endMS int64) (err error) {
-	observed := len(s.watched) > 0 || slices.ContainsFunc(s.channels, func(c *channel) bool { return c.present.ObservedMS > 0 })
+	observed := len(s.watched) > 0 || slices.ContainsFunc(s.channels, func(c *channel) bool { return c.present.ObservedMS+c.present.jammedMS > 0 })
 	s.expand()
 	if observed && s.q.Interval > 0 {
 		usage := s.describe(max(s.startMS, s.fromMS), min(s.startMS+s.q.Interval.Milliseconds(), endMS), func(c *channel) *tally { return &c.present })
-		err = s.each(Interval{usage, s.rows})
+		err = s.each(Interval{usage, s.rows, s.losses})
 	}
 	for _, c := range s.channels {
 		c.total.add(&c.present)
@@ -219,13 +229,17 @@ func (s *summary) closeInterval(endMS int64) (err error) {
 	return err
 }
 
-// describe fills s.rows with the observed channels, and sums them up.
+// describe fills s.rows with the observed channels and s.losses with the jammed ones, and sums them up.
 func (s *summary) describe(fromMS, toMS int64, of func(*channel) *tally) BandUsage {
 	all := BandUsage{Start: time.UnixMilli(fromMS).UTC(), End: time.UnixMilli(toMS).UTC()}
 	var busyMS, spanMS float64
-	s.rows = s.rows[:0]
+	var jammedMS int64
+	s.rows, s.losses = s.rows[:0], s.losses[:0]
 	for _, c := range s.channels {
 		t := of(c)
+		if jammedMS += t.jammedMS; t.jammedMS > 0 {
+			s.losses = append(s.losses, Loss{c.Name, c.FrequencyHz, c.Label, float64(t.jammedMS) / 1e3, float64(t.ObservedMS) / 1e3})
+		}
 		if t.ObservedMS == 0 {
 			continue
 		}
@@ -239,6 +253,7 @@ func (s *summary) describe(fromMS, toMS int64, of func(*channel) *tally) BandUsa
 			all.ActiveChannels++
 		}
 	}
+	all.JammedS = float64(jammedMS) / 1e3
 	// Keys put the airband before every other frequency.
 	if n := len(s.rows); n > 0 && !band.InAirband(s.rows[n-1].FrequencyHz) {
 		slices.SortFunc(s.rows, byFrequency)

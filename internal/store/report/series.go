@@ -50,7 +50,7 @@ func withSeries(ctx context.Context, r *history.Reader, q OccupancyQuery) (*Repo
 
 	// The busiest channels are known only after a first pass.
 	report, err := Summarize(ctx, r, whole, nil)
-	if err != nil || report.ObservedChannels == 0 {
+	if err != nil || report.ObservedChannels+len(report.Losses) == 0 {
 		return report, err
 	}
 	report.IntervalS = q.Interval.Seconds()
@@ -89,19 +89,31 @@ func busiest(channels []ChannelUsage, n int) []ChannelUsage {
 // Service adds occupancy reports to a Store, for the API.
 type Service struct {
 	*history.Store
-	// turn lets one report be made at a time, which bounds the CPU that reports take from detection.
+	// turn lets one slow query run at a time, which bounds the CPU that they take from detection and leaves connections for quick ones.
 	turn chan struct{}
 }
 
 func NewService(store *history.Store) *Service { return &Service{store, make(chan struct{}, 1)} }
 
-// Occupancy reports on a period.
-func (s Service) Occupancy(ctx context.Context, q OccupancyQuery) (occupancy Occupancy, err error) {
+// TakeTurn waits until no other slow query runs. done must follow.
+func (s Service) TakeTurn(ctx context.Context) (done func(), err error) {
 	select {
 	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
+		return func() { <-s.turn }, nil
 	case <-ctx.Done():
-		return occupancy, ctx.Err()
+		return nil, ctx.Err()
+	}
+}
+
+// Occupancy reports on a period.
+func (s Service) Occupancy(ctx context.Context, q OccupancyQuery) (occupancy Occupancy, err error) {
+	// A day takes a few milliseconds, and so need not wait for a year.
+	if q.Since.IsZero() || cmp.Or(q.Until, time.Now()).Sub(q.Since) > 2*day {
+		done, err := s.TakeTurn(ctx)
+		if err != nil {
+			return occupancy, err
+		}
+		defer done()
 	}
 	err = s.Read(func(r *history.Reader) error {
 		report, err := withSeries(ctx, r, q)

@@ -10,8 +10,8 @@ import (
 // tally sums one channel over some time.
 type tally struct {
 	history.Watch
-	busyMS, unseenBusyMS int64
-	calls                int
+	busyMS, unseenBusyMS, jammedMS int64
+	calls                          int
 }
 
 func addWatch(sum *history.Watch, w history.Watch) {
@@ -20,6 +20,7 @@ func addWatch(sum *history.Watch, w history.Watch) {
 
 func (t *tally) add(other *tally) {
 	addWatch(&t.Watch, other.Watch)
+	t.jammedMS += other.jammedMS
 	t.busyMS, t.unseenBusyMS, t.calls = t.busyMS+other.busyMS, t.unseenBusyMS+other.unseenBusyMS, t.calls+other.calls
 }
 
@@ -37,7 +38,7 @@ func (t *tally) usage(periodMS int64) Usage {
 	e := t.estimate()
 	// A call is credited a moment late, which may be across the edge of the period.
 	return Usage{
-		BusyS: float64(max(0, min(t.busyMS, t.ObservedMS))) / 1e3, ObservedS: float64(t.ObservedMS) / 1e3, Transmissions: max(0, t.calls),
+		BusyS: float64(max(0, min(t.busyMS, t.ObservedMS))) / 1e3, ObservedS: float64(t.ObservedMS) / 1e3, Transmissions: max(0, t.calls), JammedS: float64(t.jammedMS) / 1e3,
 		Occupancy: roundFraction(e.Occupancy), OccupancyLow: roundFraction(e.Low), OccupancyHigh: roundFraction(e.High),
 		Coverage: roundFraction(float64(t.ObservedMS) / float64(max(periodMS, 1))),
 	}

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"sensed/detect/event"
+	"sensed/internal/cli/config"
+	"sensed/internal/station/state"
+	"sensed/internal/store/history"
+	"sensed/internal/store/report"
+	"sensed/radio/band"
+)
+
+// periodFlags pick a part of what is stored.
+type periodFlags struct {
+	DataDir   string `type:"path" placeholder:"DIR" help:"Where the history is (default: ~/.local/state/sensed)."`
+	Since     string `placeholder:"TIME" help:"Start of the period: 2026-03-01 or 2026-03-01T14:00 in UTC, RFC 3339, or an age such as 24h or 7d."`
+	Until     string `placeholder:"TIME" help:"End of the period, written the same way."`
+	Channel   string `placeholder:"NAME" help:"This channel alone."`
+	Simulated bool   `help:"Read the history of simulated signals, where there is a real one too."`
+}
+
+func (p *periodFlags) filter(now time.Time) (f event.Filter, err error) {
+	if f.Since, err = parseTime(p.Since, now); err != nil {
+		return f, config.Bad("since", err)
+	}
+	if f.Until, err = parseTime(p.Until, now); err != nil {
+		return f, config.Bad("until", err)
+	}
+	if !f.Until.IsZero() && !f.Since.Before(f.Until) {
+		return f, config.Bad("until", errors.New("it is not after --since: give a later time"))
+	}
+	if p.Channel != "" {
+		if f.FrequencyHz, err = band.ParseAnyChannel(p.Channel); err != nil {
+			return f, config.Bad("channel", err)
+		}
+	}
+	return f, nil
+}
+
+// readHistory calls read with the real history or, where there is none, the simulated one. It then tells of any damage.
+func (p *periodFlags) readHistory(ctx context.Context, read func(*history.Reader) error) error {
+	dir := state.Dir(p.DataDir)
+	r, err := history.OpenReader(dir, p.Simulated)
+	if errors.Is(err, history.ErrEmpty) && !p.Simulated {
+		if simulated, simulatedErr := history.OpenReader(dir, true); !errors.Is(simulatedErr, history.ErrEmpty) {
+			r, err = simulated, simulatedErr
+		}
+	}
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	return r.Read(func(r *history.Reader) error {
+		if err := read(r); err != nil {
+			return err
+		}
+		damage, err := r.Damage(ctx)
+		if damage != nil {
+			fmt.Fprintln(os.Stderr, "sensed:", damage)
+		}
+		return err
+	})
+}
+
+// parseTime returns the zero time for no text.
+func parseTime(text string, now time.Time) (time.Time, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return time.Time{}, nil
+	}
+	if age, err := report.ParseAge(text); err == nil {
+		return now.Add(-age.Abs()), nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+		if t, err := time.Parse(layout, strings.Replace(strings.ToUpper(text), " ", "T", 1)); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%.40q is not a time: write 2026-03-01, 2026-03-01T14:00, or an age such as 24h or 7d", text)
+}

@@ -1,0 +1,101 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"sensed/detect/event"
+)
+
+// window is the places that a page may hold, from low up to high, and their order in SQL.
+type window struct {
+	low, high int64
+	order     string
+}
+
+func windowOf(f *event.Filter) window {
+	sinceMS, untilMS := bounds(f.Since, f.Until)
+	w, cursor := window{sinceMS << tieBits, untilMS << tieBits, "DESC"}, int64(min(f.Cursor, math.MaxInt64-1))
+	if f.OldestFirst {
+		if w.order = "ASC"; cursor != 0 {
+			w.low = max(w.low, cursor+1)
+		}
+	} else if cursor != 0 {
+		w.high = min(w.high, cursor)
+	}
+	return w
+}
+
+// Transmissions returns a page of those that have ended, in order of their start, and the cursor of the next page, or 0.
+func (r *Reader) Transmissions(ctx context.Context, f event.Filter) (page []event.Transmission, next uint64, err error) {
+	w := windowOf(&f)
+	// What is not yet written hides any row with its UID.
+	var found []placed
+	fresh := map[string]bool{}
+	for _, t := range slices.Backward(r.unwritten.ended) {
+		p := sortKey(r.unwritten.source, &t)
+		t.UID = cmp.Or(t.UID, fmt.Sprintf(placeUID, r.unwritten.source, p))
+		if p >= w.low && p < w.high && f.Picks(&t) && !t.Withdrawn && !fresh[t.UID] {
+			found = append(found, placed{p, t})
+		}
+		fresh[t.UID] = true
+	}
+	// on_air and zones take the same parameters.
+	args := []any{w.low, w.high, round(f.FrequencyHz), strings.ToLower(f.Kind), cmp.Or(f.MinCN0DBHz, -math.MaxFloat64), f.Blocked, f.Limit + 1 + len(fresh)}
+	picked := `place >= ?1 AND place < ?2 AND ?4 IN ('', kind) AND cn0_dbhz >= ?5 AND blocked = coalesce(?6, blocked)`
+	if f.FrequencyHz != 0 {
+		picked += ` AND frequency_hz = ?3`
+	}
+	if r.unwritten.source != 0 {
+		// What a killed daemon left on air has ended, but is moved only by the next one's first write.
+		left, err := r.stored(ctx, "on_air", picked+` AND source != ?8`, "", append(args, r.unwritten.source)...)
+		if err != nil {
+			return nil, 0, err
+		}
+		for _, t := range left {
+			if !fresh[t.UID] {
+				found, fresh[t.UID] = append(found, t), true
+			}
+		}
+		args[6] = f.Limit + 1 + len(fresh)
+	}
+	if r.version == schemaVersion && (f.Kind != "" || f.MinCN0DBHz != 0 || f.Blocked != nil) {
+		picked = r.throughZones(w.order)
+	}
+	rows, err := r.stored(ctx, "transmissions", picked, `ORDER BY place `+w.order+` LIMIT ?7`, args...)
+	found = append(found, slices.DeleteFunc(rows, func(t placed) bool { return fresh[t.UID] })...)
+	slices.SortStableFunc(found, func(a, b placed) int { return cmp.Compare(b.place, a.place) })
+	if f.OldestFirst {
+		slices.Reverse(found)
+	}
+	if len(found) > f.Limit {
+		found, next = found[:f.Limit], uint64(max(0, found[f.Limit-1].place))
+	}
+	for _, t := range found {
+		page = append(page, t.Transmission)
+	}
+	return page, next, err
+}
+
+// throughZones returns a condition that finds a page of calls, and looks only where their zones say that there are some. SQLite
+// sorts one zone at a time, and stops at the limit.
+func (r *Reader) throughZones(order string) string {
+	return fmt.Sprintf(`id IN (SELECT t.id FROM zones z CROSS JOIN transmissions t INDEXED BY transmissions_by_channel
+		WHERE zone BETWEEN ?1 >> %[1]d AND ?2 >> %[1]d AND ?3 IN (0, z.frequency_hz) AND ?4 IN ('', z.kind) AND most_dbhz >= ?5 AND z.blocked = coalesce(?6, z.blocked)
+			AND t.frequency_hz = z.frequency_hz AND place >= max(?1, zone << %[1]d) AND place < min(?2, zone + 1 << %[1]d)
+			AND t.kind = z.kind AND t.blocked = z.blocked AND cn0_dbhz >= ?5 AND (NOT EXISTS (%[3]s) OR %[4]s)
+		ORDER BY zone %[2]s, place %[2]s LIMIT ?7)`, zoneBits, order, r.invisible(), r.visible())
+}
+
+// Transmissions is Reader.Transmissions, with what is not yet written.
+func (s *Store) Transmissions(ctx context.Context, f event.Filter) (page []event.Transmission, next uint64, err error) {
+	err = s.Read(func(r *Reader) (err error) {
+		page, next, err = r.Transmissions(ctx, f)
+		return err
+	})
+	return page, next, err
+}

@@ -24,6 +24,10 @@ func parseChannelHz(text string) (float64, error) {
 	return frequencyHz, nil
 }
 
+func errNoHistory() error {
+	return huma.Error404NotFound("no history is kept: start sensed without --no-history, and with a --data-dir that it can write to")
+}
+
 type occupancyQuery struct {
 	Period
 	Interval   string  `query:"interval" doc:"Whole minutes, such as 15m, 1h or 1d. By default it suits the period"`
@@ -32,7 +36,7 @@ type occupancyQuery struct {
 
 func (s *server) reportOccupancy(ctx context.Context, in *occupancyQuery) (*reply[report.Occupancy], error) {
 	if s.History == nil {
-		return nil, huma.Error404NotFound("no history is kept: start sensed without --no-history, and with a --data-dir that it can write to")
+		return nil, errNoHistory()
 	}
 	f, err := in.filter()
 	if err != nil {

@@ -103,6 +103,7 @@ func (s *server) Collect(out chan<- prometheus.Metric) {
 	}
 	now := s.Board.Snapshot()
 	collectChannels(now.Channels, counter, gauge)
+	collectTransmitters(s.Board.Transmitters(), now.Channels, gauge)
 	collectRadios(now.Radios, counter, gauge)
 	s.collectStores(counter, gauge)
 	s.collectFleet(counter, gauge)

@@ -26,6 +26,7 @@ func (s *server) collectStores(counter, gauge addMetric) {
 		counter(historyDropped, float64(h.DroppedMinutes), "minute")
 		counter(historyDropped, float64(h.DroppedAlerts), "alert")
 		counter(historyDropped, float64(h.DroppedArtefacts), "artefact")
+		counter(historyDropped, float64(h.DroppedHealth), "transmitter_minute")
 		gauge(historyDamaged, float64(h.Damage.LostCalls), "transmission")
 		gauge(historyDamaged, float64(h.Damage.LostMinutes), "minute")
 	}

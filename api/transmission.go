@@ -25,6 +25,7 @@ type Transmission struct {
 	PowerDBm    *float64  `json:"power_dbm" doc:"At the antenna; null without a calibration"`
 	FieldDBuVM  *float64  `json:"field_dbuv_m" doc:"Null without a calibration and an antenna factor"`
 	Kind        string    `json:"kind" doc:"voice, acars, vdl2, elt, carrier or unknown"`
+	Sender      *string   `json:"sender" doc:"ground or aircraft; null where unknown, while on air, and on a hub"`
 	Blocked     bool      `json:"blocked" doc:"Two transmitters were keyed at once"`
 	Confidence  float64   `json:"confidence" doc:"From 0 to 1"`
 	Evidence    Evidence  `json:"evidence" doc:"The features on which it was declared"`
@@ -58,6 +59,9 @@ func NewTransmission(t event.Transmission) Transmission {
 	}
 	if t.BandwidthHz > 0 {
 		out.BandwidthHz = &t.BandwidthHz
+	}
+	if t.Sender != "" {
+		out.Sender = new(string(t.Sender))
 	}
 	if t.HasDepth {
 		out.Depth = &t.Depth

@@ -68,7 +68,7 @@ func (c *analyzeCmd) Run(ctx context.Context) error {
 			return station.ReplayArtefacts(ctx, source, opts, func(a event.Artefact) error { return emit(api.NewArtefact(a)) })
 		})
 	}
-	return withMeasurements(transmissionListing(c.Rows.Format)).print(c, func(emit func(api.Transmission) error) error {
+	return withSender(withMeasurements(transmissionListing(c.Rows.Format))).print(c, func(emit func(api.Transmission) error) error {
 		defer clearBar()
 		return c.replay(ctx, source, opts, func(t event.Transmission) error { return emit(api.NewTransmission(t)) })
 	})

@@ -29,6 +29,11 @@ func withMeasurements(l listing[api.Transmission]) listing[api.Transmission] {
 	return l
 }
 
+// withSender adds the last column of a station's calls.
+func withSender(l listing[api.Transmission]) listing[api.Transmission] {
+	return l.with(rows.Column{Name: "sender", Detail: true}, func(t api.Transmission) any { return t.Sender })
+}
+
 // transmissionListing gives the evidence as an object in JSON and as a column
 // for each feature in CSV. A table has no room for it.
 func transmissionListing(format string) listing[api.Transmission] {

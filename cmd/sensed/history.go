@@ -26,6 +26,7 @@ type historyCmd struct {
 	Artefacts    historyArtefactsCmd    `cmd:"" help:"List what was heard and rejected in a period."`
 	Interference historyInterferenceCmd `cmd:"" help:"List the interference events of a period."`
 	Emitters     historyEmittersCmd     `cmd:"" help:"Group a period's interference by what made it, and say when each recurs."`
+	Transmitters historyTransmittersCmd `cmd:"" help:"List each ground transmitter's figures, and its channel's noise, by the minute."`
 }
 
 type storedFlags struct {

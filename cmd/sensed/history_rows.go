@@ -62,8 +62,8 @@ func unlessZero(v float64) any {
 var uidColumn = rows.Column{Name: "uid", Detail: true}
 
 func storedCallListing(format string) listing[api.Transmission] {
-	return withMeasurements(transmissionListing(format)).dated().with(uidColumn, func(t api.Transmission) any { return t.UID }).
-		with(rows.Column{Name: "heard_by", Detail: true}, func(t api.Transmission) any { return listCell(format, t.HeardBy) })
+	return withSender(withMeasurements(transmissionListing(format)).dated().with(uidColumn, func(t api.Transmission) any { return t.UID }).
+		with(rows.Column{Name: "heard_by", Detail: true}, func(t api.Transmission) any { return listCell(format, t.HeardBy) }))
 }
 
 func storedArtefactListing(format string) listing[api.Artefact] {

@@ -14,6 +14,9 @@ const (
 	AlertCarrierOnGuard      = "carrier_on_guard"
 	AlertInterference        = "interference"
 	AlertBroadcastLost       = "broadcast_lost"
+	AlertBroadcastMute       = "broadcast_mute"
+	AlertTransmitterWeak     = "transmitter_weak"
+	AlertTransmitterDrift    = "transmitter_drift"
 	AlertBlockedCall         = "blocked_call"
 	AlertUnlistedTransmitter = "unlisted_transmitter"
 	AlertNoiseRise           = "noise_rise"
@@ -30,6 +33,7 @@ func AlertKinds() []string {
 	return []string{
 		AlertStuckMicrophone, AlertEmergencyActivity, AlertEmergencyBeacon, AlertCarrierOnGuard, AlertInterference, AlertBroadcastLost, AlertBlockedCall,
 		AlertUnlistedTransmitter, AlertNoiseRise, AlertOverload, AlertSampleLoss, AlertRadioDown, AlertStorageFull, AlertHistoryDamaged, AlertStationOffline,
+		AlertBroadcastMute, AlertTransmitterWeak, AlertTransmitterDrift,
 	}
 }
 
@@ -38,7 +42,7 @@ func AlertKinds() []string {
 type Alert struct {
 	ID          uint64    `json:"id" doc:"The same when it is raised and when it clears; counts from 1 in each run"`
 	UID         string    `json:"uid" doc:"Unique across runs and stations"`
-	Kind        string    `json:"kind" enum:"stuck_microphone,emergency_activity,emergency_beacon,carrier_on_guard,interference,broadcast_lost,blocked_call,unlisted_transmitter,noise_rise,overload,sample_loss,radio_down,storage_full,history_damaged,station_offline"`
+	Kind        string    `json:"kind" enum:"stuck_microphone,emergency_activity,emergency_beacon,carrier_on_guard,interference,broadcast_lost,broadcast_mute,transmitter_weak,transmitter_drift,blocked_call,unlisted_transmitter,noise_rise,overload,sample_loss,radio_down,storage_full,history_damaged,station_offline"`
 	Severity    string    `json:"severity" enum:"info,warning,critical"`
 	Channel     string    `json:"channel,omitempty" doc:"Absent unless it is about a channel"`
 	FrequencyHz float64   `json:"frequency_hz,omitempty"`

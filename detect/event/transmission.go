@@ -51,8 +51,8 @@ type Transmission struct {
 	Depth    float64
 	HasDepth bool
 	Kind     Kind
-	// Sender is "ground" or "aircraft", or empty where that is not known.
-	Sender string
+	// Sender is set at its end, by a station.
+	Sender Sender
 	// Blocked says that a second transmitter was keyed on top of it.
 	Blocked bool
 	// Confidence is the chance that it is not noise, and Evidence what that rested on.
@@ -109,6 +109,8 @@ type Call struct {
 	Ended bool
 	// Resumed says that the call was counted before, and was cut short or lost sight of. Its end replaces any with its UID.
 	Resumed bool
+	// Reading describes the carrier of the whole call, but for its modulation, at its end on a station.
+	Reading Reading
 }
 
 // Revision replaces the ended call with its UID, after a hub has had a late report of it. If it is Withdrawn, that call

@@ -21,7 +21,10 @@ type Update struct {
 	Artefacts, Ongoing []Artefact
 	Hints              []Hint
 	// Pulse is nil between pulses.
-	Pulse     *Pulse
+	Pulse *Pulse
+	// A station has Readings as often as pulses, and Health about once a second. Both are nil in between.
+	Readings  *Readings
+	Health    *Health
 	Revisions []Revision
 	// Credits give the same time as a hub's Ledger, dated by when it was heard.
 	Credits []Credit

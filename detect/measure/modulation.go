@@ -50,6 +50,7 @@ type Modulation struct {
 	batches    int
 	// secondHz is the offset at which the last batch showed a second carrier.
 	secondHz float64
+	gauge    audioGauge
 }
 
 // Statistic is a sum of terms that have zero mean in noise, with the variance of that sum.
@@ -248,6 +249,7 @@ func (m *Meter) addSegment(a *Modulation, l *batch, seg *segment, joined bool) {
 	if loud > 0.8*a.loud.most && loud > 3*math.Sqrt(dependence*2*float64(points))*float64(l.noise) {
 		a.Depth = max(a.Depth, m.peakDepth(l, seg))
 	}
+	m.gaugeAudio(&a.gauge, l, seg, loud, dependence*2*float64(points*l.noise)*float64(l.noise))
 	a.loud.add(loud)
 	a.treble.add(float64(sums[1]))
 	a.followTone(l, &both, excess, joined)

@@ -108,6 +108,7 @@ func (m *Meter) follow(s *Signal, slice int64, framed bool) {
 	}
 	if s.Line && !s.Missing && framed {
 		s.Stability.note(s.Hz, g.SliceS, s.Locked())
+		m.gaugeFrequency(s, slice)
 	}
 	m.checkEnd(s, slice)
 }
@@ -196,6 +197,7 @@ func (m *Meter) confirm(s *Signal, at float64) {
 	s.Partial = s.Partial || m.gram.TouchesAbsence(sliceSpan{Lo: int64(math.Ceil(s.EndAt)), Hi: int64(math.Ceil(at)) - 1})
 	if p := s.pending; p.slices > 0 {
 		s.seen.add(p)
+		s.gauge.level.add(p)
 		memory := levelSlices * max(1, min(faintCN0Hz/s.RecentCN0Hz, 4))
 		s.RecentCN0Hz = max(leastCN0Hz, s.RecentCN0Hz+(p.cn0Hz/p.slices-s.RecentCN0Hz)*min(1, p.slices/memory))
 	}

@@ -84,6 +84,7 @@ type Signal struct {
 	LeakageCN0Hz float64
 	// seen sums the slices up to the last in which it was present, and pending sums those since.
 	seen, pending sums
+	gauge         gauge
 	// listenedTo is the frame at which the next segment begins, and listenAt the slice in which the next batch is due.
 	listenedTo, listenAt int64
 }

@@ -30,6 +30,8 @@ type call struct {
 	shared bool
 	// calibrated says that its carrier has been passed to the frequency calibration.
 	calibrated bool
+	// departed joins the readings of its carriers that have ended.
+	departed event.Reading
 }
 
 // channelHz is where a track's channel is looked up: its network's centre, or else its own.
@@ -285,7 +287,9 @@ func (k *Tracker) leave(t *Track) {
 	if c == nil {
 		return
 	}
-	k.credit(c)
+	if k.credit(c); c.shared && t.Gone {
+		c.departed = joined(c.departed, k.meter.WholeReading(t.Signal))
+	}
 	t.call, c.members = nil, slices.DeleteFunc(c.members, func(m *Track) bool { return m == t })
 	// A network's carriers share their audio. One without AM that outlasts a modulated one was never part of the
 	// network.
@@ -316,7 +320,7 @@ func (k *Tracker) end(c *call) {
 		k.channels[i].busyUntilAt, k.channels[i].busyUntilS = c.endAt, c.endS
 	}
 	if k.channels[c.slot].Owned {
-		k.observer.Observe(event.Call{Transmission: k.describe(c), Ended: true})
+		k.observer.Observe(event.Call{Transmission: k.describe(c), Ended: true, Reading: k.finalReading(c)})
 	}
 }
 
@@ -364,8 +368,6 @@ func confidence(log10Rate float64) float64 { return 1 / (1 + math.Pow(10, log10R
 
 // describe returns a call's figures so far.
 func (k *Tracker) describe(c *call) event.Transmission {
-	// From measurableCN0Hz, 38 dB-Hz, modulation would show, so width and depth can be reported.
-	const measurableCN0Hz = 6300
 	g, t, out := k.gram, c.lead, c.Transmission
 	out.DurationS, out.CN0DBHz = max(c.endS-c.StartS, 0), dsp.DB(t.CN0Hz())
 	out.PowerDBFS, out.PowerTrusted = k.meter.ReferredDBFS(t.Signal)
@@ -381,7 +383,7 @@ func (k *Tracker) describe(c *call) event.Transmission {
 	switch a := &t.Modulation; {
 	case !t.Line:
 		out.BandwidthHz = t.Texture.WidthHz
-	case a.Segments > 0 && t.CN0Hz() >= measurableCN0Hz && band.InAirband(c.Channel.FrequencyHz):
+	case a.Segments > 0 && t.CN0Hz() >= measure.MeasurableCN0Hz && band.InAirband(c.Channel.FrequencyHz):
 		if out.BandwidthHz, out.HasDepth = a.WidthHz(), !a.HasAM() || a.Depth > 0; a.HasAM() {
 			out.Depth = a.Depth
 		}

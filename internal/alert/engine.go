@@ -26,6 +26,9 @@ var kinds = map[string]struct {
 	event.AlertCarrierOnGuard:      {"warning", 30},
 	event.AlertInterference:        {"warning", 2},
 	event.AlertBroadcastLost:       {"warning", 0},
+	event.AlertBroadcastMute:       {"warning", 10},
+	event.AlertTransmitterWeak:     {"warning", 10},
+	event.AlertTransmitterDrift:    {"warning", 10},
 	event.AlertBlockedCall:         {"warning", 30},
 	event.AlertUnlistedTransmitter: {"info", 600},
 	event.AlertNoiseRise:           {"warning", 10},
@@ -154,6 +157,7 @@ func (e *Engine) update(u *event.Update) {
 	}
 	e.pulseChannels(p)
 	e.pulseRadio(p)
+	e.reviewTransmitters(u.Health)
 	e.review()
 }
 

@@ -40,6 +40,8 @@ type Board struct {
 	artefacts    artefacts
 	alerts       alerts
 	interference interference
+	// transmitters is from the latest event.Health.
+	transmitters []event.Transmitter
 }
 
 // New returns a board with no channels or radios yet.
@@ -116,6 +118,9 @@ func (b *Board) update(u *event.Update) {
 	b.calls.update(u, b.audience)
 	b.announceCoverage()
 	b.artefacts.update(u, b.audience)
+	if u.Health != nil {
+		b.transmitters = append(b.transmitters[:0], u.Health.Transmitters...)
+	}
 }
 
 func (b *Board) announceCoverage() {

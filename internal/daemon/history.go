@@ -107,10 +107,14 @@ func (p *process) openStationHistory(from provenance, dir string, b *board.Board
 	return store, err
 }
 
-// recallSpeech tells a station which channels have carried speech in earlier runs.
-func (p *process) recallSpeech(ctx context.Context, store *history.Store, st *station.Station, live bool) {
+// recallAir tells a station which channels have carried speech in earlier runs, and of their ground transmitters.
+func (p *process) recallAir(ctx context.Context, store *history.Store, st *station.Station, live bool) {
 	// The store logs a history that cannot be opened when it first writes. Sensing goes on without it.
-	wait := p.background(ctx, func(ctx context.Context) { _ = store.RecallSpeech(ctx, st.Speech().Add) })
+	wait := p.background(ctx, func(ctx context.Context) {
+		_ = store.RecallSpeech(ctx, st.Speech().Add)
+		pasts, _ := store.RecallPasts(ctx)
+		st.Recall(pasts)
+	})
 	if !live {
 		// A radio cannot wait for a slow disk. A recording can, and then gives the same result at any speed.
 		wait()
@@ -203,6 +207,9 @@ func Import(ctx context.Context, dir string, r Recording, source radio.Source, o
 	})
 	finishSpectrogram := importSpectrogram(dir, provenance{start, fingerprint}, info.Simulated, &opts)
 	if err = store.RecallSpeech(ctx, opts.Speech.Add); err == nil {
+		opts.Pasts, err = store.RecallPasts(ctx)
+	}
+	if err == nil {
 		err = station.Replay(ctx, source, opts, emit)
 	}
 	tracker.Close()

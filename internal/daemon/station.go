@@ -104,7 +104,7 @@ func (p *process) openStation(ctx context.Context, cfg StationConfig) (role, err
 	p.subscribeAll(b, store, live)
 	b.Subscribe(interference.NewTracker(b, b.Status().Simulated))
 	if p.sources.Spectra = st.Spectra(); store != nil {
-		p.recallSpeech(ctx, store, st, live)
+		p.recallAir(ctx, store, st, live)
 	}
 	if store != nil {
 		p.shareDisk(cfg, from, historyDir, b, clips)

@@ -96,6 +96,9 @@ func (in *input) Observe(e event.Event) {
 		// Only a live radio's samples can be dated by the clock.
 		out.Origin = p.utc(p.originAt(p.nowS), p.nowS).Add(-duration(nowS))
 	}
+	if out.Pulse != nil {
+		out.Readings = p.takeReadings()
+	}
 	in.send(out)
 }
 

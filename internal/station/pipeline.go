@@ -33,6 +33,8 @@ type Options struct {
 	Ignore []band.Range
 	// Speech is shared by all the sensors of a station or a recording. Without one, they begin with an empty log.
 	Speech *detect.SpeechLog
+	// Pasts, if set, are the ground transmitters that Replay knows from the start.
+	Pasts []event.Past
 	// Store holds the antenna-off surveys, and the calibration of live radios.
 	Store state.Store
 	// Pool, if set, helps with wide radios and long recordings.
@@ -65,6 +67,8 @@ type pipeline struct {
 	// spectra is nil where nobody can ask for one.
 	spectra *spectrum.Live
 	pulse   pulse
+	// readings is reused by takeReadings.
+	readings event.Readings
 
 	// info has the gain of the latest block.
 	info   radio.Info
@@ -194,7 +198,7 @@ func (p *pipeline) flush() {
 	}
 	p.observer.Observe(u)
 	clear(u.Ledger)
-	u.Calls, u.Artefacts, u.Hints = u.Calls[:0], u.Artefacts[:0], u.Hints[:0]
+	u.Calls, u.Artefacts, u.Hints, u.Readings, u.Health = u.Calls[:0], u.Artefacts[:0], u.Hints[:0], nil, nil
 }
 
 // redate reads the anchor again for a call that began lately, because the anchor takes a moment to notice unreported sample loss.
@@ -238,6 +242,7 @@ func (p *pipeline) addCall(e event.Call) {
 		// Only a call that was never confirmed can be withdrawn, since counters cannot fall.
 		e.Transmission = p.dated(c, e.Transmission)
 		e.Provisional, e.Withdrawn = false, c.provisional
+		p.calibrate(&e.Reading)
 		u.Calls = append(u.Calls, e)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"sensed/detect/event"
+	"sensed/internal/transmitter"
 	"sensed/radio"
 )
 
@@ -50,7 +51,7 @@ func replayTo(ctx context.Context, src radio.Source, opts Options, use func(*eve
 	defer stop()
 	var heard, emitted bool
 	var emitErr error
-	p := newPipeline(opts, event.ObserverFunc(func(e event.Event) {
+	transmitters := transmitter.NewTracker(event.ObserverFunc(func(e event.Event) {
 		if opts.Observer != nil {
 			opts.Observer.Observe(e)
 		}
@@ -61,6 +62,9 @@ func replayTo(ctx context.Context, src radio.Source, opts Options, use func(*eve
 			heard = heard || emitted || observed(u)
 		}
 	}))
+	transmitters.AddRadio("")
+	transmitters.Recall(opts.Pasts)
+	p := newPipeline(opts, transmitters)
 	err := drain(ctx, src, p)
 	if p.interrupt(); errors.Is(err, io.EOF) {
 		err = nil
@@ -87,7 +91,7 @@ func observed(u *event.Update) bool {
 // drain feeds src to p until either fails.
 func drain(ctx context.Context, src radio.Source, p *pipeline) error {
 	buf := make([]byte, replayBytes)
-	for observedS := 0.0; ctx.Err() == nil; {
+	for observedS, readS := 0.0, 0.0; ctx.Err() == nil; {
 		block, err := src.Read(ctx, buf)
 		if err != nil {
 			return err
@@ -95,7 +99,10 @@ func drain(ctx context.Context, src radio.Source, p *pipeline) error {
 		if err := p.process(src.Info(), block); err != nil {
 			return err
 		}
-		if p.opts.Observer != nil && p.nowS-observedS >= observeEveryS {
+		if p.nowS-readS >= pulseS {
+			readS, p.update.Readings = p.nowS, p.takeReadings()
+		}
+		if p.update.Readings != nil || p.opts.Observer != nil && p.nowS-observedS >= observeEveryS {
 			observedS = p.nowS
 			p.flush()
 		}

@@ -17,6 +17,7 @@ import (
 	"sensed/internal/board"
 	"sensed/internal/spectrum"
 	"sensed/internal/station/scan"
+	"sensed/internal/transmitter"
 	"sensed/radio"
 	"sensed/radio/band"
 )
@@ -61,6 +62,7 @@ type Station struct {
 	board     *board.Board
 	spectra   *spectrum.Live
 	merger    *merger
+	health    *transmitter.Tracker
 	receivers []*receiver
 	tap       Tap
 	// epoch is nil unless the radios are live.
@@ -102,7 +104,8 @@ func (s *Station) assemble(sources []radio.Source, faults []error) error {
 	}
 	s.board = board.New(s.cfg.Settings(), simulated)
 	s.board.Subscribe(event.ObserverFunc(s.logCalls))
-	s.merger = &merger{observer: s.board, run: rand.Uint64N(1 << 48)}
+	s.health = transmitter.NewTracker(s.board)
+	s.merger = &merger{observer: s.health, run: rand.Uint64N(1 << 48)}
 	if sources[0] == nil || sources[0].Info().Live {
 		s.epoch = &epoch{alone: len(sources) == 1}
 	}
@@ -120,6 +123,7 @@ func (s *Station) assemble(sources []radio.Source, faults []error) error {
 			return err
 		}
 		s.receivers = append(s.receivers, r)
+		s.health.AddRadio(name)
 	}
 	if err := s.replan(); err != nil {
 		return err
@@ -231,6 +235,9 @@ func (o Options) Settings() board.Settings {
 
 // Speech returns the log of the channels that have carried speech, which all its sensors share.
 func (s *Station) Speech() *detect.SpeechLog { return s.cfg.Speech }
+
+// Recall tells it of the ground transmitters that earlier runs have found.
+func (s *Station) Recall(pasts []event.Past) { s.health.Recall(pasts) }
 
 func (s *Station) Board() *board.Board { return s.board }
 

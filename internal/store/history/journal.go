@@ -41,6 +41,7 @@ type journal struct {
 	endedBefore int
 	alerts      []event.Alert
 	artefacts   artefactQueue
+	health      healthQueue
 	status      Status
 	// fused says that the source is a hub, whose time comes as credits.
 	fused bool
@@ -104,6 +105,7 @@ func (j *journal) observe(u *event.Update) {
 	}
 	j.accrueJammed(u)
 	j.addArtefacts(u)
+	j.addHealth(u.Health)
 	for i := range u.Calls {
 		if e := &u.Calls[i]; e.Completes() {
 			j.end(e.Transmission)

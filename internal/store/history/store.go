@@ -231,7 +231,7 @@ func (s *Store) addAlert(a event.Alert) {
 type Status struct {
 	SizeBytes                                                             int64
 	DroppedTransmissions, DroppedMinutes, DroppedAlerts, DroppedArtefacts uint64
-	FailedWrites                                                          uint64
+	DroppedHealth, FailedWrites                                           uint64
 	// Damage is zero where there was none.
 	Damage Damage
 }
@@ -395,6 +395,7 @@ func (s *Store) view(read func(*Reader) error) error {
 	}
 	s.mu.Lock()
 	view.unwritten = s.journal.batch()
+	view.unwritten.health = s.journal.health.unwritten()
 	s.mu.Unlock()
 	return read(&view)
 }

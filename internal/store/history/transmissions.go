@@ -63,7 +63,7 @@ func (t *transaction) addTransmissions(table string, source int64, list []event.
 			max(c.PowerDBFS, noPowerDBFS), c.OffsetHz, string(c.Kind), c.Confidence, c.Blocked, c.Verified, c.Significant, c.Partial, c.Cut, evidence,
 			strings.Join(c.HeardBy(), "\n"), c.Simulated, sql.Null[float64]{V: c.BandwidthHz, Valid: c.BandwidthHz > 0}, sql.Null[float64]{V: c.Depth, Valid: c.HasDepth},
 			c.GainDB.Pointer(), c.PowerDBm.Pointer(), c.FieldDBuVM.Pointer(), sql.Null[string]{V: c.UID, Valid: c.UID != ""}, strings.Join(levels, "\n"),
-			sql.Null[int64]{V: round(c.SteadyS * 1e3), Valid: c.SteadyS != 0}, sql.Null[string]{V: c.Sender, Valid: c.Sender != ""})
+			sql.Null[int64]{V: round(c.SteadyS * 1e3), Valid: c.SteadyS != 0}, sql.Null[string]{V: string(c.Sender), Valid: c.Sender != ""})
 	}
 }
 
@@ -88,7 +88,7 @@ func (r *Reader) stored(ctx context.Context, table, condition, order string, arg
 			return explain(r.path, err)
 		}
 		t.Start, t.Simulated, t.SteadyS = time.UnixMilli(startMS).UTC(), t.Simulated || r.simulated, steadyMS.V/1e3
-		t.BandwidthHz, t.Depth, t.HasDepth, t.Sender = bandwidthHz.V, depth.V, depth.Valid, sender.V
+		t.BandwidthHz, t.Depth, t.HasDepth, t.Sender = bandwidthHz.V, depth.V, depth.Valid, event.Sender(sender.V)
 		t.GainDB, t.PowerDBm, t.FieldDBuVM = optional(gainDB), optional(powerDBm), optional(fieldDBuVM)
 		if t.UID = uid.V; !uid.Valid {
 			t.UID = fmt.Sprintf(placeUID, source, t.place)

@@ -20,6 +20,7 @@ type batch struct {
 	endedBefore  int
 	alerts       []event.Alert
 	artefacts    []*artefactRow
+	health       []healthRow
 	mark         any
 }
 
@@ -44,6 +45,7 @@ func (s *Store) write() error {
 		b.onAir = j.callsOnAir()
 	}
 	b.source, b.alerts, b.artefacts = j.source, slices.Clone(j.alerts), j.artefactsToWrite(complete || s.open.Err() != nil)
+	b.health = j.healthToWrite(complete || s.open.Err() != nil)
 	// An earlier write may have taken the first of them.
 	b.ended = b.ended[min(len(b.ended), j.endedBefore-b.endedBefore):]
 	endedTo := j.endedBefore + len(b.ended)
@@ -118,6 +120,7 @@ func (s *Store) write() error {
 	}
 	j.forget()
 	j.artefacts.forget(b.artefacts)
+	j.health.forget(b.health)
 	// Some of the batch may have been pushed out of the queue meanwhile.
 	j.ended, j.endedBefore = slices.Clone(j.ended[max(0, endedTo-j.endedBefore):]), max(endedTo, j.endedBefore)
 	j.alerts = slices.Clone(j.alerts[max(0, len(b.alerts)-int(j.status.DroppedAlerts-before.DroppedAlerts)):])
@@ -132,6 +135,9 @@ func (t *transaction) add(b *batch) {
 	t.addTransmissions("transmissions", b.source, b.ended)
 	for _, row := range b.artefacts {
 		t.addArtefact(b.source, row)
+	}
+	for _, row := range b.health {
+		t.put("health", "", b.source, row.startMS, row.data)
 	}
 	for _, a := range b.alerts {
 		text, err := json.Marshal(a)

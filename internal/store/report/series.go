@@ -105,16 +105,21 @@ func (s Service) TakeTurn(ctx context.Context) (done func(), err error) {
 	}
 }
 
+// takeTurnFor is TakeTurn for a query that reads every minute of a period. A day takes a few milliseconds, and so need not wait for a year.
+func (s Service) takeTurnFor(ctx context.Context, since, until time.Time) (done func(), err error) {
+	if since.IsZero() || cmp.Or(until, time.Now()).Sub(since) > 2*day {
+		return s.TakeTurn(ctx)
+	}
+	return func() {}, nil
+}
+
 // Occupancy reports on a period.
 func (s Service) Occupancy(ctx context.Context, q OccupancyQuery) (occupancy Occupancy, err error) {
-	// A day takes a few milliseconds, and so need not wait for a year.
-	if q.Since.IsZero() || cmp.Or(q.Until, time.Now()).Sub(q.Since) > 2*day {
-		done, err := s.TakeTurn(ctx)
-		if err != nil {
-			return occupancy, err
-		}
-		defer done()
+	done, err := s.takeTurnFor(ctx, q.Since, q.Until)
+	if err != nil {
+		return occupancy, err
 	}
+	defer done()
 	err = s.Read(func(r *history.Reader) error {
 		report, err := withSeries(ctx, r, q)
 		if err == nil {

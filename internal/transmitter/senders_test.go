@@ -1,0 +1,207 @@
+package transmitter_test
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"sensed/detect/event"
+	"sensed/internal/lab/eval"
+	"sensed/radio/sim"
+)
+
+var firstSeed = flag.Uint64("first-seed", 7000, "the first of BenchmarkSenders' sites")
+
+// The kinds of channel.
+const (
+	plain        = "plain"
+	fadingGround = "fading ground"
+	climax       = "offset carriers"
+	standby      = "standby takes over"
+	circling     = "one aircraft circles"
+	parked       = "one aircraft is parked"
+	aircraftOnly = "aircraft only"
+)
+
+var kinds = []string{plain, fadingGround, climax, standby, circling, parked, aircraftOnly}
+
+// turn is a call, with who really sent it.
+type turn struct {
+	sim.Signal
+	sender event.Sender
+}
+
+// airfield draws the traffic of a site.
+type airfield struct {
+	*rand.Rand
+	// lengthS is the median length of a call, and gapS the mean pause between exchanges.
+	lengthS, gapS float64
+}
+
+func (a airfield) between(low, high float64) float64 { return low + (high-low)*a.Float64() }
+
+// aircraft has a good crystal four times in ten, and then lies about as near the centre as the ground does.
+func (a airfield) aircraft() sim.Signal {
+	s := sim.Signal{
+		OffsetHz: a.NormFloat64() * 400, DriftHzPerS: a.NormFloat64() * 1.5, CN0DBHz: a.between(40, 72), Depth: a.between(0.5, 0.95),
+		Fading: sim.Fading{DopplerHz: a.between(0.2, 4), RicianK: a.between(4, 20)},
+	}
+	if a.IntN(10) < 4 {
+		s.OffsetHz = a.NormFloat64() * 80
+	}
+	return s
+}
+
+func (a airfield) ground(kind string) sim.Signal {
+	s := sim.Signal{OffsetHz: a.NormFloat64() * 80, CN0DBHz: a.between(44, 70), Motion: sim.Motion{SettleHz: a.NormFloat64() * 8}}
+	switch kind {
+	case fadingGround:
+		s.Fading = sim.Fading{DopplerHz: a.between(0.1, 1), RicianK: a.between(8, 30)}
+	case climax:
+		s.CarriersHz = [][]float64{{-5000, 5000}, {-7300, 0, 7300}, {-7500, -2500, 2500, 7500}}[a.IntN(3)]
+	}
+	return s
+}
+
+// exchanges draws a channel's traffic. Each exchange is two to four turns between the ground and one aircraft.
+func (a airfield) exchanges(kind string, frequencyHz, durationS float64) (all [][]turn) {
+	ground, spare, resident := a.ground(kind), a.ground(kind), a.aircraft()
+	spare.CN0DBHz = ground.CN0DBHz + a.between(-4, 4)
+	switchS, stayFromS := a.between(0.3, 0.7)*durationS, a.between(0, 0.5)*durationS
+	for nowS := a.between(1, 5); nowS < durationS-30; nowS += a.gapS * a.ExpFloat64() {
+		if kind == standby && nowS > switchS {
+			ground = spare
+		}
+		aircraft := a.aircraft()
+		if stays := nowS > stayFromS && nowS < stayFromS+durationS/3 && a.IntN(3) > 0; stays && kind == parked {
+			aircraft = resident
+			aircraft.Fading, aircraft.DriftHzPerS = sim.Fading{}, 0
+		} else if stays && kind == circling {
+			// 100 knots give 22 Hz, and a circuit takes four minutes.
+			sin, cos := math.Sincos(2 * math.Pi * nowS / 240)
+			aircraft = resident
+			aircraft.OffsetHz, aircraft.DriftHzPerS, aircraft.CN0DBHz = resident.OffsetHz+22*sin, 0.6*cos, max(42, resident.CN0DBHz+3*cos)
+		}
+		var turns []turn
+		for n, groundsTurn := 2+a.IntN(3), a.IntN(2) == 0; n > 0; n, groundsTurn = n-1, !groundsTurn {
+			t := turn{aircraft, event.Aircraft}
+			if groundsTurn {
+				t = turn{ground, event.Ground}
+			}
+			t.FrequencyHz, t.StartS, t.DurationS = frequencyHz, nowS, min(max(a.lengthS*math.Exp(0.4*a.NormFloat64()), 0.7), 6)
+			nowS += t.DurationS + a.between(0.3, 1.2)
+			if aircraft.OffsetHz += aircraft.DriftHzPerS * (nowS - t.StartS); kind != aircraftOnly || !groundsTurn {
+				turns = append(turns, t)
+			}
+		}
+		all = append(all, turns)
+	}
+	return all
+}
+
+// tally counts exchanges. One is right if each of its calls has the right sender, so an unknown is a miss.
+type tally struct {
+	// learning counts the misses before the channel's first right exchange. wrong counts all that have a wrong sender.
+	right           eval.Share
+	learning, wrong int
+	// unheard counts those of which the detector missed a call. They are misses only if the others are.
+	unheard int
+}
+
+func (s *tally) score(exchanges [][]turn, calls []event.Transmission) {
+	learned := false
+	for _, turns := range exchanges {
+		heard, right, wrong := 0, true, false
+		for _, t := range turns {
+			found := false
+			for _, c := range calls {
+				overlapS := min(c.StartS+c.DurationS, t.StartS+t.DurationS) - max(c.StartS, t.StartS)
+				if math.Abs(c.FrequencyHz-t.FrequencyHz) < 12e3 && overlapS > 0 && overlapS >= min(c.DurationS, t.DurationS)/2 {
+					found, right, wrong = true, right && c.Sender == t.sender, wrong || c.Sender != t.sender && c.Sender != ""
+				}
+			}
+			if found {
+				heard++
+			}
+		}
+		if heard < len(turns) {
+			s.unheard++
+		}
+		if heard == 0 {
+			continue
+		}
+		if s.right.Add(right); !right && !learned {
+			s.learning++
+		}
+		if learned = learned || right; wrong {
+			s.wrong++
+		}
+	}
+}
+
+func (s *tally) String() string {
+	share := s.right.Wilson()
+	return fmt.Sprintf("%d of %d exchanges right: %.1f%% (%.1f to %.1f); %d missed while learning, %d with a wrong sender, %d not wholly heard",
+		s.right.Hits, s.right.Trials, 100*share.Value, 100*share.Low, 100*share.High, s.learning, s.wrong, s.unheard)
+}
+
+// playSite scores a channel of each of some kinds, 25 kHz apart. The receiver's crystal is off and drifts by up to 3 ppm,
+// and its gain and noise step. It returns the alerts, of which none is due.
+func playSite(t testing.TB, a airfield, scene sim.Scene, kinds []string, into func(kind string) []*tally) []event.Alert {
+	scene.Receiver.PPM, scene.Receiver.PPMPerS = a.between(-3, 3), a.between(-3, 3)/scene.DurationS
+	for range 3 {
+		atS, db := a.between(0, scene.DurationS-60), a.between(-9, 3)
+		scene.Receiver.GainSteps = append(scene.Receiver.GainSteps, sim.Step{AtS: atS, DB: db}, sim.Step{AtS: atS + 50, DB: -db})
+	}
+	scene.Receiver.NoiseSteps = []sim.Step{{AtS: a.between(0, scene.DurationS), DB: a.between(-4, 4)}}
+	var traffic [][][]turn
+	for i, kind := range kinds {
+		traffic = append(traffic, a.exchanges(kind, 127e6+25e3*float64(i-len(kinds)/2), scene.DurationS))
+		for _, t := range slices.Concat(traffic[i]...) {
+			scene.Signals = append(scene.Signals, t.Signal)
+		}
+	}
+	o := trial{Scene: scene}.play(t)
+	for i, kind := range kinds {
+		for _, s := range into(kind) {
+			s.score(traffic[i], o.calls)
+		}
+	}
+	return o.raised
+}
+
+// BenchmarkSenders plays half an hour at each of some sites, with a channel of every kind.
+func BenchmarkSenders(b *testing.B) {
+	for _, radio := range []struct {
+		name  string
+		sites uint64
+		scene sim.Scene
+	}{
+		{"parked", 4, sim.Scene{CenterHz: 127.0125e6, RateHz: 256e3}},
+		{"hopping", 2, sim.Scene{CenterHz: 127e6, RateHz: 100e3, LowHz: 126.9e6, HighHz: 127.1e6, Receiver: sim.Receiver{RetuneS: 0.05}}},
+	} {
+		b.Run(radio.name, func(b *testing.B) {
+			all, byKind, alerts := &tally{}, map[string]*tally{}, 0
+			for _, kind := range kinds {
+				byKind[kind] = &tally{}
+			}
+			for seed := *firstSeed; seed < *firstSeed+radio.sites; seed++ {
+				scene, a := radio.scene, airfield{Rand: rand.New(rand.NewPCG(seed, 1))}
+				scene.Seed, scene.DurationS, scene.NoiseDBFS, a.lengthS, a.gapS = seed, 1800, -36, a.between(1.5, 3), a.between(2, 10)
+				for _, alert := range playSite(b, a, scene, kinds, func(kind string) []*tally { return []*tally{all, byKind[kind]} }) {
+					alerts++
+					b.Log(seed, alert.StartS, alert.Message)
+				}
+			}
+			for _, kind := range kinds {
+				fmt.Printf("%-24s%v\n", kind, byKind[kind])
+			}
+			fmt.Printf("%-24s%v\n", "all", all)
+			b.ReportMetric(100*all.right.Wilson().Value, "%right")
+			b.ReportMetric(float64(alerts), "false-alerts")
+		})
+	}
+}

@@ -48,7 +48,7 @@ groups:
         annotations:
           summary: "{{ $labels.kind }} on 121.500 at {{ $labels.instance }}."
       - alert: SensedCondition
-        expr: sensed_alert_active{kind=~"stuck_microphone|carrier_on_guard|broadcast_lost|broadcast_mute|transmitter_weak|transmitter_drift|noise_rise|overload|sample_loss|storage_full|history_damaged|station_offline", simulated!="true"} > 0
+        expr: sensed_alert_active{kind=~"stuck_microphone|carrier_on_guard|interference|broadcast_lost|broadcast_mute|transmitter_weak|transmitter_drift|noise_rise|overload|sample_loss|storage_full|history_damaged|station_offline", simulated!="true"} > 0
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.kind }} at {{ $labels.instance }}: see /api/v1/alerts."

@@ -51,9 +51,11 @@ type Credit struct {
 type Pulse struct {
 	Radio string
 	// TuningHz tells a radio's tunings apart.
-	TuningHz, RateHz float64
+	TuningHz float64
 	// LowHz and HighHz are the first and the last channel that it reports on.
 	LowHz, HighHz float64
+	// Watched bounds those of them that lie in its span.
+	Watched band.Range
 	// NowS counts from the first sample. Now is the same in UTC, where known.
 	NowS float64
 	Now  time.Time

@@ -31,8 +31,11 @@ func (e *Engine) reviewInterference() {
 		about.causeUID = found.UID
 		e.assert(event.AlertInterference, about, func() string {
 			facts := []string{strings.ReplaceAll(string(found.Class), "_", " ")}
-			if found.Class == event.Interference {
+			switch found.Class {
+			case event.Interference:
 				facts[0] = "a wide signal"
+			case event.Broadband:
+				facts[0] = "noise over the whole span"
 			}
 			facts[0] += " at " + band.Hz(math.Round(found.FrequencyHz/100)*100).String()
 			if n := len(found.Covered); n > 1 {

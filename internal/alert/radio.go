@@ -78,7 +78,7 @@ func (e *Engine) setRadio(now event.Radio) {
 	}
 	if !slices.ContainsFunc(e.radios, func(r *receiver) bool { return r.State != event.RadioEnded }) {
 		// The input is over, and with it all that it showed.
-		e.continuous = nil
+		e.continuous, e.interference = nil, nil
 		for _, r := range e.radios {
 			clear(r.tunings)
 		}

@@ -72,17 +72,17 @@ func Emitters(events []event.InterferenceEvent) []Emitter {
 }
 
 // apart is under 1 if an event may be the emitter's. The width that is measured of a wide signal grows with its level, and with its
-// programme, so widths may differ by a factor of 2.5, and middles by a third of the greater.
+// programme, so widths may differ by a factor of 2.5, and middles by a third of the greater. A pager's is measured from either of its tones.
 func (m *Emitter) apart(e *event.InterferenceEvent) float64 {
-	widerHz, narrowerHz := max(m.WidthHz, e.WidthHz), min(m.WidthHz, e.WidthHz)
-	apart := math.Abs(e.FrequencyHz-m.FrequencyHz) / max(wanderHz, widerHz/3)
-	if apart >= 1 {
-		return apart
+	s, widerHz, narrowerHz := shapeOf(e.Class, e.WidthHz), max(m.WidthHz, e.WidthHz), min(m.WidthHz, e.WidthHz)
+	withinHz := wanderHz + widerHz/3
+	if s == narrow {
+		withinHz = wanderHz + narrowerHz
 	}
-	if s := shapeOf(e.Class, e.WidthHz); s != shapeOf(m.Class, m.WidthHz) || s == wide && widerHz > 2.5*narrowerHz {
+	if s != shapeOf(m.Class, m.WidthHz) || s == wide && widerHz > 2.5*narrowerHz {
 		return 1
 	}
-	return apart
+	return math.Abs(e.FrequencyHz-m.FrequencyHz) / withinHz
 }
 
 func (m *Emitter) add(e *event.InterferenceEvent) {

@@ -2,6 +2,7 @@ package interference
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"sensed/detect/event"
@@ -50,17 +51,19 @@ func (t *Tracker) watchFloor(u *event.Update) bool {
 	}
 	// A pulse stands for the time since the last, unless listening stopped.
 	sinceS := min(p.NowS-f.lastS, p.AbsenceS+2*stepS)
-	// A call that clips the converter raises the noise too, which is the receiver's fault.
-	if f.lastS = p.NowS; p.NoiseDBFS == 0 || p.GainChanging || p.OverloadedShare > 0 && len(p.OnAir) > 0 {
+	// A call that clips the converter raises the noise too, which is the receiver's fault. Its peaks lie 6 dB above its carrier.
+	clips := func(call event.Transmission) bool { return call.PowerDBFS+p.ExcessDB > -12 }
+	if f.lastS = p.NowS; p.NoiseDBFS == 0 || p.GainChanging || p.OverloadedShare > 0 && slices.ContainsFunc(p.OnAir, clips) {
 		return false
 	}
 	riseDB := f.rise(p)
-	if riseDB < broadbandDB {
+	if riseDB < broadbandDB || p.Watched.HighHz <= p.Watched.LowHz {
 		return false
 	}
+	span := p.Watched
 	seen := sighting{
-		class: event.Broadband, lowHz: p.LowHz, highHz: p.HighHz, cn0DBHz: 10 * math.Log10((math.Pow(10, riseDB/10)-1)*p.RateHz),
-		fromS: p.NowS - sinceS, toS: p.NowS, covered: u.Plan.Channels[u.Plan.Nearest(p.LowHz) : u.Plan.Nearest(p.HighHz)+1],
+		class: event.Broadband, lowHz: span.LowHz, highHz: span.HighHz, cn0DBHz: 10 * math.Log10((math.Pow(10, riseDB/10)-1)*(span.HighHz-span.LowHz)),
+		fromS: p.NowS - sinceS, toS: p.NowS, covered: u.Plan.Channels[u.Plan.Nearest(span.LowHz) : u.Plan.Nearest(span.HighHz)+1],
 	}
 	if !p.Now.IsZero() {
 		seen.start = p.Now.Add(-time.Duration(sinceS * float64(time.Second))).Round(time.Millisecond)

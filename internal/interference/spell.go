@@ -107,7 +107,7 @@ func (s *spell) mostImportant(protected event.Covered) band.Channel {
 		return band.Channel{}
 	}
 	rank := func(c band.Channel) int {
-		return slices.Index([]bool{band.NearGuard(c.FrequencyHz), c.FrequencyHz == s.Touches.FrequencyHz, c.Priority, true}, true)
+		return slices.Index([]bool{c.FrequencyHz == band.GuardHz, band.NearGuard(c.FrequencyHz), c.FrequencyHz == s.Touches.FrequencyHz, c.Priority, true}, true)
 	}
 	offHz := func(c band.Channel) float64 { return math.Abs(c.FrequencyHz - (s.lowHz+s.highHz)/2) }
 	return slices.MinFunc(protected, func(a, b band.Channel) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(offHz(a), offHz(b))) })

@@ -57,7 +57,7 @@ func (in *input) takePulse(nowS float64) *event.Pulse {
 		b.onAir[i] = in.identities[t.ID].combine(t)
 	}
 	out := &event.Pulse{
-		Radio: b.receiver.radio.Name, TuningHz: p.info.CenterHz, RateHz: p.info.RateHz,
+		Radio: b.receiver.radio.Name, TuningHz: p.info.CenterHz, Watched: p.watched(),
 		ExcessDB: p.info.Gain.Scale.ExcessDB(p.info.Gain.DB, p.info.CenterHz), GainChanging: p.info.Gain.Changing,
 		LowHz: in.plan.Channels[in.indices[0]].FrequencyHz, HighHz: in.plan.Channels[in.indices[len(in.indices)-1]].FrequencyHz,
 		NowS: nowS, Now: p.utc(p.originAt(p.nowS), p.nowS), AbsenceS: in.absenceS,

@@ -162,9 +162,9 @@ func (c *cutter) makeRoom(call event.Transmission, reason string) bool {
 			least = ex
 		}
 	}
-	if least == nil && reason != "" && isEmergency(call.FrequencyHz) {
+	if least == nil && reason != "" && isEmergency(call.FrequencyHz, reason) {
 		// A routine clip is cut short, and saved.
-		if i := slices.IndexFunc(c.excerpts, func(ex *excerpt) bool { return !isEmergency(ex.call.FrequencyHz) }); i >= 0 {
+		if i := slices.IndexFunc(c.excerpts, func(ex *excerpt) bool { return !isEmergency(ex.call.FrequencyHz, ex.reason) }); i >= 0 {
 			least = c.excerpts[i]
 		}
 	}

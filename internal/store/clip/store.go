@@ -17,6 +17,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/radio"
 	"sensed/radio/band"
@@ -173,7 +174,7 @@ func (s *Store) save(ex *excerpt) error {
 	// Each segment has a capture in the metadata.
 	const captureBytes = 200
 	bytes := int64(len(ex.iq)*iq.CF32.Size() + len(audio) + len(ex.segments)*captureBytes + overheadBytes)
-	if !s.makeRoom(bytes, isEmergency(c.FrequencyHz)) {
+	if !s.makeRoom(bytes, isEmergency(c.FrequencyHz, c.Reason)) {
 		return errors.New("clips of the emergency channel fill the quota: raise --clip-quota, or move them away and restart")
 	}
 	if s.claim != nil {
@@ -234,7 +235,9 @@ func (s *Store) writeSigMF(ex *excerpt, c Clip, description string) error {
 }
 
 // isEmergency goes by the channel, since a clip's reason may be another alert, or that the channel was chosen.
-func isEmergency(frequencyHz float64) bool { return band.NearGuard(frequencyHz) }
+func isEmergency(frequencyHz float64, reason string) bool {
+	return band.NearGuard(frequencyHz) && reason != event.AlertInterference
+}
 
 // makeRoom evicts the oldest routine clips, and then, but only for an emergency, the oldest emergencies. If that would not do, it evicts none.
 func (s *Store) makeRoom(bytes int64, forEmergency bool) bool {
@@ -242,7 +245,7 @@ func (s *Store) makeRoom(bytes int64, forEmergency bool) bool {
 	evicted, left := map[string]bool{}, s.bytes
 	for _, emergencies := range []bool{false, forEmergency} {
 		for _, c := range s.clips {
-			if left+bytes > s.quotaBytes && isEmergency(c.FrequencyHz) == emergencies && !evicted[c.ID] {
+			if left+bytes > s.quotaBytes && isEmergency(c.FrequencyHz, c.Reason) == emergencies && !evicted[c.ID] {
 				evicted[c.ID], left = true, left-c.bytes
 			}
 		}
@@ -268,7 +271,7 @@ func (s *Store) GiveUp(bytes int64, pick func(c Clip, emergency bool) bool) (fre
 	var evicted []string
 	s.mu.Lock()
 	s.clips = slices.DeleteFunc(s.clips, func(c stored) bool {
-		if freed >= bytes || !pick(c.Clip, isEmergency(c.FrequencyHz)) {
+		if freed >= bytes || !pick(c.Clip, isEmergency(c.FrequencyHz, c.Reason)) {
 			return false
 		}
 		evicted, freed = append(evicted, c.ID), freed+c.bytes

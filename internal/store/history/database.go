@@ -131,7 +131,7 @@ func openToWrite(path string) (*sql.DB, error) {
 		return nil, err
 	}
 	db, err := connect(path, url.Values{"_txlock": {"immediate"}, "_pragma": {
-		"synchronous(FULL)", "journal_size_limit(1048576)", "wal_autocheckpoint(500)",
+		"synchronous(FULL)", "journal_size_limit(8500000)", "wal_autocheckpoint(4000)",
 	}})
 	if err != nil {
 		return nil, err

@@ -454,7 +454,8 @@ func openFixture(t *testing.T, version int) {
 }
 
 // BenchmarkBusyDay counts the bytes written in a day of 20,000 calls on 200
-// channels, with three broadcasts, 2,280 channels unevenly observed, and old rows expiring.
+// channels, with three broadcasts, 2,280 channels unevenly observed, and old rows expiring. An artefact ends
+// with each call, 200 go on all day, and a channel is jammed for three hours.
 func BenchmarkBusyDay(b *testing.B) {
 	written := func(field string) float64 {
 		text, err := os.ReadFile("/proc/self/io")
@@ -473,8 +474,18 @@ func BenchmarkBusyDay(b *testing.B) {
 		}
 		const calls, length = 20_000, 24 * time.Hour / 20_000
 		due := writeEvery
-		for range calls {
+		spurs := make([]event.Artefact, 200)
+		for i := range calls {
 			r.call(random.IntN(200)*11, length)
+			at, nowS := random.IntN(2000), r.elapsed.Seconds()
+			for k := range spurs {
+				spurs[k] = event.Artefact{ID: uint64(k), Reason: event.SteadyCarrier, Start: noon, DurationS: nowS, Ongoing: true, Covered: r.plan.Channels[k : k+1]}
+			}
+			ended := event.Artefact{ID: uint64(1000 + i), Reason: event.Reasons()[i%8], Start: r.now(), DurationS: 2, Covered: r.plan.Channels[at : at+1]}
+			r.Observe(&event.Update{Plan: r.plan, ElapsedS: nowS, Ongoing: spurs, Artefacts: []event.Artefact{ended}})
+			if nowS < 3*3600 {
+				r.Observe(event.OngoingInterference{{ID: 1, UID: "i1", Class: event.Interference, Start: noon, DurationS: nowS, LostS: nowS, Ongoing: true, Covered: r.plan.Channels[:24]}})
+			}
 			for ; due <= r.elapsed; due += writeEvery {
 				r.save()
 			}

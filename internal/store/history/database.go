@@ -130,6 +130,7 @@ func openToWrite(path string) (*sql.DB, error) {
 	} else if !errors.Is(err, ErrEmpty) {
 		return nil, err
 	}
+	// A checkpoint writes each changed page once, so a long log spares the disk.
 	db, err := connect(path, url.Values{"_txlock": {"immediate"}, "_pragma": {
 		"synchronous(FULL)", "journal_size_limit(8500000)", "wal_autocheckpoint(4000)",
 	}})

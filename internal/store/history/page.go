@@ -50,19 +50,17 @@ func (r *Reader) Transmissions(ctx context.Context, f event.Filter) (page []even
 	if f.FrequencyHz != 0 {
 		picked += ` AND frequency_hz = ?3`
 	}
-	if r.unwritten.source != 0 {
-		// What a killed daemon left on air has ended, but is moved only by the next one's first write.
-		left, err := r.stored(ctx, "on_air", picked+` AND source != ?8`, "", append(args, r.unwritten.source)...)
-		if err != nil {
-			return nil, 0, err
-		}
-		for _, t := range left {
-			if !fresh[t.UID] {
-				found, fresh[t.UID] = append(found, t), true
-			}
-		}
-		args[6] = f.Limit + 1 + len(fresh)
+	// on_air holds a daemon's last calls. Those that it marks as cut go on, unless another daemon has taken its place since.
+	held, err := r.stored(ctx, "on_air", picked+` AND source != ?8 AND (?8 != 0 OR NOT cut)`, "", append(args, r.unwritten.source)...)
+	if err != nil {
+		return nil, 0, err
 	}
+	for _, t := range held {
+		if !fresh[t.UID] {
+			found, fresh[t.UID] = append(found, t), true
+		}
+	}
+	args[6] = f.Limit + 1 + len(fresh)
 	if r.version == schemaVersion && (f.Kind != "" || f.MinCN0DBHz != 0 || f.Blocked != nil) {
 		picked = r.throughZones(w.order)
 	}

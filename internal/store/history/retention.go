@@ -14,8 +14,8 @@ const (
 	pruneFor = time.Second
 )
 
-// aging lists the tables whose rows expire. In each, the lowest IDs are the oldest.
-var aging = append(slices.Clip(sourced), "damage")
+// expiring lists the tables whose rows expire. In each, the lowest IDs are the oldest.
+var expiring = append(slices.Clip(sourced), "damage")
 
 // sourced lists the tables whose rows belong to a source.
 var sourced = []string{"minutes", "transmissions", "alerts", "settings", "artefacts", "health"}
@@ -53,8 +53,8 @@ func (s *Store) prune(uptime time.Duration) error {
 
 // oldestCutoffMS returns a reading of the odometer up to which a few rows were written.
 func (t *transaction) oldestCutoffMS() int64 {
-	cutoffMS := t.queryInt(`SELECT ms FROM odometer`)
-	for _, table := range aging {
+	cutoffMS := int64(farMS)
+	for _, table := range expiring {
 		cutoffMS = t.queryInt(fmt.Sprintf(`SELECT min(?1, coalesce((SELECT written_ms FROM %s ORDER BY id LIMIT 1 OFFSET %d), ?1))`, table, pruneRows/5), cutoffMS)
 	}
 	return cutoffMS
@@ -62,7 +62,7 @@ func (t *transaction) oldestCutoffMS() int64 {
 
 // expire deletes some of the rows written up to cutoffMS. Settings stay while they describe any minute.
 func (t *transaction) expire(cutoffMS int64) (deleted int64) {
-	for _, table := range aging {
+	for _, table := range expiring {
 		query := fmt.Sprintf(`DELETE FROM %s WHERE id IN (SELECT id FROM %[1]s ORDER BY id LIMIT %d) AND written_ms <= ?1`, table, pruneRows)
 		if table == "settings" {
 			query += ` AND (id NOT IN (SELECT max(id) FROM settings WHERE written_ms <= ?1 GROUP BY source)

@@ -84,7 +84,8 @@ type Store struct {
 	registered bool
 	named      []band.Channel
 	settings   string
-	wroteAt    time.Duration
+	agedAt     time.Duration
+	indexedAt  time.Duration
 	prunedAt   time.Duration
 	lockFile   *os.File
 
@@ -140,7 +141,7 @@ func Open(cfg Config) (*Store, error) {
 	}
 	cfg.Log = cmp.Or(cfg.Log, slog.New(slog.DiscardHandler))
 	s := &Store{
-		cfg: cfg, path: Path(cfg.Dir, cfg.Simulated), prunedAt: -pruneEvery,
+		cfg: cfg, path: Path(cfg.Dir, cfg.Simulated), prunedAt: -pruneEvery, indexedAt: -holdFor,
 		writeNow: make(chan struct{}, 1),
 		journal:  journal{fused: cfg.Fused, source: rand.Int64N(1 << 47), onAir: map[uint64]*call{}, latest: map[Key]*call{}, artefacts: newArtefactQueue()},
 	}

@@ -117,11 +117,17 @@ func optional(v sql.Null[float64]) event.Optional { return event.Optional{Value:
 func (s *Store) Transmission(ctx context.Context, uid string) (t event.Transmission, found bool, err error) {
 	err = s.Read(func(r *Reader) error {
 		condition, args := withUID(uid)
-		rows, err := r.stored(ctx, "transmissions", condition, "", args...)
-		if found = len(rows) > 0; found {
-			t = rows[0].Transmission
+		// A call moves from the first table to the second.
+		for _, table := range []string{"on_air", "transmissions"} {
+			rows, err := r.stored(ctx, table, condition, "", args...)
+			if found = len(rows) > 0; found {
+				t = rows[0].Transmission
+			}
+			if found || err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
 	return t, found, err
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
+	"time"
 
 	"sensed/detect/event"
 	"sensed/radio/band"
@@ -24,6 +25,16 @@ type batch struct {
 	mark         any
 }
 
+// Each call that is added to transmissions rewrites a page of every index, which is most of what history writes. A busy station therefore
+// holds up to mostHeld ended calls for holdFor among those of on_air, where they are as safe, and then adds them together.
+const holdFor, mostHeld = time.Minute, 16
+
+// mayHold leaves out calls that were cut, since in on_air that marks those which have not ended.
+func (s *Store) mayHold(ended []event.Transmission, uptime time.Duration) bool {
+	return !s.cfg.Fused && !s.cfg.Import && uptime-s.indexedAt < holdFor && len(ended) <= mostHeld &&
+		!slices.ContainsFunc(ended, func(t event.Transmission) bool { return t.Cut })
+}
+
 func (s *Store) write() error {
 	if err := s.connect(); err != nil {
 		return err
@@ -37,6 +48,7 @@ func (s *Store) write() error {
 	}
 	// This is read first, so that the batch holds the recording's end.
 	complete := s.complete.Load()
+	last, uptime := complete || s.open.Err() != nil, s.cfg.uptime()
 	s.mu.Lock()
 	j := &s.journal
 	b := s.marked
@@ -44,10 +56,13 @@ func (s *Store) write() error {
 		b = j.batch()
 		b.onAir = j.callsOnAir()
 	}
-	b.source, b.alerts, b.artefacts = j.source, slices.Clone(j.alerts), j.artefactsToWrite(complete || s.open.Err() != nil)
-	b.health = j.healthToWrite(complete || s.open.Err() != nil)
+	b.source, b.alerts, b.artefacts = j.source, slices.Clone(j.alerts), j.artefactsToWrite(last)
+	b.health = j.healthToWrite(last)
 	// An earlier write may have taken the first of them.
 	b.ended = b.ended[min(len(b.ended), j.endedBefore-b.endedBefore):]
+	if !last && s.mayHold(b.ended, uptime) {
+		b.onAir, b.ended = append(b.onAir, b.ended...), nil
+	}
 	endedTo := j.endedBefore + len(b.ended)
 	before := j.status
 	s.mu.Unlock()
@@ -64,16 +79,20 @@ func (s *Store) write() error {
 			return errMoved
 		}
 	}
-	uptime, started := s.cfg.uptime(), len(b.channels) > 0
+	// The odometer has a page of its own, which is not worth writing every time.
+	started, aging := len(b.channels) > 0, last || s.cfg.Import || uptime-s.agedAt >= holdFor
 	err := transact(s.db, func(t *transaction) {
 		// An analysis adds no age, as a daemon may be counting the same time.
 		ranMS := int64(1)
 		if !s.cfg.Import {
-			ranMS = max(ranMS, (uptime - s.wroteAt).Milliseconds())
+			ranMS = max(ranMS, (uptime - s.agedAt).Milliseconds())
 		}
 		// A damaged odometer could make the whole history seem old.
-		if !t.scan([]any{&t.writtenMS}, `UPDATE odometer SET ms = ms + ?1, checksum = checksum(ms + ?1) WHERE `+tables()["odometer"].sound+` RETURNING ms`, ranMS) {
+		if !t.scan([]any{&t.writtenMS}, `SELECT ms + ? FROM odometer WHERE `+tables()["odometer"].sound, ranMS) {
 			t.err = cmp.Or(t.err, errDamaged)
+		}
+		if aging {
+			t.exec(`UPDATE odometer SET ms = ?1, checksum = checksum(?1)`, t.writtenMS)
 		}
 		if !s.registered {
 			s.register(t)
@@ -103,7 +122,12 @@ func (s *Store) write() error {
 		_ = s.prune(uptime)
 		return err
 	}
-	s.registered, s.named, s.wroteAt = true, b.channels, uptime
+	if s.registered, s.named = true, b.channels; aging {
+		s.agedAt = uptime
+	}
+	if len(b.ended) > 0 {
+		s.indexedAt = uptime
+	}
 	if started {
 		s.settings = string(settings)
 	}

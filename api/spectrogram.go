@@ -27,14 +27,12 @@ const (
 )
 
 type spectrogramQuery struct {
-	Since   time.Time `query:"since" doc:"RFC 3339. By default an hour before until, or the start of what is stored"`
-	Until   time.Time `query:"until" doc:"RFC 3339. By default the end of what is stored"`
-	LowHz   string    `query:"low_hz" doc:"By default the lowest that is stored in the period"`
-	HighHz  string    `query:"high_hz" doc:"By default the highest that is stored in the period"`
-	Channel string    `query:"channel" doc:"A channel's name or frequency, for the 25 kHz around it"`
-	Times   int       `query:"times" default:"600" minimum:"1" maximum:"4096" doc:"The most rows wanted"`
-	Bins    int       `query:"bins" default:"1500" minimum:"1" maximum:"16384" doc:"The most cells wanted in a row"`
-	Reduce  string    `query:"reduce" default:"mean" enum:"mean,peak" doc:"Each cell's mean density, or its highest over 20 ms"`
+	Period
+	LowHz  string `query:"low_hz" doc:"By default the lowest that is stored in the period"`
+	HighHz string `query:"high_hz" doc:"By default the highest that is stored in the period"`
+	Times  int    `query:"times" default:"600" minimum:"1" maximum:"4096" doc:"The most rows wanted"`
+	Bins   int    `query:"bins" default:"1500" minimum:"1" maximum:"16384" doc:"The most cells wanted in a row"`
+	Reduce string `query:"reduce" default:"mean" enum:"mean,peak" doc:"Each cell's mean density, or its highest over 20 ms"`
 }
 
 // Extent is a period and a range of frequencies.
@@ -107,22 +105,21 @@ func (s *server) getSpectrogram(ctx context.Context, in *spectrogramQuery, memor
 }
 
 func (in *spectrogramQuery) query() (q spectrogram.Query, err error) {
-	if q.Since, q.Until = in.Since, in.Until; !q.Until.IsZero() && !q.Since.Before(q.Until) {
-		return q, huma.Error422UnprocessableEntity("until is not after since: give a later time")
+	f, err := in.filter()
+	if err != nil {
+		return q, err
 	}
-	if in.Reduce == "peak" {
+	if q.Since, q.Until = f.Since, f.Until; in.Reduce == "peak" {
 		q.Reduce = spectrogram.Peak
 	}
 	if err := cmp.Or(parseHzInto(&q.LowHz, "low_hz", in.LowHz), parseHzInto(&q.HighHz, "high_hz", in.HighHz)); err != nil {
 		return q, err
 	}
-	channelHz, err := parseChannelHz(in.Channel)
 	switch {
-	case err != nil:
-	case channelHz != 0 && in.LowHz+in.HighHz != "":
+	case f.FrequencyHz != 0 && in.LowHz+in.HighHz != "":
 		err = huma.Error422UnprocessableEntity("channel sets the range: leave out either it, or low_hz and high_hz")
-	case channelHz != 0:
-		q.Range = spectrogram.Around(channelHz)
+	case f.FrequencyHz != 0:
+		q.Range = spectrogram.Around(f.FrequencyHz)
 	case in.HighHz != "" && q.LowHz >= q.HighHz:
 		err = huma.Error422UnprocessableEntity("low_hz is not below high_hz: give a range such as low_hz=127M&high_hz=128M")
 	}

@@ -23,14 +23,15 @@ var version string
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Run        runCmd        `cmd:"" help:"Watch the band, and serve what is on the air."`
-	Demo       demoCmd       `cmd:"" help:"Run the daemon on a simulated airport."`
-	Doctor     doctorCmd     `cmd:"" help:"Check a set-up, and say what to change."`
-	Devices    devicesCmd    `cmd:"" help:"List the attached radios."`
-	Channels   channelsCmd   `cmd:"" help:"Show a channel list as it is understood."`
-	Report     reportCmd     `cmd:"" help:"Report occupancy from the history."`
-	History    historyCmd    `cmd:"" help:"List stored calls, alerts, artefacts or interference."`
-	Completion completionCmd `cmd:"" help:"Print the script that completes sensed's command line in a shell."`
+	Run         runCmd         `cmd:"" help:"Watch the band, and serve what is on the air."`
+	Demo        demoCmd        `cmd:"" help:"Run the daemon on a simulated airport."`
+	Doctor      doctorCmd      `cmd:"" help:"Check a set-up, and say what to change."`
+	Devices     devicesCmd     `cmd:"" help:"List the attached radios."`
+	Channels    channelsCmd    `cmd:"" help:"Show a channel list as it is understood."`
+	Report      reportCmd      `cmd:"" help:"Report occupancy from the history."`
+	History     historyCmd     `cmd:"" help:"List stored calls, alerts, artefacts or interference."`
+	Spectrogram spectrogramCmd `cmd:"" help:"Draw the stored spectrogram or a recording's, or print it in rtl_power's columns."`
+	Completion  completionCmd  `cmd:"" help:"Print the script that completes sensed's command line in a shell."`
 
 	Record   recordCmd   `cmd:"" group:"Recordings:" help:"Save a radio's samples as SigMF."`
 	Analyze  analyzeCmd  `cmd:"" group:"Recordings:" help:"List the transmissions in a recording."`

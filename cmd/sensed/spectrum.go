@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/google/renameio/v2"
 
 	"sensed/detect/event"
 	"sensed/dsp"
@@ -53,15 +50,14 @@ func (c *spectrumCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var plot *renameio.PendingFile
+	var plot outputFile
 	format := chart.Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(c.Plot), ".")))
 	if c.Plot != "" {
 		if format != chart.PNG && format != chart.SVG {
 			return config.Bad("plot", fmt.Errorf("%s is not the name of an image: end it in .png or .svg", c.Plot))
 		}
-		// Opening it first spares a long wait for a path that cannot be written.
-		if plot, err = renameio.NewPendingFile(c.Plot, renameio.WithTempDir(filepath.Dir(c.Plot)), renameio.WithPermissions(0o666)); err != nil {
-			return c.unwritable(err)
+		if plot, err = createOutput("plot", c.Plot); err != nil {
+			return err
 		}
 		defer plot.Cleanup()
 	}
@@ -78,24 +74,13 @@ func (c *spectrumCmd) Run(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if plot == nil {
+	if c.Plot == "" {
 		return c.print(m.Methods, traces)
 	}
-	var image bytes.Buffer
-	if err := c.chart(m.Methods, traces, file.Info().Simulated).Write(&image, format); err != nil {
+	if err := c.chart(m.Methods, traces, file.Info().Simulated).Write(plot, format); err != nil {
 		return err
 	}
-	if _, err = image.WriteTo(plot); err == nil {
-		err = plot.CloseAtomicallyReplace()
-	}
-	if err != nil {
-		return c.unwritable(err)
-	}
-	return nil
-}
-
-func (c *spectrumCmd) unwritable(err error) error {
-	return config.Bad("plot", fmt.Errorf("%s: %w: name a file that can be written", c.Plot, cmp.Or(errors.Unwrap(err), err)))
+	return plot.finish()
 }
 
 // measurement checks the flags and converts them.

@@ -157,8 +157,19 @@ type Recording struct {
 	Settings radio.Settings
 }
 
-// identify returns a fingerprint of the recordings' content, whatever their names, and the start time
-// of the first. A recording with no start time is taken to end when it was last modified.
+// Start returns the time of a recording's first sample. One with no start time is taken to end when it was last modified.
+func (r Recording) Start(info radio.Info) (_ time.Time, dated bool) {
+	if !info.Start.IsZero() {
+		return info.Start, true
+	}
+	end := time.Now()
+	if stat, err := os.Stat(r.Path); err == nil {
+		end = stat.ModTime()
+	}
+	return end.Add(-time.Duration(float64(info.Samples) / info.RateHz * float64(time.Second))), false
+}
+
+// identify returns a fingerprint of the recordings' content, whatever their names, and the start time of the first.
 func identify(recordings ...Recording) (fingerprint string, start time.Time, dated bool, err error) {
 	var sum uint64
 	for _, r := range slices.Backward(recordings) {
@@ -167,14 +178,7 @@ func identify(recordings ...Recording) (fingerprint string, start time.Time, dat
 			return "", start, false, err
 		}
 		defer file.Close()
-		info := file.Info()
-		if start, dated = info.Start, !info.Start.IsZero(); !dated {
-			start = time.Now()
-			if stat, err := os.Stat(r.Path); err == nil {
-				start = stat.ModTime()
-			}
-			start = start.Add(-time.Duration(float64(info.Samples) / info.RateHz * float64(time.Second)))
-		}
+		start, dated = r.Start(file.Info())
 		own, err := file.Fingerprint()
 		if err != nil {
 			return "", start, false, err

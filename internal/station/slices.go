@@ -1,12 +1,26 @@
 package station
 
 import (
+	"context"
+	"errors"
+	"io"
+
+	"sensed/detect/event"
 	"sensed/dsp"
 	"sensed/dsp/iq"
 	"sensed/internal/store/spectrogram"
 	"sensed/radio"
 	"sensed/radio/band"
 )
+
+// ReplaySlices analyses src to its end for Options.Slices alone. Unlike Replay, it accepts samples in which no channel can be observed.
+func ReplaySlices(ctx context.Context, src radio.Source, opts Options) error {
+	p := newPipeline(opts, event.Discard)
+	if err := drain(ctx, src, p); !errors.Is(err, io.EOF) {
+		return err
+	}
+	return p.refuseDead()
+}
 
 // noteGain takes the gain of a block that is about to be analysed.
 func (p *pipeline) noteGain(gain radio.Gain, block iq.Block) {

@@ -13,6 +13,8 @@ type Axis struct {
 	Log   bool
 	// Min and Max fix the range if Min is below Max. Otherwise it fits the data.
 	Min, Max float64
+	// marks, unless nil, replace the ticks.
+	marks []tick
 }
 
 func (a Axis) shows(v float64) bool {
@@ -55,6 +57,9 @@ type tick struct {
 }
 
 func (a Axis) ticks() []tick {
+	if a.marks != nil {
+		return a.marks
+	}
 	if a.Log && a.Max/a.Min >= 5 {
 		return logTicks(a.Min, a.Max)
 	}

@@ -15,6 +15,9 @@ import (
 
 var sans = font.Font{Typeface: "Liberation", Variant: "Sans"}
 
+// rule is the line of an axis.
+var rule = draw.LineStyle{Color: color.Black, Width: 0.6}
+
 // typesetter reads the font when the first chart is drawn.
 var typesetter = sync.OnceValue(func() text.Handler {
 	face, err := opentype.Parse(liberationsansregular.TTF)
@@ -58,7 +61,7 @@ func newFrame(area draw.Canvas, x, y Axis) frame {
 		f.StrokeLine2(grid(t), f.Min.X, at.Y, f.Max.X, at.Y)
 		f.FillText(beside, vg.Point{X: at.X - gap, Y: at.Y}, t.label)
 	}
-	f.StrokeLines(draw.LineStyle{Color: color.Black, Width: 0.6}, []vg.Point{f.at(x.Min, y.Max), f.Min, f.at(x.Max, y.Min)})
+	f.StrokeLines(rule, []vg.Point{f.at(x.Min, y.Max), f.Min, f.at(x.Max, y.Min)})
 	f.FillText(textStyle(labelSize, draw.XCenter, draw.YBottom), vg.Point{X: f.Center().X, Y: area.Min.Y}, x.Label)
 	upright := textStyle(labelSize, draw.XCenter, draw.YTop)
 	upright.Rotation = math.Pi / 2

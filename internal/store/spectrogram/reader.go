@@ -62,6 +62,16 @@ type Found struct {
 	Damaged int
 }
 
+// Unit is that of the densities in a picture or in CSV.
+func (f *Found) Unit() string {
+	if f.DBmOffsetDB != nil {
+		return "dBm/Hz"
+	}
+	return "dBFS/Hz"
+}
+
+func (f *Found) offsetDB() float64 { return *cmp.Or(f.DBmOffsetDB, new(0.0)) }
+
 // plan is a query's tiles, and the finest grid that they fill. close must follow.
 type plan struct {
 	*snapshot

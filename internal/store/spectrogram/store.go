@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
 	"slices"
 	"sync"
@@ -25,7 +26,7 @@ const (
 type Config struct {
 	DataDir   string
 	Simulated bool
-	// MaxBytes bounds all series together.
+	// MaxBytes bounds all series together, unless it is zero.
 	MaxBytes int64
 	// Live says that the radios cannot wait for the disk. Other sources do, and lose nothing.
 	Live bool
@@ -280,7 +281,7 @@ func (s *Store) prepare() (err error) {
 	if s.cfg.Fingerprint != "" {
 		err = os.RemoveAll(s.dir.seriesPath(s.recording() + unfinished))
 	}
-	if err == nil && !s.cfg.Import {
+	if err == nil && !s.cfg.Import && s.cfg.MaxBytes > 0 {
 		err = s.dir.setMaxBytes(s.cfg.MaxBytes)
 	}
 	s.prepared = err == nil
@@ -293,7 +294,7 @@ func (s *Store) tidyUp() error {
 		return nil
 	}
 	foldErr := s.series.foldFull(false)
-	sizeBytes, err := s.series.shrink(s.cfg.MaxBytes)
+	sizeBytes, err := s.series.shrink(cmp.Or(s.cfg.MaxBytes, math.MaxInt64))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.counts.SizeBytes, s.tidy, s.tidiedAt = sizeBytes, foldErr == nil && err == nil, time.Now()

@@ -22,6 +22,11 @@ type Extent struct {
 	band.Range
 }
 
+// String gives the period.
+func (e Extent) String() string {
+	return e.Since.Format(time.DateTime) + " to " + e.Until.Format(time.DateTime) + " UTC"
+}
+
 // bounds is an Extent in milliseconds since 1970.
 type bounds struct {
 	sinceMS, untilMS int64

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"sensed/internal/cli/config"
@@ -26,13 +28,13 @@ import (
 type spectrogramCmd struct {
 	File string `arg:"" optional:"" help:"A recording, in place of the spectrogram that is stored in --data-dir."`
 	periodFlags
-	Range    hzRange `placeholder:"LOW-HIGH" help:"These frequencies alone, such as 127M-127.5M."`
-	Reduce   string  `enum:"mean,peak" default:"mean" help:"Each cell's mean density (the default), or its peak over 20 ms."`
-	Out      string  `type:"path" placeholder:"FILE" help:"Draw to a .png file, or write to a .csv file."`
-	Format   string  `enum:",png,csv" default:"" placeholder:"FORMAT" help:"csv prints rtl_power's columns (default: by the name of --out)."`
-	Interval string  `placeholder:"LENGTH" help:"The time from one row of CSV to the next, such as 10s or 15m (default: the finest that is stored)."`
-	Center   band.Hz `placeholder:"F" help:"A recording's centre frequency, such as 127M (default: from the header, then the name)."`
-	Rate     band.Hz `placeholder:"R" help:"A recording's sample rate, such as 2.4M (default: from the header, then the name)."`
+	Range    hzRange     `placeholder:"LOW-HIGH" help:"These frequencies alone, such as 127M-127.5M."`
+	Reduce   string      `enum:"mean,peak" default:"mean" help:"Each cell's mean density (the default), or its peak over 20 ms."`
+	Out      string      `type:"path" placeholder:"FILE" help:"Draw to a .png file, or write to a .csv file."`
+	Format   string      `enum:",png,csv" default:"" placeholder:"FORMAT" help:"csv prints rtl_power's columns (default: by the name of --out)."`
+	Interval rowInterval `placeholder:"LENGTH" help:"The least time from one row to the next, such as 10s or 15m (default: the finest that is stored)."`
+	Center   band.Hz     `placeholder:"F" help:"A recording's centre frequency, such as 127M (default: from the header, then the name)."`
+	Rate     band.Hz     `placeholder:"R" help:"A recording's sample rate, such as 2.4M (default: from the header, then the name)."`
 
 	// notes are printed only if the command succeeds, so that a failure is one line.
 	notes []string
@@ -43,8 +45,7 @@ func (c *spectrogramCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	interval, err := c.checkOutput()
-	if err != nil {
+	if err := c.checkOutput(); err != nil {
 		return err
 	}
 	var out io.Writer = os.Stdout
@@ -57,6 +58,8 @@ func (c *spectrogramCmd) Run(ctx context.Context) error {
 		defer file.Cleanup()
 		out, finish = file, file.finish
 	}
+	// A reader such as head must not end the process before it has cleaned up.
+	signal.Ignore(syscall.SIGPIPE)
 	reader, title, cleanUp, err := c.open(ctx)
 	defer cleanUp()
 	if err != nil {
@@ -74,12 +77,14 @@ func (c *spectrogramCmd) Run(ctx context.Context) error {
 	}
 	var found spectrogram.Found
 	if c.Format == "csv" {
-		found, err = reader.WriteCSV(ctx, out, q, interval)
+		found, err = reader.WriteCSV(ctx, out, q)
 	} else {
 		found, err = reader.WritePNG(ctx, out, q, title)
 	}
 	if errors.Is(err, context.Canceled) {
 		return errors.New("interrupted, so the spectrogram is not whole")
+	} else if errors.Is(err, syscall.EPIPE) {
+		return nil
 	} else if err != nil {
 		return err
 	}
@@ -91,7 +96,7 @@ func (c *spectrogramCmd) Run(ctx context.Context) error {
 
 func (c *spectrogramCmd) query() (q spectrogram.Query, err error) {
 	f, err := c.filter(time.Now())
-	q = spectrogram.Query{Since: f.Since, Until: f.Until, Range: band.Range(c.Range)}
+	q = spectrogram.Query{Since: f.Since, Until: f.Until, Range: band.Range(c.Range), Interval: time.Duration(c.Interval)}
 	if c.Reduce == "peak" {
 		q.Reduce = spectrogram.Peak
 	}
@@ -109,30 +114,34 @@ func (c *spectrogramCmd) query() (q spectrogram.Query, err error) {
 	return q, err
 }
 
-// checkOutput settles the format, and returns the interval of CSV.
-func (c *spectrogramCmd) checkOutput() (interval time.Duration, err error) {
+// checkOutput settles the format.
+func (c *spectrogramCmd) checkOutput() error {
 	named := strings.ToLower(strings.TrimPrefix(filepath.Ext(c.Out), "."))
-	known := named == "png" || named == "csv"
 	switch c.Format = cmp.Or(c.Format, named); {
 	case c.Out == "" && c.Format != "csv":
-		return 0, errors.New("say where the spectrogram goes: give --out X.png, or --format csv")
-	case known && named != c.Format:
-		return 0, config.Bad("out", fmt.Errorf("%s is not a name for %s: end it in .%[2]s", c.Out, c.Format))
-	case c.Format != "png" && c.Format != "csv":
-		return 0, config.Bad("out", fmt.Errorf("%s names no format: end it in .png or .csv", c.Out))
-	case c.Interval == "":
-		return 0, nil
-	case c.Format != "csv":
-		return 0, config.Bad("interval", errors.New("a picture's rows follow from its period: leave it out, or add --format csv"))
+		return errors.New("say where the spectrogram goes: give --out X.png, or --format csv")
+	case c.Out == "":
+	case named != "png" && named != "csv":
+		return config.Bad("out", fmt.Errorf("%s names no format: end it in .png or .csv", c.Out))
+	case named != c.Format:
+		return config.Bad("out", fmt.Errorf("%s is not a name for %s: end it in .%[2]s", c.Out, c.Format))
 	}
-	if interval, err = report.ParseAge(c.Interval); err != nil {
+	return nil
+}
+
+// rowInterval is whole seconds.
+type rowInterval time.Duration
+
+func (i *rowInterval) UnmarshalText(text []byte) error {
+	interval, err := report.ParseAge(string(text))
+	if err != nil {
 		// rtl_power takes a bare number as seconds.
-		interval, err = report.ParseAge(c.Interval + "s")
+		interval, err = report.ParseAge(string(text) + "s")
 	}
-	if err != nil || interval <= 0 || interval%time.Second != 0 {
-		return 0, config.Bad("interval", fmt.Errorf("%.40q is not an interval: give whole seconds, such as 10s, 15m or 1h", c.Interval))
+	if *i = rowInterval(interval); err != nil || interval <= 0 || interval%time.Second != 0 {
+		return fmt.Errorf("%.40q is not an interval: give whole seconds, such as 10s, 15m or 1h", text)
 	}
-	return interval, nil
+	return nil
 }
 
 // open returns the real spectrogram or, where there is none, the simulated one. A recording's is made in a directory that cleanUp removes.

@@ -47,11 +47,13 @@ func (p *pipeline) storeSlice(slice *dsp.Slice, samples int) {
 		Radio: info.Name, Middle: p.utc(p.originAt(middleS), middleS), MiddleS: middleS, LengthS: lengthS,
 		Power: slice.Sum, Scale: slice.Scale * dsp.FromDB(-gain.Scale.ExcessDB(gain.DB, info.CenterHz)),
 		CenterHz: info.CenterHz * correction, RateHz: info.RateHz * correction,
-		PassbandHz: info.Within(band.WatchedShare), Owned: band.Range(p.owned), Hopping: p.workspace != nil,
+		PassbandHz: info.Within(band.WatchedShare), Owned: band.Range(p.owned),
 	}
 	if r := p.pulse.receiver; r != nil {
 		// Two radios may have opened with the same name.
-		s.Radio = r.radio.Name
+		if s.Radio = r.radio.Name; r.hopper != nil {
+			s.Hops = len(r.hopper.hops)
+		}
 	}
 	s.DBmOffsetDB, s.Calibrated = gain.Scale.DBm(0, info.CenterHz)
 	p.opts.Slices(s)

@@ -87,6 +87,7 @@ func (k *Keeper) Claim(rank Rank, bytes int64) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if _, reserveBytes := k.room(); reserveBytes > 0 && !k.free(reserveBytes+bytes, rank) {
+		k.short = true
 		return fmt.Errorf("the last %.0f MB on the disk of %s are kept for the history: make room there", float64(reserveBytes)/1e6, k.dir)
 	}
 	return nil
@@ -100,7 +101,7 @@ func (k *Keeper) free(wantBytes int64, upTo Rank) bool {
 			if freeBytes < wantBytes {
 				// A file system may take a while to show what was deleted, so the donor's count stands in until then.
 				freed := giveUp(wantBytes - freeBytes)
-				k.short, k.givenUp[rank], freeBytes = true, k.givenUp[rank]+freed, freeBytes+freed
+				k.short, k.givenUp[rank], freeBytes = k.short || freed > 0, k.givenUp[rank]+freed, freeBytes+freed
 			}
 		}
 	}

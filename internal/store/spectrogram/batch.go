@@ -22,7 +22,8 @@ type Slice struct {
 	// Only PassbandHz around the centre is kept, and of that only the channels in Owned, unless that is zero.
 	PassbandHz float64
 	Owned      band.Range
-	Hopping    bool
+	// Hops counts the tunings that the radio visits in turn, or is 0.
+	Hops int
 	// If Calibrated, DBmOffsetDB makes dBm of dBFS.
 	DBmOffsetDB float64
 	Calibrated  bool

@@ -15,10 +15,10 @@ import (
 const mostCSVBins = 1 << 15
 
 // WriteCSV writes what a query finds in rtl_power's columns: date, time, Hz low, Hz high, Hz step, samples, dB, dB and so on.
-// Rows are interval apart, which is whole seconds, or as finely as they are stored if that is coarser. As in
-// rtl_power, each tuning has a line of its own, and value i is centred on Hz low + i * Hz step. What was not observed has no line.
-func (r *Reader) WriteCSV(ctx context.Context, w io.Writer, q Query, interval time.Duration) (Found, error) {
-	intervalMS := max(interval, time.Second).Milliseconds()
+// Rows are as fine as the query and what is stored allow. As in rtl_power,
+// each tuning has a line of its own, and value i is centred on Hz low + i * Hz step. What was not observed has no line.
+func (r *Reader) WriteCSV(ctx context.Context, w io.Writer, q Query) (Found, error) {
+	intervalMS := max(q.Interval, time.Second).Milliseconds()
 	p, err := r.plan(q, func(stepMS, _ int64) bool { return intervalMS%stepMS == 0 }, 0)
 	if err != nil {
 		return Found{}, err

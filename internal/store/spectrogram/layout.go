@@ -24,8 +24,8 @@ const coarsest = len(tiers) - 1
 
 // Widths of bins are counted in fifteenths of a channel.
 const (
-	widthUnitHz                           = band.NarrowHz / channelWidth
-	fineWidth, hoppingWidth, channelWidth = 3, 5, 15
+	widthUnitHz                          = band.NarrowHz / channelWidth
+	fineWidth, middleWidth, channelWidth = 3, 5, 15
 )
 
 // layout says which cells a tile has. Bin k is centred on k times the width.
@@ -47,13 +47,13 @@ func (l layout) edgeHz(bin int32) float64 {
 
 // layoutFor chooses the finest cells that keep a radio near a dongle's bytes per day. A dongle's rows are stepMS apart.
 func layoutFor(s *Slice, stepMS int64) layout {
-	// A dongle has up to mostFineBins. A hopping one stores each visit of a fifth of a second as a row, so it needs wider bins.
+	// A parked dongle has up to mostFineBins. A visit of a fifth of a second costs as much as a row of a second, so hops count as width.
 	const mostFineBins = 2100
 	l := layout{StepMS: stepMS, Width: channelWidth, OffsetDeciDB: uncalibrated}
-	if fit := s.PassbandHz / widthUnitHz / mostFineBins; fit <= fineWidth && !s.Hopping {
+	if fit := float64(max(1, s.Hops)) * s.PassbandHz / widthUnitHz / mostFineBins; fit <= fineWidth {
 		l.Width = fineWidth
-	} else if fit <= fineWidth || fit <= hoppingWidth && !s.Hopping {
-		l.Width = hoppingWidth
+	} else if fit <= middleWidth {
+		l.Width = middleWidth
 	}
 	first, end := math.Ceil((s.CenterHz-s.PassbandHz/2)/l.binHz()+0.5), math.Floor((s.CenterHz+s.PassbandHz/2)/l.binHz()+0.5)
 	if s.Owned != (band.Range{}) {
@@ -73,7 +73,7 @@ func layoutFor(s *Slice, stepMS int64) layout {
 	return l
 }
 
-// folded returns the layout in a coarser tier. Only a parked dongle keeps bins finer than a channel, as all else has too many for a quick view.
+// folded returns the layout in a coarser tier. Only the finest bins are kept, as any others span too much to be viewed quickly.
 func (l layout) folded(tier int) layout {
 	if l.StepMS = tiers[tier].stepMS; l.Width != fineWidth {
 		first, last := l.binAt(0, channelWidth), l.binAt(l.Bins-1, channelWidth)

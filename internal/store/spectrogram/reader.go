@@ -27,6 +27,8 @@ type Query struct {
 	// An end of Range that is zero defaults to that of all that is stored in the period.
 	band.Range
 	Reduce Reduce
+	// Interval, if set, is the least time from one row to the next, in whole seconds.
+	Interval time.Duration
 }
 
 // Around returns the range in which a channel is shown. It is the width of a 25 kHz channel, which holds the offsets of several carriers.

@@ -32,6 +32,7 @@ func (r *Reader) View(ctx context.Context, q Query, times, bins int) (*View, err
 	g := &p.grid
 	g.frequency = g.frequency.atMost(bins)
 	g.time = g.time.atMost(min(times, MostViewCells/max(1, g.frequency.len())))
+	g.time.per = max(g.time.per, ceilDiv(q.Interval.Milliseconds(), g.unitMS))
 	base := p.baseLevel()
 	v := &View{
 		Found: p.found(r.simulated), Reduce: q.Reduce, Times: g.time.len(), Bins: g.frequency.len(),

@@ -59,8 +59,8 @@ type Artefact struct {
 	Count int
 	// Surveyed says that the antenna-off survey found it too.
 	Surveyed bool
-	// Keyed says that it was seen to come up.
-	Keyed bool
+	// Keyed says that it was seen to come up, and AtEdge that it lies in the outer tenth of the span.
+	Keyed, AtEdge bool
 	// Ongoing is set when it is first reported, and not with its final figures.
 	Ongoing, Simulated bool
 }
@@ -76,17 +76,18 @@ func (a *Artefact) UID() string { return fmt.Sprintf("%012x-a%d", a.Run, a.ID) }
 // IsInterference reports whether it came in through the antenna from something other than a call. The rest are the receiver's own
 // faults, by-products of calls, and what the user has ruled out.
 func (a *Artefact) IsInterference() bool {
-	// In public captures from dongles, spurs reach spurDBHz, and humps in the floor stay under humpDB.
-	const spurDBHz, humpDB = 45, 4
+	// A line that was always there may be a spur, unless it is strong enough to hide a call of 45 dB-Hz. In public captures from
+	// dongles, humps in the floor stay under humpDB. At the edge, a change of gain can move the floor by the filter's loss, edgeDB.
+	const spurDBHz, humpDB, edgeDB = 57, 4, 15
+	riseDB := 10 * math.Log10(1+math.Pow(10, a.CN0DBHz/10)/a.WidthHz)
 	if a.Surveyed {
 		return false
 	}
-	aboveHumps := a.WidthHz == 0 || 1+math.Pow(10, a.CN0DBHz/10)/a.WidthHz > math.Pow(10, humpDB/10.0)
 	switch a.Reason {
 	case SteadyCarrier, SteadyNoise:
-		return a.Keyed || a.CN0DBHz > spurDBHz && aboveHumps
+		return a.Keyed || a.CN0DBHz > spurDBHz && riseDB > humpDB
 	case Interference:
-		return a.Keyed || aboveHumps
+		return riseDB > edgeDB || !a.AtEdge && (a.Keyed || riseDB > humpDB)
 	case Comb, DriftingCarrier, ModulatedLine, ForeignModulation, LongCarrier, Impulse, Sweep:
 		return true
 	}

@@ -108,6 +108,7 @@ func (k *Tracker) list(t *Track) {
 	if l.first == t {
 		// A track follows its drift, and measures it better as time goes on.
 		l.FrequencyHz, l.CN0DBHz, l.Surveyed = k.tuning.FrequencyHz(t.Hz), dsp.DB(t.CN0Hz()), t.Line && k.tuning.Surveyed(t.Hz)
+		l.AtEdge = math.Abs(t.Hz) > band.AliasFreeShare*k.gram.RateHz/2
 		l.Channel, l.WidthHz = k.tuning.Plan().Channels[k.channels[slot].Index], max(l.WidthHz, t.Found.WidthHz)
 	}
 	if l.Reason == event.Comb || l.Reason == event.ForeignModulation || l.Reason == event.Interference {

@@ -15,8 +15,9 @@ const (
 	stepS = 0.5
 	// A signal under leastDBHz is weaker than any call that could be understood.
 	leastDBHz = 30
-	// An event begins once it has been on for leastOnS, which a click or a fragment of a call never is.
-	leastOnS = 1
+	// An event begins once it has been on for leastOnS, which a click or a fragment of a call never is. A mere line needs
+	// leastLineS, since a receiver's own noise makes brief ones.
+	leastOnS, leastLineS = 1, 5
 	// A pause ends an event when it has lasted as long as the event was on, within these bounds.
 	leastPauseS, mostPauseS = 30, 600
 	// leastImpulses tells sparking from a switch or a distant flash of lightning.
@@ -149,7 +150,7 @@ func (t *Tracker) take(seen sighting, s *spell, plan *band.Plan) *spell {
 func (t *Tracker) announce(over func(*spell) bool) {
 	t.ongoing = t.ongoing[:0]
 	t.spells = slices.DeleteFunc(t.spells, func(s *spell) bool {
-		if s.ID == 0 && s.OnS >= leastOnS {
+		if s.ID == 0 && (s.OnS >= leastLineS || s.OnS >= leastOnS && (s.lead.shape() != narrow || s.lead.class == event.ForeignModulation)) {
 			t.lastID++
 			s.ID, s.UID, s.Ongoing, s.Simulated = t.lastID, fmt.Sprintf("%012x-i%d", t.run, t.lastID), true, t.simulated
 			t.out.Observe(s.describe())

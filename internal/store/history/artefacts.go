@@ -46,6 +46,7 @@ type storedArtefact struct {
 	Count       int           `json:"count"`
 	Surveyed    bool          `json:"surveyed,omitempty"`
 	Keyed       bool          `json:"keyed,omitempty"`
+	AtEdge      bool          `json:"at_edge,omitempty"`
 	Ongoing     bool          `json:"ongoing,omitempty"`
 	Simulated   bool          `json:"simulated,omitempty"`
 }
@@ -53,7 +54,7 @@ type storedArtefact struct {
 func (a *storedArtefact) artefact() event.Artefact {
 	return event.Artefact{
 		ID: a.ID, Run: a.Run, Reason: a.Reason, Channel: band.Channel{Name: a.Channel}, FrequencyHz: a.FrequencyHz, WidthHz: a.WidthHz, CN0DBHz: a.CN0DBHz, Covered: a.Covered,
-		StartS: a.StartS, DurationS: a.DurationS, Start: a.Start, Count: a.Count, Surveyed: a.Surveyed, Keyed: a.Keyed, Ongoing: a.Ongoing, Simulated: a.Simulated,
+		StartS: a.StartS, DurationS: a.DurationS, Start: a.Start, Count: a.Count, Surveyed: a.Surveyed, Keyed: a.Keyed, AtEdge: a.AtEdge, Ongoing: a.Ongoing, Simulated: a.Simulated,
 	}
 }
 
@@ -65,7 +66,7 @@ type artefactRow struct {
 
 func newArtefactRow(a event.Artefact) *artefactRow {
 	return &artefactRow{a.Extent(), storedArtefact{
-		a.ID, a.Run, a.Reason, a.Channel.Name, a.FrequencyHz, a.WidthHz, a.CN0DBHz, a.Covered, a.StartS, a.DurationS, a.Start, a.Count, a.Surveyed, a.Keyed, a.Ongoing, a.Simulated,
+		a.ID, a.Run, a.Reason, a.Channel.Name, a.FrequencyHz, a.WidthHz, a.CN0DBHz, a.Covered, a.StartS, a.DurationS, a.Start, a.Count, a.Surveyed, a.Keyed, a.AtEdge, a.Ongoing, a.Simulated,
 	}}
 }
 

@@ -3,6 +3,7 @@ package api
 import (
 	"sensed/detect/event"
 	"sensed/fusion/advice"
+	"sensed/internal/wire"
 )
 
 // header begins every message. A snapshot has the seq of the last message that
@@ -82,17 +83,17 @@ func newMessage(e event.Event, seq uint64, simulated bool) any {
 	switch e := e.(type) {
 	case event.Call:
 		if e.Ended {
-			return endMessage{header{"end", seq}, NewTransmission(e.Transmission), e.Withdrawn}
+			return endMessage{header{"end", seq}, wire.NewTransmission(e.Transmission), e.Withdrawn}
 		}
-		return startMessage{header{"start", seq}, NewTransmission(e.Transmission)}
+		return startMessage{header{"start", seq}, wire.NewTransmission(e.Transmission)}
 	case event.Revision:
-		return endMessage{header{"revision", seq}, NewTransmission(e.Transmission), e.Withdrawn}
+		return endMessage{header{"revision", seq}, wire.NewTransmission(e.Transmission), e.Withdrawn}
 	case event.Coverage:
-		return coverageMessage{header{"coverage", seq}, simulated, spans(e)}
+		return coverageMessage{header{"coverage", seq}, simulated, wire.Spans(e)}
 	case event.Radio:
 		return radioMessage{header{"radio", seq}, simulated, newRadio(e)}
 	case event.Artefact:
-		return artefactMessage{header{"artefact", seq}, NewArtefact(e)}
+		return artefactMessage{header{"artefact", seq}, wire.NewArtefact(e)}
 	case event.InterferenceEvent:
 		return interferenceMessage{header{"interference", seq}, e}
 	case event.Alert:

@@ -12,6 +12,7 @@ import (
 
 	"sensed/detect/event"
 	"sensed/internal/fleet"
+	"sensed/internal/wire"
 	"sensed/radio/band"
 )
 
@@ -96,7 +97,7 @@ func (s *server) listTransmissions(ctx context.Context, q *transmissionQuery) (*
 	} else if page, next.NextCursor, err = s.History.Transmissions(ctx, f); err != nil {
 		return nil, huma.Error503ServiceUnavailable(err.Error())
 	}
-	return &reply[transmissionPage]{transmissionPage{s.simulated, each(page, NewTransmission), next}}, nil
+	return &reply[transmissionPage]{transmissionPage{s.simulated, each(page, wire.NewTransmission), next}}, nil
 }
 
 func (s *server) getTransmission(ctx context.Context, q *struct {
@@ -111,7 +112,7 @@ func (s *server) getTransmission(ctx context.Context, q *struct {
 	if !found || t.Withdrawn {
 		return nil, huma.Error404NotFound("no call has this uid: it was withdrawn, or is no longer kept")
 	}
-	return &reply[Transmission]{NewTransmission(t)}, nil
+	return &reply[Transmission]{wire.NewTransmission(t)}, nil
 }
 
 func (s *server) listStations(context.Context, *struct{}) (*reply[fleet.Fleet], error) {

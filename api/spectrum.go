@@ -14,6 +14,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"sensed/internal/spectrum"
+	"sensed/internal/wire"
 )
 
 // spectrumTimeout is how long a request waits beyond the time that it averages.
@@ -51,7 +52,7 @@ type spectrumQuery struct {
 func newSpectrum(v *spectrum.View, r spectrum.Result) Spectrum {
 	return Spectrum{
 		r.Radio, v.Method, v.Channel.Name, milli(r.StartS), milli(r.DurationS),
-		milli(r.Hz(0) - r.StepHz/2), milli(r.Hz(len(r.Density)) - r.StepHz/2), r.StepHz, each(r.DB(), level),
+		milli(r.Hz(0) - r.StepHz/2), milli(r.Hz(len(r.Density)) - r.StepHz/2), r.StepHz, each(r.DB(), wire.Level),
 		r.GainDB.Pointer(), r.DBmOffsetDB.Pointer(), r.DBuVMOffsetDB.Pointer(),
 	}
 }

@@ -8,26 +8,8 @@ import (
 
 	"sensed/detect/event"
 	"sensed/internal/store/report"
+	"sensed/internal/wire"
 )
-
-// Figures describe a channel's ground transmitter and its noise. Each is null where it was not measured.
-type Figures struct {
-	CN0DBHz     *float64 `json:"cn0_dbhz"`
-	PowerDBFS   *float64 `json:"power_dbfs" doc:"At the radio's reference gain"`
-	PowerDBm    *float64 `json:"power_dbm" doc:"At the antenna; null without a calibration"`
-	OffsetHz    *float64 `json:"offset_hz" doc:"Distance above the channel's centre"`
-	Depth       *float64 `json:"depth" doc:"Peak depth of AM, from 0 to 1"`
-	NoiseDBFSHz *float64 `json:"noise_dbfs_hz" doc:"The channel's noise in one hertz, at the reference gain"`
-}
-
-func newFigures(f event.Figures) Figures {
-	return Figures{rounded(f.CN0DBHz, 10), rounded(f.PowerDBFS, 10), rounded(f.PowerDBm, 10), rounded(f.OffsetHz, 1), rounded(f.Depth, 100), rounded(f.NoiseDBFSHz, 10)}
-}
-
-func rounded(o event.Optional, scale float64) *float64 {
-	o.Value = event.Round(o.Value, scale)
-	return o.Pointer()
-}
 
 // Transmitter is what is known of a channel's ground transmitter.
 type Transmitter struct {
@@ -46,7 +28,7 @@ type Transmitter struct {
 func newTransmitter(t event.Transmitter) Transmitter {
 	return Transmitter{
 		Channel: t.Name, Label: t.Label, FrequencyHz: t.FrequencyHz, Radio: t.Radio, Broadcast: t.Broadcast, State: t.Condition, Faults: orEmpty(t.Faults),
-		SilentS: rounded(t.SilentS, 10), Present: newFigures(t.Present), Usual: newFigures(t.Usual),
+		SilentS: wire.Rounded(t.SilentS, 10), Present: wire.NewFigures(t.Present), Usual: wire.NewFigures(t.Usual),
 	}
 }
 
@@ -66,8 +48,8 @@ type TransmitterPoint struct {
 	Calls int `json:"calls" doc:"The ground transmitter's calls that ended in it. A broadcast seldom ends"`
 }
 
-func NewTransmitterPoint(p report.TransmitterPoint) TransmitterPoint {
-	return TransmitterPoint{p.Start, newFigures(p.Figures), p.Calls}
+func newTransmitterPoint(p report.TransmitterPoint) TransmitterPoint {
+	return TransmitterPoint{p.Start, wire.NewFigures(p.Figures), p.Calls}
 }
 
 type transmitterHistory struct {
@@ -90,5 +72,5 @@ func (s *server) getTransmitterHistory(ctx context.Context, q *struct{ Period })
 	if err != nil {
 		return nil, huma.Error503ServiceUnavailable(err.Error())
 	}
-	return &reply[transmitterHistory]{transmitterHistory{s.simulated, step.Seconds(), each(points, NewTransmitterPoint)}}, nil
+	return &reply[transmitterHistory]{transmitterHistory{s.simulated, step.Seconds(), each(points, newTransmitterPoint)}}, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"sensed/detect/event"
 	"sensed/internal/board"
+	"sensed/internal/wire"
 )
 
 // Channel is a channel's state and its totals since the daemon started.
@@ -27,12 +28,6 @@ type Channel struct {
 	WidthHz         float64  `json:"width_hz,omitempty" doc:"Absent unless the list gives it"`
 	Priority        bool     `json:"priority,omitempty"`
 	Continuous      bool     `json:"continuous,omitempty"`
-}
-
-// Span is a run of channels that are watched, from centre to centre.
-type Span struct {
-	LowHz  float64 `json:"low_hz"`
-	HighHz float64 `json:"high_hz"`
 }
 
 // Radio is a source's tuning and health.
@@ -83,16 +78,6 @@ type Calibration struct {
 	Carriers       int     `json:"carriers" doc:"Channels that agree with ppm"`
 }
 
-// Settings are the choices in force.
-type Settings struct {
-	Detector           string   `json:"detector"`
-	Model              string   `json:"model,omitempty" doc:"The name in the file of --model"`
-	FalseAlarmsPerHour float64  `json:"false_alarms_per_hour" doc:"In each 2.4 MHz"`
-	SpacingHz          float64  `json:"spacing_hz" doc:"The grid outside the airband"`
-	Channels           []string `json:"channels" nullable:"false" doc:"The listed channels"`
-	Ignore             []Span   `json:"ignore,omitempty" doc:"Where signals are artefacts, never calls"`
-}
-
 // Status describes the station.
 type Status struct {
 	Simulated bool     `json:"simulated"`
@@ -103,11 +88,7 @@ type Status struct {
 }
 
 func NewStatus(s board.Status) Status {
-	return Status{s.Simulated, milli(s.Uptime.Seconds()), each(s.Radios, newRadio), spans(s.Coverage), NewSettings(s.Settings)}
-}
-
-func NewSettings(s board.Settings) Settings {
-	return Settings{s.Detector, s.Model, s.FalseAlarmsPerHour, s.SpacingHz, orEmpty(s.Listed), spans(s.Ignore)}
+	return Status{s.Simulated, milli(s.Uptime.Seconds()), each(s.Radios, newRadio), wire.Spans(s.Coverage), wire.NewSettings(s.Settings)}
 }
 
 func newRadio(r event.Radio) Radio {
@@ -119,7 +100,7 @@ func newRadio(r event.Radio) Radio {
 		PassbandHz: r.PassbandHz, ReferenceGainDB: r.ReferenceGainDB.Pointer(), NoiseDBm: r.NoiseDBm.Pointer(), NoiseDBuVM: r.NoiseDBuVM.Pointer(),
 	}
 	if h := r.Hopping; len(h.Spans) > 0 {
-		out.Hopping = Hopping{spans(h.Spans), h.Hops, h.Scheduler, h.DwellS, h.SettleS, h.Retunes}
+		out.Hopping = Hopping{wire.Spans(h.Spans), h.Hops, h.Scheduler, h.DwellS, h.SettleS, h.Retunes}
 	}
 	return out
 }

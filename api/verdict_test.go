@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"sensed/detect/event"
+	"sensed/internal/wire"
 	"sensed/radio/band"
 )
 
@@ -94,7 +95,7 @@ func TestWhatWasNotMeasuredIsNull(t *testing.T) {
 		`"flank_db":null`: silent,
 		`"power_dbfs":-40,"offset_hz":-300,"bandwidth_hz":6100,"depth":0,`: {PowerDBFS: -40, OffsetHz: -300, BandwidthHz: 6100.2, HasDepth: true},
 	} {
-		if text, err := json.Marshal(NewTransmission(tx.Rounded())); !strings.Contains(string(text), want) {
+		if text, err := json.Marshal(wire.NewTransmission(tx.Rounded())); !strings.Contains(string(text), want) {
 			t.Errorf("%s lacks %s: %v", text, want, err)
 		}
 	}

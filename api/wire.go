@@ -2,26 +2,29 @@ package api
 
 import (
 	"sensed/detect/event"
-	"sensed/radio/band"
+	"sensed/internal/wire"
+)
+
+// Printed rows and the history use these too, so they are defined below the API.
+type (
+	Transmission = wire.Transmission
+	Hearer       = wire.Hearer
+	Evidence     = wire.Evidence
+	Artefact     = wire.Artefact
+	Figures      = wire.Figures
+	Settings     = wire.Settings
+	Span         = wire.Span
 )
 
 func milli(v float64) float64 { return event.Round(v, 1e3) }
 func micro(v float64) float64 { return event.Round(v, 1e6) }
 
-// level rounds a value in decibels to a tenth, or returns nil if it is no level.
-func level(db float64) *float64 {
-	if !event.IsLevel(db) {
-		return nil
-	}
-	return new(event.Round(db, 10))
-}
-
-// levelUnlessZero is like level, but for a value in which 0 stands for none.
+// levelUnlessZero is like wire.Level, but for a value in which 0 stands for none.
 func levelUnlessZero(db float64) *float64 {
 	if db == 0 {
 		return nil
 	}
-	return level(db)
+	return wire.Level(db)
 }
 
 // each converts a list. An empty one reads [] in JSON, not null.
@@ -34,7 +37,3 @@ func each[From, To any](list []From, convert func(From) To) []To {
 }
 
 func orEmpty[T any](list []T) []T { return each(list, func(v T) T { return v }) }
-
-func spans(ranges []band.Range) []Span {
-	return each(ranges, func(r band.Range) Span { return Span(r) })
-}

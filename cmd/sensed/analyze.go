@@ -7,15 +7,16 @@ import (
 	"fmt"
 	"os"
 
-	"sensed/api"
 	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/internal/cli/config"
 	"sensed/internal/cli/rows"
 	"sensed/internal/daemon"
+	"sensed/internal/listing"
 	"sensed/internal/station"
 	"sensed/internal/station/state"
 	"sensed/internal/station/workers"
+	"sensed/internal/wire"
 	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/iqfile"
@@ -63,14 +64,14 @@ func (c *analyzeCmd) Run(ctx context.Context) error {
 	advance, clearBar := sampleBar("analyzing", file.Info().Samples)
 	source := progressSource{file, advance}
 	if c.Artefacts {
-		return artefactListing.print(c, func(emit func(api.Artefact) error) error {
+		return printSorted(listing.Artefacts, c, func(emit func(wire.Artefact) error) error {
 			defer clearBar()
-			return station.ReplayArtefacts(ctx, source, opts, func(a event.Artefact) error { return emit(api.NewArtefact(a)) })
+			return station.ReplayArtefacts(ctx, source, opts, func(a event.Artefact) error { return emit(wire.NewArtefact(a)) })
 		})
 	}
-	return withSender(withMeasurements(transmissionListing(c.Rows.Format))).print(c, func(emit func(api.Transmission) error) error {
+	return printSorted(listing.Calls(c.Rows.Format), c, func(emit func(wire.Transmission) error) error {
 		defer clearBar()
-		return c.replay(ctx, source, opts, func(t event.Transmission) error { return emit(api.NewTransmission(t)) })
+		return c.replay(ctx, source, opts, func(t event.Transmission) error { return emit(wire.NewTransmission(t)) })
 	})
 }
 
@@ -87,9 +88,9 @@ func (c *analyzeCmd) replay(ctx context.Context, source radio.Source, opts stati
 	return err
 }
 
-// print lists what replay emits, in order of start. The first call to start may be the last to end, so rows wait for the end of the file.
-func (l listing[T]) print(c *analyzeCmd, replay func(emit func(T) error) error) error {
-	found := rows.NewSorter(l.compare)
+// printSorted lists what replay emits, in order of start. The first call to start may be the last to end, so rows wait for the end of the file.
+func printSorted[T any](l listing.Listing[T], c *analyzeCmd, replay func(emit func(T) error) error) error {
+	found := rows.NewSorter(l.Compare)
 	defer found.Close()
 	replayErr := replay(found.Add)
 	if errors.Is(replayErr, context.Canceled) {
@@ -97,8 +98,8 @@ func (l listing[T]) print(c *analyzeCmd, replay func(emit func(T) error) error) 
 	}
 
 	// What was found before a failure is still printed.
-	out := c.Rows.NewWriter(os.Stdout, l.columns...)
-	if err := found.Each(func(v T) error { return out.Write(l.row(v)...) }); err != nil {
+	out := c.Rows.NewWriter(os.Stdout, l.Columns...)
+	if err := found.Each(func(v T) error { return out.Write(l.Row(v)...) }); err != nil {
 		return err
 	}
 	if replayErr != nil {

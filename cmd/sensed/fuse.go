@@ -10,11 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"sensed/api"
 	"sensed/detect/event"
 	"sensed/fusion"
 	"sensed/internal/cli/rows"
+	"sensed/internal/listing"
 	"sensed/internal/station"
+	"sensed/internal/wire"
 	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/iqfile"
@@ -65,19 +66,19 @@ func (c *fuseCmd) Run(ctx context.Context) error {
 	c.Detect.notes.print()
 	advance, clearBar := sampleBar("fusing", samples)
 	config := fusion.Config{Rule: c.Rule, K: c.K, Transmitters: c.Transmitter}
-	listing := fusedListing(c.Rows.Format)
-	return listing.print(&analyzeCmd{File: "the fusion", Rows: c.Rows}, func(emit func(api.Transmission) error) error {
+	fused := listing.FusedCalls(c.Rows.Format)
+	return printSorted(fused, &analyzeCmd{File: "the fusion", Rows: c.Rows}, func(emit func(wire.Transmission) error) error {
 		// Rows are held until the end, so that a station which proves to be lying can be removed from earlier rows too.
-		held, liars := rows.NewSorter(listing.compare), map[string]bool{}
+		held, liars := rows.NewSorter(fused.Compare), map[string]bool{}
 		defer held.Close()
-		stations, err := station.Fuse(ctx, recordings, opts, config, func(t event.Transmission) error { return held.Add(api.NewTransmission(t)) })
+		stations, err := station.Fuse(ctx, recordings, opts, config, func(t event.Transmission) error { return held.Add(wire.NewTransmission(t)) })
 		clearBar()
 		for _, s := range stations {
 			noteStation(s)
 			liars[s.Name] = s.Health.Lying()
 		}
-		return cmp.Or(held.Each(func(t api.Transmission) error {
-			if t.Hearers = slices.DeleteFunc(t.Hearers, func(h api.Hearer) bool { return liars[h.Station] }); len(t.Hearers) == 0 {
+		return cmp.Or(held.Each(func(t wire.Transmission) error {
+			if t.Hearers = slices.DeleteFunc(t.Hearers, func(h wire.Hearer) bool { return liars[h.Station] }); len(t.Hearers) == 0 {
 				return nil
 			}
 			return emit(t)
@@ -137,26 +138,4 @@ func noteStation(s fusion.Station) {
 	if math.Abs(s.ClockOffsetS) > notableS {
 		fmt.Fprintf(os.Stderr, "%q has a clock offset of %+.2f s, which was taken out\n", s.Name, s.ClockOffsetS)
 	}
-}
-
-// fusedListing adds the hearers' names and levels.
-func fusedListing(format string) listing[api.Transmission] {
-	l := withList(transmissionListing(format), format, "heard_by", func(h api.Hearer) any { return h.Station })
-	return withList(withMeasurements(l), format, "heard_cn0_dbhz", func(h api.Hearer) any {
-		if h.CN0DBHz == nil {
-			return nil
-		}
-		return *h.CN0DBHz
-	})
-}
-
-// withList adds a column with a value for each hearer.
-func withList(l listing[api.Transmission], format, name string, value func(api.Hearer) any) listing[api.Transmission] {
-	return l.with(rows.Column{Name: name}, func(t api.Transmission) any {
-		var values []any
-		for _, h := range t.Hearers {
-			values = append(values, value(h))
-		}
-		return listCell(format, values)
-	})
 }

@@ -9,12 +9,13 @@ import (
 	"strings"
 	"time"
 
-	"sensed/api"
 	"sensed/detect/event"
 	"sensed/internal/cli/config"
 	"sensed/internal/cli/rows"
 	"sensed/internal/interference"
+	"sensed/internal/listing"
 	"sensed/internal/store/history"
+	"sensed/internal/wire"
 )
 
 // historyPage records are read at a time, so that any period fits in memory.
@@ -104,8 +105,8 @@ func (c *historyCallsCmd) Run(ctx context.Context) error {
 		return err
 	}
 	f.MinCN0DBHz, f.Blocked = c.MinCN0, c.Blocked
-	l := storedCallListing(c.Rows.Format)
-	return printHistory(ctx, &c.storedFlags, f, l.columns, (*history.Reader).Transmissions, func(t event.Transmission) []any { return l.row(api.NewTransmission(t)) })
+	l := listing.StoredCalls(c.Rows.Format)
+	return printHistory(ctx, &c.storedFlags, f, l.Columns, (*history.Reader).Transmissions, func(t event.Transmission) []any { return l.Row(wire.NewTransmission(t)) })
 }
 
 type historyAlertsCmd struct {
@@ -118,7 +119,7 @@ func (c *historyAlertsCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return printHistory(ctx, &c.storedFlags, f, alertListing.columns, paged((*history.Reader).Alerts), alertListing.row)
+	return printHistory(ctx, &c.storedFlags, f, listing.Alerts.Columns, paged((*history.Reader).Alerts), listing.Alerts.Row)
 }
 
 type historyArtefactsCmd struct {
@@ -131,8 +132,8 @@ func (c *historyArtefactsCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l := storedArtefactListing(c.Rows.Format)
-	return printHistory(ctx, &c.storedFlags, f, l.columns, paged((*history.Reader).Artefacts), func(a event.Artefact) []any { return l.row(api.NewArtefact(a)) })
+	l := listing.StoredArtefacts(c.Rows.Format)
+	return printHistory(ctx, &c.storedFlags, f, l.Columns, paged((*history.Reader).Artefacts), func(a event.Artefact) []any { return l.Row(wire.NewArtefact(a)) })
 }
 
 type historyInterferenceCmd struct {
@@ -145,20 +146,20 @@ func (c *historyInterferenceCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l := interferenceListing(c.Rows.Format)
-	return printHistory(ctx, &c.storedFlags, f, l.columns, paged((*history.Reader).Interference), l.row)
+	l := listing.Interference(c.Rows.Format)
+	return printHistory(ctx, &c.storedFlags, f, l.Columns, paged((*history.Reader).Interference), l.Row)
 }
 
 type historyEmittersCmd struct{ storedFlags }
 
 func (c *historyEmittersCmd) Run(ctx context.Context) error {
-	l := emitterListing(c.Rows.Format)
-	return printHistory(ctx, &c.storedFlags, event.Filter{}, l.columns, func(r *history.Reader, ctx context.Context, f event.Filter) ([]interference.Emitter, uint64, error) {
+	l := listing.Emitters(c.Rows.Format)
+	return printHistory(ctx, &c.storedFlags, event.Filter{}, l.Columns, func(r *history.Reader, ctx context.Context, f event.Filter) ([]interference.Emitter, uint64, error) {
 		f.Limit, f.OldestFirst = interference.MostGrouped, false
 		events, next, err := paged((*history.Reader).Interference)(r, ctx, f)
 		if next != 0 {
 			fmt.Fprintf(os.Stderr, "sensed: only the latest %d events are grouped: give a shorter period for the rest\n", f.Limit)
 		}
 		return interference.Emitters(events), 0, err
-	}, l.row)
+	}, l.Row)
 }

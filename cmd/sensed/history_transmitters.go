@@ -7,28 +7,15 @@ import (
 	"os"
 	"time"
 
-	"sensed/api"
 	"sensed/internal/cli/config"
-	"sensed/internal/cli/rows"
+	"sensed/internal/listing"
 	"sensed/internal/store/history"
 	"sensed/internal/store/report"
-	"sensed/radio/band"
 )
 
 type historyTransmittersCmd struct {
 	storedFlags
 	Interval string `default:"1m" placeholder:"LENGTH" help:"Merge the minutes into steps of this length, such as 15m, 1h or 1d."`
-}
-
-var transmitterColumns = []rows.Column{
-	{Name: "start"}, {Name: "channel"}, {Name: "frequency_hz", Detail: true}, {Name: "cn0_dbhz", Decimals: 1}, {Name: "power_dbfs", Decimals: 1},
-	{Name: "power_dbm", Decimals: 1, Detail: true}, {Name: "offset_hz"}, {Name: "depth", Decimals: 2}, {Name: "noise_dbfs_hz", Decimals: 1}, {Name: "calls"},
-	{Name: "simulated"}, {Name: "label"},
-}
-
-func transmitterRow(point report.TransmitterPoint, c band.Channel, simulated bool) []any {
-	p := api.NewTransmitterPoint(point)
-	return []any{p.Start, c.Name, point.FrequencyHz, p.CN0DBHz, p.PowerDBFS, p.PowerDBm, p.OffsetHz, p.Depth, p.NoiseDBFSHz, p.Calls, simulated, c.Label}
 }
 
 func (c *historyTransmittersCmd) Run(ctx context.Context) error {
@@ -40,7 +27,7 @@ func (c *historyTransmittersCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return config.Bad("interval", err)
 	}
-	out, printed := c.Rows.NewWriter(os.Stdout, transmitterColumns...), false
+	out, printed := c.Rows.NewWriter(os.Stdout, listing.TransmitterColumns...), false
 	// After damage this is called again, and goes on from the step after the last that it printed.
 	return c.Period.readHistory(ctx, func(r *history.Reader) error {
 		channels, err := r.Channels(ctx)
@@ -50,7 +37,7 @@ func (c *historyTransmittersCmd) Run(ctx context.Context) error {
 		var writeErr error
 		err = report.TransmitterSteps(ctx, r, f, step, func(p report.TransmitterPoint) {
 			if printed, f.Since = true, p.Start.Add(step); writeErr == nil {
-				writeErr = out.Write(transmitterRow(p, channels[history.KeyOf(p.FrequencyHz)], r.Simulated())...)
+				writeErr = out.Write(listing.TransmitterRow(p, channels[history.KeyOf(p.FrequencyHz)], r.Simulated())...)
 			}
 		})
 		if err = cmp.Or(writeErr, err); err != nil {

@@ -18,6 +18,7 @@ import (
 	"sensed/internal/interference"
 	"sensed/internal/station"
 	"sensed/internal/store/history"
+	"sensed/internal/wire"
 	"sensed/radio"
 	"sensed/radio/iqfile"
 )
@@ -195,7 +196,7 @@ func Import(ctx context.Context, dir string, r Recording, source radio.Source, o
 		return nil, err
 	}
 	info := source.Info()
-	settings := inForce{api.NewSettings(opts.Settings()), []radioInForce{{Name: filepath.Base(r.Path), CenterHz: info.CenterHz, RateHz: info.RateHz}}}
+	settings := inForce{wire.NewSettings(opts.Settings()), []radioInForce{{Name: filepath.Base(r.Path), CenterHz: info.CenterHz, RateHz: info.RateHz}}}
 	var damage string
 	store, err := history.Open(history.Config{
 		Dir: dir, Simulated: info.Simulated, Origin: start, Fingerprint: fingerprint, Import: true, Settings: func() any { return settings },

@@ -11,7 +11,6 @@ import (
 	"github.com/nats-io/nats.go"
 	"golang.org/x/sync/errgroup"
 
-	"sensed/api"
 	"sensed/internal/board"
 	"sensed/internal/cli/config"
 	"sensed/internal/fleet/hub"
@@ -19,6 +18,7 @@ import (
 	"sensed/internal/spectrum"
 	"sensed/internal/station/state"
 	"sensed/internal/store/history"
+	"sensed/internal/wire"
 )
 
 // HubConfig is what is particular to a hub.
@@ -78,7 +78,7 @@ func (p *process) openHub(ctx context.Context, cfg HubConfig) (_ role, err error
 		return nil, err
 	}
 	p.atExit(h.conn.Close)
-	store, err := p.openHistory(history.Config{Dir: dir, Fused: true, Origin: time.Now(), Settings: func() any { return api.NewSettings(b.Status().Settings) }}, b)
+	store, err := p.openHistory(history.Config{Dir: dir, Fused: true, Origin: time.Now(), Settings: func() any { return wire.NewSettings(b.Status().Settings) }}, b)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package api
+package wire
 
 import (
 	"encoding/json"
@@ -36,7 +36,7 @@ func (e Evidence) MarshalJSON() ([]byte, error) {
 		if v := float64(values[i]); math.IsNaN(v) {
 			text = append(text, "null"...)
 		} else {
-			text = strconv.AppendFloat(text, milli(v), 'f', -1, 64)
+			text = strconv.AppendFloat(text, event.Round(v, 1e3), 'f', -1, 64)
 		}
 	}
 	return append(text, '}'), nil

@@ -1,4 +1,4 @@
-package api
+package wire
 
 import (
 	"time"
@@ -49,7 +49,7 @@ type Hearer struct {
 func NewTransmission(t event.Transmission) Transmission {
 	out := Transmission{
 		ID: t.ID, UID: t.UID, Channel: t.Name, Label: t.Label, FrequencyHz: t.FrequencyHz, StartS: t.StartS, Start: t.Start, DurationS: t.DurationS,
-		CN0DBHz: t.CN0DBHz, PowerDBFS: level(t.PowerDBFS), OffsetHz: t.OffsetHz, Kind: string(t.Kind), Blocked: t.Blocked,
+		CN0DBHz: t.CN0DBHz, PowerDBFS: Level(t.PowerDBFS), OffsetHz: t.OffsetHz, Kind: string(t.Kind), Blocked: t.Blocked,
 		Confidence: t.Confidence, Evidence: Evidence(t.Evidence), Verified: t.Verified, Significant: t.Significant, Partial: t.Partial, Cut: t.Cut,
 		Simulated: t.Simulated, HeardBy: t.HeardBy(), Provisional: t.Provisional, Withdrawn: t.Withdrawn,
 		GainDB: t.GainDB.Pointer(), PowerDBm: t.PowerDBm.Pointer(), FieldDBuVM: t.FieldDBuVM.Pointer(),

@@ -1,0 +1,35 @@
+package wire
+
+import (
+	"sensed/internal/board"
+	"sensed/radio/band"
+)
+
+// Span is a run of channels that are watched, from centre to centre.
+type Span struct {
+	LowHz  float64 `json:"low_hz"`
+	HighHz float64 `json:"high_hz"`
+}
+
+// Spans never returns nil, so that none read [] in JSON.
+func Spans(ranges []band.Range) []Span {
+	spans := make([]Span, len(ranges))
+	for i, r := range ranges {
+		spans[i] = Span(r)
+	}
+	return spans
+}
+
+// Settings are the choices in force.
+type Settings struct {
+	Detector           string   `json:"detector"`
+	Model              string   `json:"model,omitempty" doc:"The name in the file of --model"`
+	FalseAlarmsPerHour float64  `json:"false_alarms_per_hour" doc:"In each 2.4 MHz"`
+	SpacingHz          float64  `json:"spacing_hz" doc:"The grid outside the airband"`
+	Channels           []string `json:"channels" nullable:"false" doc:"The listed channels"`
+	Ignore             []Span   `json:"ignore,omitempty" doc:"Where signals are artefacts, never calls"`
+}
+
+func NewSettings(s board.Settings) Settings {
+	return Settings{s.Detector, s.Model, s.FalseAlarmsPerHour, s.SpacingHz, append([]string{}, s.Listed...), Spans(s.Ignore)}
+}

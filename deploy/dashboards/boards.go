@@ -12,6 +12,13 @@ func occupancy(of, selector, window string) string {
 	return fmt.Sprintf("rate(sensed_%[1]s_busy_seconds_total%[2]s[%[3]s]) / (rate(sensed_%[1]s_observed_seconds_total%[2]s[%[3]s]) > 0)", of, selector, window)
 }
 
+// occupancyColours gives 0% a colour of its own. Grafana's one-hue schemes begin at the panel's background, which is also what a gap shows.
+func occupancyColours() *dashboard.ThresholdsConfigBuilder {
+	return dashboard.NewThresholdsConfigBuilder().Mode(dashboard.ThresholdsModeAbsolute).Steps([]dashboard.Threshold{
+		{Color: "blue"}, {Value: new(0.001), Color: "light-yellow"}, {Value: new(0.1), Color: "semi-dark-yellow"}, {Value: new(0.3), Color: "orange"}, {Value: new(0.6), Color: "dark-red"},
+	})
+}
+
 func band() *dashboard.DashboardBuilder {
 	return newDashboard("band", "Which channels are in use, and how much.").
 		WithPanel(signals()).
@@ -21,9 +28,9 @@ func band() *dashboard.DashboardBuilder {
 		WithPanel(figure("Calls", "none", "sum(increase(sensed_transmissions_total{S}[$__range]))").Decimals(0)).
 		WithPanel(figure("Alerts", "none", "sum(increase(sensed_alerts_total{S}[$__range]))").Decimals(0)).
 		WithPanel(timeline("Occupancy by channel", labelled("channel:sensed_occupancy:ratio_rate5m{S}"), "{{channel}} {{label}}").
-			Description("Busy over observed time, in 5 minutes. A gap was not observed.").
+			Description("Busy over observed time, in 5 minutes. Blue was observed and idle. A gap was not observed.").
 			Height(14).Unit("percentunit").Min(0).Max(1).ShowValue(common.VisibilityModeNever).MergeValues(false).PerPage(30).MaxDataPoints(200).
-			ColorScheme(dashboard.NewFieldColorBuilder().Mode("continuous-blues"))).
+			ColorScheme(dashboard.NewFieldColorBuilder().Mode(dashboard.FieldColorModeIdThresholds)).Thresholds(occupancyColours()).Legend(legendBelow(true))).
 		WithPanel(ranking("Busiest channels", "percentunit", occupancy("channel", "{S}", "$__range")).Max(1)).
 		WithPanel(ranking("Most calls", "none", "increase(sensed_channel_transmissions_total{S}[$__range])").Decimals(0)).
 		WithPanel(graph("Resource occupancy", "percentunit", "instance:sensed_occupancy:ratio_rate5m{S}", "all channels").
@@ -48,7 +55,8 @@ func channel() *dashboard.DashboardBuilder {
 			WithTarget(query("channel:sensed_occupancy:ratio_rate5m{C}", "over 5 minutes").RefId("B").Range())).
 		WithPanel(graph("Calls a minute", "none", "60 * rate(sensed_channel_transmissions_total{C}[$__rate_interval])", "calls").Min(0)).
 		WithPanel(graph("Coverage", "percentunit", "rate(sensed_channel_observed_seconds_total{C}[$__rate_interval])", "observed").Min(0).
-			Description("The share of time in which the channel was known to be busy or idle."))
+			Description("The share of time in which the channel was known to be busy or idle.")).
+		WithPanel(graph("Time lost to interference", "percentunit", "rate(sensed_channel_interference_seconds_total{C}[$__rate_interval])", "lost").Span(24).Min(0))
 }
 
 func station() *dashboard.DashboardBuilder {
@@ -71,7 +79,8 @@ func station() *dashboard.DashboardBuilder {
 		WithPanel(graph("Gaps and reopens", "none", "increase(sensed_radio_gaps_total{S}[$__rate_interval])", "gaps, {{radio}}").Min(0).
 			WithTarget(query("increase(sensed_radio_reopens_total{S}[$__rate_interval])", "reopens, {{radio}}").RefId("B").Range())).
 		WithPanel(graph("Frequency error", "ppm", "sensed_radio_ppm{S}", "{{radio}}")).
-		WithPanel(graph("Artefacts rejected a minute", "none", "60 * rate(sensed_artefacts_total{S}[$__rate_interval])", "{{reason}}").Span(8).Min(0)).
+		WithPanel(artefacts("The receiver's own artefacts a minute", "!~").Span(8).
+			Description("Its faults, and by-products of calls. What comes in through the antenna is on the interference dashboard.")).
 		WithPanel(graph("CPU", "percentunit", "rate(process_cpu_seconds_total{S}[$__rate_interval])", "of one core").Span(8).Min(0)).
 		WithPanel(graph("Memory", "bytes", "process_resident_memory_bytes{S}", "resident").Span(8).Min(0))
 }

@@ -32,7 +32,9 @@ func main() {
 // render returns each dashboard's JSON by its file's name.
 func render() (map[string][]byte, error) {
 	files := map[string][]byte{}
-	for name, builder := range map[string]*dashboard.DashboardBuilder{"band": band(), "channel": channel(), "station": station(), "fleet": fleet()} {
+	for name, builder := range map[string]*dashboard.DashboardBuilder{
+		"band": band(), "channel": channel(), "transmitters": transmitters(), "interference": interference(), "station": station(), "fleet": fleet(),
+	} {
 		built, err := builder.Uid("sensed-" + name).Build()
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)

@@ -74,9 +74,13 @@ func signals() *stat.PanelBuilder {
 	return figure("Signals", "none", "max(sensed_simulated{S})").Mappings(words(word{"Off air", "blue"}, word{"Simulated", "orange"}))
 }
 
+func legendBelow(shown bool) *common.VizLegendOptionsBuilder {
+	return common.NewVizLegendOptionsBuilder().ShowLegend(shown).DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom)
+}
+
 func graph(title, unit, expr, legend string) *timeseries.PanelBuilder {
 	return timeseries.NewPanelBuilder().Title(title).Datasource(source).Span(12).Height(8).Unit(unit).FillOpacity(10).
-		Legend(common.NewVizLegendOptionsBuilder().ShowLegend(true).DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom)).
+		Legend(legendBelow(true)).
 		Tooltip(common.NewVizTooltipOptionsBuilder().Mode(common.TooltipDisplayModeMulti).Sort(common.SortOrderDescending)).
 		WithTarget(query(expr, legend).Range())
 }
@@ -84,7 +88,7 @@ func graph(title, unit, expr, legend string) *timeseries.PanelBuilder {
 func timeline(title, expr, legend string) *statetimeline.PanelBuilder {
 	return statetimeline.NewPanelBuilder().Title(title).Datasource(source).Span(24).Height(5).ColorScheme(plain()).
 		Tooltip(common.NewVizTooltipOptionsBuilder().Mode(common.TooltipDisplayModeSingle).Sort(common.SortOrderNone)).
-		Legend(common.NewVizLegendOptionsBuilder().ShowLegend(false).DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom)).
+		Legend(legendBelow(false)).
 		WithTarget(query(expr, legend).Range())
 }
 

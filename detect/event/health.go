@@ -75,11 +75,13 @@ type Measurement struct {
 type Past struct {
 	FrequencyHz float64 `json:"frequency_hz"`
 	// Radio is the place of the one that heard it among the station's radios.
-	Radio     int       `json:"radio,omitempty"`
-	Broadcast bool      `json:"broadcast,omitempty"`
-	Usual     Signature `json:"usual"`
-	Latest    Signature `json:"latest"`
-	Depth     float64   `json:"depth,omitempty"`
+	Radio     int  `json:"radio,omitempty"`
+	Broadcast bool `json:"broadcast,omitempty"`
+	// Network says that it is an offset-carrier network.
+	Network bool      `json:"network,omitempty"`
+	Usual   Signature `json:"usual"`
+	Latest  Signature `json:"latest"`
+	Depth   float64   `json:"depth,omitempty"`
 	// Samples counts those that Usual rests on, and UnusualS is how long it has been far from that.
 	Samples  int     `json:"samples"`
 	UnusualS float64 `json:"unusual_s,omitempty"`

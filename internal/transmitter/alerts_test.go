@@ -91,9 +91,16 @@ func TestEachAlertAndItsNearMisses(t *testing.T) {
 		"a faint ATIS speaks softly": {scene: airOf(100, broadcast(atisHz, 0, 0, 37, func(s *sim.Signal) { s.Depth = 0.35 }))},
 		"a microphone sticks":        {scene: airOf(70, broadcast(towerHz, 3, 0, 56, pauses(sim.Pause{AtS: 20, LengthS: 1000})))},
 
-		"an ATIS loses 25 dB":       {scene: airOf(95, drops(atisHz, 25)), want: "transmitter_weak 126.975", fromS: 75},
-		"an unlisted ATIS loses it": {scene: airOf(95, drops(atisHz, 25)), unlisted: true, want: "transmitter_weak 126.975", fromS: 75},
-		"a tower drops":             {scene: airOf(105, tower(105, changes(-25, 0))), want: "transmitter_weak 127.000", fromS: 75},
+		"an ATIS loses 25 dB":         {scene: airOf(95, drops(atisHz, 25)), want: "transmitter_weak 126.975", fromS: 75},
+		"an unlisted ATIS loses it":   {scene: airOf(95, drops(atisHz, 25)), unlisted: true, want: "transmitter_weak 126.975", fromS: 75},
+		"an ATIS all but vanishes":    {scene: airOf(95, drops(atisHz, 30)), want: "transmitter_weak 126.975", fromS: 75},
+		"an unlisted one does":        {scene: airOf(95, drops(atisHz, 30)), unlisted: true, want: "transmitter_weak 126.975", fromS: 75},
+		"it does so unbroken":         {scene: airOf(95, broadcast(atisHz, 0, 0, 52, func(s *sim.Signal) { s.Fading = sim.Fading{DipDB: 25, DipS: 200, DipPeriodS: 300} })), unlisted: true, want: "transmitter_weak 126.975", fromS: 75},
+		"a tower drops while hopping": {scene: hopping(airOf(300, tower(300, func(atS float64) (float64, float64) { return changes(-15, 0)(atS - 130) }))), want: "transmitter_weak 127.000", fromS: 200},
+		"offset carriers fade": {scene: airOf(95, broadcast(towerHz, 0, 0, 50, func(s *sim.Signal) {
+			s.CarriersHz, s.Fading = []float64{-5000, 5000}, sim.Fading{DopplerHz: 0.1, RicianK: 1}
+		})), unlisted: true},
+		"a tower drops": {scene: airOf(105, tower(105, changes(-25, 0))), want: "transmitter_weak 127.000", fromS: 75},
 		"a tower drops, its aircraft unheard": {
 			scene: airOf(105, only(tower(105, changes(-25, 0)), func(s sim.Signal) bool { return s.DurationS == 2 })), want: "transmitter_weak 127.000", fromS: 75,
 		},

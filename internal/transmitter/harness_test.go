@@ -30,6 +30,7 @@ type outcome struct {
 	transmitters    []event.Transmitter
 	pasts           []event.Past
 	measured        []dated
+	truth           []sim.Signal
 }
 
 type dated struct {
@@ -42,9 +43,13 @@ func (c trial) play(t testing.TB) (o outcome) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
+	source, err := sim.New(c.Scene)
+	if err != nil {
+		t.Fatal(err)
+	}
 	st, err := station.New(ctx, station.Config{
 		Options: station.Options{Channels: c.listed}, Range: scan.Range{LowHz: c.LowHz, HighHz: c.HighHz}, Log: slog.New(slog.DiscardHandler),
-		Radios: []station.Radio{{Roams: c.HighHz > 0, Open: func(context.Context) (radio.Source, error) { return sim.New(c.Scene) }}},
+		Radios: []station.Radio{{Roams: c.HighHz > 0, Open: func(context.Context) (radio.Source, error) { return source, nil }}},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -72,7 +77,7 @@ func (c trial) play(t testing.TB) (o outcome) {
 	if err := st.Run(ctx); err != nil {
 		t.Fatal(err)
 	}
-	o.transmitters = st.Board().Transmitters()
+	o.transmitters, o.truth = st.Board().Transmitters(), source.Truth()
 	return o
 }
 

@@ -20,6 +20,8 @@ const (
 	offAirS = 25
 	// What was taken for the ground in fewer than trustedSamples is forgotten when it has missed absentCalls.
 	trustedSamples, absentCalls = 12, 24
+	// The carriers of an offset-carrier network lie 4 kHz or more apart, and few aircraft are off by half of that.
+	outerHz = 2000
 )
 
 // path is one channel as one radio hears it.
@@ -37,11 +39,16 @@ type path struct {
 	untrusted  bool
 }
 
-func measurementOf(r *event.Reading) event.Measurement {
+// measurementOf returns a reading's figures. Of an offset-carrier network, the offset is known only if it is that of the carrier which is followed.
+func (p *path) measurementOf(r *event.Reading) event.Measurement {
 	known := func(v float64) event.Optional { return event.Optional{Value: v, Known: true} }
-	return event.Measurement{HeardS: r.HeardS, Figures: event.Figures{
+	m := event.Measurement{HeardS: r.HeardS, Figures: event.Figures{
 		CN0DBHz: known(r.CN0DBHz), PowerDBFS: known(r.PowerDBFS), PowerDBm: r.PowerDBm, OffsetHz: known(r.RawOffsetHz + r.CorrectionHz), Depth: r.Depth,
 	}}
+	if rec := p.record; rec != nil && (rec.Network || r.Network) {
+		m.OffsetHz.Known = math.Abs(r.RawOffsetHz-rec.Latest.RawOffsetHz) < outerHz
+	}
+	return m
 }
 
 // trustedOnly leaves out the levels that clipping or a change of gain may have spoilt.
@@ -108,7 +115,7 @@ func (p *path) read(c *band.Channel, r *event.Reading, nowS float64) bool {
 	if p.gathered == (event.MeasurementSum{}) || nowS-p.toS > offAirS {
 		p.gathered, p.fromS, p.untrusted = event.MeasurementSum{}, nowS-min(r.HeardS, sampleS), false
 	}
-	p.gathered.Add(new(measurementOf(r)))
+	p.gathered.Add(new(p.measurementOf(r)))
 	if p.toS, p.groundAt, p.untrusted = nowS, p.calls, p.untrusted || !r.Trusted; nowS-p.fromS >= sampleS || p.record == nil {
 		whole := *r
 		whole.Trusted = !p.untrusted
@@ -135,7 +142,7 @@ func (p *path) end(c *band.Channel, call *event.Call) (event.Sender, *sample) {
 		return "", nil
 	}
 	r.Depth = event.Optional{Value: call.Depth, Known: call.HasDepth && call.Kind == event.KindVoice}
-	sender := p.take(c, sampleOf(measurementOf(r).Figures, r, call.StartS, call.StartS+call.DurationS))
+	sender := p.take(c, sampleOf(p.measurementOf(r).Figures, r, call.StartS, call.StartS+call.DurationS))
 	if sender == event.Ground {
 		return sender, &p.record.latest
 	}
@@ -155,15 +162,13 @@ func (p *path) take(c *band.Channel, s sample) event.Sender {
 
 // identify asks the roster about a call, unless it is an offset-carrier network's, which only the ground can send.
 func (p *path) identify(s sample) hearing {
-	// A network's outer carriers lie at least 2.5 kHz from the centre, and few aircraft are off by outerHz.
-	const outerHz = 2000
 	switch rec := p.record; {
 	case s.network:
 		p.calls++
 		p.groundAt = p.calls
 		return hearing{sender: event.Ground}
 	case rec == nil:
-	case rec.latest.network && p.calls-p.groundAt < judgedCalls:
+	case rec.Network && p.calls-p.groundAt < judgedCalls:
 		if p.calls++; math.Abs(s.figures.OffsetHz.Value) < outerHz {
 			return hearing{sender: event.Aircraft}
 		}
@@ -180,8 +185,9 @@ func (p *path) credit(frequencyHz float64, s sample, h hearing) {
 	// A stranger takes over a past only if that rests on inheritedSamples. A shorter one may have been a parked aircraft's.
 	const inheritedSamples = 5
 	rec := p.open(frequencyHz)
-	if rec.Broadcast || h.found != nil && !h.kin && rec.Samples < inheritedSamples {
+	if rec.Broadcast || h.found != nil && (rec.Network || !h.kin && rec.Samples < inheritedSamples) {
 		rec.forget()
+		rec.Network = false
 	}
 	rec.Broadcast = false
 	for i := 0; h.former != nil && i < leastCalls; i++ {

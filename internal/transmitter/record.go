@@ -99,10 +99,8 @@ func (r *record) isAstray() bool {
 
 // take makes a sample the latest, and returns the time that it stands for.
 func (r *record) take(s sample) (stepS float64) {
-	// The carriers of an offset-carrier network lie 4 kHz or more apart.
-	const otherCarrierHz = 2000
-	if s.network && r.Samples > 0 && math.Abs(s.RawOffsetHz-r.Latest.RawOffsetHz) > otherCarrierHz {
-		s.RawOffsetHz, s.figures.OffsetHz = r.Latest.RawOffsetHz, event.Optional{}
+	if r.Network = r.Network || s.network; !s.figures.OffsetHz.Known && r.Samples > 0 {
+		s.RawOffsetHz = r.Latest.RawOffsetHz
 	}
 	if r.heard {
 		stepS = min(max(0, s.endS-r.latest.endS), longestStepS)

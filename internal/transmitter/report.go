@@ -9,7 +9,7 @@ func (k *Tracker) describe() *event.Health {
 	for _, rx := range k.receivers {
 		for _, r := range rx.records {
 			if rx.judge(r, k.nowS); r.Samples >= leastCalls {
-				h.Pasts = append(h.Pasts, r.Past)
+				h.Pasts = append(h.Pasts, rounded(r.Past))
 			}
 		}
 	}
@@ -55,6 +55,15 @@ func (p *path) describe(t *event.Transmitter, nowS float64) {
 	if len(t.Faults) > 0 {
 		t.Condition = t.Faults[0]
 	}
+}
+
+// rounded drops the digits that would only take room in the history.
+func rounded(p event.Past) event.Past {
+	for _, s := range []*event.Signature{&p.Usual, &p.Latest} {
+		*s = event.Signature{RawOffsetHz: event.Round(s.RawOffsetHz, 10), LevelDB: event.Round(s.LevelDB, 100), CN0DBHz: event.Round(s.CN0DBHz, 100)}
+	}
+	p.Depth, p.UnusualS = event.Round(p.Depth, 100), event.Round(p.UnusualS, 1)
+	return p
 }
 
 // usualFigures needs a sample of this run for all that depends on the radio's settings.

@@ -1,8 +1,10 @@
 package transmitter_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -102,30 +104,38 @@ func (a airfield) exchanges(kind string, frequencyHz, durationS float64) (all []
 	return all
 }
 
-// tally counts exchanges. One is right if each of its calls has the right sender, so an unknown is a miss.
-type tally struct {
-	// learning counts the misses before the channel's first right exchange. wrong counts all that have a wrong sender.
-	right           eval.Share
+// score counts exchanges. One is right if each of its calls that was heard has the right sender, so an unknown is a miss.
+type score struct {
+	right eval.Share
+	// Of the misses, learning came before the channel's first right exchange, and wrong had a wrong sender.
 	learning, wrong int
-	// unheard counts those of which the detector missed a call. They are misses only if the others are.
+	// unheard counts the exchanges of which the detector missed a call.
 	unheard int
+	// Of the calls, labelled have a sender, and untrue one who did not speak in them.
+	labelled eval.Share
+	untrue   int
 }
 
-func (s *tally) score(exchanges [][]turn, calls []event.Transmission) {
+func (t turn) in(c *event.Transmission) bool {
+	overlapS := min(c.StartS+c.DurationS, t.StartS+t.DurationS) - max(c.StartS, t.StartS)
+	return math.Abs(c.FrequencyHz-t.FrequencyHz) < 12e3 && overlapS >= 0 && overlapS >= min(c.DurationS, t.DurationS)/2
+}
+
+// add scores one channel's exchanges.
+func (s *score) add(exchanges [][]turn, calls []event.Transmission) {
 	learned := false
+	spoke := map[*event.Transmission][]event.Sender{}
 	for _, turns := range exchanges {
 		heard, right, wrong := 0, true, false
 		for _, t := range turns {
-			found := false
-			for _, c := range calls {
-				overlapS := min(c.StartS+c.DurationS, t.StartS+t.DurationS) - max(c.StartS, t.StartS)
-				if math.Abs(c.FrequencyHz-t.FrequencyHz) < 12e3 && overlapS > 0 && overlapS >= min(c.DurationS, t.DurationS)/2 {
-					found, right, wrong = true, right && c.Sender == t.sender, wrong || c.Sender != t.sender && c.Sender != ""
+			found := 0
+			for i := range calls {
+				if c := &calls[i]; t.in(c) {
+					found, spoke[c] = 1, append(spoke[c], t.sender)
+					right, wrong = right && c.Sender == t.sender, wrong || c.Sender != t.sender && c.Sender != ""
 				}
 			}
-			if found {
-				heard++
-			}
+			heard += found
 		}
 		if heard < len(turns) {
 			s.unheard++
@@ -140,18 +150,40 @@ func (s *tally) score(exchanges [][]turn, calls []event.Transmission) {
 			s.wrong++
 		}
 	}
+	for c, senders := range spoke {
+		if s.labelled.Add(c.Sender != ""); c.Sender != "" && !slices.Contains(senders, c.Sender) {
+			s.untrue++
+		}
+	}
 }
 
-func (s *tally) String() string {
+func (s *score) String() string {
 	share := s.right.Wilson()
-	return fmt.Sprintf("%d of %d exchanges right: %.1f%% (%.1f to %.1f); %d missed while learning, %d with a wrong sender, %d not wholly heard",
-		s.right.Hits, s.right.Trials, 100*share.Value, 100*share.Low, 100*share.High, s.learning, s.wrong, s.unheard)
+	return fmt.Sprintf("%d of %d exchanges right: %.1f%% (%.1f to %.1f); %d missed while learning, %d with a wrong sender, %d not wholly heard; %d of %d calls labelled, %d untruly",
+		s.right.Hits, s.right.Trials, 100*share.Value, 100*share.Low, 100*share.High, s.learning, s.wrong, s.unheard, s.labelled.Hits, s.labelled.Trials, s.untrue)
 }
 
-// playSite scores a channel of each of some kinds, 25 kHz apart. The receiver's crystal is off and drifts by up to 3 ppm,
-// and its gain and noise step. It returns the alerts, of which none is due.
-func playSite(t testing.TB, a airfield, scene sim.Scene, kinds []string, into func(kind string) []*tally) []event.Alert {
-	scene.Receiver.PPM, scene.Receiver.PPMPerS = a.between(-3, 3), a.between(-3, 3)/scene.DurationS
+// scores holds one for each kind of channel, and one for them all.
+type scores struct {
+	all    score
+	byKind map[string]*score
+	// alerts are all false, since nothing is at fault.
+	alerts []event.Alert
+}
+
+func (s *scores) add(kind string, exchanges [][]turn, calls []event.Transmission) {
+	if s.byKind == nil {
+		s.byKind = map[string]*score{}
+	}
+	s.byKind[kind] = cmp.Or(s.byKind[kind], &score{})
+	s.byKind[kind].add(exchanges, calls)
+	s.all.add(exchanges, calls)
+}
+
+// playAirfield scores a channel of each of some kinds, 25 kHz apart. The receiver's crystal is off and drifts by up to
+// 3 ppm, and its gain and noise step.
+func (s *scores) playAirfield(t testing.TB, a airfield, scene sim.Scene, kinds ...string) {
+	scene.NoiseDBFS, scene.Receiver.PPM, scene.Receiver.PPMPerS = -36, a.between(-3, 3), a.between(-3, 3)/scene.DurationS
 	for range 3 {
 		atS, db := a.between(0, scene.DurationS-60), a.between(-9, 3)
 		scene.Receiver.GainSteps = append(scene.Receiver.GainSteps, sim.Step{AtS: atS, DB: db}, sim.Step{AtS: atS + 50, DB: -db})
@@ -166,42 +198,80 @@ func playSite(t testing.TB, a airfield, scene sim.Scene, kinds []string, into fu
 	}
 	o := trial{Scene: scene}.play(t)
 	for i, kind := range kinds {
-		for _, s := range into(kind) {
-			s.score(traffic[i], o.calls)
-		}
+		s.add(kind, traffic[i], o.calls)
 	}
-	return o.raised
+	s.alerts = append(s.alerts, o.raised...)
 }
 
-// BenchmarkSenders plays half an hour at each of some sites, with a channel of every kind.
+// playTraffic scores the simulator's own traffic, in which only the ground holds its frequency. A pause longer than a reply's ends an exchange.
+func (s *scores) playTraffic(t testing.TB, seed uint64) {
+	const longestReplyS = 1.4
+	scene, channelsHz := airOf(3600), []float64{atisHz, towerHz, volmetHz}
+	scene.Seed, scene.Traffic = seed, []sim.Traffic{{ChannelsHz: channelsHz, GapS: 12, MinCN0DBHz: 42, MaxCN0DBHz: 66, Fading: sim.Fading{DopplerHz: 2, RicianK: 12}}}
+	o := trial{Scene: scene}.play(t)
+	for _, hz := range channelsHz {
+		var exchanges [][]turn
+		endS := math.Inf(-1)
+		for _, signal := range o.truth {
+			if signal.FrequencyHz != hz {
+				continue
+			} else if signal.StartS-endS > longestReplyS {
+				exchanges = append(exchanges, nil)
+			}
+			t := turn{signal, event.Aircraft}
+			if endS = signal.StartS + signal.DurationS; signal.DriftHzPerS == 0 {
+				t.sender = event.Ground
+			}
+			exchanges[len(exchanges)-1] = append(exchanges[len(exchanges)-1], t)
+		}
+		s.add(plain, exchanges, o.calls)
+	}
+	s.alerts = append(s.alerts, o.raised...)
+}
+
+// The tracker was developed on seeds below 10, with longer calls and pauses.
+func TestGroundAndAircraftAreToldApart(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it plays twenty minutes")
+	}
+	t.Parallel()
+	var s scores
+	scene := airOf(1200)
+	scene.Seed = 4100
+	s.playAirfield(t, airfield{rand.New(rand.NewPCG(scene.Seed, 1)), 1, 1.5}, scene, parked, standby, circling)
+	if t.Log(&s.all); s.all.right.Wilson().Value < 0.95 || s.all.right.Trials < 400 || len(s.alerts) > 0 {
+		t.Errorf("want 95%% right, and no alerts: %+v", s.alerts)
+	}
+}
+
+// BenchmarkSenders plays half an hour at each airfield, with a channel of every kind, and an hour of the simulator's traffic.
 func BenchmarkSenders(b *testing.B) {
-	for _, radio := range []struct {
+	airfields := func(scene sim.Scene) func(*testing.B, *scores, uint64) {
+		return func(b *testing.B, s *scores, seed uint64) {
+			a := airfield{Rand: rand.New(rand.NewPCG(seed, 1))}
+			scene.Seed, scene.DurationS, a.lengthS, a.gapS = seed, 1800, a.between(1.5, 3), a.between(2, 10)
+			s.playAirfield(b, a, scene, kinds...)
+		}
+	}
+	for _, c := range []struct {
 		name  string
 		sites uint64
-		scene sim.Scene
+		play  func(*testing.B, *scores, uint64)
 	}{
-		{"parked", 4, sim.Scene{CenterHz: 127.0125e6, RateHz: 256e3}},
-		{"hopping", 2, sim.Scene{CenterHz: 127e6, RateHz: 100e3, LowHz: 126.9e6, HighHz: 127.1e6, Receiver: sim.Receiver{RetuneS: 0.05}}},
+		{"airfields", 5, airfields(sim.Scene{CenterHz: 127.0125e6, RateHz: 256e3})},
+		{"traffic", 2, func(b *testing.B, s *scores, seed uint64) { s.playTraffic(b, seed) }},
+		{"hopping", 2, airfields(sim.Scene{CenterHz: 127e6, RateHz: 100e3, LowHz: 126.9e6, HighHz: 127.1e6, Receiver: sim.Receiver{RetuneS: 0.05}})},
 	} {
-		b.Run(radio.name, func(b *testing.B) {
-			all, byKind, alerts := &tally{}, map[string]*tally{}, 0
-			for _, kind := range kinds {
-				byKind[kind] = &tally{}
+		b.Run(c.name, func(b *testing.B) {
+			var s scores
+			for site := range c.sites {
+				c.play(b, &s, *firstSeed+site)
 			}
-			for seed := *firstSeed; seed < *firstSeed+radio.sites; seed++ {
-				scene, a := radio.scene, airfield{Rand: rand.New(rand.NewPCG(seed, 1))}
-				scene.Seed, scene.DurationS, scene.NoiseDBFS, a.lengthS, a.gapS = seed, 1800, -36, a.between(1.5, 3), a.between(2, 10)
-				for _, alert := range playSite(b, a, scene, kinds, func(kind string) []*tally { return []*tally{all, byKind[kind]} }) {
-					alerts++
-					b.Log(seed, alert.StartS, alert.Message)
-				}
+			for _, kind := range slices.Sorted(maps.Keys(s.byKind)) {
+				fmt.Printf("%-24s%v\n", kind, s.byKind[kind])
 			}
-			for _, kind := range kinds {
-				fmt.Printf("%-24s%v\n", kind, byKind[kind])
-			}
-			fmt.Printf("%-24s%v\n", "all", all)
-			b.ReportMetric(100*all.right.Wilson().Value, "%right")
-			b.ReportMetric(float64(alerts), "false-alerts")
+			fmt.Printf("%-24s%v\nalerts: %+v\n", "all", &s.all, s.alerts)
+			b.ReportMetric(100*s.all.right.Wilson().Value, "%right")
 		})
 	}
 }

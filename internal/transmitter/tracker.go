@@ -67,7 +67,7 @@ func (k *Tracker) Recall(pasts []event.Past) {
 		if r.heard {
 			past.Latest, past.Broadcast = r.Latest, r.Broadcast
 		}
-		if r.Past = past; !past.Broadcast {
+		if r.Past = past; !past.Broadcast && !past.Network {
 			p.restore(past.Latest, k.nowS)
 		}
 	}
@@ -162,7 +162,7 @@ func (k *Tracker) read(readings *event.Readings) {
 	for i := range readings.Carriers {
 		r := &readings.Carriers[i]
 		if c := k.heard(r); c != nil && (c.current.read(&c.Channel, r, k.nowS) || r.Visit && c.current.visit(&c.Channel, r, k.nowS)) {
-			m := measurementOf(r)
+			m := c.current.measurementOf(r)
 			m.Figures = trustedOnly(m.Figures, r.Trusted)
 			c.measured.Add(&m)
 		}

@@ -36,7 +36,7 @@ func (p *path) visit(c *band.Channel, r *event.Reading, nowS float64) bool {
 		return false
 	}
 	if last.HeardS == 0 || !last.alike(r) {
-		sender := p.take(c, sampleOf(measurementOf(r).Figures, r, nowS-r.HeardS, nowS))
+		sender := p.take(c, sampleOf(p.measurementOf(r).Figures, r, nowS-r.HeardS, nowS))
 		last.mixed, last.sender = last.mixed || last.HeardS > 0 && sender != last.sender, sender
 	}
 	last.Reading = *r

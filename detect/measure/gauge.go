@@ -86,5 +86,5 @@ func (m *Meter) TakeReading(s *Signal) event.Reading {
 	return r
 }
 
-// From MeasurableCN0Hz, 38 dB-Hz, modulation would show, so width and depth can be reported.
+// MeasurableCN0Hz is 38 dB-Hz, from which modulation would show, so width and depth can be reported.
 const MeasurableCN0Hz = 6300

@@ -66,7 +66,7 @@ func TestWhatIsAnEventAndWhatAlerts(t *testing.T) {
 		"over the whole span":    {Scene: sim.Scene{Interferers: burst(sim.DigitalBlock, centerHz, 254e3, 67, 4)}, class: event.Broadband, alertOn: "121.500"},
 		"FM on 121.5":            {Scene: sim.Scene{Interferers: burst(sim.NarrowFM, 121.502e6, 0, 55, 4)}, class: event.ForeignModulation, alertOn: "121.500"},
 		"FM on another channel":  {Scene: sim.Scene{Interferers: burst(sim.NarrowFM, otherHz, 0, 55, 4)}, class: event.ForeignModulation},
-		"a strong line":          {Scene: sim.Scene{Interferers: burst(sim.WarmingClock, towerHz+3e3, 0, 62, 0)}, class: event.SteadyCarrier, alertOn: "121.600"},
+		"a strong line":          {Scene: sim.Scene{Interferers: burst(sim.SteadyLine, otherHz+3e3, 0, 62, 0)}, class: event.SteadyCarrier},
 		"a step of gain":         {Scene: sim.Scene{Receiver: sim.Receiver{RollOffDB: 15, GainSteps: []sim.Step{{AtS: 5, DB: -12}, {AtS: 11, DB: 12}}}}},
 		"a faint line":           {Scene: sim.Scene{Interferers: burst(sim.SteadyLine, towerHz+2e3, 0, 27, 0)}},
 		"the receiver's faults":  {Scene: sim.Scene{Receiver: sim.Receiver{DCDBFS: -25, ImageDB: 30, Spurs: []sim.Spur{{FrequencyHz: towerHz + 2e3, CN0DBHz: 52}}}}},

@@ -21,7 +21,7 @@ import (
 
 const (
 	// Views that are being made or sent may take viewsBytes together. Each takes its cells, and about viewWorkBytes to make.
-	viewsBytes, viewWorkBytes = 7 << 20, 1 << 20
+	viewsBytes, viewWorkBytes = 5 << 20, 3 << 19
 	// viewPatience is how long a request waits for its turn.
 	viewPatience = 10 * time.Second
 )

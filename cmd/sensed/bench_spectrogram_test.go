@@ -29,7 +29,11 @@ func BenchmarkSpectrogramCost(b *testing.B) {
 				dir := b.TempDir()
 				storeNoise(b, dir, scene.CenterHz, 3*time.Hour)
 				args := []string{"run", "--radio", "soapy:driver=rtlsdr", "--gain", "20", "--rate", "2.4M", "--data-dir", dir, "--spectrogram-mb", megabytes}
-				d, _ := startAndDecide(b, radiotest.NewBench(b, loop, radiotest.RTLSDR).Env, append(args, tuning...))
+				env := radiotest.NewBench(b, loop, radiotest.RTLSDR).Env
+				// As in BenchmarkLive, the start that plans the FFTs is not measured.
+				d, _ := startAndDecide(b, env, append(args, tuning...))
+				d.stop()
+				d, _ = startAndDecide(b, env, append(args, tuning...))
 				return d
 			}
 			with, without := start("500"), start("0")

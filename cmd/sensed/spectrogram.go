@@ -203,10 +203,11 @@ func (c *spectrogramCmd) analyse(ctx context.Context, dir string) (*spectrogram.
 
 // explain says what the output cannot, or why there is none.
 func (c *spectrogramCmd) explain(q spectrogram.Query, found spectrogram.Found) error {
+	asked := spectrogram.Extent{Since: cmp.Or(q.Since, found.Since).UTC(), Until: cmp.Or(q.Until, found.Until).UTC()}
 	if !found.Observed && found.Damaged > 0 {
-		return fmt.Errorf("the spectrogram from %v is damaged, or this user may not read it: choose another period", found.Extent)
+		return fmt.Errorf("the spectrogram from %v is damaged, or this user may not read it: choose another period", asked)
 	} else if !found.Observed {
-		return fmt.Errorf("nothing was observed from %v at %s: the spectrogram runs from %v, at %s", found.Extent, rangeText(found.Range), found.Stored, rangeText(found.Stored.Range))
+		return fmt.Errorf("nothing was observed from %v at %s: the spectrogram runs from %v, at %s", asked, rangeText(found.Range), found.Stored, rangeText(found.Stored.Range))
 	}
 	if q.Since.IsZero() && found.Stored.Since.Before(found.Since) {
 		c.notes = append(c.notes, fmt.Sprintf("this is one hour of a spectrogram that runs from %v: give --since for more", found.Stored))

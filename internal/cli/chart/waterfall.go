@@ -112,9 +112,11 @@ func (c Waterfall) drawKey(img *image.RGBA, page draw.Canvas, f frame) {
 	page.FillText(beside, vg.Point{X: sample.Max.X + gap, Y: sample.Min.Y + scaleWidth/2}, c.Blank)
 }
 
+// outline lies outside r, so that it hides no cell.
 func outline(page draw.Canvas, r vg.Rectangle) {
+	beyond := vg.Point{X: rule.Width, Y: rule.Width}
 	page.SetLineStyle(rule)
-	page.Stroke(r.Path())
+	page.Stroke(vg.Rectangle{Min: r.Min.Sub(beyond), Max: r.Max.Add(beyond)}.Path())
 }
 
 // paint sets each pixel of an area, which the canvas would blur. colour also gets how far across and down it lies, below 1.

@@ -6,7 +6,7 @@ import (
 )
 
 // MostViewCells bounds a view, which then has fewer rows than were asked for.
-const MostViewCells = 2 << 20
+const MostViewCells = 1 << 20
 
 // View is a part of the spectrogram as a grid of bytes.
 type View struct {

@@ -59,12 +59,15 @@ func TestDamageCostsOnlyItself(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	third := len(whole) / 5 * 2
+	third, step := len(whole)/5*2, 1
+	if testing.Short() {
+		step = 17
+	}
 	for name, damage := range map[string]func(b []byte, i int) []byte{
 		"a bit flipped": func(b []byte, i int) []byte { b[i] ^= 0x10; return b },
 		"a byte lost":   func(b []byte, i int) []byte { return slices.Delete(b, i, i+1) },
 	} {
-		for i := third; i < third+len(whole)/5; i++ {
+		for i := third; i < third+len(whole)/5; i += step {
 			rewrite(t, path, func([]byte) []byte { return damage(slices.Clone(whole), i) })
 			damaged := 0
 			for reduce := range Peak + 1 {

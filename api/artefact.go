@@ -25,6 +25,14 @@ type artefactList struct {
 	NextPage
 }
 
+func (s *server) recentArtefacts() []event.Artefact {
+	recent := slices.Concat(s.Board.Artefacts())
+	for i, a := range recent {
+		recent[i].Start = s.date(a.Start, a.StartS)
+	}
+	return recent
+}
+
 func (s *server) listArtefacts(ctx context.Context, q *artefactQuery) (*reply[artefactList], error) {
 	if q.Reason != "" && !slices.Contains(event.Reasons(), event.Reason(q.Reason)) {
 		return nil, huma.Error422UnprocessableEntity(fmt.Sprintf("there is no reason %.40q: give one of %v", q.Reason, event.Reasons()))
@@ -34,10 +42,6 @@ func (s *server) listArtefacts(ctx context.Context, q *artefactQuery) (*reply[ar
 		return nil, err
 	}
 	f.Kind, f.Cursor, f.Limit = q.Reason, q.Cursor, q.Limit
-	recent := slices.Concat(s.Board.Artefacts())
-	for i, a := range recent {
-		recent[i].Start = s.date(a.Start, a.StartS)
-	}
-	page, next, err := recordPage(ctx, s, f, recent, (*history.Reader).Artefacts)
+	page, next, err := recordPage(ctx, s, f, s.recentArtefacts(), (*history.Reader).Artefacts)
 	return &reply[artefactList]{artefactList{s.simulated, each(page, wire.NewArtefact), next}}, err
 }

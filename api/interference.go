@@ -40,12 +40,16 @@ func (s *server) listInterference(ctx context.Context, q *interferenceQuery) (*r
 	return &reply[interferenceList]{interferenceList{s.simulated, page, next}}, err
 }
 
-func (s *server) interference(ctx context.Context, f event.Filter) ([]event.InterferenceEvent, NextPage, error) {
+func (s *server) recentInterference() []event.InterferenceEvent {
 	recent := s.Board.Interference()
 	for i, e := range recent {
 		recent[i].Start = s.date(e.Start, e.StartS)
 	}
-	return recordPage(ctx, s, f, recent, (*history.Reader).Interference)
+	return recent
+}
+
+func (s *server) interference(ctx context.Context, f event.Filter) ([]event.InterferenceEvent, NextPage, error) {
+	return recordPage(ctx, s, f, s.recentInterference(), (*history.Reader).Interference)
 }
 
 type emitterQuery struct {

@@ -38,7 +38,7 @@ type transmissionPage struct {
 	NextPage
 }
 
-func (s *server) addREST(mux *http.ServeMux) {
+func (s *server) addREST(mux *http.ServeMux, access Access) {
 	config := huma.DefaultConfig("sensed", "1")
 	config.OpenAPIPath = "/api/v1/openapi"
 	// The docs page loads from a CDN, and the hooks add schema links to replies.
@@ -71,6 +71,7 @@ func (s *server) addREST(mux *http.ServeMux) {
 	huma.Register(rest, get("stations", "A hub's stations and clusters; empty on a station"), s.listStations)
 	huma.Register(rest, get("advice", "The best free channel, its backups, and why"), s.getAdvice)
 	s.addSpectrogram(rest, get("spectrogram", "The stored spectrogram over a period and a range"))
+	s.addEvidence(rest, get("evidence", "A zip of all that is stored about a channel in a period"), access)
 	s.addUsers(rest)
 	s.addRetiring(rest)
 	s.addSpectrum(rest, get("spectrum", "The spectrum of the span or of a channel, from the samples that come next"))

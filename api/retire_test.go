@@ -29,7 +29,7 @@ func TestRetiringAStation(t *testing.T) {
 		{hub, "late", http.StatusServiceUnavailable}, {station, "online", http.StatusNotFound},
 	} {
 		mux, reply := http.NewServeMux(), httptest.NewRecorder()
-		c.server.addREST(mux)
+		c.server.addREST(mux, Access{})
 		mux.ServeHTTP(reply, httptest.NewRequest(http.MethodDelete, "/api/v1/stations/"+c.name, nil))
 		if reply.Code != c.want {
 			t.Errorf("%s gave %d %s, want %d", c.name, reply.Code, reply.Body, c.want)

@@ -23,6 +23,9 @@ import (
 // closeTimeout is how long clients get to take their last messages.
 const closeTimeout = 500 * time.Millisecond
 
+// replyTimeout is how long a client gets to take a reply, or each part of an evidence bundle.
+const replyTimeout = 30 * time.Second
+
 // Sources are what is served. Board, Advice and Spectra are required.
 type Sources struct {
 	Board   *board.Board
@@ -37,6 +40,8 @@ type Sources struct {
 	Uplink func() fleet.Uplink
 	// Retire makes a hub forget a station.
 	Retire func(ctx context.Context, name string) error
+	// Version is that of sensed.
+	Version string
 }
 
 type server struct {
@@ -61,7 +66,7 @@ func (s *server) serve(ctx context.Context, listener net.Listener, access Access
 	server := &http.Server{
 		Handler:        s.handler(access),
 		ReadTimeout:    10 * time.Second,
-		WriteTimeout:   30 * time.Second,
+		WriteTimeout:   replyTimeout,
 		IdleTimeout:    2 * time.Minute,
 		MaxHeaderBytes: 16 << 10,
 		ErrorLog:       log.New(serverLog{}, "", 0),
@@ -93,7 +98,7 @@ func (s *server) serve(ctx context.Context, listener net.Listener, access Access
 
 func (s *server) handler(access Access) http.Handler {
 	mux := http.NewServeMux()
-	s.addREST(mux)
+	s.addREST(mux, access)
 	mux.HandleFunc("GET /api/v1/stream", s.serveStream)
 	mux.Handle("GET /metrics", s.metrics())
 	addPage(mux)

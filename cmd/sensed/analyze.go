@@ -81,7 +81,7 @@ func (c *analyzeCmd) replay(ctx context.Context, source radio.Source, opts stati
 		return station.Replay(ctx, source, opts, emit)
 	}
 	recording := daemon.Recording{Path: c.File, Settings: radio.Settings{CenterHz: float64(c.Center), RateHz: float64(c.Rate)}}
-	notes, err := daemon.Import(ctx, c.DataDir, recording, source, opts, emit)
+	notes, err := daemon.Import(ctx, version, c.DataDir, recording, source, opts, emit)
 	for _, note := range notes {
 		fmt.Fprintln(os.Stderr, "sensed:", note)
 	}

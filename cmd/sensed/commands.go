@@ -31,6 +31,7 @@ type commands struct {
 	Report      reportCmd      `cmd:"" help:"Report occupancy from the history."`
 	History     historyCmd     `cmd:"" help:"List stored calls, alerts, artefacts or interference."`
 	Spectrogram spectrogramCmd `cmd:"" help:"Draw the stored spectrogram or a recording's, or print it in rtl_power's columns."`
+	Evidence    evidenceCmd    `cmd:"" help:"Write one zip of all that is stored about a channel in a period."`
 	Completion  completionCmd  `cmd:"" help:"Print the script that completes sensed's command line in a shell."`
 
 	Record   recordCmd   `cmd:"" group:"Recordings:" help:"Save a radio's samples as SigMF."`

@@ -14,7 +14,7 @@ var flagGroups = []struct{ title, flags string }{
 	{"Alerts:", "alerts-off stuck-microphone broadcast-lost noise-rise"},
 	{"History and clips:", "history-days history-mb no-history clips clip-quota"},
 	{"Access from other machines:", "web-config public private-network"},
-	{"The link between stations and a hub:", "hub station nats password-file ca gpsd clock-offset spool-mb replicas stream-mb"},
+	{"The link between stations and a hub:", "hub nats password-file ca clock-offset spool-mb replicas stream-mb"},
 	{"Research:", "detector model scheduler rule k listening-budget fusion clustering"},
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
@@ -15,6 +16,14 @@ import (
 type outputFile struct {
 	*renameio.PendingFile
 	flag, path string
+}
+
+// refuseToReplace is for what could not be made again, as it rests on the air or on a history that expires.
+func refuseToReplace(path string, force bool) error {
+	if _, err := os.Lstat(path); err == nil && !force {
+		return fmt.Errorf("%s: is there already: choose another name, or add --force to replace it", path)
+	}
+	return nil
 }
 
 // createOutput is best called before the work, which spares a long wait for a path that cannot be written. Cleanup must follow.

@@ -25,8 +25,8 @@ type recordCmd struct {
 
 func (c *recordCmd) Run(ctx context.Context) error {
 	for _, path := range iqfile.Targets(c.Out) {
-		if _, err := os.Lstat(path); err == nil && !c.Force {
-			return fmt.Errorf("%s: is there already: choose another name, or add --force to replace it", path)
+		if err := refuseToReplace(path, c.Force); err != nil {
+			return err
 		}
 	}
 	st, err := c.open(ctx, station.Options{})

@@ -79,7 +79,7 @@ func (c *runCmd) Run(ctx context.Context, command *kong.Context) error {
 func (f *daemonFlags) config(listed []band.Channel, hangups <-chan os.Signal) daemon.Config {
 	return daemon.Config{
 		Web: daemon.Web{Listen: f.Listen, WebConfig: f.WebConfig, Public: f.Public, PrivateNetwork: f.PrivateNetwork}, Retention: daemon.Retention(f.historyFlags),
-		DataDir: f.DataDir, LogLevel: slog.Level(f.LogLevel), BudgetS: float64(f.ListeningBudget), Alerts: f.settings(), RereadAlerts: f.reread,
+		Version: version, DataDir: f.DataDir, LogLevel: slog.Level(f.LogLevel), BudgetS: float64(f.ListeningBudget), Alerts: f.settings(), RereadAlerts: f.reread,
 		Lists: daemon.Lists{Channels: listed, Notes: f.notes}, Hangups: hangups,
 		RereadLists: func() (daemon.Lists, error) {
 			listed, err := f.load()
@@ -110,12 +110,15 @@ func (f *daemonFlags) serve(ctx context.Context, radioFlags *radioFlags, scanFla
 	}
 	opts.Store.SetPPM = radioFlags.ppm()
 	cfg.Options, cfg.FixedGain, cfg.Speed = opts, radioFlags.Gain.db != nil, float64(f.Speed)
-	own := daemon.StationConfig{Config: cfg, Kind: specs[0].kind, ClipQuotaBytes: int64(f.ClipQuota * 1e6), GPSD: uplinkFlags.GPSD}
+	own := daemon.StationConfig{Config: cfg, Kind: specs[0].kind, ClipQuotaBytes: int64(f.ClipQuota * 1e6)}
 	own.SpectrogramBytes = int64(f.SpectrogramMB * 1e6)
 	for _, spec := range specs {
 		own.Recordings = append(own.Recordings, daemon.Recording{Path: spec.rest, Settings: radio.Settings{CenterHz: float64(spec.center), RateHz: float64(radioFlags.Rate)}})
 	}
 	if own.Clips, err = f.clips(specs[0].live()); err != nil {
+		return err
+	}
+	if own.Site, err = uplinkFlags.site(); err != nil {
 		return err
 	}
 	if own.Uplink, err = uplinkFlags.config(f.Speed, f.PrivateNetwork); err != nil {

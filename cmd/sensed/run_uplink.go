@@ -11,6 +11,7 @@ import (
 
 	"sensed/fusion"
 	"sensed/internal/cli/config"
+	"sensed/internal/daemon"
 	"sensed/internal/fleet/link"
 	"sensed/internal/fleet/uplink"
 )
@@ -61,19 +62,40 @@ func (f *accessFlags) access(flag, urls, user string, privateNetwork bool) (a li
 // uplinkFlags make the daemon a station of a network.
 type uplinkFlags struct {
 	Hub     string `placeholder:"URL" help:"Send to this hub, such as tls://hub.example:4222, or to a cluster's servers, with commas between."`
-	Station string `placeholder:"NAME" help:"This station's name at the hub."`
+	Station string `placeholder:"NAME" help:"This station's name, at a hub and in evidence."`
 	accessFlags
-	Position    string  `placeholder:"LAT,LON,ALT" help:"Where the station is, in degrees and metres above sea level."`
+	Position    string  `placeholder:"LAT,LON,ALT" help:"Where the station is, in degrees and metres above sea level, for a hub and for evidence."`
 	GPSD        string  `name:"gpsd" placeholder:"ADDR" help:"Take the position from gpsd, such as localhost:2947."`
 	ClockOffset float64 `placeholder:"S" help:"Seconds to add to the times sent to the hub, for a clock that is known to be out."`
 	SpoolMB     float64 `name:"spool-mb" default:"200" placeholder:"N" help:"Megabytes of reports to keep while cut off; the oldest make room (default: ${default})."`
 }
 
+// site converts the flags that need no hub.
+func (f *uplinkFlags) site() (daemon.Site, error) {
+	s := daemon.Site{Name: strings.TrimSpace(f.Station), GPSD: f.GPSD}
+	if err := link.CheckName(s.Name); err != nil && f.Station != "" {
+		return s, config.Bad("station", err)
+	}
+	if f.Position != "" && f.GPSD != "" {
+		return s, config.Bad("position", errors.New("--gpsd gives the position too: leave one out"))
+	}
+	if f.Position != "" {
+		s.Position = &fusion.Position{}
+		if err := s.Position.UnmarshalText([]byte(f.Position)); err != nil {
+			return s, config.Bad("position", err)
+		}
+	}
+	if _, _, err := net.SplitHostPort(f.GPSD); err != nil && f.GPSD != "" {
+		return s, config.Bad("gpsd", fmt.Errorf("%w: write it like localhost:2947", err))
+	}
+	return s, nil
+}
+
 // config converts the flags. It returns nil if there is no hub.
 func (f *uplinkFlags) config(speed speed, privateNetwork bool) (cfg *uplink.Config, err error) {
 	if f.Hub == "" {
-		if *f != (uplinkFlags{SpoolMB: f.SpoolMB}) {
-			err = config.Bad("hub", errors.New("a station's name, position and credentials are for a hub: give its URL, or leave them out"))
+		if f.accessFlags != (accessFlags{}) || f.ClockOffset != 0 {
+			err = config.Bad("hub", errors.New("--password-file, --ca and --clock-offset are for a hub: give its URL, or leave them out"))
 		}
 		return nil, err
 	}
@@ -88,20 +110,8 @@ func (f *uplinkFlags) config(speed speed, privateNetwork bool) (cfg *uplink.Conf
 		return cfg, config.Bad("spool-mb", fmt.Errorf("%g is out of range: give 1 to 10000", f.SpoolMB))
 	case !(math.Abs(f.ClockOffset) <= 86400):
 		return cfg, config.Bad("clock-offset", fmt.Errorf("%g is out of range: give up to 86400 seconds either way, or set the clock", f.ClockOffset))
-	case f.Position != "" && f.GPSD != "":
-		return cfg, config.Bad("position", errors.New("--gpsd gives the position too: leave one out"))
 	}
 	cfg = &uplink.Config{MaxBytes: int64(f.SpoolMB * 1e6), ClockOffsetS: f.ClockOffset}
-	if f.Position != "" {
-		var p fusion.Position
-		if err := p.UnmarshalText([]byte(f.Position)); err != nil {
-			return cfg, config.Bad("position", err)
-		}
-		cfg.Position = func() (fusion.Position, bool) { return p, true }
-	}
-	if _, _, err := net.SplitHostPort(f.GPSD); err != nil && f.GPSD != "" {
-		return cfg, config.Bad("gpsd", fmt.Errorf("%w: write it like localhost:2947", err))
-	}
 	cfg.Access, err = f.access("hub", f.Hub, name, privateNetwork)
 	return cfg, err
 }

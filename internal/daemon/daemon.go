@@ -22,6 +22,8 @@ import (
 type Config struct {
 	Web
 	Retention
+	// Version is that of sensed.
+	Version string
 	// DataDir is empty for the default.
 	DataDir  string
 	LogLevel slog.Level
@@ -66,7 +68,7 @@ func (p *process) atExit(stop func()) { p.stops = append(p.stops, stop) }
 // serve runs a daemon until ctx is done. open must call subscribeAll, and log nothing before
 // it is sure to succeed, so that a bad setting gives exactly one line of output.
 func serve(ctx context.Context, cfg Config, simulated bool, open func(*process) (role, error)) (err error) {
-	p := &process{Config: cfg, reloads: &reloader{hangups: cfg.Hangups}}
+	p := &process{Config: cfg, sources: api.Sources{Version: cfg.Version}, reloads: &reloader{hangups: cfg.Hangups}}
 	defer func() {
 		for _, stop := range slices.Backward(p.stops) {
 			stop()

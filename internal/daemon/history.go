@@ -10,7 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"sensed/api"
 	"sensed/detect"
 	"sensed/detect/event"
 	"sensed/internal/board"
@@ -18,6 +17,7 @@ import (
 	"sensed/internal/interference"
 	"sensed/internal/station"
 	"sensed/internal/store/history"
+	"sensed/internal/store/setup"
 	"sensed/internal/wire"
 	"sensed/radio"
 	"sensed/radio/iqfile"
@@ -98,10 +98,8 @@ func (from provenance) whenPlayed(b *board.Board, complete func()) {
 	}))
 }
 
-func (p *process) openStationHistory(from provenance, dir string, b *board.Board) (*history.Store, error) {
-	store, err := p.openHistory(history.Config{
-		Dir: dir, Origin: from.origin, Fingerprint: from.fingerprint, Settings: func() any { return settingsInForce(api.NewStatus(b.Status())) },
-	}, b)
+func (p *process) openStationHistory(from provenance, dir string, b *board.Board, describe func() any) (*history.Store, error) {
+	store, err := p.openHistory(history.Config{Dir: dir, Origin: from.origin, Fingerprint: from.fingerprint, Settings: describe}, b)
 	if store != nil {
 		from.whenPlayed(b, store.Complete)
 	}
@@ -120,36 +118,6 @@ func (p *process) recallAir(ctx context.Context, store *history.Store, st *stati
 		// A radio cannot wait for a slow disk. A recording can, and then gives the same result at any speed.
 		wait()
 	}
-}
-
-// inForce is what history keeps of the settings.
-type inForce struct {
-	api.Settings
-	Radios []radioInForce `json:"radios"`
-}
-
-type radioInForce struct {
-	Name     string     `json:"name"`
-	CenterHz float64    `json:"center_hz,omitempty"`
-	RateHz   float64    `json:"rate_hz"`
-	GainDB   *float64   `json:"gain_db,omitempty"`
-	Hopping  []api.Span `json:"hopping,omitempty"`
-}
-
-// settingsInForce leaves out what sensed varies by itself.
-func settingsInForce(status api.Status) inForce {
-	settings := inForce{Settings: status.Settings}
-	for _, r := range status.Radios {
-		kept := radioInForce{Name: r.Name, RateHz: r.RateHz, Hopping: r.Hopping.Spans}
-		if r.Hopping.Hops == 0 {
-			kept.CenterHz = r.CenterHz
-		}
-		if !r.AutoGain {
-			kept.GainDB = r.GainDB
-		}
-		settings.Radios = append(settings.Radios, kept)
-	}
-	return settings
 }
 
 // Recording is a file, with the tuning that the user gave for it.
@@ -190,13 +158,19 @@ func identify(recordings ...Recording) (fingerprint string, start time.Time, dat
 }
 
 // Import replays a recording as station.Replay does, and adds it to the history in dir. Its notes are for the user.
-func Import(ctx context.Context, dir string, r Recording, source radio.Source, opts station.Options, emit func(event.Transmission) error) (notes []string, err error) {
+func Import(ctx context.Context, version, dir string, r Recording, source radio.Source, opts station.Options, emit func(event.Transmission) error) (notes []string, err error) {
 	fingerprint, start, dated, err := identify(r)
 	if err != nil {
 		return nil, err
 	}
 	info := source.Info()
-	settings := inForce{wire.NewSettings(opts.Settings()), []radioInForce{{Name: filepath.Base(r.Path), CenterHz: info.CenterHz, RateHz: info.RateHz}}}
+	settings := setup.Setup{
+		Version: version, Source: "file", Settings: wire.NewSettings(opts.Settings()),
+		Radios: []setup.Radio{{Name: filepath.Base(r.Path), CenterHz: info.CenterHz, RateHz: info.RateHz}},
+	}
+	if info.Gain.Scale != nil {
+		settings.Radios[0].GainDB = &info.Gain.DB
+	}
 	var damage string
 	store, err := history.Open(history.Config{
 		Dir: dir, Simulated: info.Simulated, Origin: start, Fingerprint: fingerprint, Import: true, Settings: func() any { return settings },

@@ -18,6 +18,7 @@ import (
 	"sensed/internal/spectrum"
 	"sensed/internal/station/state"
 	"sensed/internal/store/history"
+	"sensed/internal/store/setup"
 	"sensed/internal/wire"
 )
 
@@ -78,7 +79,8 @@ func (p *process) openHub(ctx context.Context, cfg HubConfig) (_ role, err error
 		return nil, err
 	}
 	p.atExit(h.conn.Close)
-	store, err := p.openHistory(history.Config{Dir: dir, Fused: true, Origin: time.Now(), Settings: func() any { return wire.NewSettings(b.Status().Settings) }}, b)
+	describe := func() any { return setup.Setup{Version: p.Version, Settings: wire.NewSettings(b.Status().Settings)} }
+	store, err := p.openHistory(history.Config{Dir: dir, Fused: true, Origin: time.Now(), Settings: describe}, b)
 	if err != nil {
 		return nil, err
 	}

@@ -37,9 +37,9 @@ type StationConfig struct {
 	ClipQuotaBytes int64
 	// SpectrogramBytes is 0 where none is kept.
 	SpectrogramBytes int64
-	// Uplink is nil where there is no hub. GPSD, if set, is the address that gives the station's position.
+	// Uplink is nil where there is no hub.
 	Uplink *uplink.Config
-	GPSD   string
+	Site   Site
 }
 
 // Station listens to radios until ctx is done.
@@ -83,7 +83,7 @@ func (p *process) openStation(ctx context.Context, cfg StationConfig) (role, err
 	if err != nil {
 		return nil, err
 	}
-	store, err := p.openStationHistory(from, historyDir, b)
+	store, err := p.openStationHistory(from, historyDir, b, p.describeStation(cfg, st, gps))
 	if err != nil {
 		return nil, err
 	}
@@ -112,8 +112,8 @@ func (p *process) openStation(ctx context.Context, cfg StationConfig) (role, err
 	if p.sources.Clips = clips; cfg.Clips != nil {
 		p.recordClips(st, clips, *cfg.Clips)
 	}
-	if cfg.GPSD != "" {
-		p.background(context.Background(), func(ctx context.Context) { gps.Follow(ctx, cfg.GPSD, p.log) })
+	if cfg.Site.GPSD != "" {
+		p.background(context.Background(), func(ctx context.Context) { gps.Follow(ctx, cfg.Site.GPSD, p.log) })
 	}
 	if up != nil {
 		p.sources.Uplink = up.Status
@@ -193,9 +193,8 @@ func (p *process) openUplink(station StationConfig, dir string, gps *uplink.GPS)
 		return nil, config.Bad("hub", errors.New("there is nowhere to keep reports: set --data-dir to a directory that this user can write to"))
 	}
 	cfg := *station.Uplink
-	if cfg.Dir, cfg.Log = filepath.Join(dir, "spool"), p.log; station.GPSD != "" {
-		cfg.Position = gps.Position
-	}
+	cfg.Dir, cfg.Log = filepath.Join(dir, "spool"), p.log
+	cfg.Position, _ = station.Site.locate(gps)
 	up, err := uplink.Open(cfg)
 	if err != nil {
 		return nil, config.Bad("data-dir", fmt.Errorf("%w: give each station a directory of its own that this user can write to", err))

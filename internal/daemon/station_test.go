@@ -31,7 +31,7 @@ func TestGPSDIsLeftAloneUntilTheRadioHasOpened(t *testing.T) {
 		return nil, io.ErrNoProgress
 	}
 	cfg := Config{Web: Web{Listen: "127.0.0.1:0"}, Retention: Retention{HistoryDays: 1, HistoryMB: 1}, DataDir: t.TempDir()}
-	err = Station(t.Context(), cfg, StationConfig{Config: station.Config{Radios: []station.Radio{{Open: open}}}, Uplink: &uplink.Config{}, GPSD: gpsd.Addr().String()})
+	err = Station(t.Context(), cfg, StationConfig{Config: station.Config{Radios: []station.Radio{{Open: open}}}, Uplink: &uplink.Config{}, Site: Site{GPSD: gpsd.Addr().String()}})
 	if !errors.Is(err, io.ErrNoProgress) {
 		t.Errorf("got %v", err)
 	}

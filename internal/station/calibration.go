@@ -8,6 +8,7 @@ import (
 	"sensed/detect"
 	"sensed/detect/event"
 	"sensed/radio"
+	"sensed/radio/level"
 )
 
 // A verified estimate is stored when it is savePPM from the stored one: at most
@@ -17,6 +18,16 @@ const (
 	saveEvery             = time.Hour
 	checkCalibrationEvery = 5 * time.Second
 )
+
+// Levels returns the level calibration that a radio uses. It is empty if there is none, or the radio has not opened.
+func (s *Station) Levels(radio string) level.Table {
+	for _, r := range s.receivers {
+		if table := r.levels.Load(); table != nil && r.radio.Name == radio {
+			return *table
+		}
+	}
+	return level.Table{}
+}
 
 func (r *receiver) restoreCalibration(info radio.Info) {
 	ppm, found := r.station.cfg.Store.PPM(info)

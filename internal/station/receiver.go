@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"sensed/detect"
@@ -43,7 +44,9 @@ type receiver struct {
 	gain *scan.Gain
 	// scale is nil unless the radio has a gain.
 	scale *level.Scale
-	radio event.Radio
+	// levels is the table of scale, for other goroutines.
+	levels atomic.Pointer[level.Table]
+	radio  event.Radio
 	// opened passes the first info on to the goroutine that stores the calibration.
 	opened chan radio.Info
 	// ping is read whenever the receiver is between blocks, which shows Responds that it is alive.
@@ -113,7 +116,8 @@ func (r *receiver) prepare(info radio.Info) error {
 		if r.gain != nil {
 			gainDB = new(r.gain.StartDB())
 		}
-		r.scale = level.NewScale(*gainDB, cfg.Store.Levels(info))
+		r.levels.Store(new(cfg.Store.Levels(info)))
+		r.scale = level.NewScale(*gainDB, *r.levels.Load())
 		r.radio.ReferenceGainDB = event.Decibels(*gainDB, true)
 	}
 	return nil

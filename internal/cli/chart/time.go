@@ -1,6 +1,9 @@
 package chart
 
-import "time"
+import (
+	"iter"
+	"time"
+)
 
 const day = 24 * time.Hour
 
@@ -17,13 +20,22 @@ func timeAxis(since, until time.Time) Axis {
 	const mostTicks = 12
 	seconds := func(t time.Time) float64 { return float64(t.UnixMilli()-since.UnixMilli()) / 1e3 }
 	a := Axis{Label: "Time (UTC)", Min: seconds(until), marks: []tick{}}
-	at, next, layout := timeTicks(since.UTC(), a.Min/mostTicks)
-	for ; !at.After(until); at = next(at) {
-		if !at.Before(since) {
-			a.marks = append(a.marks, tick{seconds(at), at.Format(layout)})
-		}
+	for at, label := range TimeTicks(since, until, mostTicks) {
+		a.marks = append(a.marks, tick{seconds(at), label})
 	}
 	return a
+}
+
+// TimeTicks gives up to about so many round times in a period, with their labels in UTC.
+func TimeTicks(since, until time.Time, most int) iter.Seq2[time.Time, string] {
+	return func(yield func(time.Time, string) bool) {
+		at, next, layout := timeTicks(since.UTC(), float64(until.UnixMilli()-since.UnixMilli())/1e3/float64(most))
+		for ; !at.After(until); at = next(at) {
+			if !at.Before(since) && !yield(at, at.Format(layout)) {
+				return
+			}
+		}
+	}
 }
 
 // timeTicks returns a round time up to since, the way to the next that is at least leastS on, and how to write them.

@@ -22,6 +22,8 @@ type Reader struct {
 	unwritten batch
 	unmended  *Damage
 	playing   string
+	// settings is the Store's Config.Settings, which may not have been written yet.
+	settings func() any
 }
 
 // OpenReader opens the real or the simulated history in dir, and changes nothing there. Of a damaged one, it reads a salvaged copy.

@@ -36,7 +36,7 @@ type Config struct {
 	// MaxAge and MaxBytes bound the history, unless they are zero.
 	MaxAge   time.Duration
 	MaxBytes int64
-	// Settings, if set, returns the settings in force, to be stored as JSON whenever they change.
+	// Settings, if set, returns the settings in force, to be stored as JSON whenever they change. Readers call it too.
 	Settings func() any
 	// Health, if set, is told when writing starts to fail, and nil when it works again.
 	Health func(error)
@@ -391,7 +391,7 @@ func (s *Store) view(read func(*Reader) error) error {
 	} else if !errors.Is(err, ErrEmpty) {
 		return explain(s.path, err)
 	}
-	if view.simulated, view.unmended = s.cfg.Simulated, s.unmended; !s.replaced.Load() {
+	if view.simulated, view.unmended, view.settings = s.cfg.Simulated, s.unmended, s.cfg.Settings; !s.replaced.Load() {
 		view.playing = s.cfg.Fingerprint
 	}
 	s.mu.Lock()

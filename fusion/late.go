@@ -159,14 +159,14 @@ func (c *Combiner) mergeTracks() {
 	}
 }
 
-// same reports whether two tracks are one call. Their last overrunS may be no part of it, and may overlap a reply.
+// same reports whether two tracks are one call. Until a station has timed its end, the last overrunS of a track may be no part of it, and may overlap a reply.
 func (c *Combiner) same(t, u *track) bool {
 	overlapS := t.overlapS(u.interval)
 	if overlapS <= -faintGapS || !u.fits(t.interval, t.wellTimed) {
 		return false
 	}
 	unsure := func(t *track) bool {
-		return slices.ContainsFunc(t.calls, func(p *stationCall) bool { return p.open() || p.cutShort() })
+		return t.endedS < t.toS && slices.ContainsFunc(t.calls, func(p *stationCall) bool { return p.open() || p.cutShort() })
 	}
 	return overlapS > overrunS || !t.wellTimed && !u.wellTimed || !unsure(t) && !unsure(u)
 }

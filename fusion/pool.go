@@ -209,9 +209,12 @@ func (c *Combiner) weighStep(hints []pooledHint, endS float64) {
 		for j := i + 1; j < len(hints) && !shared && within(h, hints[j], poolWidthHz); j++ {
 			shared = hints[j].station != h.station
 		}
+		// A hint tells against its station only if another was listening.
 		if shared {
 			h.station.sharedHints++
-		} else {
+		} else if slices.ContainsFunc(c.stations, func(s *station) bool {
+			return s != h.station && c.listened(s, c.config.Plan.Covering(h.frequencyHz), endS-event.HintStepS/2, endS-event.HintStepS/2)
+		}) {
 			h.station.loneHints++
 		}
 	}

@@ -31,6 +31,8 @@ type timescale struct {
 	Server skew
 	// Unsure says that the machine has booted, so that BootS rests on its wall clock, and no station has yet borne that out.
 	Unsure bool
+	// Outvoted says that the stations' wall clocks disagreed with this machine's at the last vote.
+	Outvoted bool
 }
 
 // bootClock is a station's clock in one boot. WallS is how far its wall clock was last ahead of steady time.
@@ -64,6 +66,9 @@ func (h *Hub) findClock(s *member, m *link.Message, d *delivery) *bootClock {
 	}
 	if at >= 0 && m.Boot != 0 {
 		h.witness(m.SentS-s.Clocks[at].AheadS, m.TripS, d)
+	} else if h.scale.Unsure && h.scale.Outvoted && !m.Earlier && len(s.Clocks) > 0 {
+		// Both machines have booted, so only their wall clocks are left, and this one's is known to be wrong.
+		h.witness(m.SentS+m.BootS-s.WallS, m.TripS, d)
 	}
 	nowS := h.steadyS()
 	if d.live {
@@ -170,10 +175,10 @@ func (h *Hub) voteOnDates() {
 	}
 	h.scale.Confirmed = h.scale.Confirmed || support(h.scale.DateS) > 1
 	wrong := math.Abs(ownS-h.scale.DateS) > 2*agreeS
-	if wrong && !h.ownClockWrong {
+	if wrong && !h.scale.Outvoted {
 		h.cfg.Log.Warn("this machine's clock disagrees with the stations', which date the calls: check its time service", "ahead_s", math.Round(ownS-h.scale.DateS))
 	}
-	h.ownClockWrong = wrong
+	h.scale.Outvoted = wrong
 }
 
 // shift puts a report's times on the hub's scale.

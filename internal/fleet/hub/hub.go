@@ -52,7 +52,6 @@ type Hub struct {
 	scale  timescale
 	// The hub started at startedS, and made its latest decision at nowS. The latest message was sent at heardS.
 	startedS, nowS, heardS float64
-	ownClockWrong          bool
 
 	resumption
 	published

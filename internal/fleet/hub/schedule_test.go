@@ -129,10 +129,22 @@ func newSchedule(seed uint64) schedule {
 			same := f.downsHub() && g.downsHub() || f.downsStation() && g.downsStation() && f.station == g.station
 			// Nothing can date a boot that the hub never hears live, if the wall clock stepped around it.
 			undatable := f.station == g.station && f.kind == stationRebooted && g.kind == stationRebooted
+			// Nor can anything tell the date once two wrong clocks agree.
+			steps := func(f fault) bool { return f.kind == stationStepped || f.kind == hubStepped }
+			undatable = undatable || steps(f) && steps(g) && math.Abs(f.by-g.by) < 2*agreeS
 			return same && f.atS < g.atS+g.forS+2 && g.atS < f.atS+f.forS+2 || undatable
 		}
 		if !slices.ContainsFunc(s.faults, clashes) {
 			s.faults = append(s.faults, f)
+		}
+	}
+	// If a hub's clock steps while it is off, and its only station reboots too, nothing shows which of the two is right.
+	rebooted := func(i int) bool {
+		return slices.ContainsFunc(s.faults, func(f fault) bool { return f.kind == stationRebooted && f.station == i })
+	}
+	for _, off := range slices.Clone(s.faults) {
+		if off.kind == hubRebooted && s.stations == 1 && rebooted(0) {
+			s.faults = slices.DeleteFunc(s.faults, func(f fault) bool { return f.kind == hubStepped && f.atS >= off.atS && f.atS <= off.atS+off.forS })
 		}
 	}
 	return s

@@ -48,6 +48,8 @@ export function patch(parent, ...children) {
 function update(old, fresh) {
   if (old.isEqualNode(fresh)) return old;
   if (old instanceof Element && fresh instanceof Element) {
+    // What the user has unfolded stays so.
+    if (old instanceof HTMLDetailsElement) fresh.toggleAttribute("open", old.open);
     for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
     for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
     patch(old, [...fresh.childNodes]);

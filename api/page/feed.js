@@ -1,10 +1,11 @@
 // Keeps a Station up to date from the stream, and asks for what the stream does not carry.
 import { keptCalls, merge, newestFirst } from "./calls.js";
 import { get, nowMs, repeat, subscribe, why } from "./net.js";
+import { currentView } from "./route.js";
 
 /** @typedef {import("./station.js").Station} Station */
 
-const keptAlerts = 50, keptArtefacts = 30;
+const keptAlerts = 50, keptArtefacts = 60;
 const statusEveryMs = 2000, totalsEveryMs = 10_000;
 
 /**
@@ -19,7 +20,7 @@ function trim(items, open, kept) {
 /** @param {Station} station */
 export function connect(station) {
   const { calls } = station, stream = subscribe("stream", {}, receive, lost);
-  let seq = 0, snapshots = 0;
+  let seq = 0, snapshots = 0, view = currentView();
 
   function lost() {
     station.link = "stale";
@@ -29,12 +30,12 @@ export function connect(station) {
 
   /** @param {import("./wire.js").Alert[]} newer @param {import("./wire.js").Alert[]} older */
   function setAlerts(newer, older) {
-    station.alerts = trim(merge(newer, older, (alert) => alert.id), (alert) => alert.active, keptAlerts);
+    station.alerts = trim(merge(newer, older, (alert) => alert.uid), (alert) => alert.active, keptAlerts);
   }
 
   /** @param {import("./wire.js").Artefact[]} newer @param {import("./wire.js").Artefact[]} older */
   function setArtefacts(newer, older) {
-    station.artefacts = trim(merge(newer, older, (a) => a.id), (a) => a.ongoing, keptArtefacts);
+    station.artefacts = trim(merge(newer, older, (a) => a.uid), (a) => a.ongoing, keptArtefacts);
   }
 
   /** @param {import("./wire.js").Channel[]} channels */
@@ -105,6 +106,8 @@ export function connect(station) {
       case "artefact":
         setArtefacts([message], station.artefacts);
         return station.tell("artefacts");
+      case "interference":
+        return station.tell("interference");
     }
   }
 
@@ -135,7 +138,7 @@ export function connect(station) {
   const loadPast = () => Promise.all([loadCalls(), loadAlerts(), loadArtefacts(), loadFleet()]);
 
   repeat(statusEveryMs, async () => {
-    if (station.link === "live" && (station.fleet || station.failures.has("stations"))) await loadFleet();
+    if (station.link === "live" && ((station.fleet && view === "fleet") || station.failures.has("stations"))) await loadFleet();
   });
 
   // A quiet band sends nothing, so only a request can tell it from a dead link.
@@ -154,14 +157,23 @@ export function connect(station) {
     }
   });
 
-  repeat(totalsEveryMs, async () => {
+  /** Asks only for what the present view shows. Alerts are in every view. */
+  async function loadTotals() {
     if (station.link !== "live") return;
     await Promise.all([
-      loadChannels(),
-      load("advice", "advice", {}, (reply) => { station.advice = reply; }),
-      loadArtefacts(),
+      view !== "history" && loadChannels(),
+      view === "station" && load("advice", "advice", {}, (reply) => { station.advice = reply; }),
+      view === "station" && loadArtefacts(),
       station.failures.has("transmissions") && loadCalls(),
       station.failures.has("alerts") && loadAlerts(),
     ]);
+  }
+
+  repeat(totalsEveryMs, loadTotals);
+  addEventListener("hashchange", () => {
+    if (view === currentView()) return;
+    view = currentView();
+    void loadTotals();
+    if (view === "fleet" && station.link === "live") void loadFleet();
   });
 }

@@ -8,6 +8,12 @@ export function fixed(value, digits = 0) {
 /** @param {number} hz @param {number} [digits] */
 export const mhz = (hz, digits = 3) => (hz / 1e6).toFixed(digits);
 
+/** A width. @param {number} hz */
+export const hertz = (hz) => (hz >= 1e6 ? `${fixed(hz / 1e6, 2)} MHz` : hz >= 1e3 ? `${fixed(hz / 1e3, hz < 1e4 ? 1 : 0)} kHz` : `${fixed(hz)} Hz`);
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${fixed(count)} ${noun}${count === 1 ? "" : "s"}`;
+
 /** @param {number | null | undefined} share */
 export function percent(share) {
   if (share === null || share === undefined) return "–";
@@ -27,7 +33,16 @@ export function length(seconds) {
 export const day = (time) => new Date(time).toLocaleDateString("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
 
 /** @param {string | number} time */
+export const weekday = (time) => new Date(time).toUTCString().slice(0, 3);
+
+/** @param {string | number} time */
+export const date = (time) => `${weekday(time)} ${day(time)} ${new Date(time).getUTCFullYear()}`;
+
+/** @param {string | number} time */
 export const clock = (time) => new Date(time).toISOString().slice(11, 19);
+
+/** @param {string | number} time */
+export const moment = (time) => `${day(time)} ${clock(time)}`;
 
 /**
  * When something began, with the day unless that is today.
@@ -39,8 +54,11 @@ export function began({ start, start_s = 0 }, nowMs) {
   return today ? clock(start) : `${day(start)} ${clock(start).slice(0, 5)}`;
 }
 
+/** @param {string} text */
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
 /** @param {string} name Such as stuck_microphone. */
-export const words = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+export const words = (name) => sentence(name.replaceAll("_", " "));
 
 /** @param {string} kind */
 export const kindName = (kind) => (["acars", "vdl2", "elt"].includes(kind) ? kind.toUpperCase() : words(kind));
@@ -54,3 +72,24 @@ const reasons = {
 
 /** @param {string} reason */
 export const reasonName = (reason) => reasons[reason] ?? words(reason);
+
+/** @param {string} name A class of interference. */
+export const className = (name) => ({ interference: "Wide signal", broadband: "Broadband noise", impulse: "Impulses" })[name] ?? reasonName(name);
+
+/** @type {Record<string, string>} */
+const classes = {
+  interference: "A signal far wider than any airband transmitter's, such as broadcast FM or a digital link.",
+  broadband: "The noise rose over all that the radio was tuned to.",
+  foreign_modulation: "A signal with a modulation that aviation does not use, such as FM or a pager's.",
+  steady_noise: "A steady lump of noise.",
+  steady_carrier: "A bare carrier that stayed on.",
+  drifting_carrier: "A bare carrier that wandered, as those of power supplies and clocks do.",
+  modulated_line: "A carrier with mains hum or video on it.",
+  comb: "Several carriers that came up together, as from a network link.",
+  possible_stuck_microphone: "A long bare carrier on a channel that is not known to be in use.",
+  impulse: "Repeated clicks over the whole span, as from sparks.",
+  sweep: "A tone that crossed the span.",
+};
+
+/** @param {string} name A class of interference. */
+export const classMeaning = (name) => classes[name] ?? "";

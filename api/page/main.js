@@ -1,6 +1,7 @@
-// Lays out the panels and connects them to the station.
+// Lays out the views and connects them to the station.
 import { h } from "./dom.js";
 import { connect } from "./feed.js";
+import { historyView } from "./history/view.js";
 import { Station } from "./station.js";
 import { advicePanel } from "./panels/advice.js";
 import { alertsPanel } from "./panels/alerts.js";
@@ -8,7 +9,9 @@ import { artefactsPanel } from "./panels/artefacts.js";
 import { bandPanel } from "./panels/band.js";
 import { callsPanel } from "./panels/calls.js";
 import { channelView } from "./panels/channel.js";
+import { interferencePanel } from "./panels/interference.js";
 import { masthead } from "./panels/masthead.js";
+import { navigation } from "./panels/navigation.js";
 import { occupancyPanel } from "./panels/occupancy.js";
 import { radiosPanel } from "./panels/radios.js";
 import { spectrumPanel } from "./panels/spectrum.js";
@@ -19,11 +22,18 @@ const station = new Station();
 /** @param {((station: Station) => HTMLElement)[]} panels */
 const column = (...panels) => h("div", { class: "column" }, panels.map((panel) => panel(station)));
 
+const views = {
+  station: h("main", { id: "station", "aria-label": "Station" },
+    column(bandPanel, spectrumPanel, occupancyPanel, radiosPanel),
+    column(callsPanel, alertsPanel, interferencePanel, artefactsPanel),
+    advicePanel(station)),
+  history: h("main", { id: "history", "aria-label": "History" }, historyView(station)),
+  fleet: h("main", { id: "fleet", "aria-label": "Fleet" }, stationsPanel(station)),
+};
+
 document.body.append(
-  masthead(station),
-  h("main", {},
-    column(bandPanel, stationsPanel, spectrumPanel, occupancyPanel, radiosPanel),
-    column(callsPanel, alertsPanel, advicePanel, artefactsPanel)),
+  masthead(station, navigation(station, views)),
+  ...Object.values(views),
   h("footer", {},
     h("span", {}, "Times are UTC. sensed only listens, and is not certified for air traffic services."),
     h("a", { href: "api/v1/openapi.json" }, "API"),

@@ -1,15 +1,16 @@
 // Requests and subscriptions to the daemon that served the page.
 
-const requestTimeoutMs = 10_000;
+/** A question about the past may be slow. The daemon gives up on a reply after 30 s. */
+const requestTimeoutMs = 10_000, slowTimeoutMs = 30_000;
 const firstRetryMs = 500, longestRetryMs = 5000;
 
-/** @typedef {Record<string, string | number>} Query */
+/** @typedef {Record<string, string | number | undefined>} Query An empty value is left out. */
 
 /** @param {string} path @param {Query} query */
 function apiURL(path, query) {
   const url = new URL(`api/v1/${path}`, document.baseURI);
   url.username = url.password = "";
-  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, String(value));
+  for (const [name, value] of Object.entries(query)) if (value !== undefined && value !== "") url.searchParams.set(name, String(value));
   return url;
 }
 
@@ -18,19 +19,41 @@ let skewMs = 0;
 /** The time by the daemon's clock: a station with no network may be far from the browser's. */
 export const nowMs = () => Date.now() + skewMs;
 
-/**
- * Returns a reply's JSON, or fails with the daemon's explanation.
- * @param {string} path @param {Query} [query]
- * @returns {Promise<any>}
- */
-export async function get(path, query = {}) {
-  const reply = await fetch(apiURL(path, query), { signal: AbortSignal.timeout(requestTimeoutMs) });
+/** The daemon's explanation of why it gave no answer. */
+export class Refusal extends Error {
+  /** @param {string} message @param {number} status */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** @param {string} path @param {Query} query @param {AbortSignal} [signal] */
+async function request(path, query, signal) {
+  const reply = await fetch(apiURL(path, query), { signal });
   // The header counts whole seconds, so a small difference is no evidence.
   const aheadMs = Date.parse(reply.headers.get("Date") ?? "") + 500 - Date.now();
   skewMs = Math.abs(aheadMs) > 2000 ? aheadMs : 0;
-  if (reply.ok) return reply.json();
-  const problem = await reply.json().catch(() => ({}));
-  throw new Error(problem.detail ?? `the station answered ${reply.status}`);
+  if (reply.ok) return reply;
+  const problem = await reply.json().catch(() => ({})), [cause] = problem.errors ?? [];
+  throw new Refusal(cause?.location ? `${cause.location.replace("query.", "")}: ${cause.message}` : problem.detail ?? `the station answered ${reply.status}`, reply.status);
+}
+
+/**
+ * Returns a reply's JSON, or fails with the daemon's explanation.
+ * @param {string} path @param {Query} [query] @param {AbortSignal} [signal] A request that can be cancelled is given longer.
+ * @returns {Promise<any>}
+ */
+export async function get(path, query = {}, signal) {
+  return (await request(path, query, signal ? AbortSignal.any([signal, AbortSignal.timeout(slowTimeoutMs)]) : AbortSignal.timeout(requestTimeoutMs))).json();
+}
+
+/** Saves a reply as a file. A plain link would hide the reason for a refusal. @param {string} path @param {Query} query @param {string} name */
+export async function download(path, query, name) {
+  const link = document.createElement("a"), keptMs = 60_000;
+  [link.href, link.download] = [URL.createObjectURL(await (await request(path, query)).blob()), name];
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), keptMs);
 }
 
 /** @param {unknown} error */

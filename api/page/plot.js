@@ -10,6 +10,9 @@ export const traceOf = ({ low_hz, high_hz, psd_dbfs_hz }) => ({ lowHz: low_hz, h
 
 export const gutter = 36, axisHeight = 20;
 
+/** In MHz, with the digits that an axis's step needs. @param {number} hz @param {number} stepHz */
+export const frequencyLabel = (hz, stepHz) => mhz(hz, Math.max(0, Math.ceil(6 - Math.log10(stepHz) - 1e-9)));
+
 /** Follows the floor and the peaks slowly, so that the axis does not jump with each call. */
 export class Scale {
   floorDB = NaN;
@@ -56,7 +59,7 @@ export function plot({ pen, width, colour }, { lowHz, highHz, levels }, { lowDB,
     pen.fillStyle = line;
     pen.fillRect(x, top, 1, bottom - top + 3);
     pen.fillStyle = muted;
-    if (x > gutter + 16 && x < width - 24) pen.fillText(mhz(hz, Math.max(0, Math.ceil(6 - Math.log10(step) - 1e-9))), x, bottom + 11);
+    if (x > gutter + 16 && x < width - 24) pen.fillText(frequencyLabel(hz, step), x, bottom + 11);
   }
 
   const x = (/** @type {number} */ k) => gutter + (across * (k + 0.5)) / levels.length;

@@ -4,7 +4,7 @@ import { nowMs } from "./net.js";
 
 /** @typedef {import("./wire.js").Channel} Channel */
 /** @typedef {import("./wire.js").Transmission} Transmission */
-/** @typedef {"link" | "status" | "channels" | "calls" | "advice" | "alerts" | "artefacts" | "fleet"} Topic */
+/** @typedef {"link" | "status" | "channels" | "calls" | "advice" | "alerts" | "artefacts" | "interference" | "fleet"} Topic */
 
 /** Changes are gathered for this long, so that a burst of them is drawn once. */
 const gatherMs = 80;

@@ -5,7 +5,7 @@ import { clamp } from "./canvas.js";
 /** @typedef {import("./plot.js").Trace} Trace */
 
 export const waterfallRows = 150;
-const contrastDB = 36;
+export const contrastDB = 36;
 
 // Brightness rises all the way, so the picture reads without colour.
 const stops = [[10, 16, 30], [24, 56, 104], [36, 128, 160], [240, 176, 64], [255, 250, 226]];
@@ -13,6 +13,9 @@ const palette = Array.from({ length: 256 }, (_, i) => {
   const at = (i / 256) * (stops.length - 1), below = Math.floor(at);
   return [...stops[below].map((v, c) => v + (stops[below + 1][c] - v) * (at - below)), 255];
 });
+
+/** The colour of a level, as RGBA. @param {number} overFloorDB */
+export const shade = (overFloorDB) => palette[clamp(Math.round((255 * (overFloorDB + 3)) / contrastDB), 0, 255)];
 
 /**
  * Writes source over the part of target that it covers, keeping peaks.
@@ -89,8 +92,7 @@ export class Waterfall {
     overlay(trace, row);
     const line = new ImageData(row.levels.length, 1);
     row.levels.forEach((dB, x) => {
-      const shade = clamp(Math.round((255 * (dB - floorDB + 3)) / contrastDB), 0, 255);
-      if (!Number.isNaN(shade)) line.data.set(palette[shade], 4 * x);
+      if (!Number.isNaN(dB - floorDB)) line.data.set(shade(dB - floorDB), 4 * x);
     });
     this.picture.getContext("2d")?.putImageData(line, 0, y);
   }

@@ -1,7 +1,7 @@
 // The parts that panels share.
 import { h } from "./dom.js";
 import { fixed } from "./format.js";
-import { channelHref } from "./route.js";
+import { channelHref, currentRoute, go, hrefWith, watchRoute } from "./route.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
@@ -36,6 +36,26 @@ export function choice(name, options, change) {
   element.addEventListener("change", change);
   return element;
 }
+
+/**
+ * A choice that the address holds. The option with the empty value is the default.
+ * @param {string} name @param {string} key Its name in the address. @param {[value: string, text: string][]} options
+ * @param {import("./route.js").Route} [also] What else changes with it.
+ */
+export function addressChoice(name, key, options, also) {
+  const element = choice(name, options, () => go({ [key]: element.value, ...also }));
+  watchRoute(() => { element.value = chosen(key, options); });
+  return element;
+}
+
+/** The same as a row of links, to be made anew when the address changes. @type {(...as: Parameters<typeof addressChoice>) => HTMLElement} */
+export function segments(name, key, options, also) {
+  return h("div", { class: "segments", role: "group", "aria-label": name },
+    options.map(([value, text]) => h("a", { href: hrefWith({ [key]: value, ...also }), "aria-current": value === chosen(key, options) && "true" }, text)));
+}
+
+/** @param {string} key @param {[value: string, text: string][]} options */
+const chosen = (key, options) => options.find(([value]) => value === currentRoute()[key])?.[0] ?? "";
 
 /** @param {[name: string, value: string | undefined][]} pairs Those with no value are left out. */
 export function facts(pairs) {

@@ -6,7 +6,7 @@
  * @typedef {{
  *   channel: string, frequency_hz: number, label?: string, state: "busy" | "idle" | "unknown",
  *   reason?: string, sensitivity_dbhz: number | null,
- *   observed_s: number, coverage: number, transmissions: number,
+ *   observed_s: number, coverage: number, transmissions: number, interference_s?: number, listed: boolean,
  *   occupancy: number | null, occupancy_low: number | null, occupancy_high: number | null,
  * }} Channel
  * @typedef {{channel: string, label?: string, exact: boolean}} Match
@@ -15,7 +15,7 @@
  *   uid: string, channel: string, frequency_hz: number, label?: string, kind: string,
  *   start?: string, start_s: number, duration_s: number, cn0_dbhz: number, offset_hz: number,
  *   bandwidth_hz: number | null, depth: number | null, gain_db: number | null, power_dbm: number | null, field_dbuv_m: number | null,
- *   provisional?: boolean, withdrawn?: boolean,
+ *   sender?: "ground" | "aircraft" | null, simulated: boolean, provisional?: boolean, withdrawn?: boolean,
  *   confidence: number, evidence?: Record<string, number | null>,
  *   blocked: boolean, verified: boolean, clear: boolean, partial: boolean, cut: boolean,
  *   hearers?: {station: string, cn0_dbhz: number | null}[],
@@ -33,14 +33,34 @@
  * @typedef {{simulated: boolean, uptime_s: number, radios: Radio[], coverage: Span[], settings: {detector: string}}} Status
  *
  * @typedef {{
- *   id: number, kind: string, severity: "info" | "warning" | "critical", channel?: string, radio?: string,
- *   message: string, start: string, start_s: number, end?: string, active: boolean,
+ *   uid: string, kind: string, severity: "info" | "warning" | "critical", channel?: string, radio?: string,
+ *   message: string, start: string, start_s: number, end?: string, active: boolean, frequency_hz?: number, cause_uid?: string, simulated: boolean,
  * }} Alert
  *
  * @typedef {{
- *   id: number, reason: string, channel?: string, start?: string, start_s: number, duration_s: number,
+ *   uid: string, interference: boolean, reason: string, channel?: string, start?: string, start_s: number, duration_s: number,
  *   cn0_dbhz?: number, count: number, surveyed: boolean, ongoing: boolean,
  * }} Artefact
+ *
+ * @typedef {{
+ *   class: string, frequency_hz?: number, width_hz: number, cn0_dbhz?: number, channels: string[],
+ *   on_s: number, lost_s: number, ongoing: boolean, simulated: boolean,
+ * }} Emission
+ * @typedef {{uid: string, start?: string, duration_s: number}} Occurrence
+ * @typedef {Emission & Occurrence} Interference
+ * @typedef {Emission & {count: number, by_hour: number[], by_weekday: number[], recurs?: string, events: Occurrence[]}} Emitter
+ * @typedef {{emitters: Emitter[], total: number, complete: boolean}} Emitters
+ *
+ * @typedef {Record<"cn0_dbhz" | "power_dbfs" | "power_dbm" | "offset_hz" | "depth" | "noise_dbfs_hz", number | null>} Figures
+ * @typedef {{channel: string, state: string, faults: string[], silent_s: number | null, present: Figures, usual: Figures}} Transmitter
+ * @typedef {{step_s: number, points: (Figures & {start: string})[]}} Health
+ *
+ * @typedef {{next_cursor?: number}} Paged
+ * @typedef {Span & {since: string, until: string}} Extent
+ * @typedef {Extent & {
+ *   times: number, bins: number, step_s: number, step_hz: number, base_dbfs_hz: number, step_db: number, dbm_offset_db: number | null,
+ *   stored?: Extent, levels: string,
+ * }} Spectrogram
  *
  * @typedef {{
  *   name: string, position?: {lat_deg: number, lon_deg: number}, online: boolean, health: string, reason?: string,
@@ -51,11 +71,18 @@
  *
  * @typedef {{channel: string | null, backups: {channel: string}[], reasons: string[]}} Advice
  * @typedef {{from: string, to: string | null, busy: string}} Handoff
- * @typedef {{id: string, start: string, duration_s: number, reason: string, audio_url: string, sigmf_url: string}} Clip
+ * @typedef {{
+ *   id: string, start: string, duration_s: number, reason: string, cause_uid?: string, simulated: boolean, audio_url: string, sigmf_url: string,
+ * }} Clip
  *
  * @typedef {{
- *   interval_s: number, intervals: {start: string}[], channels: {channel: string, occupancy: number}[],
- *   series: {channel: string, label?: string, occupancy: (number | null)[]}[],
+ *   start: string, end: string, coverage: number, band_occupancy: number, observed_channels: number, active_channels: number,
+ *   transmissions: number, interference_s: number,
+ * }} Usage
+ * @typedef {Usage & {
+ *   interval_s: number, intervals: Usage[], interference: {channel: string, interference_s: number}[], damage?: object,
+ *   channels: {channel: string, frequency_hz: number, label?: string, occupancy: number, observed_s: number, transmissions: number}[],
+ *   series: {channel: string, frequency_hz: number, label?: string, occupancy: (number | null)[]}[],
  * }} Occupancy
  *
  * @typedef {{seq: number} & (
@@ -67,6 +94,7 @@
  *   | {type: "handoff"} & Handoff
  *   | {type: "alert"} & Alert
  *   | {type: "artefact"} & Artefact
+ *   | {type: "interference"} & Interference
  * )} Message
  *
  * @typedef {{type: "subscribed"} | {type: "error", error: string}

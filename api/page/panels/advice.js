@@ -1,7 +1,7 @@
-// The best free channel, and why.
+// The best free channel, and why. Few need it, so it is folded away.
 import { h, patch } from "../dom.js";
 import { clock } from "../format.js";
-import { channelLink, note, panel } from "../widgets.js";
+import { channelLink, note } from "../widgets.js";
 
 /** @param {import("../station.js").Station} station */
 export function advicePanel(station) {
@@ -16,5 +16,6 @@ export function advicePanel(station) {
       h("ul", { class: "reasons" }, advice.reasons.map((reason) => h("li", {}, reason))),
       handoff && note(`${clock(handoff.atMs)}: a call on ${handoff.busy} forced a move from ${handoff.from} to ${handoff.to ?? "no channel"}.`));
   });
-  return panel("advice", "Advice", h("span", { class: "readout" }, "Quiet here is no permission to transmit"), body);
+  return h("details", { id: "advice", class: "panel" },
+    h("summary", {}, h("h2", {}, "Advice on a free channel")), body, note("Quiet here is no permission to transmit."));
 }

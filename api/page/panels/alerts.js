@@ -1,6 +1,7 @@
 // Active alerts, then those that have cleared.
 import { h, patch } from "../dom.js";
 import { began, length, words } from "../format.js";
+import { closeUpHref } from "../history/address.js";
 import { nowMs } from "../net.js";
 import { channelLink, label, note, panel, tag } from "../widgets.js";
 
@@ -11,11 +12,11 @@ export function alertsPanel(station) {
   /** @param {import("../wire.js").Alert} alert */
   function entry(alert) {
     const lastedS = alert.end ? (Date.parse(alert.end) - Date.parse(alert.start)) / 1000 : 0;
-    return h("li", { "data-key": alert.id },
+    return h("li", { "data-key": alert.uid },
       h("div", { class: "line" },
         alert.active ? tag(alert.severity, alert.severity) : tag("cleared"), h("b", {}, words(alert.kind)),
         alert.channel && channelLink(alert.channel), label(station.labelOf(alert.channel)),
-        h("span", { class: "figures" }, began(alert, nowMs()), lastedS > 0 && ` · ${length(lastedS)}`)),
+        h("a", { class: "figures", href: closeUpHref({ type: "alert", record: alert }), title: "Open it in the history" }, began(alert, nowMs()), lastedS > 0 && ` · ${length(lastedS)}`)),
       note(alert.message));
   }
 

@@ -2,8 +2,8 @@
 import { h, patch } from "../dom.js";
 import { began, fixed, kindName, length } from "../format.js";
 import { get, nowMs, why } from "../net.js";
-import { channelHref } from "../route.js";
-import { callFlags, note, row, table } from "../widgets.js";
+import { hrefWith } from "../route.js";
+import { callFlags, note, row, table, tag } from "../widgets.js";
 import { explain } from "./evidence.js";
 
 /** @typedef {import("../wire.js").Transmission} Transmission */
@@ -41,8 +41,8 @@ export function channelCalls(station) {
       : note(!picked.uid ? none : picked.failure ? `This call is not available: ${picked.failure}` : "Waiting for the station."));
     patch(list, Boolean(failure || !all.length) && note(none),
       all.length > 0 && table(["Start", "Offset", "Kind", "Length", "dB-Hz"], all.map((call) => row(call.uid,
-        h("a", { href: channelHref(channel, call.uid), "aria-current": call.uid === chosen?.uid && "true" }, began(call, nowMs())),
-        `${fixed(call.offset_hz)} Hz`, [kindName(call.kind), ...callFlags(call)],
+        h("a", { href: hrefWith({ channel, call: call.uid }), "aria-current": call.uid === chosen?.uid && "true" }, began(call, nowMs())),
+        `${fixed(call.offset_hz)} Hz`, [kindName(call.kind), call.sender && tag(call.sender), ...callFlags(call)],
         station.calls.onAir.has(call.uid) ? open : length(call.duration_s), fixed(call.cn0_dbhz)))));
   }
 

@@ -4,15 +4,15 @@ import { h, patch, watchVisible } from "../dom.js";
 import { length } from "../format.js";
 import { subscribe } from "../net.js";
 import { axisHeight, plot, Scale, traceOf } from "../plot.js";
-import { choice, note } from "../widgets.js";
+import { addressChoice, note } from "../widgets.js";
 
 /** @param {import("../station.js").Station} station */
 export function channelSpectrum(station) {
-  const method = choice("Estimator", [
-    ["welch", "Welch"], ["periodogram", "Periodogram"], ["multitaper", "Multitaper"], ["yule-walker", "Yule–Walker"],
+  const method = addressChoice("Estimator", "estimator", [
+    ["", "Welch"], ["periodogram", "Periodogram"], ["multitaper", "Multitaper"], ["yule-walker", "Yule–Walker"],
     ["burg", "Burg"], ["covariance", "Covariance"], ["rvnn", "RVNN"],
-  ], retune);
-  const width = choice("Width", [["", "Channel"], ["25k", "25 kHz"], ["100k", "100 kHz"]], retune);
+  ]);
+  const width = addressChoice("Width", "width", [["", "Channel"], ["25k", "25 kHz"], ["100k", "100 kHz"]]);
   const canvas = h("canvas", { class: "trace", role: "img", "aria-label": "The channel's spectrum" }), caption = note();
   /** @type {import("../plot.js").Trace | undefined} */
   let trace;
@@ -38,7 +38,7 @@ export function channelSpectrum(station) {
   }
 
   function retune() {
-    const query = { channel, method: method.value, ...(width.value && { width_hz: width.value }) };
+    const query = { channel, method: method.value || "welch", width_hz: width.value };
     const live = station.link === "live" && station.radios.some((radio) => radio.state === "up");
     const wanted = channel && visible && live ? JSON.stringify(query) : "";
     if (wanted + station.link === asked) return;

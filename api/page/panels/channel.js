@@ -1,11 +1,12 @@
 // One channel in depth, in a sheet over the page.
 import { h, patch } from "../dom.js";
-import { fixed, mhz, percent, reasonName } from "../format.js";
+import { fixed, length, mhz, percent, reasonName } from "../format.js";
 import { repeat, why } from "../net.js";
-import { clearRoute, currentRoute } from "../route.js";
+import { closeChannel, currentRoute, sheetChannel } from "../route.js";
 import { search } from "../search.js";
 import { button, facts, label, matchList, note, tag } from "../widgets.js";
 import { channelCalls } from "./channel-calls.js";
+import { channelHealth } from "./channel-health.js";
 import { channelSpectrum } from "./channel-spectrum.js";
 import { clipList } from "./clips.js";
 import { urgentBanner } from "./urgent.js";
@@ -15,8 +16,8 @@ const refreshMs = 5000;
 /** @param {import("../station.js").Station} station */
 export function channelView(station) {
   const title = h("h2", { id: "channel-title" }), summary = h("div");
-  const spectrum = channelSpectrum(station), calls = channelCalls(station), clips = clipList();
-  const details = h("div", {}, spectrum.element, calls.elements, clips.element);
+  const spectrum = channelSpectrum(station), calls = channelCalls(station), clips = clipList(), health = channelHealth(station);
+  const details = h("div", {}, spectrum.element, calls.elements, health.element, clips.element);
   const dialog = h("dialog", { id: "channel", "aria-labelledby": "channel-title" },
     h("div", { class: "sheet", tabindex: -1, autofocus: true },
       h("header", {}, title, button("✕", "Close", () => dialog.close()), urgentBanner(station, "channel-urgent")), summary, details));
@@ -33,7 +34,7 @@ export function channelView(station) {
   }
 
   async function refresh() {
-    if (station.link === "live") await Promise.all(name ? [calls.load(), clips.load(name)] : [resolve()]);
+    if (station.link === "live") await Promise.all(name ? [calls.load(), health.load(), clips.load(name)] : [resolve()]);
   }
 
   function unresolved() {
@@ -43,7 +44,7 @@ export function channelView(station) {
   }
 
   function show() {
-    const route = currentRoute();
+    const route = { channel: sheetChannel(), call: currentRoute().call ?? "" };
     if (address.text !== route.channel) {
       address = { text: route.channel };
       void resolve();
@@ -55,6 +56,7 @@ export function channelView(station) {
       if (name && station.link === "live") void clips.load(name);
     }
     spectrum.aim(name);
+    health.aim(name);
     calls.aim(name, route.call);
     if (!route.channel) return dialog.close();
     if (!dialog.open && dialog.isConnected) dialog.showModal();
@@ -73,13 +75,14 @@ export function channelView(station) {
       ["Hears calls from", channel.sensitivity_dbhz === null ? undefined : `${fixed(channel.sensitivity_dbhz)} dB-Hz`],
       ["Occupancy", percent(channel.occupancy) + (visited && channel.occupancy !== null ? ` (${percent(channel.occupancy_low)} to ${percent(channel.occupancy_high)})` : "")],
       ["Time observed", percent(channel.coverage)],
+      ["Lost to interference", channel.interference_s ? length(channel.interference_s) : undefined],
       ["Calls in this run", fixed(channel.transmissions)],
     ]));
   }
 
   dialog.addEventListener("close", () => {
     // The event comes late, by when another channel may have been opened.
-    if (!dialog.open) clearRoute();
+    if (!dialog.open) closeChannel();
     show();
   });
   dialog.addEventListener("click", (event) => { if (event.target === dialog) dialog.close(); });

@@ -64,7 +64,8 @@ export function finder() {
   addEventListener("hashchange", () => form.reset());
   document.addEventListener("pointerdown", (event) => { if (!event.composedPath().includes(form)) dismiss(); });
   document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || (event.target === input && input.value)) return;
+    const typing = event.target instanceof HTMLInputElement && (event.target !== input || input.value);
+    if (event.key !== "/" || typing) return;
     event.preventDefault();
     input.focus();
   });

@@ -1,12 +1,12 @@
-// The top of the page: the link's state, the search, and what nobody should miss.
+// The top of the page: the views, the link's state, the search, and what nobody should miss.
 import { h, patch } from "../dom.js";
 import { clock, words } from "../format.js";
 import { nowMs } from "../net.js";
 import { finder } from "./finder.js";
 import { pressing, urgentBanner } from "./urgent.js";
 
-/** @param {import("../station.js").Station} station */
-export function masthead(station) {
+/** @param {import("../station.js").Station} station @param {HTMLElement} navigation */
+export function masthead(station, navigation) {
   const link = h("span", { id: "link", role: "status" }), time = h("span", { class: "clock" });
   const simulated = h("p", { id: "simulated", class: "banner", hidden: true }, h("b", {}, "Simulated."), " No signal here is real.");
 
@@ -23,7 +23,10 @@ export function masthead(station) {
   tick();
   setInterval(tick, 1000);
 
-  return h("header", { class: "masthead" },
-    h("div", { class: "bar" }, h("h1", {}, h("img", { src: "page/icon.svg", alt: "", width: 24, height: 24 }), "sensed"), link, time, finder()),
+  const element = h("header", { class: "masthead" },
+    h("div", { class: "bar" }, h("h1", {}, h("img", { src: "page/icon.svg", alt: "", width: 24, height: 24 }), "sensed"), navigation, link, time, finder()),
     simulated, urgentBanner(station, "urgent"));
+  // What sticks below it must know its height, which grows with the banners.
+  new ResizeObserver(() => document.documentElement.style.setProperty("--masthead", `${element.offsetHeight}px`)).observe(element);
+  return element;
 }

@@ -2,7 +2,8 @@
 import { h, patch } from "../dom.js";
 import { began, fixed, length, words } from "../format.js";
 import { nowMs } from "../net.js";
-import { channelLink, note, panel, tag } from "../widgets.js";
+import { href } from "../route.js";
+import { note, panel, tag } from "../widgets.js";
 import { condition, stationPlot } from "./station-plot.js";
 
 const namedChannels = 4;
@@ -32,7 +33,7 @@ function clusterEntry({ head, members, common_channels: listed }, station) {
   return h("li", { "data-key": head, class: "line" },
     h("span", {}, h("b", {}, h("bdi", {}, head)), members.length > 1 ? ` heads ${members.filter((name) => name !== head).join(", ")}.` : " is alone."),
     h("span", { class: "note" }, common.length ? "Free throughout:" : "No channel is known to be free."),
-    common.slice(0, namedChannels).map((channel) => channelLink(channel)),
+    common.slice(0, namedChannels).map((channel) => h("a", { class: "channel", href: href({ view: "fleet", channel }) }, channel)),
     common.length > namedChannels && h("span", { class: "note" }, `and ${fixed(common.length - namedChannels)} more`));
 }
 
@@ -41,11 +42,9 @@ export function stationsPanel(station) {
   const plot = stationPlot(station), summary = h("span", { class: "readout" }), notes = h("div");
   const list = h("ul", { class: "entries scroll", "aria-label": "Stations", tabindex: 0 });
   const clusters = h("ul", { class: "entries scroll", "aria-label": "Clusters" });
-  const element = panel("stations", "Stations", summary, notes, h("div", { class: "fleet" }, plot, list), clusters);
   station.watch(["link", "fleet"], () => {
     const { fleet } = station, failure = station.failures.get("stations");
-    element.hidden = !fleet;
-    if (!fleet) return;
+    if (!fleet) return patch(notes, note(station.knows("stations") ? "This is a station, and only a hub has a fleet. Start one with sensed hub." : "Waiting for the hub."));
     const refused = Object.entries(fleet.refused).filter(([, count]) => count > 0);
     const troubled = (/** @type {import("../wire.js").Member} */ member) => Number(condition(member).tone === "critical");
     patch(summary, station.link === "live" && `${fleet.stations.filter((s) => s.online).length} of ${fleet.stations.length} online · rule ${fleet.rule} · ${length(Math.max(0, fleet.delay_s))} behind`);
@@ -57,5 +56,5 @@ export function stationsPanel(station) {
   station.watch(["link", "status", "channels", "calls", "fleet"], () => {
     patch(clusters, station.link === "live" && station.fleet?.clusters.map((cluster) => clusterEntry(cluster, station)));
   });
-  return element;
+  return panel("stations", "Stations", summary, notes, h("div", { class: "fleet" }, plot, list), clusters);
 }

@@ -76,6 +76,9 @@ export const reasonName = (reason) => reasons[reason] ?? words(reason);
 /** @param {string} name A class of interference. */
 export const className = (name) => ({ interference: "Wide signal", broadband: "Broadband noise", impulse: "Impulses" })[name] ?? reasonName(name);
 
+/** @param {import("./wire.js").Emission} emission */
+export const emissionName = ({ class: name, frequency_hz: hz }) => className(name) + (hz ? ` at ${mhz(hz)} MHz` : "");
+
 /** @type {Record<string, string>} */
 const classes = {
   interference: "A signal far wider than any airband transmitter's, such as broadcast FM or a digital link.",

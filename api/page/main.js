@@ -24,8 +24,8 @@ const column = (...panels) => h("div", { class: "column" }, panels.map((panel) =
 
 const views = {
   station: h("main", { id: "station", "aria-label": "Station" },
-    column(bandPanel, spectrumPanel, occupancyPanel, radiosPanel),
-    column(callsPanel, alertsPanel, interferencePanel, artefactsPanel),
+    column(bandPanel, spectrumPanel, occupancyPanel, radiosPanel, artefactsPanel),
+    column(callsPanel, alertsPanel, interferencePanel),
     advicePanel(station)),
   history: h("main", { id: "history", "aria-label": "History" }, historyView(station)),
   fleet: h("main", { id: "fleet", "aria-label": "Fleet" }, stationsPanel(station)),

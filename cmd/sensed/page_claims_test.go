@@ -65,7 +65,7 @@ func TestPageWaitsForAHoppingRadiosVisits(t *testing.T) {
 
 func TestPageShowsAnEmergencyOverAnOpenChannel(t *testing.T) {
 	s := openStage(t, map[string]string{"127.000": "Frankfurt Langen Radar North Sector"})
-	s.board.Observe(event.Alert{ID: 1, Kind: event.AlertEmergencyBeacon, Severity: "critical", Channel: "121.500", Active: true})
+	s.board.Observe(event.Alert{ID: 1, UID: "beacon", Kind: event.AlertEmergencyBeacon, Severity: "critical", Channel: "121.500", Active: true})
 	// The link in the banner must be on top, however far the page and the channel are scrolled.
 	const onTop = `[...document.querySelectorAll(".urgent a")].some(a => {
 		document.querySelector("dialog").scrollTop = document.documentElement.scrollTop = 9999;

@@ -14,15 +14,21 @@ func TestPageShowsAHubsStationsAndWhoHeardACall(t *testing.T) {
 	b := openBrowser(t)
 	d := startDaemon(t, nil, "demo", "--stations", "2")
 	b.do(chromedp.Navigate(d.url))
+	b.press("nav a", "Fleet")
 	b.sees("#stations header", "2 of 2 online")
 	b.sees("#stations .tag", "healthy")
 	b.sees("#stations [aria-label=Clusters]", "Free throughout")
 	b.await(`document.querySelector("#stations canvas").checkVisibility()`)
-	b.await(`["spectrum", "radios", "artefacts"].every(id => document.getElementById(id).hidden)`)
+	b.press("nav a", "Station")
+	b.await(`["spectrum", "radios", "artefacts", "interference"].every(id => document.getElementById(id).hidden)`)
 	b.sees("#recent .tag", "by ")
 	evaluate[bool](b, `Boolean(location.hash = document.querySelector("#recent a").hash)`)
 	b.sees("#heard-by", "Heard by ")
 	b.sees("#heard-by", " dB-Hz)")
+	b.visit("view=history")
+	b.sees("#omissions", "A hub keeps no spectrogram")
+	b.press(recordRows+" a", "")
+	b.sees("#selection", "Heard by ")
 	b.expectClean(false)
 }
 
@@ -33,6 +39,7 @@ func TestPageTrustsAHubsClustersAndCallsOnlyWhileTheyHold(t *testing.T) {
 		}}
 	})
 	const clusters = "#stations [aria-label=Clusters]"
+	s.visit("view=fleet")
 	s.sees(clusters, "Free throughout:121.490121.500")
 	beacon := event.Transmission{ID: 1, UID: "beacon", Channel: s.plan.Channels[s.plan.Nearest(band.GuardHz)], Kind: "elt"}
 	s.send(event.Update{Calls: []event.Call{{Transmission: beacon}}})
@@ -48,6 +55,7 @@ func TestPageTrustsAHubsClustersAndCallsOnlyWhileTheyHold(t *testing.T) {
 	s.sees("#channel-calls", "not known")
 	s.sees("dialog h2", "121.500unknown")
 	s.sees("#band [data-state=busy]", "0 busy")
+	s.visit("view=fleet")
 	s.sees(clusters, "No channel is known to be free")
 
 	s.board.Observe(event.Radio{Name: "r", State: event.RadioUp})

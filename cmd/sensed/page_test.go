@@ -179,7 +179,7 @@ func TestPageShowsACallAndOpensItsChannel(t *testing.T) {
 	b.sees("#recent tr", "126.925=1+1")
 	b.sees("#band [data-state=busy]", "1 busy")
 	b.sees("#radios .tag", "up")
-	b.await(`document.getElementById("stations").hidden`)
+	b.await(`!document.getElementById("stations").checkVisibility()`)
 	d.await("the page to ask for spectra", func() bool { return d.scrape("sensed_spectrum_clients") == 1 })
 
 	// By pointer.
@@ -247,16 +247,24 @@ func TestPageShowsACallAndOpensItsChannel(t *testing.T) {
 	b.expectClean(true)
 }
 
+// proxy passes requests on to the daemon.
+func (d *process) proxy() http.Handler {
+	target, err := url.Parse(d.url)
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	// The page cancels what it no longer needs, which is no news.
+	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
+	return proxy
+}
+
 func TestPageOutlivesFailingPaths(t *testing.T) {
 	t.Parallel()
 	b := openBrowser(t)
 	d := startDaemon(t, nil, pageDaemonArgs(t)...)
-	target, err := url.Parse(d.url)
-	if err != nil {
-		t.Fatal(err)
-	}
 	mux := http.NewServeMux()
-	mux.Handle("/", httputil.NewSingleHostReverseProxy(target))
+	mux.Handle("/", d.proxy())
 	for _, name := range []string{"occupancy", "alerts", "clips", "transmissions", "artefacts", "spectrum/"} {
 		mux.Handle("/api/v1/"+name, http.NotFoundHandler())
 	}

@@ -12,7 +12,7 @@ import { lifeOf } from "./address.js";
 export const laneHeight = 22;
 const channelHz = 25e3 / 3;
 /** The picture is dark in either colour scheme, so what is drawn on it has fixed colours, and a dark edge for where it is blank. */
-const ink = { call: "#ffffff", blocked: "#ff7b72", event: "#ff7ae0", selected: "#5cffc8", edge: "rgb(8 12 22 / .7)" };
+const ink = { call: "rgb(255 255 255 / .8)", blocked: "#ff7b72", event: "#ff7ae0", selected: "#5cffc8", edge: "rgb(8 12 22 / .7)" };
 
 /** Where times and frequencies lie in an area. */
 export class Projection {
@@ -38,6 +38,9 @@ export class Projection {
 /** @param {Box} box @returns {[x: number, y: number, width: number, height: number]} */
 export const rect = ({ left, top, right, bottom }) => [left, top, right - left, bottom - top];
 
+/** @param {Box} box @param {number} xPx @param {number} yPx @returns {Box} */
+const grown = ({ left, top, right, bottom }, xPx, yPx) => ({ left: left - xPx, top: top - yPx, right: right + xPx, bottom: bottom + yPx });
+
 /** Widens a box until it can be seen, and cuts it off just outside the area. @param {Box} box @param {number} leastPx @param {Box} area */
 function visible({ left, right, top, bottom }, leastPx, area) {
   const x = Math.max(0, leastPx - (right - left)) / 2, y = Math.max(0, leastPx - (bottom - top)) / 2, beyondPx = 8;
@@ -58,7 +61,9 @@ export function place(items, view) {
     }
     // Impulses and sweeps have no frequency, and cover them all.
     const halfHz = Math.max(channelHz, item.type === "event" ? item.record.width_hz : item.record.bandwidth_hz ?? 0) / 2;
-    const box = visible(view.box({ ...frame, ...life, ...(hz && { lowHz: hz - halfHz, highHz: hz + halfHz }) }), item.type === "event" ? 10 : 4, area);
+    const signal = view.box({ ...frame, ...life, ...(hz && { lowHz: hz - halfHz, highHz: hz + halfHz }) });
+    // The outline stands off, so that the signal shows inside it.
+    const box = item.type === "event" ? visible(grown(signal, 2, 2), 10, area) : visible(grown(signal, 0, 2), 3, area);
     return box ? { ...box, item } : [];
   });
 }
@@ -80,8 +85,8 @@ export function alertShape({ pen, colour }, { severity }, x, y) {
 /** @param {CanvasRenderingContext2D} pen @param {Box} box @param {string} style @param {number} width @param {number[]} [dashes] */
 function outline(pen, box, style, width, dashes = []) {
   const [x, y, across, down] = rect(box), nudge = (width % 2) / 2;
-  [pen.strokeStyle, pen.lineWidth] = [ink.edge, width + 2];
-  pen.strokeRect(x + nudge, y + nudge, across, down);
+  [pen.strokeStyle, pen.lineWidth] = [ink.edge, width + 1];
+  pen.strokeRect(x + nudge - 0.5, y + nudge - 0.5, across + 1, down + 1);
   [pen.strokeStyle, pen.lineWidth] = [style, width];
   pen.setLineDash(dashes);
   pen.strokeRect(x + nudge, y + nudge, across, down);
@@ -93,7 +98,7 @@ export function paintMarks({ pen }, marks, selected, view) {
   for (const mark of marks) if (mark.item.type === "call") outline(pen, mark, mark.item.record.blocked ? ink.blocked : ink.call, mark.item.record.blocked ? 2 : 1);
   for (const mark of marks) if (mark.item.type === "event") outline(pen, mark, ink.event, 2, [5, 3]);
   if (!selected) return;
-  if (selected.item.type !== "alert") return outline(pen, { left: selected.left - 4, right: selected.right + 4, top: selected.top - 4, bottom: selected.bottom + 4 }, ink.selected, 2);
+  if (selected.item.type !== "alert") return outline(pen, grown(selected, 4, 4), ink.selected, 2);
   const x = Math.round(view.x(lifeOf(selected.item).sinceMs));
   outline(pen, { ...view.area, left: x, right: x }, ink.selected, 1);
 }
@@ -104,8 +109,8 @@ export function paintAlerts(surface, marks, area) {
   for (const severity of ["info", "warning", "critical"]) {
     for (const { item, left, right, top } of marks) {
       if (item.type !== "alert" || item.record.severity !== severity) continue;
-      alertShape(surface, item.record, left + 6, top + 6);
-      surface.pen.fillRect(left + 6, top + 15, Math.min(right, area.right) - left - 6, 2);
+      alertShape(surface, item.record, Math.min(left + 6, area.right - 6), top + 6);
+      surface.pen.fillRect(left + 6, top + 15, Math.max(0, Math.min(right, area.right) - left - 6), 2);
     }
   }
 }

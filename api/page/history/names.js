@@ -1,10 +1,10 @@
 // What records are called.
-import { className, kindName, length, mhz, moment, words } from "../format.js";
+import { emissionName, kindName, length, moment, words } from "../format.js";
 
 /** @param {import("./address.js").Item} item */
 export function itemTitle({ type, record }) {
   if (type === "call") return `${kindName(record.kind)} call on ${record.channel}`;
-  if (type === "event") return className(record.class) + (record.frequency_hz ? ` at ${mhz(record.frequency_hz)} MHz` : "");
+  if (type === "event") return emissionName(record);
   return `${words(record.kind)} alert${record.channel ? ` on ${record.channel}` : ""}`;
 }
 

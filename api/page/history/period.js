@@ -64,6 +64,8 @@ export function periodPanel(past) {
   past.watch(() => {
     const { period, draft, holdings } = past, shown = draft ? tidy(draft) : period, absent = holdings.value?.noHistory;
     const trouble = absent ? `${sentence(absent)}.` : holdings.failure ? `The history is not available: ${holdings.failure}` : past.problem;
+    // A title that wrapped anew would move the picture from under the fingers.
+    title.style.height = draft ? `${title.offsetHeight}px` : "";
     patch(title, shown ? [periodName(shown), h("span", { class: "readout" }, " UTC")] : "History");
     patch(problem, trouble ? h("p", { class: "banner warning" }, trouble) : !period && h("p", { class: "note" }, "Waiting for the station."));
     controls.hidden = exact.hidden = !holdings.value || Boolean(absent);

@@ -63,7 +63,7 @@ function paintGround(surface, view, past, raster) {
   pen.fillStyle = colour("page");
   pen.fillRect(...rect(view.area));
   if (known) {
-    pen.fillStyle = colour("panel");
+    pen.fillStyle = colour("blank");
     pen.fillRect(...rect(view.box(known)));
     pen.fillStyle = hatch(surface);
     pen.fillRect(...rect(view.box(known)));
@@ -219,6 +219,6 @@ export function picturePanel(past) {
   }).observe(canvas);
   past.watch(show, load);
 
-  return panel("picture", "Spectrogram", [channelFilter(past), reduce, h("div", { class: "zoom" }, zoomButtons(past))],
-    h("div", { class: "stage" }, canvas, empty), h("div", { class: "keys" }, legend, h("label", { class: "check" }, showMarks, "Marks")), caption, notes, spoken);
+  return panel("picture", "Spectrogram", [channelFilter(past), reduce], h("div", { class: "stage" }, canvas, empty),
+    h("div", { class: "keys" }, legend, h("div", { class: "zoom" }, h("label", { class: "check" }, showMarks, "Marks"), zoomButtons(past))), caption, notes, spoken);
 }

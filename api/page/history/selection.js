@@ -57,8 +57,9 @@ function channelOf({ type, record }, { route, station }) {
 /** @param {import("./past.js").Past} past */
 export function selectionPanel(past) {
   const { station, selection } = past, title = h("h2", { id: "selection-title" }), body = h("div"), bundle = bundleButton();
+  const zoom = h("a", { class: "button", title: "Zoom the spectrogram in on it" }, "Zoom");
   const element = h("section", { id: "selection", class: "panel", tabindex: -1, hidden: true, "aria-labelledby": "selection-title" },
-    h("header", {}, title, button("✕", "Close", () => go(noSelection))), body, bundle.element);
+    h("header", {}, title, zoom, button("✕", "Close", () => go(noSelection))), body, bundle.element);
   const selected = () => past.route.call || past.route.event || past.route.alert || "";
   /** @type {Element | null} */
   let opener = null;
@@ -85,6 +86,8 @@ export function selectionPanel(past) {
     reveal();
     const found = selection.value;
     bundle.aim(found && channelOf(found.item, past), past.period);
+    zoom.hidden = !found?.item.record.start;
+    if (found?.item.record.start) zoom.href = closeUpHref(found.item);
     if (!found) {
       patch(title, past.route.call ? "Call" : past.route.event ? "Interference" : "Alert");
       return patch(body, note(selection.failure ? `This is not available: ${selection.failure}` : "Waiting for the history."));
@@ -93,8 +96,7 @@ export function selectionPanel(past) {
     patch(title, itemTitle(item), " ", type !== "event" && label(station.labelOf(record.channel)));
     patch(body,
       h("div", { class: "line when" }, record.start && h("span", {}, `${date(record.start)}, ${clock(record.start)}`),
-        type === "alert" ? tag(record.severity, record.severity) : type === "event" && tag("interference", "interference"), record.simulated && tag("simulated", "warning"),
-        record.start && h("a", { class: "button", href: closeUpHref(item) }, "Zoom to it")),
+        type === "alert" ? tag(record.severity, record.severity) : type === "event" && tag("interference", "interference"), record.simulated && tag("simulated", "warning")),
       h("div", { "data-key": record.uid }, type === "call" ? explain(record) : type === "event" ? describeEvent(record, station) : describeAlert(record, cause)),
       alerts.length > 0 && part("Its alerts", alerts.map((alert) => card({ type: "alert", record: alert }))),
       !station.fleet && (type !== "alert" || hasCause(record) || clips.length > 0)

@@ -23,7 +23,7 @@ function totals(report, { route, period, station }) {
   const observedS = Math.max(...report.channels.map((c) => c.observed_s));
   return [
     facts([
-      [route.channel ? "Observed" : "Observed, at most", length(observedS)], ["Calls", fixed(report.transmissions)],
+      ["Listened for", length(observedS)], ["Calls", fixed(report.transmissions)],
       route.channel ? ["Busy", percent(report.band_occupancy)] : ["Channels in use", fixed(report.active_channels)],
     ]),
     !route.channel && busiest.length > 0 && h("ul", { class: "shares", "aria-label": "The busiest channels" }, busiest.slice(0, namedChannels).map((c) => h("li", { "data-key": c.channel },
@@ -56,7 +56,7 @@ export function emittersPanel(past) {
     const { station } = past, losses = past.occupancy.value?.interference ?? [];
     // Stations keep their interference to themselves.
     element.hidden = Boolean(station.fleet) && !losses.length;
-    patch(body, !station.fleet && emitterList(emitters, station, "in this period"), lossList(losses, station, "Time lost", filterHref));
+    patch(body, !station.fleet && emitterList(emitters, station, " in this period"), lossList(losses, station, "Time lost", filterHref));
   }, () => {
     if (past.period && !past.station.fleet) emitters.ask("emitters", { ...periodQuery(past.period), channel: past.route.channel, limit: mostEmitters });
   });

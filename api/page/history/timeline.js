@@ -98,8 +98,8 @@ export function timeline(past) {
   function show() {
     const failure = occupancy.failure || events.failure || alerts.failure, intervalS = occupancy.value?.interval_s;
     const cut = [events.value?.next_cursor && "interference events", alerts.value?.next_cursor && "alerts"].filter(Boolean).join(" and ");
-    patch(caption, "Drag along the timeline to pick a period. ",
-      failure ? `A part of it is not available: ${failure}` : occupancy.waiting ? "Counting its calls…" : Boolean(intervalS) && `Bars count calls in each ${length(intervalS ?? 0)}.`,
+    patch(caption, "Drag to pick a period. ",
+      failure ? `A part of it is not available: ${failure}` : occupancy.waiting ? "Counting its calls…" : Boolean(intervalS) && `Each bar is the calls in ${length(intervalS ?? 0)}.`,
       cut && ` Only its latest ${fixed(mostDrawn)} ${cut} are marked.`);
     redraw();
   }

@@ -9,11 +9,18 @@ import { emittersPanel, pastHealthPanel, totalsPanel } from "./summary.js";
 
 /** @param {import("../station.js").Station} station */
 export function historyView(station) {
-  const past = new Past(station), period = periodPanel(past);
+  const past = new Past(station), period = periodPanel(past), picture = picturePanel(past), selection = selectionPanel(past);
   const columns = [
-    h("div", { class: "column", hidden: true }, picturePanel(past), recordsPanel(past)),
-    h("div", { class: "column", hidden: true }, selectionPanel(past), totalsPanel(past), emittersPanel(past), pastHealthPanel(past)),
+    h("div", { class: "column", hidden: true }, picture, recordsPanel(past)),
+    h("div", { class: "column", hidden: true }, selection, totalsPanel(past), emittersPanel(past), pastHealthPanel(past)),
   ];
-  past.watch(() => { for (const column of columns) column.hidden = !past.period; });
+  let shownMs = 0;
+  past.watch(() => {
+    for (const column of columns) column.hidden = !past.period;
+    // A link that zooms in on something may be far from the picture, which must also clear the selection where that is a sheet.
+    const { activeElement: active } = document, zoomed = past.period?.sinceMs !== shownMs && !selection.hidden && !period.contains(active) && !picture.contains(active);
+    if (zoomed) picture.querySelector("canvas")?.scrollIntoView({ block: getComputedStyle(selection).position === "fixed" ? "start" : "nearest" });
+    shownMs = past.period?.sinceMs ?? 0;
+  });
   return [period, ...columns];
 }

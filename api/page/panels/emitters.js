@@ -1,6 +1,6 @@
 // Emitters, with when each recurs, and the time that channels have lost to them.
 import { h } from "../dom.js";
-import { className, counted, fixed, hertz, length, mhz, moment, weekday } from "../format.js";
+import { counted, emissionName, fixed, hertz, length, moment, weekday } from "../format.js";
 import { closeUpHref } from "../history/address.js";
 import { label, note, tag } from "../widgets.js";
 
@@ -10,7 +10,7 @@ export const mostEmitters = 20;
 const weekdays = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 /** As in the style sheet. */
 const barLevels = 4;
-const namedChannels = 3, openLosses = 4;
+const namedChannels = 3, openEmitters = 2, openLosses = 3;
 
 /** Says which channels something lay in, and names those of them that matter. @param {string[]} channels @param {Station} station */
 export function coveredChannels(channels, station) {
@@ -29,12 +29,12 @@ function bars(title, counts, name, tick) {
 
 /** @param {import("../wire.js").Emitter} emitter @param {Station} station */
 function entry(emitter, station) {
-  const { frequency_hz: hz, width_hz: widthHz, cn0_dbhz: level, count, events } = emitter, hour = (/** @type {number} */ i) => String(i).padStart(2, "0");
+  const { width_hz: widthHz, cn0_dbhz: level, count, events } = emitter, hour = (/** @type {number} */ i) => String(i).padStart(2, "0");
   const links = events.flatMap((event) => (!event.start ? [] : h("a", { class: "button", href: closeUpHref({ type: "event", record: { ...emitter, ...event } }) },
     `${weekday(event.start)} ${moment(event.start).slice(0, -3)}`)));
   return h("li", { class: "emitter", "data-key": events.at(-1)?.uid },
-    h("div", { class: "line" }, h("b", {}, className(emitter.class), Boolean(hz) && ` at ${mhz(hz ?? 0)} MHz`),
-      emitter.ongoing && station.listening && tag("on now", "interference"), h("span", { class: "figures" }, counted(count, "event"))),
+    h("div", { class: "line" }, h("b", {}, emissionName(emitter), " ",
+      emitter.ongoing && station.listening && tag("ongoing", "interference", "It has been heard lately, and may go on")), h("span", { class: "figures" }, counted(count, "event"))),
     note([widthHz > 0 && `${hertz(widthHz)} wide`, level && `up to ${fixed(level)} dB-Hz`, `on for ${length(emitter.on_s)}`].filter(Boolean).join(" · ")),
     coveredChannels(emitter.channels, station),
     emitter.recurs && h("p", { class: "recurs" }, `Recurs ${emitter.recurs.replaceAll("-", "–")}`),
@@ -45,12 +45,16 @@ function entry(emitter, station) {
       : h("details", {}, h("summary", {}, count > events.length ? `Its latest ${events.length} events` : "Its events"), h("div", { class: "chips" }, links)));
 }
 
-/** @param {import("../answer.js").Answer<import("../wire.js").Emitters>} answer @param {Station} station @param {string} when Such as "in this period". */
+/** @param {import("../answer.js").Answer<import("../wire.js").Emitters>} answer @param {Station} station @param {string} when Such as " in this period". */
 export function emitterList({ value, failure }, station, when) {
   if (!value) return [note(failure ? `The emitters are not available: ${failure}` : "Waiting for the history.")];
   const { emitters, total, complete } = value;
+  // What goes on now is never folded away.
+  const open = emitters.filter((emitter, i) => i < openEmitters || emitter.ongoing), rest = emitters.filter((emitter) => !open.includes(emitter));
+  const list = (/** @type {typeof emitters} */ some) => h("ul", { class: "entries" }, some.map((emitter) => entry(emitter, station)));
   return [
-    emitters.length ? h("ul", { class: "entries scroll emitters" }, emitters.map((emitter) => entry(emitter, station))) : note(`No interference is on record ${when}.`),
+    emitters.length ? list(open) : note(`No interference is on record${when}.`),
+    rest.length > 0 && h("details", { "data-key": "emitters" }, h("summary", {}, counted(rest.length, "more emitter")), list(rest)),
     total > emitters.length && note(`These are the ${emitters.length} of ${fixed(total)} emitters that cost the most.`),
     !complete && note("There are too many events to group, so only the latest were."),
   ];

@@ -24,7 +24,7 @@ const kinds = {
   vdl2: "It was VDL2, a digital data link.",
   elt: "It had the repeating sweep of an emergency beacon.",
   carrier: "It was a bare carrier, as from a microphone that is keyed with nothing said.",
-  unknown: "What it carried could not be told, as is usual for a faint or a short call.",
+  unknown: "What it carried could not be told, as is usual for a call that is faint, short or just begun.",
 };
 
 const senders = {

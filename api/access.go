@@ -132,6 +132,10 @@ type serverLog struct{}
 
 func (serverLog) Write(line []byte) (int, error) {
 	text := strings.TrimSpace(string(line))
+	// huma sets a second status when a client has gone, and the page cancels requests at every zoom.
+	if strings.Contains(text, "superfluous response.WriteHeader call from github.com/danielgtaylor/huma") {
+		return len(line), nil
+	}
 	if strings.Contains(text, "yaml:") {
 		text = "the web configuration is not valid YAML, so nobody is served: mend it"
 	}

@@ -38,7 +38,7 @@ export function choice(name, options, change) {
 }
 
 /**
- * A choice that the address holds. The option with the empty value is the default.
+ * A choice that the address holds. The default is the option with the empty value, or else the first.
  * @param {string} name @param {string} key Its name in the address. @param {[value: string, text: string][]} options
  * @param {import("./route.js").Route} [also] What else changes with it.
  */
@@ -55,7 +55,7 @@ export function segments(name, key, options, also) {
 }
 
 /** @param {string} key @param {[value: string, text: string][]} options */
-const chosen = (key, options) => options.find(([value]) => value === currentRoute()[key])?.[0] ?? "";
+const chosen = (key, options) => (options.find(([value]) => value === currentRoute()[key]) ?? options.find(([value]) => !value) ?? options[0])[0];
 
 /** @param {[name: string, value: string | undefined][]} pairs Those with no value are left out. */
 export function facts(pairs) {

@@ -9,7 +9,7 @@ import { addressChoice, note } from "../widgets.js";
 /** @param {import("../station.js").Station} station */
 export function channelSpectrum(station) {
   const method = addressChoice("Estimator", "estimator", [
-    ["", "Welch"], ["periodogram", "Periodogram"], ["multitaper", "Multitaper"], ["yule-walker", "Yule–Walker"],
+    ["welch", "Welch"], ["periodogram", "Periodogram"], ["multitaper", "Multitaper"], ["yule-walker", "Yule–Walker"],
     ["burg", "Burg"], ["covariance", "Covariance"], ["rvnn", "RVNN"],
   ]);
   const width = addressChoice("Width", "width", [["", "Channel"], ["25k", "25 kHz"], ["100k", "100 kHz"]]);
@@ -38,7 +38,7 @@ export function channelSpectrum(station) {
   }
 
   function retune() {
-    const query = { channel, method: method.value || "welch", width_hz: width.value };
+    const query = { channel, method: method.value, width_hz: width.value };
     const live = station.link === "live" && station.radios.some((radio) => radio.state === "up");
     const wanted = channel && visible && live ? JSON.stringify(query) : "";
     if (wanted + station.link === asked) return;

@@ -189,7 +189,7 @@ func TestPageFindsAWeekOfInterferenceAfterARestart(t *testing.T) {
 		{"hidden views", testHiddenViews}, {"late and partial replies", testLateAndPartialReplies}, {"phone", testPhone},
 	} {
 		t.Run(sub.name, func(t *testing.T) {
-			p.browser.t = t
+			p.browser.t, p.d.t = t, t
 			sub.test(p)
 			p.expectClean(false)
 		})

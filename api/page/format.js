@@ -77,7 +77,7 @@ export const reasonName = (reason) => reasons[reason] ?? words(reason);
 export const className = (name) => ({ interference: "Wide signal", broadband: "Broadband noise", impulse: "Impulses" })[name] ?? reasonName(name);
 
 /** @param {import("./wire.js").Emission} emission */
-export const emissionName = ({ class: name, frequency_hz: hz }) => className(name) + (hz ? ` at ${mhz(hz)} MHz` : "");
+export const emissionName = ({ class: name, frequency_hz: hz }) => className(name) + (hz ? ` at ${mhz(hz)}\u00a0MHz` : "");
 
 /** @type {Record<string, string>} */
 const classes = {

@@ -352,7 +352,7 @@ func testLateAndPartialReplies(p *pastPage) {
 	p.sees("#records .day", p.evening(1).Format("Mon 2 "))
 
 	p.visit(p.wholeHash())
-	p.sees("#omissions", "each channel is a line that is thicker where it was busier")
+	p.sees("#omissions", "bars above each channel show how busy it was")
 	p.sees("#omissions", "interference events are drawn, back to "+p.events[4].Start.Format("2 "))
 	p.choose("Kind of call", "voice")
 	p.sees("#omissions", "calls are drawn, back to "+p.evening(6).Format("2 "))

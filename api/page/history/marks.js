@@ -12,7 +12,7 @@ import { lifeOf } from "./address.js";
 export const laneHeight = 22;
 const channelHz = 25e3 / 3;
 /** The picture is dark in either colour scheme, so what is drawn on it has fixed colours, and a dark edge for where it is blank. */
-const ink = { call: "rgb(255 255 255 / .8)", blocked: "#ff7b72", event: "#ff7ae0", selected: "#5cffc8", edge: "rgb(8 12 22 / .7)" };
+const ink = { call: "rgb(255 255 255 / .8)", bar: "#a9bdd6", blocked: "#ff7b72", event: "#ff7ae0", selected: "#5cffc8", edge: "rgb(8 12 22 / .7)" };
 
 /** Where times and frequencies lie in an area. */
 export class Projection {
@@ -68,9 +68,13 @@ export function place(items, view) {
   });
 }
 
+/** @param {Surface} surface @param {import("../wire.js").Alert} alert */
+const alertColour = ({ colour }, { severity }) => colour({ info: "accent", warning: "alert", critical: "critical" }[severity]);
+
 /** An alert's triangle, with its tip at a point. @param {Surface} surface @param {import("../wire.js").Alert} alert @param {number} x @param {number} y */
-export function alertShape({ pen, colour }, { severity }, x, y) {
-  pen.fillStyle = colour({ info: "accent", warning: "alert", critical: "critical" }[severity]);
+export function alertShape(surface, alert, x, y) {
+  const { pen, colour } = surface;
+  pen.fillStyle = alertColour(surface, alert);
   pen.strokeStyle = colour("panel");
   pen.lineWidth = 1;
   pen.beginPath();
@@ -103,28 +107,31 @@ export function paintMarks({ pen }, marks, selected, view) {
   outline(pen, { ...view.area, left: x, right: x }, ink.selected, 1);
 }
 
-/** Draws the alerts' lane: a triangle where each was raised, and a line until it cleared. @param {Surface} surface @param {Mark[]} marks @param {Box} area */
-export function paintAlerts(surface, marks, area) {
+/** Draws the alerts' lane: a triangle where each was raised, and a line until it cleared. @param {Surface} surface @param {Mark[]} marks @param {Projection} view */
+export function paintAlerts(surface, marks, { area, frame }) {
   // The gravest are drawn last, on top.
   for (const severity of ["info", "warning", "critical"]) {
     for (const { item, left, right, top } of marks) {
       if (item.type !== "alert" || item.record.severity !== severity) continue;
-      alertShape(surface, item.record, Math.min(left + 6, area.right - 6), top + 6);
+      surface.pen.fillStyle = alertColour(surface, item.record);
+      if (lifeOf(item).sinceMs >= frame.sinceMs) alertShape(surface, item.record, Math.min(left + 6, area.right - 6), top + 6);
       surface.pen.fillRect(left + 6, top + 15, Math.max(0, Math.min(right, area.right) - left - 6), 2);
     }
   }
 }
 
-/** Stands in for calls that are too many to draw: each channel's line is thicker where it was busier. @param {Surface} surface @param {import("../wire.js").Occupancy} report @param {Projection} view */
+/**
+ * Stands in for calls that cannot be drawn: bars that are taller where a channel was busier. They stand just above it, so that its signal shows.
+ * @param {Surface} surface @param {import("../wire.js").Occupancy} report @param {Projection} view
+ */
 export function paintOccupancy({ pen }, { series, intervals }, view) {
-  const ends = intervals.map(({ start, end }) => [view.x(Date.parse(start)), view.x(Date.parse(end))]);
-  for (const [style, edgePx] of /** @type {const} */ ([[ink.edge, 1], [ink.call, 0]])) {
+  const ends = intervals.map(({ start, end }) => [view.x(Date.parse(start)), view.x(Date.parse(end))]), tallestPx = 9;
+  for (const [style, edgePx] of /** @type {const} */ ([[ink.edge, 1], [ink.bar, 0]])) {
     pen.fillStyle = style;
     for (const { frequency_hz: hz, occupancy } of series) {
+      const foot = Math.round(Math.min(view.y(hz + channelHz / 2), view.y(hz) - 3));
       occupancy.forEach((share, i) => {
-        if (!share) return;
-        const half = 0.5 + 2.5 * Math.sqrt(share) + edgePx;
-        pen.fillRect(ends[i][0], view.y(hz) - half, Math.max(1, ends[i][1] - ends[i][0] - 1), 2 * half);
+        if (share) pen.fillRect(ends[i][0], foot + edgePx, Math.max(1, ends[i][1] - ends[i][0] - 1), -Math.ceil(tallestPx * share) - 2 * edgePx);
       });
     }
   }

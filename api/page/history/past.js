@@ -3,7 +3,7 @@ import { Answer } from "../answer.js";
 import { clamp } from "../canvas.js";
 import { get, nowMs, Refusal, repeat } from "../net.js";
 import { currentRoute, currentView, go } from "../route.js";
-import { dayMs, hourMs, minuteMs, periodQuery, roundStepMs, spanOf } from "../time.js";
+import { dayMs, hourMs, minuteMs, periodQuery, rfc3339, roundStepMs, spanOf } from "../time.js";
 import { around, lifeOf, narrowestHz, periodOf, periodRoute, rangeOf, rangeRoute, tidy } from "./address.js";
 
 /** @typedef {import("../time.js").Period} Period */
@@ -15,6 +15,8 @@ import { around, lifeOf, narrowestHz, periodOf, periodRoute, rangeOf, rangeRoute
 /** The most of each kind of record that are drawn, which is the API's longest page. */
 export const mostDrawn = 1000;
 const airband = { lowHz: 118e6, highHz: 137e6 };
+/** A call belongs to the period in which it began, so those of this long before are asked for too, as they may reach into it. */
+const usualCallMs = 30_000;
 const refreshMs = 10_000;
 
 /** @param {boolean} hub @param {AbortSignal} signal @returns {Promise<Holdings>} */
@@ -32,6 +34,15 @@ async function findHoldings(hub, signal) {
   const [call] = calls.transmissions, { stored } = spectrogram;
   const endMs = Math.max(stored ? Date.parse(stored.until) : 0, call?.start ? lifeOf({ type: "call", record: call }).untilMs : 0);
   return { noHistory: history.absent, noSpectrogram: spectrogram.absent, stored, endMs: endMs || nowMs() };
+}
+
+/** The last day that is kept, from when observing began in it. @param {Holdings} holdings @param {AbortSignal} signal @returns {Promise<Period>} */
+async function findOpening({ endMs }, signal) {
+  const untilMs = Math.ceil(endMs / minuteMs) * minuteMs, lastDay = { sinceMs: untilMs - dayMs, untilMs };
+  /** @type {Partial<import("../wire.js").Occupancy>} The whole day will do if this fails. */
+  const { intervals = [] } = await get("occupancy", occupancyQuery(lastDay, undefined), signal).catch(() => ({}));
+  const first = intervals.find((interval) => interval.observed_channels > 0);
+  return { sinceMs: clamp(first ? Date.parse(first.start) : 0, lastDay.sinceMs, untilMs - minuteMs), untilMs };
 }
 
 /** The query for a period's occupancy, in up to a few hundred intervals. @param {Period} period @param {string | undefined} channel */
@@ -53,6 +64,8 @@ export class Past {
   #covered;
   #due = false;
 
+  /** @type {Answer<Period>} The period for an address that has none. */
+  #opening = new Answer(() => this.follow());
   /** @type {Answer<Holdings>} */
   holdings = new Answer(() => this.follow());
   /** @type {Answer<import("../wire.js").Spectrogram>} The picture asks for it, since that knows its size. */
@@ -104,11 +117,13 @@ export class Past {
     if (!shown) this.holdings.drop();
     else if (station.loaded.has("stations") || station.failures.has("stations")) this.holdings.find("holdings", (signal) => findHoldings(Boolean(station.fleet), signal));
     const holdings = this.holdings.value, usable = holdings && !holdings.noHistory;
-    if (usable && !period && !problem) go(periodRoute(this.#opening(holdings)), true);
+    if (usable && !period && !problem) this.#opening.find("opening", (signal) => findOpening(holdings, signal));
+    else this.#opening.drop();
+    if (this.#opening.value) go(periodRoute(this.#opening.value), true);
     [this.route, this.problem, this.period] = [route, problem, usable ? period : undefined];
     if (this.period) {
       const query = { ...periodQuery(this.period), channel: route.channel, limit: mostDrawn };
-      this.calls.ask("transmissions", { ...query, kind: route.kind, blocked: route.blocked });
+      this.calls.ask("transmissions", { ...query, since: rfc3339(this.period.sinceMs - usualCallMs), kind: route.kind, blocked: route.blocked });
       this.events.ask("interference", query);
       this.alerts.ask("alerts", query);
       for (const { load } of this.#panels) load?.();
@@ -118,12 +133,6 @@ export class Past {
       for (const answer of this.#answers) answer.drop();
     }
     this.tell();
-  }
-
-  /** The last day that is kept, or as much of it as there is. @param {Holdings} holdings */
-  #opening({ stored, endMs }) {
-    const untilMs = Math.ceil(endMs / minuteMs) * minuteMs, firstMs = stored ? Math.floor(Date.parse(stored.since) / minuteMs) * minuteMs : 0;
-    return { sinceMs: clamp(firstMs, untilMs - dayMs, untilMs - minuteMs), untilMs };
   }
 
   /** Tries again what failed, and follows a period that is still being filled, about as often as it grows by a few pixels. */

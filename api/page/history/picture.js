@@ -26,6 +26,19 @@ const resizeRestMs = 300;
 /** Whether occupancy stands in for the calls. It knows nothing of their kinds. @param {Past} past */
 const tooManyCalls = ({ calls, route }) => Boolean(calls.latest?.next_cursor) && !route.kind && !route.blocked;
 
+/**
+ * The channels that are drawn by their occupancy: all, if calls are too many, and otherwise those whose broadcast is in no list, because it
+ * began before the period or has not ended.
+ * @param {Past} past
+ */
+function barred(past) {
+  const { route, calls, occupancy } = past, { series = [], channels = [] } = occupancy.latest ?? {}, nearlyAlways = 0.95;
+  if (route.marks === "off" || route.kind || route.blocked || !calls.latest) return [];
+  if (tooManyCalls(past)) return series;
+  const boxed = new Set(calls.latest.transmissions.map((call) => call.channel));
+  return series.filter(({ channel }) => !boxed.has(channel) && channels.some((c) => c.channel === channel && c.occupancy > nearlyAlways));
+}
+
 /** @param {Past} past @returns {Item[]} */
 function itemsOf(past) {
   return past.route.marks === "off" ? [] : [
@@ -41,7 +54,7 @@ function omissions(past) {
   /** @param {string} name @param {import("../answer.js").Answer<import("../wire.js").Paged>} answer @param {{start?: string}[]} [records] */
   const cut = (name, { value, failure }, records) => (failure ? `The ${name} are not available: ${failure}`
     : value?.next_cursor && `Only the latest ${fixed(mostDrawn)} ${name} are drawn, back to ${moment(records?.at(-1)?.start ?? 0)}. Zoom in for the rest.`);
-  const instead = occupancy.failure ? "none is drawn" : occupancy.value ? "each channel is a line that is thicker where it was busier" : "their occupancy is being worked out";
+  const instead = occupancy.failure ? "none is drawn" : occupancy.value ? "bars above each channel show how busy it was" : "their occupancy is being worked out";
   return [
     absent && `${sentence(absent)}.`,
     spectrogram.failure && `The spectrogram is not available: ${spectrogram.failure}`,
@@ -135,7 +148,7 @@ export function picturePanel(past) {
     pen.rect(...rect(view.area));
     pen.clip();
     tinted = paintGround(surface, view, past, drawn.raster);
-    if (tooManyCalls(past) && past.occupancy.latest && past.route.marks !== "off") paintOccupancy(surface, past.occupancy.latest, view);
+    if (past.occupancy.latest) paintOccupancy(surface, { ...past.occupancy.latest, series: barred(past) }, view);
     paintMarks(surface, marks, selected, view);
     if (dragged) {
       pen.fillStyle = surface.colour("accent");
@@ -143,7 +156,7 @@ export function picturePanel(past) {
       pen.fillRect(...rect(dragged));
     }
     pen.restore();
-    paintAlerts(surface, selected ? [...marks, selected] : marks, view.area);
+    paintAlerts(surface, selected ? [...marks, selected] : marks, view);
     paintAxes(surface, view);
     if (tinted !== before) show();
   });
@@ -169,7 +182,10 @@ export function picturePanel(past) {
     const { raster } = drawn, absent = past.holdings.value?.noSpectrogram;
     const key = (/** @type {string} */ shape, /** @type {string} */ name) => h("li", {}, h("i", { class: `shape ${shape}` }), name);
     patch(legend,
-      route.marks !== "off" && [key(tooManyCalls(past) ? "busy-line" : "call", tooManyCalls(past) ? "occupancy" : callsName(route)), key("event", "interference"), key("alert", "alert")],
+      route.marks !== "off" && [
+        !tooManyCalls(past) && key("call", callsName(route)), barred(past).length > 0 && key("busy-bars", "time busy"),
+        !past.station.fleet && key("event", "interference"), key("alert", "alert"),
+      ],
       tinted && key("observed", "observed, no spectrogram"), key("unknown", "not observed"),
       raster && !raster.blank && h("li", {}, fixed(raster.lowDB), h("i", { class: "shape levels" }), `${fixed(raster.highDB)} ${raster.unit}`));
     patch(reduce, !absent && segments("Each cell's level", "reduce", [["", "Mean"], ["peak", "Peak"]]));

@@ -123,9 +123,13 @@ export function paintAlerts(surface, marks, { area, frame }) {
 /**
  * Stands in for calls that cannot be drawn: bars that are taller where a channel was busier. They stand just above it, so that its signal shows.
  * @param {Surface} surface @param {import("../wire.js").Occupancy} report @param {Projection} view
+ * @param {import("./raster.js").Raster | undefined} raster It keeps a bar off the part of its interval that was not observed.
  */
-export function paintOccupancy({ pen }, { series, intervals }, view) {
-  const ends = intervals.map(({ start, end }) => [view.x(Date.parse(start)), view.x(Date.parse(end))]), tallestPx = 9;
+export function paintOccupancy({ pen }, { series, intervals }, view, raster) {
+  const tallestPx = 7, ends = intervals.map(({ start, end }) => {
+    const whole = { sinceMs: Date.parse(start), untilMs: Date.parse(end) }, { sinceMs, untilMs } = raster?.observedIn(whole) ?? whole;
+    return [view.x(sinceMs), view.x(untilMs)];
+  });
   for (const [style, edgePx] of /** @type {const} */ ([[ink.edge, 1], [ink.bar, 0]])) {
     pen.fillStyle = style;
     for (const { frequency_hz: hz, occupancy } of series) {

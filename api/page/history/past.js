@@ -37,12 +37,15 @@ async function findHoldings(hub, signal) {
 }
 
 /** The last day that is kept, from when observing began in it. @param {Holdings} holdings @param {AbortSignal} signal @returns {Promise<Period>} */
-async function findOpening({ endMs }, signal) {
+async function findOpening({ stored, endMs }, signal) {
   const untilMs = Math.ceil(endMs / minuteMs) * minuteMs, lastDay = { sinceMs: untilMs - dayMs, untilMs };
   /** @type {Partial<import("../wire.js").Occupancy>} The whole day will do if this fails. */
   const { intervals = [] } = await get("occupancy", occupancyQuery(lastDay, undefined), signal).catch(() => ({}));
   const first = intervals.find((interval) => interval.observed_channels > 0);
-  return { sinceMs: clamp(first ? Date.parse(first.start) : 0, lastDay.sinceMs, untilMs - minuteMs), untilMs };
+  // A new station's spectrogram says more exactly when it began.
+  const storedMs = Math.floor(Date.parse(stored?.since ?? "") / minuteMs) * minuteMs;
+  const firstMs = !first ? 0 : storedMs < Date.parse(first.end) ? Math.max(storedMs, Date.parse(first.start)) : Date.parse(first.start);
+  return { sinceMs: clamp(firstMs, lastDay.sinceMs, untilMs - minuteMs), untilMs };
 }
 
 /** The query for a period's occupancy, in up to a few hundred intervals. @param {Period} period @param {string | undefined} channel */

@@ -84,7 +84,7 @@ function paintGround(surface, view, past, raster) {
   const { channels = [], intervals = [] } = (settled && report) || {}, halfHz = 25e3 / 6;
   const range = { lowHz: channels[0]?.frequency_hz - halfHz, highHz: channels[channels.length - 1]?.frequency_hz + halfHz };
   const tinted = intervals.map((interval) => ({ ...interval, ...range, sinceMs: Date.parse(interval.start), untilMs: Date.parse(interval.end) }))
-    .filter((part) => part.observed_channels > 0 && !raster?.holds(part) && (absent || (part.sinceMs >= view.frame.sinceMs && part.untilMs <= view.frame.untilMs)));
+    .filter((part) => part.observed_channels > 0 && !raster?.observedIn(part) && (absent || (part.sinceMs >= view.frame.sinceMs && part.untilMs <= view.frame.untilMs)));
   pen.fillStyle = colour("observed");
   for (const part of tinted) {
     const { left, right, top, bottom } = view.box(part);
@@ -148,7 +148,7 @@ export function picturePanel(past) {
     pen.rect(...rect(view.area));
     pen.clip();
     tinted = paintGround(surface, view, past, drawn.raster);
-    if (past.occupancy.latest) paintOccupancy(surface, { ...past.occupancy.latest, series: barred(past) }, view);
+    if (past.occupancy.latest) paintOccupancy(surface, { ...past.occupancy.latest, series: barred(past) }, view, drawn.raster);
     paintMarks(surface, marks, selected, view);
     if (dragged) {
       pen.fillStyle = surface.colour("accent");

@@ -1,4 +1,5 @@
 // A stored spectrogram as an image, with time across and frequency up. A cell that was not observed is clear.
+import { clamp } from "../canvas.js";
 import { contrastDB, shade } from "../waterfall.js";
 
 /** @typedef {import("../wire.js").Spectrogram} Spectrogram */
@@ -56,8 +57,10 @@ export class Raster {
     return level ? this.#decibels(level) : NaN;
   }
 
-  /** Whether any cell of a period was observed. @param {import("../time.js").Period} period */
-  holds({ sinceMs, untilMs }) {
-    return this.#seen.subarray(Math.max(0, Math.floor(this.#timeAt(sinceMs))), Math.max(0, Math.ceil(this.#timeAt(untilMs)))).includes(1);
+  /** A period from its first observed cell to its last, if it has any. @param {import("../time.js").Period} period */
+  observedIn({ sinceMs, untilMs }) {
+    const from = Math.max(0, Math.floor(this.#timeAt(sinceMs))), seen = this.#seen.subarray(from, Math.max(0, Math.ceil(this.#timeAt(untilMs))));
+    const edgeMs = (/** @type {number} */ time) => clamp(this.frame.sinceMs + 1000 * this.#grid.step_s * (from + time), sinceMs, untilMs);
+    return seen.includes(1) ? { sinceMs: edgeMs(seen.indexOf(1)), untilMs: edgeMs(seen.lastIndexOf(1) + 1) } : undefined;
   }
 }

@@ -24,7 +24,7 @@ import (
 	"sensed/detect/event"
 )
 
-// These are parts of TestPageFindsAWeekOfInterferenceAfterARestart, whose week they share.
+// The tests that take a pastPage are parts of TestPageFindsAWeekOfInterferenceAfterARestart, whose week they share.
 
 // frame is what the address says of the picture.
 type frame struct {
@@ -279,14 +279,13 @@ func testPaging(p *pastPage) {
 	p.lists(recordRows, pages[0])
 }
 
-func testEvidenceAndHealth(p *pastPage) {
+func testEvidence(p *pastPage) {
 	dir := p.t.TempDir()
 	p.do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
 		_, err := chromedp.Call(ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
 		return err
 	}))
 	p.open(p.wholeHash() + "&channel=" + tower)
-	p.await(`/Channel noise −\d+/.test(document.querySelector("#past-health canvas").ariaLabel)`)
 	p.press("#totals button", "Download evidence")
 	var saved []string
 	p.d.await("the download", func() bool { saved, _ = filepath.Glob(filepath.Join(dir, "*127.350*.zip")); return len(saved) == 1 })
@@ -298,13 +297,6 @@ func testEvidenceAndHealth(p *pastPage) {
 	if clips := slices.DeleteFunc(slices.Clone(bundle.File), func(f *zip.File) bool { return !strings.HasSuffix(f.Name, ".wav") }); len(clips) < 7 {
 		p.t.Errorf("the week's evidence has %d clips", len(clips))
 	}
-
-	p.visit("channel=127.150&over=month")
-	p.await(`/Level −\d+.*Frequency error −?\d+ Hz, AM depth \d+%/.test(document.querySelector("#transmitter canvas").ariaLabel)`)
-	p.sees("#transmitter", "has not been heard in this run")
-	p.sees("#channel-calls .tag", "ground")
-	p.press("#channel-past a", "Open in History")
-	p.sees("#totals header", "127.150Ground")
 }
 
 func testHiddenViews(p *pastPage) {
@@ -445,5 +437,37 @@ func TestPageGoesFromAnAlertToItsCallAndClip(t *testing.T) {
 		b.sees("#selection .card", "Stuck microphone alert")
 		b.sees("#selection .entries li", "Download SigMF")
 	}
+	b.expectClean(false)
+}
+
+func TestPageChartsAGroundTransmitter(t *testing.T) {
+	t.Parallel()
+	const span = "center = \"127M\"\nrate = \"128k\"\n"
+	b, dir := openBrowser(t), t.TempDir()
+	run := func(radio, speed string) *process {
+		return startDaemon(t, nil, "run", "--radio", radio, "--speed", speed, "--channels", "127.025", "--data-dir", dir)
+	}
+	exchanges := span + "duration_s = 120\n[[traffic]]\nchannels = [\"127.025M\"]\ngap_s = 2\nmin_cn0_dbhz = 50\nmax_cn0_dbhz = 66\n"
+	d := run("file:"+recordAt(t, exchanges, time.Now().UTC().Add(-10*time.Minute)), "max")
+	d.await("the end of the recording", func() bool { return d.status().Radios[0].State == event.RadioEnded })
+	d.stop()
+	d = run("sim:"+saveText(t, "quiet.toml", span), "1")
+	var past struct{ Points []api.TransmitterPoint }
+	d.getJSON("/api/v1/transmitters/history?channel=127.025", &past)
+	measured := slices.DeleteFunc(past.Points, func(p api.TransmitterPoint) bool { return p.PowerDBFS == nil })
+	if len(measured) == 0 {
+		t.Fatal("no ground transmitter was measured")
+	}
+	last := measured[len(measured)-1]
+	figures := strings.ReplaceAll(fmt.Sprintf("Level %.1f dBFS, Frequency error %.0f Hz, AM depth", *last.PowerDBFS, *last.OffsetHz), "-", "−")
+
+	b.do(chromedp.Navigate(d.url + "/#channel=127.025&over=hour"))
+	b.await(fmt.Sprintf(`document.querySelector("#transmitter canvas").ariaLabel?.includes(%q)`, figures))
+	b.sees("#transmitter", "has not been heard in this run")
+	b.sees("#channel-calls .tag", "aircraft")
+	b.press("#channel-past a", "Open in History")
+	b.await(fmt.Sprintf(`document.querySelector("#past-health canvas").ariaLabel?.includes(%q)`, figures))
+	b.press(recordRows+" .tag", "ground")
+	b.sees("#selection", "match the channel's ground transmitter")
 	b.expectClean(false)
 }

@@ -185,7 +185,7 @@ func TestPageFindsAWeekOfInterferenceAfterARestart(t *testing.T) {
 		name string
 		test func(*pastPage)
 	}{
-		{"zooming", testZooming}, {"address", testAddress}, {"keyboard", testKeyboard}, {"paging", testPaging}, {"evidence", testEvidenceAndHealth},
+		{"zooming", testZooming}, {"address", testAddress}, {"keyboard", testKeyboard}, {"paging", testPaging}, {"evidence", testEvidence},
 		{"hidden views", testHiddenViews}, {"late and partial replies", testLateAndPartialReplies}, {"phone", testPhone},
 	} {
 		t.Run(sub.name, func(t *testing.T) {

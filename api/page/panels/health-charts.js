@@ -26,6 +26,9 @@ export function figure(figures, { key, unit, factor, digits }) {
   return value === null ? undefined : fixed(value * factor, digits) + unit;
 }
 
+/** @param {Figures[]} all @param {Measure} measure */
+const lastFigure = (all, measure) => figure(all.findLast((figures) => figures[measure.key] !== null), measure) ?? "not measured";
+
 const gutter = 40, titleHeight = 22;
 
 export function healthCharts() {
@@ -55,7 +58,7 @@ export function healthCharts() {
       pen.textAlign = "left";
       pen.fillText(measure.name, gutter, top - 8);
       pen.textAlign = "right";
-      pen.fillText(figure(points[pointed < 0 ? values.findLastIndex(Number.isFinite) : pointed], measure) ?? "not measured", width, top - 8);
+      pen.fillText(lastFigure(pointed < 0 ? points : [points[pointed]], measure), width, top - 8);
       if (!known.length) return;
       pen.fillStyle = colour("muted");
       pen.fillText(fixed(high), gutter - 5, top + 5);
@@ -75,7 +78,7 @@ export function healthCharts() {
       pen.stroke();
     });
     timeAxis(surface, period, gutter, width, height - axisHeight);
-    patch(caption, pointed < 0 ? `Each point is ${length(health.step_s)}, and the figures are the last one's. Gaps were not measured.` : `The figures are for ${moment(points[pointed].start)}.`);
+    patch(caption, pointed < 0 ? `Each point is ${length(health.step_s)}, and the figures are the latest. Gaps were not measured.` : `The figures are for ${moment(points[pointed].start)}.`);
   });
 
   /** @param {{value?: import("../wire.js").Health, failure: string}} answer @param {import("../time.js").Period | undefined} over */
@@ -83,8 +86,8 @@ export function healthCharts() {
     [health, period] = [value?.points.length ? value : undefined, over];
     canvas.hidden = !health;
     if (!health) return patch(caption, failure ? `Its past is not available: ${failure}` : value ? "Nothing was measured in this period." : "Waiting for the history.");
-    const last = health.points.at(-1);
-    canvas.ariaLabel = `Charts over time. The last figures: ${measuresOf(health.points).map((measure) => `${measure.name} ${figure(last, measure) ?? "not measured"}`).join(", ")}.`;
+    const { points } = health;
+    canvas.ariaLabel = `Charts over time. The last figures: ${measuresOf(points).map((measure) => `${measure.name} ${lastFigure(points, measure)}`).join(", ")}.`;
     redraw();
   }
 

@@ -447,8 +447,8 @@ func TestPageChartsAGroundTransmitter(t *testing.T) {
 	run := func(radio, speed string) *process {
 		return startDaemon(t, nil, "run", "--radio", radio, "--speed", speed, "--channels", "127.025", "--data-dir", dir)
 	}
-	exchanges := span + "duration_s = 120\n[[traffic]]\nchannels = [\"127.025M\"]\ngap_s = 2\nmin_cn0_dbhz = 50\nmax_cn0_dbhz = 66\n"
-	d := run("file:"+recordAt(t, exchanges, time.Now().UTC().Add(-10*time.Minute)), "max")
+	const traffic = "[[traffic]]\nchannels = [\"127.025M\"]\ngap_s = 2\nmin_cn0_dbhz = 50\nmax_cn0_dbhz = 66\n"
+	d := run("file:"+recordAt(t, span+"duration_s = 120\n"+traffic, time.Now().UTC().Add(-10*time.Minute)), "max")
 	d.await("the end of the recording", func() bool { return d.status().Radios[0].State == event.RadioEnded })
 	d.stop()
 	d = run("sim:"+saveText(t, "quiet.toml", span), "1")
@@ -463,11 +463,21 @@ func TestPageChartsAGroundTransmitter(t *testing.T) {
 
 	b.do(chromedp.Navigate(d.url + "/#channel=127.025&over=hour"))
 	b.await(fmt.Sprintf(`document.querySelector("#transmitter canvas").ariaLabel?.includes(%q)`, figures))
-	b.sees("#transmitter", "has not been heard in this run")
+	b.sees("#transmitter", "No ground transmitter has yet been told")
 	b.sees("#channel-calls .tag", "aircraft")
 	b.press("#channel-past a", "Open in History")
 	b.await(fmt.Sprintf(`document.querySelector("#past-health canvas").ariaLabel?.includes(%q)`, figures))
 	b.press(recordRows+" .tag", "ground")
 	b.sees("#selection", "match the channel's ground transmitter")
+
+	live := startDaemon(t, nil, "run", "--speed", "40", "--channels", "127.025", "--radio", "sim:"+saveText(t, "live.toml", span+traffic))
+	live.await("the transmitter's usual figures", func() bool {
+		var list struct{ Transmitters []api.Transmitter }
+		live.getJSON("/api/v1/transmitters", &list)
+		return len(list.Transmitters) == 1 && list.Transmitters[0].Usual.OffsetHz != nil
+	})
+	b.do(chromedp.Navigate(live.url + "/#channel=127.025"))
+	b.sees("#transmitter .tag", "normal")
+	b.sees("#transmitter .facts", " Hz, usually ")
 	b.expectClean(false)
 }

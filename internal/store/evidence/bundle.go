@@ -79,7 +79,7 @@ func Prepare(ctx context.Context, sources Sources, q Request) (*Bundle, error) {
 		if err != nil {
 			return err
 		}
-		b.Channel = cmp.Or(channels[history.KeyOf(q.FrequencyHz)], band.Channel{Name: band.Hz(q.FrequencyHz).String(), FrequencyHz: q.FrequencyHz})
+		b.Channel = cmp.Or(channels[history.KeyOf(q.FrequencyHz)], band.Channel{Name: fmt.Sprintf("%.3f", q.FrequencyHz/1e6), FrequencyHz: q.FrequencyHz})
 		switch {
 		case oldest.IsZero():
 			return fmt.Errorf("%w yet: try again once the station has listened", ErrNotObserved)

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,6 +46,8 @@ func (c clips) Of(uid string) *clip.Clip {
 	return nil
 }
 
+func byStart(a, b clip.Clip) int { return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.ID, b.ID)) }
+
 // chooseClips returns those of the channel and period, and those of the interference that covered it, wherever they were cut.
 func (b *Bundle) chooseClips() []clip.Clip {
 	own, _ := b.sources.Clips.Page(b.pagesOf(math.MaxInt), "")
@@ -55,7 +58,7 @@ func (b *Bundle) chooseClips() []clip.Clip {
 	chosen := slices.DeleteFunc(b.sources.Clips.Clips(), func(c clip.Clip) bool {
 		return c.Simulated != b.Simulated || !isOwn[c.ID] && !b.Interference.has(c.CauseUID)
 	})
-	slices.SortStableFunc(chosen, func(a, b clip.Clip) int { return a.Start.Compare(b.Start) })
+	slices.SortFunc(chosen, byStart)
 	return chosen
 }
 
@@ -82,7 +85,7 @@ func (b *Bundle) addClips(ctx context.Context, a *archive) error {
 	if len(b.Clips.All) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(b.Clips.Shown, func(a, b clip.Clip) int { return a.Start.Compare(b.Start) })
+	slices.SortFunc(b.Clips.Shown, byStart)
 	return a.add("clips.csv", func(w io.Writer) error { return writeRows(w, clipListing, b.Clips.All) })
 }
 

@@ -55,9 +55,13 @@ type station struct {
 	Hub, SomeEarly, AllEarly bool
 }
 
+// addStation must follow every other read of the history, since any of them may have met damage.
 func (b *Bundle) addStation(ctx context.Context, a *archive) error {
 	s := &b.Station
-	err := b.read(ctx, func(r *history.Reader) error {
+	err := b.read(ctx, func(r *history.Reader) (err error) {
+		if b.Damage, err = r.Damage(ctx); err != nil {
+			return err
+		}
 		*s = station{AllEarly: true}
 		keptBytes := 0
 		return r.Spells(ctx, b.filter.Since, b.filter.Until, func(stored history.Spell) {
@@ -89,6 +93,6 @@ func (b *Bundle) addStation(ctx context.Context, a *archive) error {
 			Damage      *history.Damage `json:"damage,omitempty"`
 			Spells      []spell         `json:"setups"`
 			LeftOut     int             `json:"setups_left_out,omitempty"`
-		}{b.Channel.Name, b.Channel.Label, b.FrequencyHz, b.Start, b.End, b.Simulated, b.Now.UTC().Truncate(time.Second), "sensed " + b.Version, b.Report.Damage, s.Spells, s.LeftOut})
+		}{b.Channel.Name, b.Channel.Label, b.FrequencyHz, b.Start, b.End, b.Simulated, b.Now.UTC().Truncate(time.Second), "sensed " + b.Version, b.Damage, s.Spells, s.LeftOut})
 	})
 }

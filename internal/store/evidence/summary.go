@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"sensed/internal/interference"
+	"sensed/internal/store/history"
 	"sensed/internal/store/report"
 	"sensed/radio/band"
 )
@@ -26,6 +27,7 @@ type summary struct {
 	Start, End time.Time
 	StepS      float64
 	Report     *report.Report
+	Damage     *history.Damage
 	Use        use
 	Timeline   *timeline
 

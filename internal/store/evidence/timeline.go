@@ -33,7 +33,7 @@ func (e *extremes) add(v float64) {
 	e.Low, e.High = min(e.Low, v), max(e.High, v)
 }
 
-// newTimeline makes slots of whole steps, which begin at multiples of their length in Unix time.
+// newTimeline makes slots of whole steps, which begin at multiples of a step in Unix time, as a report's intervals do.
 func newTimeline(first, end time.Time, step time.Duration) *timeline {
 	stepS := step.Seconds()
 	t := &timeline{Start: time.Unix(int64(math.Floor(float64(first.Unix())/stepS)*stepS), 0).UTC()}
@@ -57,6 +57,10 @@ func (t *timeline) addUse(at time.Time, u use) {
 }
 
 func (t *timeline) mark(slots []bool, e event.Extent) {
+	// An alert that is active has no end yet.
+	if e.Open && e.End.Equal(e.Start) {
+		e.End = t.End
+	}
 	for i := t.slot(e.Start); i <= t.slot(e.End); i++ {
 		slots[i] = true
 	}

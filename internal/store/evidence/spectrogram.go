@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"html/template"
 	"io"
+	"runtime/debug"
 	"time"
 
 	"sensed/internal/store/spectrogram"
@@ -82,6 +83,8 @@ func (b *Bundle) closeUp(whole spectrogram.Query) (q spectrogram.Query, worthIt 
 func (b *Bundle) addPicture(ctx context.Context, a *archive, name, title string, q spectrogram.Query) (*picture, error) {
 	var png bytes.Buffer
 	err := b.inTurn(ctx, func() error {
+		// A canvas takes 6 MB. Left to the collector, it would lie beside the last one and beside the garbage of the rows.
+		debug.FreeOSMemory()
 		found, err := b.sources.Spectrogram.WritePNG(ctx, &png, q, title)
 		b.Spectra.Damaged = max(b.Spectra.Damaged, found.Damaged)
 		return err

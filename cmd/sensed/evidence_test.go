@@ -3,13 +3,21 @@ package main
 import (
 	"archive/zip"
 	"bytes"
+	"fmt"
+	"io"
 	"io/fs"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"sensed/internal/station/state"
+	"sensed/radio"
+	"sensed/radio/level"
+	"sensed/radio/sim"
 )
 
 // jammedScene has two calls on 127.025, and between them a burst that covers it and is centred on 127.000.
@@ -116,5 +124,41 @@ func TestEvidenceIsTheSameFromTheAPIAndTheCommand(t *testing.T) {
 	if own, public := written("station.json"), served("station.json"); !strings.Contains(own, `"lat_deg": 51.47`) || !strings.Contains(own, "North mast") ||
 		!strings.Contains(public, `"version":`) || strings.Contains(public, "lat_deg") || strings.Contains(public+served("summary.html"), "North mast") {
 		t.Errorf("the station is %s, and in public %s", own, public)
+	}
+}
+
+func TestEvidenceHasALiveRadiosGainCalibrationAndFix(t *testing.T) {
+	t.Parallel()
+	gpsd, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer gpsd.Close()
+	go func() {
+		if conn, err := gpsd.Accept(); err == nil {
+			defer conn.Close()
+			fmt.Fprintln(conn, `{"class":"TPV","mode":3,"lat":-33.9461234,"lon":151.1772345,"altMSL":6.4}`)
+			_, _ = io.Copy(io.Discard, conn) // It ends with the daemon.
+		}
+	}()
+	dir := t.TempDir()
+	spec, scenes := mockDongle(t)
+	scenes <- sim.Scene{DurationS: 2}
+	table := level.Table{Points: []level.Point{{GainDB: 20, FrequencyHz: 127e6, FullScaleDBm: -30}}, CableLossDB: 2.5}
+	if _, err := (state.Store{Dir: dir}).SaveLevels(radio.Info{Name: spec, Live: true}, table); err != nil {
+		t.Fatal(err)
+	}
+	d := startDaemon(t, nil, "run", "--radio", spec, "--center", "127M", "--rate", "250k", "--gain", "20", "--ppm", "3", "--data-dir", dir, "--gpsd", gpsd.Addr().String())
+	var page string
+	d.await("evidence with a fix", func() bool {
+		if status, body := d.get("/api/v1/evidence?channel=127.05"); status == http.StatusOK {
+			page = unzipBundle(t, body)("summary.html")
+		}
+		return strings.Contains(page, "33.94612° S, 151.17723° E, 6 m above sea level, from GPS")
+	})
+	for _, want := range []string{"Fixed at 19.7 dB. Levels in dBFS are referred to 19.7 dB", "at 1 point, cable loss 2.5 dB", "correction of &#43;3 ppm"} {
+		if !strings.Contains(page, want) || strings.Contains(page, "Simulated") {
+			t.Errorf("the summary lacks %q: %s", want, page[strings.Index(page, "as it was in this period"):][:1500])
+		}
 	}
 }

@@ -289,8 +289,9 @@ func TestBadNetworkSettingsGetOneLine(t *testing.T) {
 	run, addr := "run --radio sim:noise --listen 127.0.0.1:0 ", spareAddr(t)
 	var checking sync.WaitGroup
 	for args, want := range map[string]string{
-		run + "--hub " + addr:   "--station",
-		run + "--station north": "--hub",
+		run + "--hub " + addr:     "--station",
+		run + "--clock-offset 1":  "--hub",
+		run + "--position 91,0,0": "position",
 		run + "--station north --hub nats://n:" + secret + "@" + addr:  "password",
 		run + "--station north --hub " + addr + " --position 91,0,0":   "position",
 		run + "--station north --hub " + addr + " --speed max":         "speed",

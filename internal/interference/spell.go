@@ -28,7 +28,8 @@ func shapeOf(class event.Reason, widthHz float64) shape {
 		return impulses
 	case class == event.Sweep:
 		return sweep
-	case class == event.Comb:
+	// The two tones of a pager may be taken for a comb.
+	case class == event.Comb && widthHz > band.WideHz:
 		return comb
 	case class == event.Broadband:
 		return broadband

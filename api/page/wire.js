@@ -43,7 +43,7 @@
  * }} Artefact
  *
  * @typedef {{
- *   class: string, frequency_hz?: number, width_hz: number, cn0_dbhz?: number, channels: string[],
+ *   class: string, frequency_hz?: number, width_hz: number, cn0_dbhz?: number, covered_channels: string[],
  *   on_s: number, lost_s: number, ongoing: boolean, simulated: boolean,
  * }} Emission
  * @typedef {{uid: string, start?: string, duration_s: number}} Occurrence

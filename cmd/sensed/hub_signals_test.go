@@ -1,13 +1,13 @@
 package main
 
 import (
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"sensed/api"
 	"sensed/detect/event"
@@ -29,7 +29,7 @@ func TestAHubReloadsAndStopsUnderSystemd(t *testing.T) {
 	}
 	save(list, "channel,label\n127.025,Tower\n")
 	save(settings, "rule = 'soft'\n")
-	args := []string{"hub", "--nats-listen", addr, "--data-dir", dir, "--channels", list, "--config", settings}
+	args := []string{"hub", "--rehearsal", "--nats-listen", addr, "--data-dir", dir, "--channels", list, "--config", settings}
 	hub := startDaemon(t, []string{"NOTIFY_SOCKET=" + systemd.path, "WATCHDOG_USEC=400000"}, args...)
 	systemd.expect("READY=1")
 	systemd.expect("WATCHDOG=1")
@@ -53,9 +53,9 @@ func TestAHubReloadsAndStopsUnderSystemd(t *testing.T) {
 	save(list, "channel,label\n127.025,ATIS\n")
 	save(settings, "rule = 'or'\nalerts_off = ['unlisted_transmitter']\n")
 	hangUp("the new settings", func() bool {
-		return hub.channel("127.025").Label == "ATIS" && !unlisted() && strings.Contains(hub.log(), "need a restart\" settings=rule\n")
+		return hub.channel("127.025").Label == "ATIS" && !unlisted() && strings.Contains(hub.log(), "need a restart\" simulated=true settings=rule\n")
 	})
-	if _, body := hub.get("/metrics"); !strings.Contains(string(body), "\nsensed_hub_dropped_hints_total 0\n") {
+	if _, body := hub.get("/metrics"); !strings.Contains(string(body), `sensed_hub_dropped_hints_total{simulated="true"} 0`) {
 		t.Error("dropped hints are not published")
 	}
 
@@ -76,8 +76,10 @@ func TestAHubReloadsAndStopsUnderSystemd(t *testing.T) {
 		rest = stream.snapshot.OnAir
 		return len(rest) == 2
 	})
-	if gapS := rest[0].Start.Sub(cut[0].Start).Seconds() - cut[0].DurationS; math.Abs(gapS) > 0.3 || !rest[0].Partial {
-		t.Errorf("%+v goes on as %+v", cut[0], rest[0])
+	for _, c := range rest {
+		if !slices.ContainsFunc(cut, func(was api.Transmission) bool { return was.UID == c.UID && was.Start.Sub(c.Start).Abs() < 100*time.Millisecond }) {
+			t.Errorf("%+v is none of %+v", c, cut)
+		}
 	}
 }
 

@@ -97,7 +97,7 @@ func TestHubAndStationKeepTheirSecrets(t *testing.T) {
 	t.Parallel()
 	const hubSecret = "battery-staple"
 	config, hash := passwordConfig(t)
-	hub := startDaemon(t, nil, "hub", "--nats-listen", "127.0.0.1:0", "--web-config", config, "--passwords", saveText(t, "passwords", "north="+hubSecret+"\n"))
+	hub := startDaemon(t, nil, "hub", "--nats-listen", "127.0.0.1:0", "--rehearsal", "--web-config", config, "--passwords", saveText(t, "passwords", "north="+hubSecret+"\n"))
 	hub.logIn()
 	_, natsURL, _ := strings.Cut(hub.log(), " nats=")
 	station := startDaemon(t, []string{passwordVariable + "=" + hubSecret}, "run", "--radio", "sim:noise", "--rate", "250k",

@@ -25,7 +25,7 @@ type InterferenceEvent struct {
 	FrequencyHz float64   `json:"frequency_hz,omitempty" doc:"Its middle; absent for impulses and sweeps"`
 	WidthHz     float64   `json:"width_hz" doc:"0 for a line"`
 	CN0DBHz     float64   `json:"cn0_dbhz,omitempty" doc:"All its power over the noise per hertz; absent for impulses and sweeps"`
-	Covered     Covered   `json:"channels" doc:"The channels that it lay in"`
+	Covered     Covered   `json:"covered_channels" doc:"The channels that it lay in"`
 	StartS      float64   `json:"start_s" doc:"Seconds from the first sample"`
 	Start       time.Time `json:"start,omitzero" required:"false" doc:"UTC, where known"`
 	DurationS   float64   `json:"duration_s" doc:"Until it was last heard"`

@@ -24,7 +24,7 @@ type Emitter struct {
 	FrequencyHz float64       `json:"frequency_hz,omitempty" doc:"The mean of its events'; absent for impulses and sweeps"`
 	WidthHz     float64       `json:"width_hz"`
 	CN0DBHz     float64       `json:"cn0_dbhz,omitempty" doc:"That of its strongest event"`
-	Covered     event.Covered `json:"channels" doc:"The channels that any of its events lay in"`
+	Covered     event.Covered `json:"covered_channels" doc:"The channels that any of its events lay in"`
 	Count       int           `json:"count" doc:"Its events"`
 	First       time.Time     `json:"first,omitzero" required:"false"`
 	Last        time.Time     `json:"last,omitzero" required:"false" doc:"When it was last heard"`

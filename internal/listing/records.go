@@ -31,7 +31,7 @@ var Artefacts = Listing[wire.Artefact]{
 // StoredArtefacts lists those of a history.
 func StoredArtefacts(format string) Listing[wire.Artefact] {
 	return Artefacts.dated().with(rows.Column{Name: "interference"}, func(a wire.Artefact) any { return a.Interference }).
-		with(rows.Column{Name: "channels"}, func(a wire.Artefact) any { return coveredCell(format, a.Covered) }).
+		with(rows.Column{Name: "covered_channels"}, func(a wire.Artefact) any { return coveredCell(format, a.Covered) }).
 		with(rows.Column{Name: "ongoing", Detail: true}, func(a wire.Artefact) any { return a.Ongoing }).with(uidColumn, func(a wire.Artefact) any { return a.UID })
 }
 
@@ -49,7 +49,7 @@ func Interference(format string) Listing[event.InterferenceEvent] {
 	return Listing[event.InterferenceEvent]{
 		Columns: []rows.Column{
 			{Name: "start"}, {Name: "duration_s", Decimals: 1}, {Name: "class"}, {Name: "frequency_hz"}, {Name: "width_hz"}, {Name: "cn0_dbhz", Decimals: 1},
-			{Name: "on_s", Decimals: 1, Detail: true}, {Name: "lost_s", Decimals: 1}, {Name: "channels"}, {Name: "ongoing", Detail: true}, {Name: "simulated"}, uidColumn,
+			{Name: "on_s", Decimals: 1, Detail: true}, {Name: "lost_s", Decimals: 1}, {Name: "covered_channels"}, {Name: "ongoing", Detail: true}, {Name: "simulated"}, uidColumn,
 		},
 		Row: func(e event.InterferenceEvent) []any {
 			return []any{e.Start, e.DurationS, e.Class, unlessZero(e.FrequencyHz), e.WidthHz, unlessZero(e.CN0DBHz), e.OnS, e.LostS, coveredCell(format, e.Covered), e.Ongoing, e.Simulated, e.UID}
@@ -61,7 +61,7 @@ func Emitters(format string) Listing[interference.Emitter] {
 	return Listing[interference.Emitter]{
 		Columns: []rows.Column{
 			{Name: "class"}, {Name: "frequency_hz"}, {Name: "width_hz"}, {Name: "cn0_dbhz", Decimals: 1}, {Name: "count"}, {Name: "on_s"}, {Name: "lost_s"},
-			{Name: "first", Detail: true}, {Name: "last"}, {Name: "channels"}, {Name: "recurs"}, {Name: "by_hour", Detail: true}, {Name: "by_weekday", Detail: true}, {Name: "simulated"},
+			{Name: "first", Detail: true}, {Name: "last"}, {Name: "covered_channels"}, {Name: "recurs"}, {Name: "by_hour", Detail: true}, {Name: "by_weekday", Detail: true}, {Name: "simulated"},
 		},
 		Row: func(m interference.Emitter) []any {
 			return []any{

@@ -15,7 +15,7 @@ type Artefact struct {
 	Channel      string        `json:"channel,omitempty" doc:"The nearest channel; absent for what covers the whole span"`
 	FrequencyHz  float64       `json:"frequency_hz,omitempty" doc:"Its own frequency, not the channel's"`
 	WidthHz      float64       `json:"width_hz"`
-	Covered      event.Covered `json:"channels" doc:"The channels that it lay in"`
+	Covered      event.Covered `json:"covered_channels" doc:"The channels that it lay in"`
 	StartS       float64       `json:"start_s" doc:"Seconds from the first sample"`
 	Start        time.Time     `json:"start,omitzero" required:"false" doc:"UTC, where known"`
 	DurationS    float64       `json:"duration_s"`

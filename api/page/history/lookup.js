@@ -21,7 +21,7 @@ export const hasCause = (alert) => Boolean(alert.cause_uid) || alert.kind === "i
 function raised(cause, alert) {
   if (alert.cause_uid) return alert.cause_uid === cause.record.uid;
   const { sinceMs, untilMs } = lifeOf(cause), atMs = Date.parse(alert.start);
-  const fits = cause.type === "event" ? alert.kind === "interference" && cause.record.channels.includes(alert.channel ?? "")
+  const fits = cause.type === "event" ? alert.kind === "interference" && cause.record.covered_channels.includes(alert.channel ?? "")
     : raisedByCalls.includes(alert.kind) && cause.record.channel === alert.channel;
   return fits && atMs >= sinceMs - secondMs && atMs <= untilMs + lateMs;
 }

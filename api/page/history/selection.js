@@ -33,7 +33,7 @@ function describeEvent(event, station) {
       ["Width", event.width_hz ? hertz(event.width_hz) : undefined],
       ["Level", event.cn0_dbhz ? `${fixed(event.cn0_dbhz)} dB-Hz` : undefined],
     ]),
-    coveredChannels(event.channels, station),
+    coveredChannels(event.covered_channels, station),
   ];
 }
 
@@ -50,7 +50,7 @@ function describeAlert(alert, cause) {
 /** The channel that an item's evidence is for: the filter's if it covers that, else one that is listed. @param {Item} item @param {import("./past.js").Past} past */
 function channelOf({ type, record }, { route, station }) {
   if (type !== "event") return record.channel;
-  const { channels } = record;
+  const { covered_channels: channels } = record;
   return channels.find((name) => name === route.channel) ?? channels.find((name) => station.byName.get(name)?.listed) ?? channels[channels.length >> 1];
 }
 

@@ -36,7 +36,7 @@ function entry(emitter, station) {
     h("div", { class: "line" }, h("b", {}, emissionName(emitter), " ",
       emitter.ongoing && station.listening && tag("ongoing", "interference", "It has been heard lately, and may go on")), h("span", { class: "figures" }, counted(count, "event"))),
     note([widthHz > 0 && `${hertz(widthHz)} wide`, level && `up to ${fixed(level)} dB-Hz`, `on for ${length(emitter.on_s)}`].filter(Boolean).join(" · ")),
-    coveredChannels(emitter.channels, station),
+    coveredChannels(emitter.covered_channels, station),
     emitter.recurs && h("p", { class: "recurs" }, `Recurs ${emitter.recurs.replaceAll("-", "–")}`),
     count > 1 && h("div", { class: "rhythm" },
       bars("By hour, in UTC", emitter.by_hour, (i) => `${hour(i)}:00`, (i) => (i % 6 ? "" : `${hour(i)} h`)),

@@ -39,7 +39,7 @@ type storedArtefact struct {
 	FrequencyHz float64       `json:"frequency_hz,omitempty"`
 	WidthHz     float64       `json:"width_hz,omitempty"`
 	CN0DBHz     float64       `json:"cn0_dbhz,omitempty"`
-	Covered     event.Covered `json:"channels,omitempty"`
+	Covered     event.Covered `json:"covered_channels,omitempty"`
 	StartS      float64       `json:"start_s"`
 	DurationS   float64       `json:"duration_s"`
 	Start       time.Time     `json:"start"`

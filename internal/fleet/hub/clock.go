@@ -66,8 +66,8 @@ func (h *Hub) findClock(s *member, m *link.Message, d *delivery) *bootClock {
 	}
 	if at >= 0 && m.Boot != 0 {
 		h.witness(m.SentS-s.Clocks[at].AheadS, m.TripS, d)
-	} else if h.scale.Unsure && h.scale.Outvoted && !m.Earlier && len(s.Clocks) > 0 {
-		// Both machines have booted, so only their wall clocks are left, and this one's is known to be wrong.
+	} else if h.scale.Unsure && h.scale.Outvoted && d.live && !m.Earlier && len(s.Clocks) > 0 {
+		// Both machines have booted, and no backlog has shown the time. Only their wall clocks are left, and this one's is known to be wrong.
 		h.witness(m.SentS+m.BootS-s.WallS, m.TripS, d)
 	}
 	nowS := h.steadyS()

@@ -25,6 +25,9 @@ const toleranceS = stepS + 0.05
 func TestFaultsChangeNothing(t *testing.T) {
 	// A full disk is imitated for the whole process, so this needs one of its own.
 	if os.Getenv("SENSED_TEST_FAULTS") == "" {
+		if testing.Short() {
+			*schedules = 2
+		}
 		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$", fmt.Sprint("-schedules=", *schedules), fmt.Sprint("-first-schedule=", *firstSchedule))
 		child.Env = append(os.Environ(), "SENSED_TEST_FAULTS=1")
 		out, err := child.CombinedOutput()

@@ -131,6 +131,9 @@ func busyHistory(t testing.TB, calls int) (closed, cut image) {
 }
 
 func TestDamageCostsOnlyTheRecordsOnTheDamagedPages(t *testing.T) {
+	if testing.Short() {
+		t.Skip("SQLite takes a minute over it under the race detector")
+	}
 	closed, cut := busyHistory(t, *damageCalls)
 	want, pagesOf := records(t, closed.restore(t))
 	count := len(closed.main) / pageBytes

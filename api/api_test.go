@@ -150,6 +150,8 @@ func TestFiltersAndPages(t *testing.T) {
 		"kind=acars":                        {2},
 		"min_cn0_dbhz=50":                   {3, 2},
 		"since=2026-06-01T12:00:02Z":        {3, 2},
+		"since=2026-06-01T13:00:02+01:00":   {3, 2},
+		"until=2026-06-01":                  nil,
 		"until=2026-06-01T14:00:02%2B02:00": {1},
 	} {
 		if got, _ := f.page(query); !slices.Equal(got, want) {
@@ -178,6 +180,10 @@ func TestSeriesAreEarnedAndCapped(t *testing.T) {
 	f.call(1, event.Transmission{})
 	f.call(1000, event.Transmission{Significant: true})
 	f.Board.Observe(event.Radio{Name: "a \"radio\"\n", GainDB: new(20.0), NoiseDBFS: -30, LastSample: noon})
+	// Two events on one channel give two alerts, which must be one series.
+	for id := range uint64(2) {
+		f.Board.Observe(event.Alert{ID: id, Kind: event.AlertInterference, Channel: "121.500", Active: true})
+	}
 	_, scrape := f.get("/metrics", "")
 	for i, want := range map[int]bool{f.plan.Nearest(121.5e6): true, 2000: false, 0: true, 1: true, 2: false, 1000: true} {
 		name := f.plan.Channels[i].Name

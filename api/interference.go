@@ -70,7 +70,7 @@ func (s *server) listEmitters(ctx context.Context, q *emitterQuery) (*reply[emit
 		return nil, err
 	}
 	if s.History != nil {
-		done, err := s.History.TakeTurn(ctx)
+		done, err := s.History.TakeTurnFor(ctx, f.Since, f.Until)
 		if err != nil {
 			return nil, huma.Error503ServiceUnavailable(err.Error())
 		}

@@ -120,8 +120,13 @@ func (s *server) Collect(out chan<- prometheus.Metric) {
 		gauge(interferenceOngoing, float64(n.InterferenceOngoing[class]), string(class))
 	}
 	counter(artefactsForgotten, float64(n.ArtefactsForgotten))
+	// Two interference alerts can have the same labels.
+	active := map[[3]string]bool{}
 	for _, a := range now.Alerts {
-		gauge(alertActive, 1, a.Kind, a.Channel, a.Radio)
+		active[[...]string{a.Kind, a.Channel, a.Radio}] = true
+	}
+	for labels := range active {
+		gauge(alertActive, 1, labels[:]...)
 	}
 	for _, kind := range event.AlertKinds() {
 		counter(alertsRaised, float64(n.AlertsRaised[kind]), kind)

@@ -9,25 +9,31 @@ import (
 
 	"sensed/detect/event"
 	"sensed/internal/store/history"
+	"sensed/internal/store/report"
 )
 
 // Period is a part of every query about the past.
 type Period struct {
-	Since   time.Time `query:"since" doc:"The start of the period, in RFC 3339"`
-	Until   time.Time `query:"until" doc:"Its end, which is not a part of it"`
-	Channel string    `query:"channel" doc:"A channel's name or frequency"`
+	Since   string `query:"since" doc:"The start of the period: RFC 3339, a date or a time in UTC, or an age such as 24h or 7d"`
+	Until   string `query:"until" doc:"Its end, which is not a part of it"`
+	Channel string `query:"channel" doc:"A channel's name or frequency"`
 }
 
 // filter returns what the period picks, or an HTTP error.
 func (p *Period) filter() (f event.Filter, err error) {
-	switch {
-	case p.Until.IsZero():
-	case p.Until.Equal(p.Since):
+	now := time.Now()
+	if f.Since, err = report.ParseTime(p.Since, now); err != nil {
+		return f, huma.Error422UnprocessableEntity("since: " + err.Error())
+	}
+	switch f.Until, err = report.ParseTime(p.Until, now); {
+	case err != nil:
+		return f, huma.Error422UnprocessableEntity("until: " + err.Error())
+	case f.Until.IsZero():
+	case f.Until.Equal(f.Since):
 		return f, huma.Error422UnprocessableEntity("the period is empty, as until equals since: give a later until")
-	case p.Until.Before(p.Since):
+	case f.Until.Before(f.Since):
 		return f, huma.Error422UnprocessableEntity("until is before since: swap them")
 	}
-	f.Since, f.Until = p.Since, p.Until
 	f.FrequencyHz, err = parseChannelHz(p.Channel)
 	return f, err
 }

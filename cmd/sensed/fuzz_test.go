@@ -38,7 +38,7 @@ func FuzzFlags(f *testing.F) {
 		check(g.db, err)
 		spec, err := parseRadio(text)
 		check(spec.center, err)
-		at, err := parseTime(text, time.Unix(1.8e9, 0))
+		at, err := report.ParseTime(text, time.Unix(1.8e9, 0))
 		check(at.Unix(), err)
 		check(report.ParseInterval(text))
 		check(band.ParseAnyChannel(text))

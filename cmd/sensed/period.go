@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"sensed/detect/event"
@@ -26,10 +25,10 @@ type periodFlags struct {
 }
 
 func (p *periodFlags) filter(now time.Time) (f event.Filter, err error) {
-	if f.Since, err = parseTime(p.Since, now); err != nil {
+	if f.Since, err = report.ParseTime(p.Since, now); err != nil {
 		return f, config.Bad("since", err)
 	}
-	if f.Until, err = parseTime(p.Until, now); err != nil {
+	if f.Until, err = report.ParseTime(p.Until, now); err != nil {
 		return f, config.Bad("until", err)
 	}
 	if !f.Until.IsZero() && !f.Since.Before(f.Until) {
@@ -66,20 +65,4 @@ func (p *periodFlags) readHistory(ctx context.Context, read func(*history.Reader
 		}
 		return err
 	})
-}
-
-// parseTime returns the zero time for no text.
-func parseTime(text string, now time.Time) (time.Time, error) {
-	if text = strings.TrimSpace(text); text == "" {
-		return time.Time{}, nil
-	}
-	if age, err := report.ParseAge(text); err == nil {
-		return now.Add(-age.Abs()), nil
-	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-		if t, err := time.Parse(layout, strings.Replace(strings.ToUpper(text), " ", "T", 1)); err == nil {
-			return t, nil
-		}
-	}
-	return time.Time{}, fmt.Errorf("%.40q is not a time: write 2026-03-01, 2026-03-01T14:00, or an age such as 24h or 7d", text)
 }

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sensed/detect/event"
@@ -101,9 +102,18 @@ func (r *Reader) Artefacts(ctx context.Context, f event.Filter) (artefacts []eve
 
 // Interference is Alerts for interference events.
 func (r *Reader) Interference(ctx context.Context, f event.Filter) (events []event.InterferenceEvent, err error) {
+	// An emitter's events share their channels, which take 20 kB for a whole span.
+	shared := map[string]event.Covered{}
 	err = r.records(ctx, "artefacts", kindsOf(&f, eventPrefix, event.Classes()), &f, func(_ int64, text []byte) error {
-		events = append(events, event.InterferenceEvent{})
-		return json.Unmarshal(text, &events[len(events)-1])
+		var e event.InterferenceEvent
+		err := json.Unmarshal(text, &e)
+		if key := e.Covered.String(); slices.Equal(shared[key], e.Covered) {
+			e.Covered = shared[key]
+		} else {
+			shared[key] = e.Covered
+		}
+		events = append(events, e)
+		return err
 	})
 	return events, err
 }

@@ -30,3 +30,24 @@ func ParseAge(text string) (time.Duration, error) {
 	}
 	return 24 * hours, err
 }
+
+// ParseTime reads a date, a time in UTC or with a zone, or an age. It returns the zero time for no text.
+func ParseTime(text string, now time.Time) (time.Time, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return time.Time{}, nil
+	}
+	if age, err := ParseAge(text); err == nil {
+		return now.Add(-age.Abs()), nil
+	}
+	// A space may part date and time. Any other was the + of a zone, before it went through a URL.
+	written := strings.ToUpper(text)
+	if !strings.Contains(written, "T") {
+		written = strings.Replace(written, " ", "T", 1)
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+		if t, err := time.Parse(layout, strings.Replace(written, " ", "+", 1)); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%.40q is not a time: write 2026-03-01, 2026-03-01T14:00, or an age such as 24h or 7d", text)
+}

@@ -105,8 +105,8 @@ func (s Service) TakeTurn(ctx context.Context) (done func(), err error) {
 	}
 }
 
-// takeTurnFor is TakeTurn for a query that reads every minute of a period. A day takes a few milliseconds, and so need not wait for a year.
-func (s Service) takeTurnFor(ctx context.Context, since, until time.Time) (done func(), err error) {
+// TakeTurnFor is TakeTurn for a query that reads every minute of a period. A day takes a few milliseconds, and so need not wait for a year.
+func (s Service) TakeTurnFor(ctx context.Context, since, until time.Time) (done func(), err error) {
 	if since.IsZero() || cmp.Or(until, time.Now()).Sub(since) > 2*day {
 		return s.TakeTurn(ctx)
 	}
@@ -115,7 +115,7 @@ func (s Service) takeTurnFor(ctx context.Context, since, until time.Time) (done 
 
 // Occupancy reports on a period.
 func (s Service) Occupancy(ctx context.Context, q OccupancyQuery) (occupancy Occupancy, err error) {
-	done, err := s.takeTurnFor(ctx, q.Since, q.Until)
+	done, err := s.TakeTurnFor(ctx, q.Since, q.Until)
 	if err != nil {
 		return occupancy, err
 	}

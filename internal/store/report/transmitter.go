@@ -66,7 +66,7 @@ func TransmitterSteps(ctx context.Context, r *history.Reader, f event.Filter, st
 
 // Transmitter is TransmitterSeries for the API.
 func (s Service) Transmitter(ctx context.Context, f event.Filter) (step time.Duration, points []TransmitterPoint, err error) {
-	done, err := s.takeTurnFor(ctx, f.Since, f.Until)
+	done, err := s.TakeTurnFor(ctx, f.Since, f.Until)
 	if err != nil {
 		return 0, nil, err
 	}

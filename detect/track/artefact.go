@@ -28,6 +28,8 @@ type listing struct {
 	event.Artefact
 	bins   spectrogram.Bins
 	lastAt int64
+	// bodyS is the latest end of a track for which hasBody holds.
+	bodyS float64
 	// first is the track that gives it its frequency and level.
 	first *Track
 	// ended says that it has left the list.
@@ -37,6 +39,7 @@ type listing struct {
 type artefactLog struct {
 	listings []*listing
 	lastID   uint64
+	spurs    spurLog
 }
 
 // Artefacts appends the ongoing artefacts to dst.
@@ -74,12 +77,15 @@ func (k *Tracker) list(t *Track) {
 		k.unlist(t)
 		return
 	}
-	if l := t.listing; t.Found.Wide() && reasonRank(t.reason) > 0 && band.InAirband(k.tuning.FrequencyHz(t.Hz)) {
-		// It may have grown since its verdict.
-		if t.reason = event.Interference; l != nil && l.first == t {
-			l.Reason = t.reason
+	if t.Found.Wide() && band.InAirband(k.tuning.FrequencyHz(t.Hz)) {
+		t.widen()
+	}
+	if o := t.over; o != nil {
+		if k.extend(o.beneath, t.EndS); !o.follow(t, k.calls) {
+			return
 		}
 	}
+	startS, cn0Hz := t.listedAs()
 	if t.Gone && t.reason == event.Interference && t.DurationS() < splatterS {
 		t.reason = event.Splatter
 	}
@@ -98,16 +104,32 @@ func (k *Tracker) list(t *Track) {
 	}
 	l := t.listing
 	if l == nil {
-		l = &listing{Artefact: event.Artefact{Reason: t.reason, StartS: t.StartS, Count: 1, Keyed: t.Found.Keyed}, bins: t.Bins, first: t}
+		l = &listing{Artefact: event.Artefact{Reason: t.reason, StartS: startS, Count: 1, Keyed: t.Found.Keyed || t.over != nil}, bins: t.Bins, first: t}
+		if l.IsBareLine() && k.log.spurs.has(k.tuning.FrequencyHz(t.Hz), dsp.DB(cn0Hz)) {
+			l.Reason, l.Keyed = event.SteadyCarrier, false
+		} else if l.Reason == event.SteadyCarrier && math.Abs(startS-k.channels[slot].busyUntilS) < uncoveredS {
+			l.Keyed = false
+		}
 		defer k.open(l)
 		t.listing = l
 	}
-	if l.first.Gone && !t.Gone && !mayBeCall(l.Reason) && t.Bins.Len() >= l.first.Bins.Len() {
+	body, endS := l.hasBody(t), t.EndS
+	switch {
+	case body:
+		l.bodyS = max(l.bodyS, t.EndS)
+	case t.EndS > l.bodyS+piecesS:
+		// It lay beneath a foreign signal, and gets an artefact of its own once this one has ended.
+		return
+	case !t.Gone:
+		// It may yet prove to have done so.
+		endS = l.bodyS
+	}
+	if body && l.first.Gone && !t.Gone && !mayBeCall(l.Reason) && t.Bins.Len() >= l.first.Bins.Len() {
 		l.first = t
 	}
 	if l.first == t {
 		// A track follows its drift, and measures it better as time goes on.
-		l.FrequencyHz, l.CN0DBHz, l.Surveyed = k.tuning.FrequencyHz(t.Hz), dsp.DB(t.CN0Hz()), t.Line && k.tuning.Surveyed(t.Hz)
+		l.FrequencyHz, l.CN0DBHz, l.Surveyed = k.tuning.FrequencyHz(t.Hz), dsp.DB(cn0Hz), t.Line && k.tuning.Surveyed(t.Hz)
 		l.AtEdge = math.Abs(t.Hz) > band.AliasFreeShare*k.gram.RateHz/2
 		l.Channel, l.WidthHz = k.tuning.Plan().Channels[k.channels[slot].Index], max(l.WidthHz, t.Found.WidthHz)
 	}
@@ -119,7 +141,7 @@ func (k *Tracker) list(t *Track) {
 	} else if l.bins = t.Bins; l.first == t || l.first.Gone {
 		l.Covered = k.covered(t)
 	}
-	k.extend(l, t.EndS)
+	k.extend(l, endS)
 }
 
 // covered returns the channels that a track lies in.
@@ -155,8 +177,8 @@ func (l *listing) join(t *Track) {
 	if !mayBeCall(l.Reason) || t.StartS >= l.StartS+l.DurationS {
 		l.Count++
 	}
-	if earlierS := l.StartS - t.StartS; earlierS > 0 {
-		l.StartS, l.DurationS = t.StartS, l.DurationS+earlierS
+	if startS, _ := t.listedAs(); startS < l.StartS {
+		l.StartS, l.DurationS = startS, l.DurationS+l.StartS-startS
 	}
 	if mayBeCall(l.Reason) && t.CN0Hz() > l.first.CN0Hz() {
 		l.first = t
@@ -170,11 +192,12 @@ func (l *listing) join(t *Track) {
 func (k *Tracker) matchingListing(t *Track) (broadest *listing) {
 	// The lines of a comb start within togetherS of each other. The tones of a pager lie 9 kHz apart.
 	const togetherS, foreignHz, repeatHz = 0.5, 12e3, 1000
+	startS, _ := t.listedAs()
 	for _, l := range k.log.listings {
 		wide := l.Reason == event.Interference || l.Reason == event.ForeignModulation
 		within := func(hz float64) bool { return l.bins.Widen(k.gram.BinsIn(hz)).Overlaps(t.Bins) }
 		switch {
-		case l.first == nil, t.reason == event.Interference && reasonRank(l.Reason) == 0:
+		case l.first == nil, t.reason == event.Interference && (reasonRank(l.Reason) == 0 || l.predates(startS)), t.over != nil && l == t.over.beneath:
 		case mayBeCall(l.Reason) && t.reason == l.Reason && within(search.SidebandHz),
 			l.Reason == event.Comb && t.Found.Keyed && (!t.explained || t.reason == event.Alias) && t.Line && math.Abs(l.StartS-t.StartS) < togetherS,
 			reasonRank(l.Reason) > 0 && reasonRank(t.reason) > 0 && within(foreignHz),
@@ -219,6 +242,7 @@ func (k *Tracker) close(over func(*listing) bool) {
 	k.log.listings = slices.DeleteFunc(k.log.listings, func(l *listing) bool {
 		if l.ended = over(l); l.ended {
 			l.Ongoing = false
+			k.log.spurs.note(&l.Artefact)
 			k.observer.Observe(l.Artefact)
 		}
 		return l.ended

@@ -79,6 +79,7 @@ type Track struct {
 	reason    event.Reason
 	call      *call
 	listing   *listing
+	over      *overlay
 }
 
 // Tuning is what a Tracker must know of the radio's tuning. Frequencies named hz count from the centre.

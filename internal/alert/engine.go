@@ -81,7 +81,7 @@ type Engine struct {
 
 type alert struct {
 	event.Alert
-	untilS float64
+	untilS, causeS float64
 }
 
 // subject is what an alert is about. It is zero for the station.
@@ -89,8 +89,16 @@ type subject struct {
 	channel     string
 	frequencyHz float64
 	radio       string
-	// causeUID is that of the call or the interference event. It takes no part in telling alerts apart.
+	// causeUID is that of the call or the interference event. causeS is the start of the event.
 	causeUID string
+	causeS   float64
+}
+
+// isAbout reports whether an alert stands for a subject. A channel's calls share one, but its interference events do so only if
+// they began together, as those of one emitter do. A lasting line would otherwise keep every later jammer quiet.
+func (a *alert) isAbout(s subject) bool {
+	const togetherS = 10
+	return a.FrequencyHz == s.frequencyHz && a.Radio == s.radio && (a.CauseUID == s.causeUID || math.Abs(a.causeS-s.causeS) < togetherS)
 }
 
 // New returns an engine that reports to out. It holds its lock while it does so.
@@ -209,7 +217,7 @@ func (e *Engine) assert(kind string, about subject, message func() string) outco
 		if a.Kind != kind {
 			continue
 		}
-		if others++; a.FrequencyHz == about.frequencyHz && a.Radio == about.radio {
+		if others++; a.isAbout(about) {
 			a.untilS = untilS
 			return extended
 		}
@@ -222,7 +230,7 @@ func (e *Engine) assert(kind string, about subject, message func() string) outco
 		ID: e.lastID, UID: fmt.Sprintf("%012x-w%d", e.run, e.lastID), CauseUID: about.causeUID,
 		Kind: kind, Severity: kinds[kind].severity, Channel: about.channel, FrequencyHz: about.frequencyHz, Radio: about.radio,
 		Message: message(), StartS: duration(e.nowS).Round(time.Millisecond).Seconds(), Start: e.utc(), Active: true, Simulated: e.simulated,
-	}, untilS}
+	}, untilS, about.causeS}
 	e.active = append(e.active, a)
 	e.out.Observe(a.Alert)
 	return raised

@@ -28,7 +28,7 @@ func (e *Engine) reviewInterference() {
 		if band.NearGuard(about.frequencyHz) {
 			about = guard
 		}
-		about.causeUID = found.UID
+		about.causeUID, about.causeS = found.UID, found.StartS
 		e.assert(event.AlertInterference, about, func() string {
 			facts := []string{strings.ReplaceAll(string(found.Class), "_", " ")}
 			switch found.Class {
@@ -38,7 +38,7 @@ func (e *Engine) reviewInterference() {
 				facts[0] = "noise over the whole span"
 			}
 			facts[0] += " at " + band.Hz(math.Round(found.FrequencyHz/100)*100).String()
-			if n := len(found.Covered); n > 1 {
+			if n := len(found.Covered); n > 1 && found.WidthHz > 0 {
 				facts = append(facts, fmt.Sprintf("%.0f kHz over %d channels", found.WidthHz/1000, n))
 			}
 			return fmt.Sprintf("There is interference on %s: %s (%.0f dB-Hz)", e.title(about), strings.Join(facts, ", "), found.CN0DBHz)

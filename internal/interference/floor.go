@@ -51,8 +51,8 @@ func (t *Tracker) watchFloor(u *event.Update) bool {
 	}
 	// A pulse stands for the time since the last, unless listening stopped.
 	sinceS := min(p.NowS-f.lastS, p.AbsenceS+2*stepS)
-	// A call that clips the converter raises the noise too, which is the receiver's fault. Its peaks lie 6 dB above its carrier.
-	clips := func(call event.Transmission) bool { return call.PowerDBFS+p.ExcessDB > -12 }
+	// A call that clips the converter raises the noise too, which is the receiver's fault.
+	clips := func(call event.Transmission) bool { return overdrives(&call, p.ExcessDB) }
 	if f.lastS = p.NowS; p.NoiseDBFS == 0 || p.GainChanging || p.OverloadedShare > 0 && slices.ContainsFunc(p.OnAir, clips) {
 		return false
 	}
@@ -64,6 +64,10 @@ func (t *Tracker) watchFloor(u *event.Update) bool {
 	seen := sighting{
 		class: event.Broadband, lowHz: span.LowHz, highHz: span.HighHz, cn0DBHz: 10 * math.Log10((math.Pow(10, riseDB/10)-1)*(span.HighHz-span.LowHz)),
 		fromS: p.NowS - sinceS, toS: p.NowS, covered: u.Plan.Channels[u.Plan.Nearest(span.LowHz) : u.Plan.Nearest(span.HighHz)+1],
+	}
+	// Noise from clipping is a part of the event of the stronger signal that clips.
+	if p.OverloadedShare > 0 && slices.ContainsFunc(p.Artefacts, func(a event.Artefact) bool { return a.CN0DBHz > seen.cn0DBHz && a.IsInterference() }) {
+		return false
 	}
 	if !p.Now.IsZero() {
 		seen.start = p.Now.Add(-time.Duration(sinceS * float64(time.Second))).Round(time.Millisecond)

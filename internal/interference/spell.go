@@ -53,9 +53,26 @@ type sighting struct {
 
 func (s *sighting) shape() shape { return shapeOf(s.class, s.highHz-s.lowHz) }
 
+// provenAfterS is how long it must be on to be an event.
+func (s *sighting) provenAfterS() float64 {
+	switch shape := s.shape(); {
+	case shape == impulses, shape == narrow && s.class != event.ForeignModulation:
+		return leastLineS
+	case shape == broadband:
+		// A signal that clips raises the noise a second before it is listed itself.
+		return 2 * leastOnS
+	}
+	return leastOnS
+}
+
+// outlasts reports whether a narrow sighting has gone on for too long to be a part of a wide spell.
+func (s *sighting) outlasts(of *spell) bool {
+	return s.shape() == narrow && of.lead.shape() == wide && s.toS-s.fromS >= leastPauseS
+}
+
 // fits reports whether a sighting is more of a spell. A wide signal leaves narrow ones in its pauses and at its edges.
 func (s *sighting) fits(of *spell) bool {
-	part := s.shape() == narrow && of.lead.shape() == wide && s.fromS >= of.StartS && s.toS < of.toS+leastOnS && s.toS-s.fromS < leastPauseS
+	part := s.shape() == narrow && of.lead.shape() == wide && s.fromS >= of.StartS && s.toS < of.toS+leastOnS && !s.outlasts(of)
 	// A hopping radio hears a wide signal in pieces, which meet at the edge of a channel.
 	withinHz := float64(band.WideHz)
 	if s.shape() == narrow && !part {

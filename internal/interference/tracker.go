@@ -15,8 +15,8 @@ const (
 	stepS = 0.5
 	// A signal under leastDBHz is weaker than any call that could be understood.
 	leastDBHz = 30
-	// An event begins once it has been on for leastOnS, which a click or a fragment of a call never is. A mere line needs
-	// leastLineS, since a receiver's own noise makes brief ones.
+	// An event begins once it has been on for leastOnS, which a click or a fragment of a call never is. A mere line or
+	// impulses need leastLineS, since a receiver's own noise makes brief ones, and so does a wide signal as it comes up.
 	leastOnS, leastLineS = 1, 5
 	// A pause ends an event when it has lasted as long as the event was on, within these bounds.
 	leastPauseS, mostPauseS = 30, 600
@@ -40,6 +40,7 @@ type Tracker struct {
 	lostS    map[float64]float64
 	floors   map[tuning]*floor
 	radios   event.Radios
+	calls    callLog
 	lastID   uint64
 	steppedS float64
 	ongoing  event.OngoingInterference
@@ -50,6 +51,7 @@ func NewTracker(out event.Observer, simulated bool) *Tracker {
 	return &Tracker{
 		out: out, simulated: simulated, run: rand.Uint64N(1 << 48),
 		byArtefact: map[uint64]*spell{}, lostS: map[float64]float64{}, floors: map[tuning]*floor{},
+		calls: callLog{dataS: map[float64]float64{}, doubts: map[uint64]doubt{}},
 	}
 }
 
@@ -88,6 +90,7 @@ func (t *Tracker) update(u *event.Update) {
 			t.lostS[u.Plan.Channels[i].FrequencyHz] += jammedS
 		}
 	}
+	t.calls.follow(u)
 	risen := u.Pulse != nil && t.watchFloor(u)
 	if !risen && len(u.Artefacts) == 0 && u.ElapsedS-t.steppedS < stepS {
 		return
@@ -121,18 +124,21 @@ func (t *Tracker) takeArtefact(u *event.Update, a *event.Artefact) {
 		seen.lowHz, seen.highHz = a.Covered[0].FrequencyHz, a.Covered[n-1].FrequencyHz
 	}
 	matters := a.CN0DBHz >= leastDBHz || a.Reason == event.Sweep || a.Reason == event.Impulse && a.Count >= leastImpulses &&
-		!slices.ContainsFunc(t.spells, func(s *spell) bool { return s.lead.shape() == wide && s.StartS < seen.fromS+1 && s.toS > seen.toS-1 })
-	if matters && a.IsInterference() && seen.toS > u.ElapsedS-u.AbsenceS-leastPauseS {
+		!slices.ContainsFunc(t.spells, func(s *spell) bool {
+			return s.lead.shape() >= wide && s.StartS < seen.fromS+1 && s.toS > seen.toS-leastLineS
+		})
+	if matters && a.IsInterference() && seen.toS > u.ElapsedS-u.AbsenceS-leastPauseS && !t.calls.mayHaveMade(a) {
 		t.byArtefact[a.ID] = t.take(seen, t.byArtefact[a.ID], u.Plan)
 	}
 	if !a.Ongoing {
 		delete(t.byArtefact, a.ID)
+		delete(t.calls.doubts, a.ID)
 	}
 }
 
 // take adds a sighting to its spell so far, or to one that it fits, or to a new one. It returns nil if there is no room.
 func (t *Tracker) take(seen sighting, s *spell, plan *band.Plan) *spell {
-	if s == nil || s.ended {
+	if s == nil || s.ended || seen.outlasts(s) {
 		if i := slices.IndexFunc(t.spells, seen.fits); i >= 0 {
 			s = t.spells[i]
 		} else if len(t.spells) < mostSpells || seen.shape() == wide || len(seen.covered.Protected(plan)) > 0 {
@@ -150,7 +156,7 @@ func (t *Tracker) take(seen sighting, s *spell, plan *band.Plan) *spell {
 func (t *Tracker) announce(over func(*spell) bool) {
 	t.ongoing = t.ongoing[:0]
 	t.spells = slices.DeleteFunc(t.spells, func(s *spell) bool {
-		if s.ID == 0 && (s.OnS >= leastLineS || s.OnS >= leastOnS && (s.lead.shape() != narrow || s.lead.class == event.ForeignModulation)) {
+		if s.ID == 0 && s.OnS >= s.lead.provenAfterS() {
 			t.lastID++
 			s.ID, s.UID, s.Ongoing, s.Simulated = t.lastID, fmt.Sprintf("%012x-i%d", t.run, t.lastID), true, t.simulated
 			t.out.Observe(s.describe())

@@ -53,7 +53,7 @@ func TestWhatIsAnEventAndWhatAlerts(t *testing.T) {
 	calls := []sim.Signal{{FrequencyHz: towerHz, StartS: 1, DurationS: 2, CN0DBHz: 80}, {FrequencyHz: towerHz, StartS: 12.5, DurationS: 1, CN0DBHz: 50}}
 	for name, c := range map[string]struct {
 		sim.Scene
-		hopping bool
+		hopping, clips bool
 		// class is empty for no event, and alertOn for no alert.
 		class   event.Reason
 		alertOn string
@@ -64,6 +64,7 @@ func TestWhatIsAnEventAndWhatAlerts(t *testing.T) {
 		"while hopping":          {Scene: sim.Scene{Interferers: burst(sim.DigitalBlock, towerHz, 50e3, 70, 4)}, hopping: true, class: event.Interference, alertOn: "121.600"},
 		"over both":              {Scene: sim.Scene{Interferers: burst(sim.DigitalBlock, 121.555e6, 120e3, 72, 4)}, class: event.Interference, alertOn: "121.500", lostS: 8},
 		"over the whole span":    {Scene: sim.Scene{Interferers: burst(sim.DigitalBlock, centerHz, 254e3, 67, 4)}, class: event.Broadband, alertOn: "121.500"},
+		"one that clips":         {Scene: sim.Scene{Interferers: burst(sim.DigitalBlock, towerHz+5e3, 50e3, 85, 4)}, class: event.Interference, alertOn: "121.600", lostS: 8, clips: true},
 		"FM on 121.5":            {Scene: sim.Scene{Interferers: burst(sim.NarrowFM, 121.502e6, 0, 55, 4)}, class: event.ForeignModulation, alertOn: "121.500"},
 		"FM on another channel":  {Scene: sim.Scene{Interferers: burst(sim.NarrowFM, otherHz, 0, 55, 4)}, class: event.ForeignModulation},
 		"a strong line":          {Scene: sim.Scene{Interferers: burst(sim.SteadyLine, otherHz+3e3, 0, 62, 0)}, class: event.SteadyCarrier},
@@ -89,7 +90,7 @@ func TestWhatIsAnEventAndWhatAlerts(t *testing.T) {
 			if c.hopping {
 				withinS = 3
 			}
-			if e.Class != c.class || math.Abs(e.StartS-truth.StartS) > withinS || math.Abs(e.DurationS-8) > withinS || math.Abs(e.CN0DBHz-truth.CN0DBHz) > 4 || e.Ongoing ||
+			if e.Class != c.class || math.Abs(e.StartS-truth.StartS) > withinS || math.Abs(e.DurationS-8) > withinS || !c.clips && math.Abs(e.CN0DBHz-truth.CN0DBHz) > 4 || e.Ongoing ||
 				math.Abs(e.FrequencyHz-truth.FrequencyHz) > 5e3 || truth.WidthHz > 0 && math.Abs(e.WidthHz/truth.WidthHz-1) > 0.25 || !c.hopping && math.Abs(e.LostS-c.lostS) > 1.5 {
 				t.Errorf("got %+v", e)
 			}
@@ -99,6 +100,59 @@ func TestWhatIsAnEventAndWhatAlerts(t *testing.T) {
 			tower := b.Snapshot().Channels[int(math.Round((towerHz-band.LowHz)/band.NarrowHz))]
 			if !c.hopping && math.Abs(tower.JammedS-c.lostS) > 1.5 {
 				t.Errorf("%s lost %.1f s", tower.Name, tower.JammedS)
+			}
+		})
+	}
+}
+
+func TestWhatLiesBeneathAJammerHidesNoBurst(t *testing.T) {
+	var bursts []sim.Interferer
+	for _, startS := range []float64{15, 65} {
+		bursts = append(bursts, sim.Interferer{Kind: sim.DigitalBlock, FrequencyHz: towerHz, WidthHz: 60e3, CN0DBHz: 68, StartS: startS, DurationS: 6})
+	}
+	for name, c := range map[string]struct {
+		sim.Scene
+		// others counts the events beside the bursts, and otherAlerts those of them that lie on the tower.
+		others, otherAlerts int
+	}{
+		"a spur":           {Scene: sim.Scene{Receiver: sim.Receiver{Spurs: []sim.Spur{{FrequencyHz: towerHz + 2100, CN0DBHz: 45}, {FrequencyHz: towerHz + 20e3, CN0DBHz: 34}}}}},
+		"hum on the tower": {sim.Scene{Interferers: []sim.Interferer{{Kind: sim.MainsLines, FrequencyHz: towerHz + 3100, CN0DBHz: 42}}}, 1, 1},
+		"data beside it":   {sim.Scene{Interferers: []sim.Interferer{{Kind: sim.DigitalBlock, FrequencyHz: otherHz, WidthHz: 10e3, CN0DBHz: 50}}}, 1, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.DurationS, c.Interferers = 90, append(c.Interferers, bursts...)
+			b := listen(t, c.Scene, false)
+			events := b.Interference()
+			found := slices.DeleteFunc(slices.Clone(events), func(e event.InterferenceEvent) bool { return e.Class != event.Interference })
+			alerts := slices.DeleteFunc(b.Alerts(), func(a event.Alert) bool { return a.Kind != event.AlertInterference })
+			if len(found) != 2 || len(events) != 2+c.others || len(alerts) != 2+c.otherAlerts {
+				t.Fatalf("events %+v, alerts %+v", events, alerts)
+			}
+			for i, e := range found {
+				if math.Abs(e.StartS-bursts[i].StartS) > 1 || math.Abs(e.DurationS-6) > 2.5 || !slices.ContainsFunc(alerts, func(a event.Alert) bool { return a.CauseUID == e.UID }) {
+					t.Errorf("got %+v, alerts %+v", e, alerts)
+				}
+			}
+		})
+	}
+}
+
+func TestCallsLeaveNoEvent(t *testing.T) {
+	for name, scene := range map[string]sim.Scene{
+		"data bursts": {Traffic: []sim.Traffic{{Kind: sim.VDL2, ChannelsHz: []float64{towerHz}, GapS: 0.1, MinCN0DBHz: 40, MaxCN0DBHz: 52}, {Kind: sim.ACARS, ChannelsHz: []float64{121.475e6}, GapS: 0.5, MinCN0DBHz: 36, MaxCN0DBHz: 84}}},
+		"calls that clip": {
+			Receiver: sim.Receiver{DCDBFS: -35, ImageDB: 35, Cubic: 0.05},
+			Traffic:  []sim.Traffic{{ChannelsHz: []float64{towerHz}, GapS: 3, MinCN0DBHz: 82, MaxCN0DBHz: 86}},
+		},
+		"a spur that a call hid": {
+			Receiver: sim.Receiver{Spurs: []sim.Spur{{FrequencyHz: towerHz + 2100, CN0DBHz: 42}}},
+			Signals:  []sim.Signal{{FrequencyHz: towerHz, DurationS: 7, CN0DBHz: 76}},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			scene.DurationS = 45
+			if events := listen(t, scene, false).Interference(); len(events) > 0 {
+				t.Errorf("got %+v", events)
 			}
 		})
 	}

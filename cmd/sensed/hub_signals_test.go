@@ -78,7 +78,9 @@ func TestAHubReloadsAndStopsUnderSystemd(t *testing.T) {
 		return len(rest) == 2
 	})
 	for _, c := range rest {
-		if !slices.ContainsFunc(cut, func(was api.Transmission) bool { return was.UID == c.UID && was.Start.Sub(c.Start).Abs() < 100*time.Millisecond }) {
+		if !slices.ContainsFunc(cut, func(was api.Transmission) bool {
+			return was.UID == c.UID && was.Start.Sub(c.Start).Abs() < 100*time.Millisecond
+		}) {
 			t.Errorf("%+v is none of %+v", c, cut)
 		}
 	}

@@ -28,7 +28,7 @@ var hubStations = flag.Int("hub-stations", 200, "stations in BenchmarkHub")
 func BenchmarkHub(b *testing.B) {
 	const runS, channels, everyS, lengthS, noticeS = 30, 10, 6, 3, 0.1
 	for b.Loop() {
-		hub := startDaemon(b, []string{"GOMAXPROCS=1"}, "hub", "--nats-listen", "127.0.0.1:0")
+		hub := startDaemon(b, []string{"GOMAXPROCS=1"}, "hub", "--rehearsal", "--nats-listen", "127.0.0.1:0")
 		urls, err := link.ParseURLs(regexp.MustCompile(`nats=(\S+)`).FindStringSubmatch(hub.log())[1])
 		if err != nil {
 			b.Fatal(err)

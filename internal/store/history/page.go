@@ -62,7 +62,7 @@ func (r *Reader) Transmissions(ctx context.Context, f event.Filter) (page []even
 	}
 	args[6] = f.Limit + 1 + len(fresh)
 	if r.version == schemaVersion && (f.Kind != "" || f.MinCN0DBHz != 0 || f.Blocked != nil) {
-		picked = r.throughZones(w.order)
+		picked = r.throughZones(w.order, f.FrequencyHz != 0)
 	}
 	rows, err := r.stored(ctx, "transmissions", picked, `ORDER BY place `+w.order+` LIMIT ?7`, args...)
 	found = append(found, slices.DeleteFunc(rows, func(t placed) bool { return fresh[t.UID] })...)
@@ -81,12 +81,17 @@ func (r *Reader) Transmissions(ctx context.Context, f event.Filter) (page []even
 
 // throughZones returns a condition that finds a page of calls, and looks only where their zones say that there are some. SQLite
 // sorts one zone at a time, and stops at the limit.
-func (r *Reader) throughZones(order string) string {
-	return fmt.Sprintf(`id IN (SELECT t.id FROM zones z CROSS JOIN transmissions t INDEXED BY transmissions_by_channel
-		WHERE zone BETWEEN ?1 >> %[1]d AND ?2 >> %[1]d AND ?3 IN (0, z.frequency_hz) AND ?4 IN ('', z.kind) AND most_dbhz >= ?5 AND z.blocked = coalesce(?6, z.blocked)
-			AND t.frequency_hz = z.frequency_hz AND place >= max(?1, zone << %[1]d) AND place < min(?2, zone + 1 << %[1]d)
-			AND t.kind = z.kind AND t.blocked = z.blocked AND cn0_dbhz >= ?5 AND (NOT EXISTS (%[3]s) OR %[4]s)
-		ORDER BY zone %[2]s, place %[2]s LIMIT ?7)`, zoneBits, order, r.invisible(), r.visible())
+func (r *Reader) throughZones(order string, oneChannel bool) string {
+	channels := `z.frequency_hz > 0`
+	if oneChannel {
+		channels = `z.frequency_hz = ?3`
+	}
+	return fmt.Sprintf(`id IN (SELECT t.id FROM zones w INDEXED BY whole_zones CROSS JOIN zones z CROSS JOIN transmissions t INDEXED BY transmissions_by_channel
+		WHERE w.frequency_hz = 0 AND w.zone BETWEEN ?1 >> %[1]d AND ?2 >> %[1]d AND ?4 IN ('', w.kind) AND w.blocked = coalesce(?6, w.blocked) AND w.most_dbhz >= ?5
+			AND z.zone = w.zone AND %[5]s AND z.kind = w.kind AND z.blocked = w.blocked AND z.most_dbhz >= ?5
+			AND t.frequency_hz = z.frequency_hz AND place >= max(?1, w.zone << %[1]d) AND place < min(?2, w.zone + 1 << %[1]d)
+			AND t.kind = w.kind AND t.blocked = w.blocked AND cn0_dbhz >= ?5 AND (NOT EXISTS (%[3]s) OR %[4]s)
+		ORDER BY w.zone %[2]s, place %[2]s LIMIT ?7)`, zoneBits, order, r.invisible(), r.visible(), channels)
 }
 
 // Transmissions is Reader.Transmissions, with what is not yet written.

@@ -22,7 +22,7 @@ const transmissionColumns = `place, source, number, channel, label, frequency_hz
 const noPowerDBFS = -300.0
 
 // A place holds a start in ms above its tieBits, and a zone above its zoneBits.
-const tieBits, zoneBits = event.TieBits, 36
+const tieBits, zoneBits = event.TieBits, 35
 
 // sortKey orders transmissions by start, and serves as the cursor of pages.
 func sortKey(source int64, t *event.Transmission) int64 {

@@ -7,8 +7,8 @@ ALTER TABLE on_air ADD COLUMN sender TEXT;
 DROP INDEX transmissions_by_channel;
 CREATE INDEX transmissions_by_channel ON transmissions (frequency_hz, place, kind, blocked, cn0_dbhz);
 
--- A zone is 2^25 ms, about nine hours. Its rows say which calls it may hold, so that a filter skips the rest. They change
--- seldom, and so cost far fewer writes than an index for each filter would.
+-- A zone is 2^24 ms, under five hours. Its rows say which calls it may hold, so that a filter skips the rest. They change
+-- seldom, and so cost far fewer writes than an index for each filter would. The frequency 0 stands for all channels.
 CREATE TABLE zones (
     zone         INTEGER NOT NULL,
     frequency_hz INTEGER NOT NULL,
@@ -17,10 +17,12 @@ CREATE TABLE zones (
     most_dbhz    REAL NOT NULL,
     PRIMARY KEY (zone, frequency_hz, kind, blocked)
 ) WITHOUT ROWID;
-INSERT OR IGNORE INTO zones SELECT place >> 36, frequency_hz, kind, blocked, max(cn0_dbhz) FROM transmissions GROUP BY 2, 1, 3, 4;
+INSERT OR IGNORE INTO zones SELECT place >> 35, frequency_hz, kind, blocked, max(cn0_dbhz) FROM transmissions GROUP BY 2, 1, 3, 4;
+INSERT OR IGNORE INTO zones SELECT zone, 0, kind, blocked, max(most_dbhz) FROM zones GROUP BY 1, 3, 4;
+CREATE INDEX whole_zones ON zones (zone, kind, blocked, most_dbhz) WHERE frequency_hz = 0;
 -- +goose StatementBegin
 CREATE TRIGGER note_zone AFTER INSERT ON transmissions BEGIN
-    INSERT INTO zones VALUES (new.place >> 36, new.frequency_hz, new.kind, new.blocked, new.cn0_dbhz)
+    INSERT INTO zones VALUES (new.place >> 35, new.frequency_hz, new.kind, new.blocked, new.cn0_dbhz), (new.place >> 35, 0, new.kind, new.blocked, new.cn0_dbhz)
     ON CONFLICT DO UPDATE SET most_dbhz = excluded.most_dbhz WHERE excluded.most_dbhz > most_dbhz;
 END;
 -- +goose StatementEnd

@@ -168,7 +168,7 @@ func (c *Combiner) same(t, u *track) bool {
 	unsure := func(t *track) bool {
 		return t.endedS < t.toS && slices.ContainsFunc(t.calls, func(p *stationCall) bool { return p.open() || p.cutShort() })
 	}
-	return overlapS > overrunS || !t.wellTimed && !u.wellTimed || !unsure(t) && !unsure(u)
+	return overlapS > overrunS || math.Abs(t.fromS-u.fromS) < togetherS || !t.wellTimed && !u.wellTimed || !unsure(t) && !unsure(u)
 }
 
 func (c *Combiner) absorb(t, part *track) {

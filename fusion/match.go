@@ -16,6 +16,8 @@ const (
 	faintGapS = 0.6
 	// A call on air is reported as lasting until its end is noticed, which takes up to overrunS.
 	overrunS = 0.5
+	// Key-ups within togetherS are one, since the quickest reply takes longer.
+	togetherS = 0.05
 	// mostOnAir bounds one station's calls on air.
 	mostOnAir = 4096
 )
@@ -173,7 +175,7 @@ func (c *Combiner) overlapping(channel int, e interval, wellTimed bool) (best *t
 
 // matchOnAdjacentChannel finds a call that a receiver with an unknown frequency error has put on the next channel.
 func (c *Combiner) matchOnAdjacentChannel(p *stationCall) *track {
-	const sameCarrierHz, togetherS = 1500, 0.05
+	const sameCarrierHz = 1500
 	for _, channel := range [...]int{p.Index - 1, p.Index + 1} {
 		if channel < 0 || channel >= len(c.channels) {
 			continue

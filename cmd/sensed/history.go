@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"sensed/detect/event"
@@ -85,7 +84,7 @@ func paged[R event.Record](read func(*history.Reader, context.Context, event.Fil
 
 // oneOf returns a filter for a flag's value, which may be empty.
 func oneOf[K ~string](flag, value string, all []K) (event.Filter, error) {
-	kind := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(value)))
+	kind := kindName(value)
 	if kind != "" && !slices.Contains(all, K(kind)) {
 		return event.Filter{}, config.Bad(flag, fmt.Errorf("there is no %s %.40q: give one of %v", flag, value, all))
 	}

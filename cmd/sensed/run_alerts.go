@@ -29,8 +29,13 @@ type (
 	riseDB       float64
 )
 
+// kindName spells a kind as events do, however it was typed.
+func kindName(typed string) string {
+	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(typed)))
+}
+
 func (k *alertKind) UnmarshalText(text []byte) error {
-	name := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(string(text))))
+	name := kindName(string(text))
 	if name != "" && !slices.Contains(event.AlertKinds(), name) {
 		return fmt.Errorf("%q is not a kind of alert: use %s", text, strings.Join(event.AlertKinds(), ", "))
 	}

@@ -96,5 +96,5 @@ func (a *Artefact) IsInterference() bool {
 
 // Extent implements Record.
 func (a Artefact) Extent() Extent {
-	return Extent{a.ID, a.UID(), string(a.Reason), a.Start, a.Start.Add(seconds(a.DurationS)), a.Ongoing, a.Covered}
+	return Extent{a.ID, a.UID(), string(a.Reason), a.Start, a.Start.Add(Duration(a.DurationS)), a.Ongoing, a.Covered}
 }

@@ -89,5 +89,3 @@ func Page[R Record](f Filter, records []R) (page []R, next uint64) {
 	}
 	return page, next
 }
-
-func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }

@@ -39,7 +39,7 @@ type InterferenceEvent struct {
 
 // Extent implements Record.
 func (e InterferenceEvent) Extent() Extent {
-	return Extent{e.ID, e.UID, string(e.Class), e.Start, e.Start.Add(seconds(e.DurationS)), e.Ongoing, e.Covered}
+	return Extent{e.ID, e.UID, string(e.Class), e.Start, e.Start.Add(Duration(e.DurationS)), e.Ongoing, e.Covered}
 }
 
 // OngoingInterference holds the latest figures of all the events that have begun and not ended.

@@ -70,7 +70,7 @@ func (t *Tracker) watchFloor(u *event.Update) bool {
 		return false
 	}
 	if !p.Now.IsZero() {
-		seen.start = p.Now.Add(-time.Duration(sinceS * float64(time.Second))).Round(time.Millisecond)
+		seen.start = p.Now.Add(-event.Duration(sinceS)).Round(time.Millisecond)
 	}
 	t.take(seen, nil, u.Plan)
 	return true

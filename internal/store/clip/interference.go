@@ -54,7 +54,7 @@ func (r *Recorder) followInterference(events event.OngoingInterference) {
 		// The cutter takes it as a call of known length, with an ID that no call has.
 		t := event.Transmission{ID: 1<<63 | e.ID, UID: e.UID, Channel: on, StartS: e.StartS + fromS, DurationS: interferenceS, CN0DBHz: e.CN0DBHz, Kind: event.Kind(e.Class)}
 		if !e.Start.IsZero() {
-			t.Start = e.Start.Add(time.Duration(fromS * float64(time.Second)))
+			t.Start = e.Start.Add(event.Duration(fromS))
 		}
 		r.enqueueCall(event.Call{Transmission: t}, event.AlertInterference)
 		r.enqueueCall(event.Call{Transmission: t, Ended: true}, "")

@@ -2,7 +2,6 @@ package clip
 
 import (
 	"slices"
-	"time"
 
 	"sensed/detect/event"
 	"sensed/radio/band"
@@ -15,7 +14,7 @@ func (s *Store) Page(f event.Filter, causeUID string) (page []Clip, next uint64)
 	defer s.mu.Unlock()
 	var last uint64
 	for _, c := range slices.Backward(s.clips) {
-		end := c.Start.Add(time.Duration(c.DurationS * float64(time.Second)))
+		end := c.Start.Add(event.Duration(c.DurationS))
 		if f.Cursor != 0 && uint64(c.number) >= f.Cursor || causeUID != "" && c.CauseUID != causeUID ||
 			!f.Touches(event.Extent{Kind: c.Reason, Start: c.Start, End: end, Covered: event.Covered{band.Channel{FrequencyHz: c.FrequencyHz}}}) {
 			continue

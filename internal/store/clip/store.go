@@ -152,14 +152,13 @@ func (s *Store) save(ex *excerpt) error {
 	if err != nil {
 		return err
 	}
-	seconds := func(v float64) time.Duration { return time.Duration(v * float64(time.Second)) }
 	c := stored{number: s.lastNumber + 1, Clip: Clip{
 		Channel: ex.call.Name, FrequencyHz: ex.call.FrequencyHz, Reason: ex.reason, CauseUID: ex.call.UID, Simulated: ex.source.Simulated, GainDB: ex.call.GainDB.Pointer(),
-		DurationS: seconds(float64(len(ex.iq)) / ex.converter.RateHz).Round(time.Millisecond).Seconds(),
-		KeyUpS:    seconds(ex.call.StartS - ex.firstS).Round(time.Millisecond).Seconds(),
+		DurationS: event.Duration(float64(len(ex.iq)) / ex.converter.RateHz).Round(time.Millisecond).Seconds(),
+		KeyUpS:    event.Duration(ex.call.StartS - ex.firstS).Round(time.Millisecond).Seconds(),
 	}}
-	if c.Start = ex.call.Start.Add(-seconds(c.KeyUpS)); ex.call.Start.IsZero() {
-		c.Start = time.Now().Add(-seconds(c.DurationS)).Round(time.Millisecond).UTC()
+	if c.Start = ex.call.Start.Add(-event.Duration(c.KeyUpS)); ex.call.Start.IsZero() {
+		c.Start = time.Now().Add(-event.Duration(c.DurationS)).Round(time.Millisecond).UTC()
 	}
 	c.ID = fmt.Sprintf("%06d_%s_%s", c.number, c.Start.Format("20060102T150405Z"), c.Channel)
 	description := fmt.Sprintf("Transmission on %s (%s)", c.Channel, c.Reason)

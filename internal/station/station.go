@@ -65,6 +65,7 @@ type Station struct {
 	health    *transmitter.Tracker
 	receivers []*receiver
 	tap       Tap
+	holders   []Holder
 	// epoch is nil unless the radios are live.
 	epoch *epoch
 	// pause stops every receiver while the band is shared anew.

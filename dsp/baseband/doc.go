@@ -8,5 +8,6 @@
 //
 // An Extractor reads the frames that detection has already made, lowest bin
 // first, and has a gain of Recent.Bins. A DownConverter takes plain samples,
-// makes its own frames, and has a gain of 1.
+// makes its own frames, and has a gain of 1. So has a Follower, which keeps an
+// Extractor on one carrier as the frames arrive.
 package baseband

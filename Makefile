@@ -1,7 +1,7 @@
 # On Debian with Go and make, every target installs what it lacks.
 
 BUILD_PACKAGES := gcc g++ libc6-dev pkg-config libfftw3-dev libsoapysdr-dev soapysdr0.8-module-rtlsdr
-TEST_PACKAGES := $(BUILD_PACKAGES) rtl-sdr librtlsdr-dev python3-scipy chromium
+TEST_PACKAGES := $(BUILD_PACKAGES) rtl-sdr librtlsdr-dev python3-scipy chromium ffmpeg
 
 STATICCHECK_VERSION := v0.7.0
 STATICCHECK := .tools/staticcheck-$(STATICCHECK_VERSION)/staticcheck
@@ -31,7 +31,7 @@ CAN_CROSS := $(and $(filter x86_64,$(shell uname -m)),$(wildcard /usr/bin/aarch6
 
 # The race detector takes the packages that start goroutines. The rest would only cost it minutes.
 CONCURRENT := ./api ./radio ./radio/rtltcp ./radio/soapy ./fusion/advice \
-	$(addprefix ./internal/,alert board daemon fleet/... station station/workers store/...)
+	$(addprefix ./internal/,alert audio board daemon fleet/... station station/workers store/...)
 
 # These have files that only a build without cgo compiles.
 WITHOUT_CGO := ./dsp/fft ./radio/soapy

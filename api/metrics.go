@@ -74,6 +74,8 @@ var (
 
 	spectrumClients = describe("spectrum_clients", "Requests and subscriptions for which spectra are being made.")
 	spectrumRefused = describe("spectrum_refused_clients_total", "Spectrum clients refused at the cap.")
+	audioListeners  = describe("audio_listeners", "Clients of live audio.")
+	audioRefused    = describe("audio_refused_listeners_total", "Clients of live audio refused at the cap.")
 )
 
 func (s *server) metrics() http.Handler {
@@ -140,6 +142,11 @@ func (s *server) Collect(out chan<- prometheus.Metric) {
 	clients, refused = s.Spectra.Counts()
 	gauge(spectrumClients, float64(clients))
 	counter(spectrumRefused, float64(refused))
+	if s.Audio != nil {
+		clients, refused = s.Audio.Counts()
+		gauge(audioListeners, float64(clients))
+		counter(audioRefused, float64(refused))
+	}
 }
 
 func collectChannels(channels []board.Channel, counter, gauge addMetric) {

@@ -51,7 +51,7 @@ func (s *server) addREST(mux *http.ServeMux, access Access) {
 		return huma.Operation{OperationID: name, Method: http.MethodGet, Path: "/api/v1/" + name, Summary: summary}
 	}
 	huma.Register(rest, get("status", "Radios, coverage and settings"), func(context.Context, *struct{}) (*reply[Status], error) {
-		return &reply[Status]{NewStatus(s.Board.Status())}, nil
+		return &reply[Status]{s.newStatus(s.Board.Status())}, nil
 	})
 	huma.Register(rest, get("channels", "Every channel of the plan"), func(context.Context, *struct{}) (*reply[channelList], error) {
 		return &reply[channelList]{channelList{s.simulated, each(s.Board.Snapshot().Channels, newChannel)}}, nil
@@ -72,6 +72,7 @@ func (s *server) addREST(mux *http.ServeMux, access Access) {
 	huma.Register(rest, get("advice", "The best free channel, its backups, and why"), s.getAdvice)
 	s.addSpectrogram(rest, get("spectrogram", "The stored spectrogram over a period and a range"))
 	s.addEvidence(rest, get("evidence", "A zip of all that is stored about a channel in a period"), access)
+	s.addAudio(rest, get("audio", "Live audio of a channel, or of whichever of several is busy"))
 	s.addUsers(rest)
 	s.addRetiring(rest)
 	s.addSpectrum(rest, get("spectrum", "The spectrum of the span or of a channel, from the samples that come next"))

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"sensed/fusion/advice"
+	"sensed/internal/audio"
 	"sensed/internal/board"
 	"sensed/internal/fleet"
 	"sensed/internal/spectrum"
@@ -23,7 +24,7 @@ import (
 // closeTimeout is how long clients get to take their last messages.
 const closeTimeout = 500 * time.Millisecond
 
-// replyTimeout is how long a client gets to take a reply, or each part of an evidence bundle.
+// replyTimeout is how long a client gets to take a reply, or each part of an evidence bundle or of live audio.
 const replyTimeout = 30 * time.Second
 
 // Sources are what is served. Board, Advice and Spectra are required.
@@ -33,6 +34,8 @@ type Sources struct {
 	Spectra *spectrum.Live
 	History *report.Service
 	Clips   *clip.Store
+	// Audio is nil where nobody may listen.
+	Audio *audio.Live
 	// Spectrogram is nil where none is kept.
 	Spectrogram *spectrogram.Store
 	// Fleet is a hub's view of its stations, and Uplink a station's of its link to a hub.
@@ -87,6 +90,9 @@ func (s *server) serve(ctx context.Context, listener net.Listener, access Access
 	}
 	grace, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
+	if s.Audio != nil {
+		s.Audio.Stop()
+	}
 	awaitViewers := s.Spectra.Stop()
 	s.stream.close(grace)
 	awaitViewers()

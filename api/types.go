@@ -85,10 +85,11 @@ type Status struct {
 	Radios    []Radio  `json:"radios" nullable:"false"`
 	Coverage  []Span   `json:"coverage" nullable:"false"`
 	Settings  Settings `json:"settings"`
+	Audio     bool     `json:"audio" doc:"Whether /api/v1/audio is served"`
 }
 
-func NewStatus(s board.Status) Status {
-	return Status{s.Simulated, milli(s.Uptime.Seconds()), each(s.Radios, newRadio), wire.Spans(s.Coverage), wire.NewSettings(s.Settings)}
+func (s *server) newStatus(now board.Status) Status {
+	return Status{now.Simulated, milli(now.Uptime.Seconds()), each(now.Radios, newRadio), wire.Spans(now.Coverage), wire.NewSettings(now.Settings), s.Audio != nil}
 }
 
 func newRadio(r event.Radio) Radio {

@@ -2,28 +2,17 @@ package detect_test
 
 import (
 	"math"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"sensed/detect"
 	"sensed/radio"
 	"sensed/radio/iqfile"
+	"sensed/radio/radiotest"
 )
-
-// outside returns the path of public data that is kept beside the repository.
-func outside(t testing.TB, name string) string {
-	t.Helper()
-	path := filepath.Join("../../shared/data", name)
-	if _, err := os.Stat(path); err != nil {
-		t.Skipf("public test data is absent: %v", err)
-	}
-	return path
-}
 
 func openCapture(t *testing.T, name string, settings radio.Settings) *iqfile.File {
 	t.Helper()
-	file, err := iqfile.Open(outside(t, "iq/"+name), settings)
+	file, err := iqfile.Open(radiotest.Outside(t, "iq/"+name), settings)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,13 +1,11 @@
 package detect_test
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
-	"os"
 	"testing"
 
 	"sensed/detect"
+	"sensed/radio/radiotest"
 	"sensed/radio/sim"
 )
 
@@ -51,21 +49,6 @@ func TestKinds(t *testing.T) {
 	}
 }
 
-// spokenDigits joins recordings of real speech, which are 16-bit mono at 44.1 kHz.
-func spokenDigits(t *testing.T, digits []int) (audio []float32) {
-	for _, digit := range digits {
-		wav, err := os.ReadFile(outside(t, fmt.Sprintf("voice/%d.wav", digit)))
-		if err != nil {
-			t.Fatal(err)
-		}
-		_, data, _ := bytes.Cut(wav, []byte("data"))
-		for data = data[4:][:binary.LittleEndian.Uint32(data)]; len(data) > 1; data = data[2:] {
-			audio = append(audio, float32(int16(binary.LittleEndian.Uint16(data))))
-		}
-	}
-	return audio
-}
-
 func TestRealSpeechIsVoice(t *testing.T) {
 	eachScene(t, func(t *testing.T, seed uint64, options detect.Options) {
 		rng := random(seed)
@@ -75,7 +58,7 @@ func TestRealSpeechIsVoice(t *testing.T) {
 			if i == 0 {
 				s.StartS, s.CN0DBHz = 0, 46
 			}
-			s.Audio, s.AudioRateHz = spokenDigits(t, rng.Perm(10)[:3]), 44100
+			s.Audio, s.AudioRateHz = radiotest.SpokenDigits(t, rng.Perm(10)[:3]...), radiotest.SpeechRateHz
 			scene.Signals = append(scene.Signals, s)
 		}
 		checkKinds(t, scene, options)

@@ -67,6 +67,9 @@ type Sensor struct {
 	current classify.Case
 	show    func(*dsp.Slice, int)
 	status  event.Status
+	// signals is reused for audience.
+	audience Audience
+	signals  []event.Signal
 	// The radio counts as overloaded up to the slice overloadedTo, and as nonlinear up to nonlinearTo.
 	overloadedTo, nonlinearTo int64
 
@@ -196,6 +199,7 @@ func (s *Sensor) finish() {
 	s.find(true)
 	s.meter.Leave()
 	s.judge(true)
+	s.tellAudience()
 }
 
 // Relist replaces the plan with one made by band.Plan.Relist. Calls on air keep the names that they began with.

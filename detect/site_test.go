@@ -23,6 +23,7 @@ import (
 	"sensed/internal/lab/eval"
 	"sensed/radio"
 	"sensed/radio/band"
+	"sensed/radio/radiotest"
 	"sensed/radio/sim"
 )
 
@@ -906,7 +907,7 @@ func TestCallsAmongRealSpursAreFound(t *testing.T) {
 
 func TestRealACARSBurstsAreACARS(t *testing.T) {
 	const tracks, audioRateHz = 4, 12500
-	wav, err := os.ReadFile(outside(t, "audio/acars.wav"))
+	wav, err := os.ReadFile(radiotest.Outside(t, "audio/acars.wav"))
 	if err != nil {
 		t.Fatal(err)
 	}

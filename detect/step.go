@@ -38,6 +38,7 @@ func (s *Sensor) step(slice *dsp.Slice) {
 	s.find(false)
 	s.meter.Listen()
 	s.judge(false)
+	s.tellAudience()
 	s.tracker.Step(s.status.Overloaded)
 	s.hint()
 	s.gram.Floor.Learn(s.search.Held())

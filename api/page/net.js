@@ -29,7 +29,7 @@ export class Refusal extends Error {
 }
 
 /** @param {string} path @param {Query} query @param {AbortSignal} [signal] */
-async function request(path, query, signal) {
+export async function request(path, query, signal) {
   const reply = await fetch(apiURL(path, query), { signal });
   // The header counts whole seconds, so a small difference is no evidence.
   const aheadMs = Date.parse(reply.headers.get("Date") ?? "") + 500 - Date.now();
@@ -46,6 +46,20 @@ async function request(path, query, signal) {
  */
 export async function get(path, query = {}, signal) {
   return (await request(path, query, signal ? AbortSignal.any([signal, AbortSignal.timeout(slowTimeoutMs)]) : AbortSignal.timeout(requestTimeoutMs))).json();
+}
+
+/**
+ * Yields each line of an endless reply, as JSON.
+ * @param {string} path @param {Query} query @param {AbortSignal} signal
+ * @returns {AsyncGenerator<any>}
+ */
+export async function* lines(path, query, signal) {
+  const reader = (await request(path, query, signal)).body?.pipeThrough(new TextDecoderStream()).getReader();
+  for (let rest = "", part; reader && !(part = await reader.read()).done;) {
+    const whole = (rest + part.value).split("\n");
+    rest = whole.pop() ?? "";
+    yield* whole.map((line) => JSON.parse(line));
+  }
 }
 
 /** Saves a reply as a file. A plain link would hide the reason for a refusal. @param {string} path @param {Query} query @param {string} name */

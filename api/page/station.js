@@ -1,10 +1,11 @@
 // What the page knows of the station. The feed writes it, and the panels read it.
 import { Calls } from "./calls.js";
 import { nowMs } from "./net.js";
+import { Playlist } from "./playlist.js";
 
 /** @typedef {import("./wire.js").Channel} Channel */
 /** @typedef {import("./wire.js").Transmission} Transmission */
-/** @typedef {"link" | "status" | "channels" | "calls" | "advice" | "alerts" | "artefacts" | "interference" | "fleet"} Topic */
+/** @typedef {"link" | "status" | "channels" | "calls" | "advice" | "alerts" | "artefacts" | "interference" | "fleet" | "sound"} Topic */
 
 /** Changes are gathered for this long, so that a burst of them is drawn once. */
 const gatherMs = 80;
@@ -20,6 +21,7 @@ export class Station {
   /** @type {Map<string, Channel>} */
   byName = new Map();
   calls = new Calls();
+  playlist = new Playlist(() => this.tell("sound"));
   /** @type {import("./wire.js").Alert[]} Newest first, as are the artefacts. */
   alerts = [];
   /** @type {import("./wire.js").Artefact[]} */

@@ -30,7 +30,7 @@
  *   samples: number, dropped_samples: number, gaps: number, reopens: number,
  * }} Radio
  *
- * @typedef {{simulated: boolean, uptime_s: number, radios: Radio[], coverage: Span[], settings: {detector: string}}} Status
+ * @typedef {{simulated: boolean, uptime_s: number, radios: Radio[], coverage: Span[], settings: {detector: string}, audio: boolean}} Status
  *
  * @typedef {{
  *   uid: string, kind: string, severity: "info" | "warning" | "critical", channel?: string, radio?: string,

@@ -13,7 +13,7 @@ var flagGroups = []struct{ title, flags string }{
 	{"Calibrating levels:", "reference reference-dbm levels antenna-factor cable-loss"},
 	{"Alerts:", "alerts-off stuck-microphone broadcast-lost noise-rise"},
 	{"History and clips:", "history-days history-mb no-history clips clip-quota"},
-	{"Access from other machines:", "web-config public private-network"},
+	{"Access from other machines:", "web-config public audio private-network"},
 	{"The link between stations and a hub:", "hub nats password-file ca clock-offset spool-mb replicas stream-mb"},
 	{"Research:", "detector model scheduler rule k listening-budget fusion clustering"},
 }

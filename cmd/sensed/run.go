@@ -34,6 +34,7 @@ type daemonFlags struct {
 	spectrogramFlags
 	webFlags
 	logFlags
+	Audio   *bool  `negatable:"" help:"Serve live audio. It is on, unless --public lets anyone in."`
 	Speed   speed  `default:"1" placeholder:"N" help:"Pace of a recording or scene: 1 is real time (the default), max is as fast as possible."`
 	Listen  string `default:"127.0.0.1:11837" placeholder:"ADDR" help:"Address to serve on (default: ${default})."`
 	DataDir string `type:"path" placeholder:"DIR" help:"Where to keep history and state (default: ~/.local/state/sensed)."`
@@ -111,7 +112,7 @@ func (f *daemonFlags) serve(ctx context.Context, radioFlags *radioFlags, scanFla
 	opts.Store.SetPPM = radioFlags.ppm()
 	cfg.Options, cfg.FixedGain, cfg.Speed = opts, radioFlags.Gain.db != nil, float64(f.Speed)
 	own := daemon.StationConfig{Config: cfg, Kind: specs[0].kind, ClipQuotaBytes: int64(f.ClipQuota * 1e6)}
-	own.SpectrogramBytes = int64(f.SpectrogramMB * 1e6)
+	own.SpectrogramBytes, own.Audio = int64(f.SpectrogramMB*1e6), f.Audio
 	for _, spec := range specs {
 		own.Recordings = append(own.Recordings, daemon.Recording{Path: spec.rest, Settings: radio.Settings{CenterHz: float64(spec.center), RateHz: float64(radioFlags.Rate)}})
 	}

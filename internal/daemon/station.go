@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,8 @@ type StationConfig struct {
 	ClipQuotaBytes int64
 	// SpectrogramBytes is 0 where none is kept.
 	SpectrogramBytes int64
+	// Audio is nil unless the user has turned live audio on or off.
+	Audio *bool
 	// Uplink is nil where there is no hub.
 	Uplink *uplink.Config
 	Site   Site
@@ -111,6 +114,10 @@ func (p *process) openStation(ctx context.Context, cfg StationConfig) (role, err
 	}
 	if p.sources.Clips = clips; cfg.Clips != nil {
 		p.recordClips(st, clips, *cfg.Clips)
+	}
+	// In many countries it is an offence to pass on what is heard, so strangers may listen only if the user says so.
+	if *cmp.Or(cfg.Audio, new(!p.Public || p.endpoint.access.Authenticates())) {
+		p.sources.Audio = st.Audio()
 	}
 	if cfg.Site.GPSD != "" {
 		p.background(context.Background(), func(ctx context.Context) { gps.Follow(ctx, cfg.Site.GPSD, p.log) })

@@ -10,6 +10,7 @@ import (
 	"sensed/detect/event"
 	"sensed/dsp"
 	"sensed/dsp/iq"
+	"sensed/internal/audio"
 	"sensed/internal/spectrum"
 	"sensed/internal/station/scan"
 	"sensed/internal/station/state"
@@ -64,8 +65,9 @@ type pipeline struct {
 	workspace *detect.Workspace
 	// calibrator outlasts the sensors.
 	calibrator *detect.Calibrator
-	// spectra is nil where nobody can ask for one.
+	// spectra and audio are nil where nobody can ask for them.
 	spectra *spectrum.Live
+	audio   *audio.Input
 	pulse   pulse
 	// readings is reused by takeReadings.
 	readings event.Readings
@@ -141,6 +143,7 @@ func (p *pipeline) tune(info radio.Info) error {
 		return fmt.Errorf("%s: %w", info.Name, err)
 	}
 	sensor.ShowSlices(p.offerSlice)
+	sensor.SetAudience(p)
 	p.plan, p.sensor = plan, sensor
 	p.update.Ledger = make([]event.Tally, len(plan.Channels))
 	p.onAir = map[uint64]*call{}
@@ -180,6 +183,7 @@ func (p *pipeline) process(info radio.Info, block iq.Block) error {
 func (p *pipeline) interrupt() {
 	if p.sensor != nil {
 		p.sensor.Interrupt()
+		p.audio.Interrupt()
 		p.listening = false
 		p.flush()
 	}

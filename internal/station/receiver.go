@@ -14,6 +14,7 @@ import (
 	"sensed/detect"
 	"sensed/detect/event"
 	"sensed/dsp/iq"
+	"sensed/internal/audio"
 	"sensed/internal/station/scan"
 	"sensed/radio"
 	"sensed/radio/level"
@@ -33,6 +34,7 @@ type receiver struct {
 	cfg        Radio
 	reader     *reader
 	calibrator *detect.Calibrator
+	audio      *audio.Input
 	// info is that of the latest block. Its rate is 0 until the radio has opened.
 	info radio.Info
 	// A radio that has opened has either a hopper or a parked pipeline.
@@ -63,7 +65,7 @@ type receiver struct {
 // newReceiver takes an open source, or else why a live radio did not open.
 func (s *Station) newReceiver(cfg Radio, name string, src radio.Source, absent error) (*receiver, error) {
 	r := &receiver{
-		station: s, cfg: cfg, calibrator: detect.NewCalibrator(s.cfg.Channels),
+		station: s, cfg: cfg, calibrator: detect.NewCalibrator(s.cfg.Channels), audio: s.audio.NewInput(),
 		radio:  event.Radio{Name: name, State: event.RadioStarting},
 		reader: &reader{open: cfg.Open, first: src, speed: s.cfg.Speed, ring: radio.NewRing(0, 0), epoch: s.epoch},
 		opened: make(chan radio.Info, 1), ping: make(chan struct{}), warned: map[string]time.Time{},
@@ -127,7 +129,7 @@ func (r *receiver) prepare(info radio.Info) error {
 func (r *receiver) attach(own scan.Range) *input {
 	p := &pipeline{
 		opts: r.station.cfg.Options, calibrator: r.calibrator, owned: own,
-		anchor: r.reader.anchor, epoch: r.station.epoch, spectra: r.station.spectra, pulse: pulse{receiver: r},
+		anchor: r.reader.anchor, epoch: r.station.epoch, spectra: r.station.spectra, audio: r.audio, pulse: pulse{receiver: r},
 	}
 	return r.station.merger.attach(p)
 }

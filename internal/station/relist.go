@@ -22,6 +22,7 @@ func (s *Station) Relist(listed []band.Channel) error {
 			}
 		}
 	}
+	s.audio.Relist(listed, s.cfg.schedule().PriorityHz)
 	s.board.SetListed(listed)
 	s.merger.relist(listed)
 	return nil

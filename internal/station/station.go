@@ -14,6 +14,7 @@ import (
 
 	"sensed/detect"
 	"sensed/detect/event"
+	"sensed/internal/audio"
 	"sensed/internal/board"
 	"sensed/internal/spectrum"
 	"sensed/internal/station/scan"
@@ -61,6 +62,7 @@ type Station struct {
 	cfg       Config
 	board     *board.Board
 	spectra   *spectrum.Live
+	audio     *audio.Live
 	merger    *merger
 	health    *transmitter.Tracker
 	receivers []*receiver
@@ -84,6 +86,9 @@ func New(ctx context.Context, cfg Config) (*Station, error) {
 	cfg.Speech = cmp.Or(cfg.Speech, &detect.SpeechLog{})
 	sources, faults := openAll(ctx, cfg.Radios)
 	s := &Station{cfg: cfg, spectra: spectrum.NewLive()}
+	s.audio = audio.NewLive(s.Unwatched)
+	s.audio.Relist(cfg.Channels, cfg.schedule().PriorityHz)
+	s.AddHolder(s.audio)
 	if err := cmp.Or(ctx.Err(), s.assemble(sources, faults)); err != nil {
 		for _, src := range sources {
 			if src != nil {

@@ -3,6 +3,7 @@ import { h, patch } from "../dom.js";
 import { began, fixed, kindName, length } from "../format.js";
 import { nowMs } from "../net.js";
 import { callFlags, channelLink, label, note, panel, row, table } from "../widgets.js";
+import { followButtons } from "./listen.js";
 
 const leastRows = 4, mostRows = 10;
 
@@ -39,5 +40,5 @@ export function callsPanel(station) {
   station.watch(["link", "status", "calls", "channels"], showOnAir);
   station.watch(["link", "calls", "channels"], showRecent);
   setInterval(() => { if (!document.hidden && station.calls.onAir.size) showOnAir(); }, 500);
-  return panel("calls", "Calls", count, onAir, recent);
+  return panel("calls", "Calls", [count, followButtons(station)], onAir, recent);
 }

@@ -9,18 +9,19 @@ import { channelCalls } from "./channel-calls.js";
 import { channelHealth } from "./channel-health.js";
 import { channelSpectrum } from "./channel-spectrum.js";
 import { clipList } from "./clips.js";
+import { channelSound } from "./listen.js";
 import { urgentBanner } from "./urgent.js";
 
 const refreshMs = 5000;
 
 /** @param {import("../station.js").Station} station */
 export function channelView(station) {
-  const title = h("h2", { id: "channel-title" }), summary = h("div");
+  const title = h("h2", { id: "channel-title" }), summary = h("div"), sound = channelSound(station);
   const spectrum = channelSpectrum(station), calls = channelCalls(station), clips = clipList(), health = channelHealth(station);
   const details = h("div", {}, spectrum.element, calls.elements, health.element, clips.element);
   const dialog = h("dialog", { id: "channel", "aria-labelledby": "channel-title" },
     h("div", { class: "sheet", tabindex: -1, autofocus: true },
-      h("header", {}, title, button("✕", "Close", () => dialog.close()), urgentBanner(station, "channel-urgent")), summary, details));
+      h("header", {}, title, button("✕", "Close", () => dialog.close()), sound.element, urgentBanner(station, "channel-urgent")), summary, details));
   /** @type {{text: string, meant?: string, matches?: import("../wire.js").Match[], failure?: string}} What the address may mean. */
   let address = { text: "" };
   let name = "";
@@ -57,6 +58,7 @@ export function channelView(station) {
     }
     spectrum.aim(name);
     health.aim(name);
+    sound.aim(channel, route.call);
     calls.aim(name, route.call);
     if (!route.channel) return dialog.close();
     if (!dialog.open && dialog.isConnected) dialog.showModal();

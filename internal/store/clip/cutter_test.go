@@ -8,6 +8,7 @@ import (
 
 	"sensed/detect/event"
 	"sensed/dsp"
+	"sensed/dsp/am"
 	"sensed/dsp/iq"
 	"sensed/radio"
 	"sensed/radio/band"
@@ -17,7 +18,7 @@ func TestPulsesKeepTheirTimesAcrossLostSamples(t *testing.T) {
 	const blockS, pulseS = 0.1, 0.5e-3
 	info := radio.Info{CenterHz: 127e6, RateHz: 250e3, Format: iq.CF32}
 	// The third block is lost. Each pulse is so near a stretch's end that only a flush brings it out.
-	pulsesS := []float64{0.194, 0.394}
+	pulsesS := []float64{0.18, 0.38}
 	var got *excerpt
 	c := cutter{finished: func(t *excerpt) { got = t }}
 	for _, block := range []int64{0, 1, 3} {
@@ -37,9 +38,10 @@ func TestPulsesKeepTheirTimesAcrossLostSamples(t *testing.T) {
 		}
 	}
 	c.finish(c.excerpts[0])
-	pcm, audioHz, err := got.audio()
-	if err != nil || len(got.segments) != len(pulsesS) || math.Abs(audioHz-10e3) > 500 {
-		t.Fatalf("got stretches %v, audio at %g Hz and %v", got.segments, audioHz, err)
+	const audioHz = am.RateHz
+	pcm, err := got.audio()
+	if err != nil || len(got.segments) != len(pulsesS) {
+		t.Fatalf("got stretches %v and %v", got.segments, err)
 	}
 	for i, h := range got.segments {
 		rateHz, peak := got.converter.RateHz, h.from
@@ -55,7 +57,7 @@ func TestPulsesKeepTheirTimesAcrossLostSamples(t *testing.T) {
 		// Taking the carrier out of the envelope also brings the peak forward, by half a sample.
 		from := int(float64(h.from) / rateHz * audioHz)
 		sound := pcm[from:int(float64(h.to)/rateHz*audioHz)]
-		if atS := got.firstS + float64(from+slices.Index(sound, slices.Max(sound)))/audioHz; math.Abs(atS-pulsesS[i]) > 2/audioHz {
+		if atS := got.firstS + float64(from+slices.Index(sound, slices.Max(sound)))/audioHz; math.Abs(atS-pulsesS[i]) > 2.0/audioHz {
 			t.Errorf("the pulse at %g s is at %.6f s in the audio", pulsesS[i], atS)
 		}
 	}

@@ -18,7 +18,9 @@ import (
 	"github.com/google/renameio/v2"
 
 	"sensed/detect/event"
+	"sensed/dsp/am"
 	"sensed/dsp/iq"
+	"sensed/internal/audio/wav"
 	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/iqfile"
@@ -148,7 +150,7 @@ func (s *Store) Open(id, ext string) (*os.File, error) {
 
 // save writes an excerpt, after making room for it.
 func (s *Store) save(ex *excerpt) error {
-	pcm, audioHz, err := ex.audio()
+	sound, err := ex.audio()
 	if err != nil {
 		return err
 	}
@@ -165,7 +167,7 @@ func (s *Store) save(ex *excerpt) error {
 	if c.Simulated {
 		c.ID, description = c.ID+"_simulated", "Simulated. "+description
 	}
-	audio := wav(pcm, audioHz, description)
+	audio := wav.File(sound, am.RateHz, description)
 	index, err := json.Marshal(c.Clip)
 	if err != nil {
 		return err

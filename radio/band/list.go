@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -57,30 +58,58 @@ func LoadList(path string, airports []string) (*List, error) {
 		return nil, fmt.Errorf("%w: give a channel list, or names like 121.500,132.835", err)
 	}
 	defer file.Close()
-	list, err := readList(file, airports)
+	list, err := readList(file, filepath.Dir(path), airports)
+	// CHIRP's older images hold only the radio's memory, so only their names tell.
+	if errors.Is(err, errNotText) && strings.EqualFold(filepath.Ext(path), ".img") {
+		err = refuseBinary([]byte(chirpMark))
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return list, nil
 }
 
-// readList reads a table (plain, OurAirports, CHIRP or GQRX) or SDR++ bookmarks.
-// If airports are given and the list has a column for them, only their rows are
-// read. A list that gives no channel is an error.
-func readList(r io.Reader, airports []string) (*List, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, encoding.BOMOverride(encoding.UTF8.NewDecoder())), maxListBytes+1))
+// readText returns the text of a file, with a line feed at the end of each line.
+func readText(r io.Reader) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxListBytes+1))
 	if err != nil {
-		return nil, fmt.Errorf("%w: give a file that can be read", err)
+		return "", fmt.Errorf("%w: give a file that can be read", err)
+	} else if err := refuseBinary(data); err != nil {
+		return "", err
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
-	list := &List{}
+	// The decoders replace what they cannot read, and never fail.
+	decoded, _, _ := transform.Bytes(encoding.BOMOverride(encoding.UTF8.NewDecoder()), data)
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
 	switch {
 	case strings.ContainsRune(text, 0):
-		err = errors.New("it is not text: save it as CSV in UTF-8")
+		return "", errNotText
 	case len(data) > maxListBytes || strings.Count(text, "\n") > maxListLines:
-		err = fmt.Errorf("it is over %d MiB or %d lines: keep only the rows that you need", maxListBytes>>20, maxListLines)
+		return "", fmt.Errorf("it is over %d MiB or %d lines: keep only the rows that you need", maxListBytes>>20, maxListLines)
+	}
+	return text, nil
+}
+
+// readList reads a list in any of the formats, which it tells by their content. dir is where the files that it includes are.
+// If airports are given and the list has a column for them, only their rows are read. A list that gives no channel is an error.
+func readList(r io.Reader, dir string, airports []string) (*List, error) {
+	text, err := readText(r)
+	if err != nil {
+		return nil, err
+	}
+	list := &List{}
+	switch foreign := refuseText(text); {
+	case isRTLAirband(text):
+		err = list.readRTLAirband(text, dir)
+	case foreign != nil:
+		err = foreign
 	case strings.HasPrefix(strings.TrimSpace(text), "{"):
-		err = list.readBookmarks(text)
+		err = list.readSDRPP(text)
+	case isJSONArray(text):
+		err = list.readOpenWebRX(text)
+	case xmlStart.MatchString(text):
+		err = list.readSDRSharp(text)
+	case hasLine(text, frequencyKey, `"frequency"`):
+		err = errors.New("it is JSON with other text before it: remove all that stands before the first bracket")
 	default:
 		err = list.readTable(text, airports)
 	}
@@ -116,7 +145,7 @@ func (l *List) channelAt(line int, cell string, inHz bool) (Channel, bool) {
 
 // cleanLabel makes one short line of text.
 func cleanLabel(text string) string {
-	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool {
+	text = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "\ufffd"), func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.In(r, unicode.Cc, unicode.Bidi_Control)
 	}), " ")
 	if runes := []rune(text); len(runes) > maxLabelRunes {

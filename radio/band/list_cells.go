@@ -77,6 +77,16 @@ func parseWidth(cell string) (float64, error) {
 	return math.Round(min(widthHz, WideHz)), nil
 }
 
+var guardedFormula = regexp.MustCompile(`^'+[-=+@]`)
+
+// withoutFormulaGuard takes off the apostrophe that keeps a spreadsheet from running a label.
+func withoutFormulaGuard(cell string) string {
+	if guardedFormula.MatchString(cell) {
+		return cell[1:]
+	}
+	return cell
+}
+
 func isBlank(cell string) bool {
 	switch strings.ToLower(cell) {
 	case "", "-", "–", "—", "n/a", "na", "null", "none":

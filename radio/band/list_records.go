@@ -31,8 +31,8 @@ func (r record) isComment() bool {
 }
 
 // records splits text into rows. A stray quote, which people type and GQRX
-// writes, is text: it never swallows the rows below.
-func records(text string, separator rune) iter.Seq[record] {
+// writes, is text: it never swallows the rows below. If literal is set, every quote is.
+func records(text string, separator rune, literal bool) iter.Seq[record] {
 	return func(yield func(record) bool) {
 		buffer := bufio.NewReader(nil)
 		for rest, line := text, 1; rest != ""; {
@@ -41,6 +41,8 @@ func records(text string, separator rune) iter.Seq[record] {
 			var cells []string
 			if separator == ' ' {
 				cells = splitAtFrequency(first)
+			} else if literal {
+				cells = strings.Split(first, string(separator))
 			} else if strings.Contains(first, `"`) && !strings.HasPrefix(first, "#") {
 				buffer.Reset(strings.NewReader(rest[:min(len(rest), max(size, maxRecordBytes))]))
 				reader := csv.NewReader(buffer)

@@ -15,20 +15,28 @@ type bookmarkFile struct {
 	Lists     map[string]bookmarkFile
 }
 
-func (l *List) readBookmarks(text string) error {
-	if strings.Count(text, ":") > maxListLines {
-		return fmt.Errorf("it has over %d keys: keep only the bookmarks that you need", maxListLines)
+// decodeJSON reads the bookmarks of some program.
+func decodeJSON(text string, into any, program string) error {
+	if strings.Count(text, ":") > maxListLines || strings.Count(text, ",") > maxListCells {
+		return fmt.Errorf("it has over %d keys or %d values: keep only the bookmarks that you need", maxListLines, maxListCells)
 	}
+	err := json.Unmarshal([]byte(text), into)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d: %v: it is not a file of %s bookmarks: export them again, or give a CSV file", lineAt(text, int(syntax.Offset)), err, program)
+	} else if err != nil {
+		return unsupported("JSON that is not laid out as "+program+" bookmarks are", "export them again, or give a CSV file")
+	}
+	return nil
+}
+
+// readSDRPP reads SDR++'s bookmarks, and names any other JSON object.
+func (l *List) readSDRPP(text string) error {
 	var file bookmarkFile
-	if err := json.Unmarshal([]byte(text), &file); err != nil {
-		where := ""
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			where = fmt.Sprintf("line %d: %v: ", lineAt(text, int(syntax.Offset)), err)
-		}
-		return fmt.Errorf("%sit is not a file of SDR++ bookmarks: export them again, or give a CSV file", where)
+	if err := decodeJSON(text, &file, "SDR++"); err != nil {
+		return err
 	}
 	if file.Bookmarks == nil && file.Lists == nil {
-		return errors.New("it has no SDR++ bookmarks: export them from the frequency manager, or give a CSV file")
+		return unsupported("JSON with no SDR++ bookmarks", "export them from the frequency manager, or give OpenWebRX's bookmarks.json or a CSV file")
 	}
 	lists := []bookmarkFile{file}
 	for _, name := range slices.Sorted(maps.Keys(file.Lists)) {
@@ -38,12 +46,7 @@ func (l *List) readBookmarks(text string) error {
 	for _, list := range lists {
 		for _, name := range slices.Sorted(maps.Keys(list.Bookmarks)) {
 			mark := list.Bookmarks[name]
-			if c, ok := l.channelAt(lines[name], mark.Frequency.String(), true); ok {
-				// A filter's width that makes no sense says nothing of the channel.
-				c.WidthHz, _ = parseWidth(mark.Bandwidth.String())
-				c.Label = cleanLabel(name)
-				l.Rows = append(l.Rows, c)
-			}
+			l.addBookmark(lines[name], mark.Frequency.String(), mark.Bandwidth.String(), name)
 		}
 	}
 	return nil

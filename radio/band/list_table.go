@@ -33,15 +33,16 @@ const (
 	skipColumn
 	airportColumn
 	modulationColumn
+	tagsColumn
 	roles
 )
 
 // headings match a header's cells, in lower case and with only their letters.
 var headings = [roles]*regexp.Regexp{
 	channelColumn:     regexp.MustCompile(`^(chan|channel|channels|kanal|canal)(name)?(mhz)?$`),
-	frequencyColumn:   regexp.MustCompile(`^(rx|receive)?(fr[eé]q(uency|uencies|uenz|uence|uenza|uentie)?|frecuencia|[km]?hz)(in)?([km]?hz)?$`),
+	frequencyColumn:   regexp.MustCompile(`^(rx|receive|output)?(fr[eé]q(uency|uencies|uenz|uence|uenza|uentie)?|frecuencia|[km]?hz)(output)?(in)?([km]?hz)?$`),
 	labelColumn:       regexp.MustCompile(`^(label|alphatag)s?$`),
-	nameColumn:        regexp.MustCompile(`^(name|station|stationname|callsign|service)$`),
+	nameColumn:        regexp.MustCompile(`^(name|station|stationname|callsign|service|title)$`),
 	descriptionColumn: regexp.MustCompile(`^(description|desc|use)$`),
 	commentColumn:     regexp.MustCompile(`^(comment|note|remark)s?$`),
 	typeColumn:        regexp.MustCompile(`^type$`),
@@ -51,6 +52,7 @@ var headings = [roles]*regexp.Regexp{
 	skipColumn:        regexp.MustCompile(`^skip$`),
 	airportColumn:     regexp.MustCompile(`^(airportident|airport|icao)$`),
 	modulationColumn:  regexp.MustCompile(`^modulation$`),
+	tagsColumn:        regexp.MustCompile(`^tags$`),
 }
 
 // layout says how to read a table.
@@ -68,6 +70,8 @@ type layout struct {
 	// firstLine is that of the first row in the airband.
 	firstLine int
 	inHz      bool
+	// gqrx and waypoints say that the table is GQRX's bookmarks, or a SeeYou file.
+	gqrx, waypoints bool
 }
 
 func letters(cell string) string {
@@ -125,7 +129,7 @@ func detectLayout(text string, separator rune) layout {
 		t.columns[role] = -1
 	}
 	evidence, sampled, cells := map[int]int{}, 0, 0
-	for r := range records(text, separator) {
+	for r := range records(text, separator, false) {
 		if sampled == 0 && r.line <= titleLines {
 			if _, err := parseNumber(r.cells[0], false); err == nil {
 				t.numbers++
@@ -159,12 +163,14 @@ func detectLayout(text string, separator rune) layout {
 			}
 		}
 	}
+	t.findWaypoints(text, evidence)
 	t.evidence = evidence[t.frequency]
 	if t.named > 1 || t.named == 1 && len(t.header.cells) > 1 && t.evidence > 0 {
 		t.evidence += 2 * sampleRows * t.named
 	}
 	// GQRX alone has a column of this name, and writes hertz.
-	t.inHz = t.columns[modulationColumn] >= 0 && t.header.isComment() || letters(t.header.cell(t.frequency)) == "frequencyhz"
+	t.gqrx = t.columns[modulationColumn] >= 0 && t.header.isComment()
+	t.inHz = t.gqrx || letters(t.header.cell(t.frequency)) == "frequencyhz"
 	return t
 }
 
@@ -191,8 +197,13 @@ func (l *List) readTable(text string, airports []string) error {
 		airports = nil
 	}
 	found := make([]bool, len(airports))
-	for r := range records(text, t.separator) {
-		if t.isProse(r) {
+	if t.waypoints {
+		text = withoutTasks(text)
+	}
+	// GQRX quotes nothing, and puts a space after each semicolon. A spreadsheet that has saved its file may do neither.
+	literal := t.gqrx && t.separator == ';' && !strings.Contains(text, `;"`)
+	for r := range records(text, t.separator, literal) {
+		if t.isProse(r) || t.isSilentWaypoint(r) {
 			continue
 		}
 		r = t.rejoin(r)
@@ -269,7 +280,16 @@ func (l *List) readRow(t *layout, r record, airports int) {
 	// One airport's ATIS frequency is another's tower, so the type column counts only if airports were chosen.
 	c.Continuous = c.Continuous || airports > 0 && cell(continuousColumn) == "" && broadcasts.MatchString(cell(typeColumn))
 	c.Label = cmp.Or(cell(labelColumn), cell(nameColumn), cell(descriptionColumn), cell(typeColumn), cell(commentColumn))
-	c.Label = cmp.Or(c.Label, t.looseText(r, &c))
+	c.Label = withoutFormulaGuard(cmp.Or(c.Label, t.looseText(r, &c), cell(tagsColumn)))
+	for tag := range strings.SplitSeq(strings.ToLower(cell(tagsColumn)), ",") {
+		c.Priority, c.Continuous = c.Priority || strings.TrimSpace(tag) == "priority", c.Continuous || strings.TrimSpace(tag) == "continuous"
+	}
+	if t.gqrx {
+		c = c.titled(strings.ReplaceAll(withoutFormulaGuard(cell(nameColumn)), GQRXSemicolon, ";"))
+	} else if max(t.columns[skipColumn], t.columns[modulationColumn]) >= 0 {
+		// It is CHIRP's, or GQRX's with its columns moved.
+		c = c.titled(c.Label)
+	}
 	if airports != 1 {
 		c.Label = cell(airportColumn) + " " + c.Label
 	}

@@ -11,7 +11,7 @@ import (
 
 func mustRead(t *testing.T, text string, airports ...string) *List {
 	t.Helper()
-	list, err := readList(strings.NewReader(text), airports)
+	list, err := readList(strings.NewReader(text), "", airports)
 	if err != nil {
 		t.Fatalf("%q: %v", text, err)
 	}
@@ -60,6 +60,7 @@ func TestEachFormatGivesWhatItHolds(t *testing.T) {
 		"Location,Name,Frequency,TStep,Skip\n0,Tower,118.500000,25.00,P\n1,Ham,145.500000,5.00,": priority,
 		"# Tag name ; color\nAir ; #c0c0c0\n\n# Frequency ; Name ; Modulation ; Bandwidth; Tags\n" +
 			"  125000; \"RFID; AM ; 5000; Untagged\n 118500000; Tower ; AM ; 25000; Air,Local\n": wide,
+		"# Frequency ; Name ; Modulation ; Bandwidth; Tags\n125000;RFID;AM;5000;\n118500000;\"Tower\";AM;25000;\n": wide,
 		`{"bookmarks": ` + marks + `}`: wide,
 		`{"selectedList": "Air", "lists": {"Air": {"showOnWaterfall": true, "bookmarks": ` + marks + `}}}`: wide,
 	} {
@@ -94,7 +95,7 @@ func TestListsThatGiveNothingAreRefused(t *testing.T) {
 		strings.Repeat(strings.Repeat("118.5,", 5000)+"\n", 270):   "500000 cells",
 		strings.Repeat("x", maxListBytes+1):                        "over 8 MiB", strings.Repeat("\n", maxListLines+1): "200000 lines",
 	} {
-		if _, err := readList(strings.NewReader(text), []string{"KJFK"}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := readList(strings.NewReader(text), "", []string{"KJFK"}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
 	}
@@ -149,13 +150,19 @@ func TestAWideChannelCoversUnlistedNeighbours(t *testing.T) {
 }
 
 func FuzzReadList(f *testing.F) {
-	for _, seed := range []string{"frequency;label\n118,5;\"a\"", "118,5,a,25,x", "a 118.5 b", `{"bookmarks":{"a":{"frequency":118500000}}}`} {
+	for _, seed := range []string{
+		"frequency;label\n118,5;\"a\"", "118,5,a,25,x", "a 118.5 b", `{"bookmarks":{"a":{"frequency":118500000}}}`,
+		rtlAirbandSample, sdrSharpSample, openWebRXSample, radioReferenceSample, seeYouSample,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if list, err := readList(strings.NewReader(text), nil); err == nil {
+		if strings.Contains(text, "@include") {
+			t.Skip("it would open any file that the fuzzer names; libconfig's own target has includes")
+		}
+		if list, err := readList(strings.NewReader(text), "", nil); err == nil {
 			for _, row := range list.Rows {
-				if c, err := ParseChannel(row.Name); err != nil || c.FrequencyHz != row.FrequencyHz || strings.Contains(row.Label, "\n") {
+				if c, err := ParseChannel(row.Name); err != nil || c.FrequencyHz != row.FrequencyHz || row.Label != cleanLabel(row.Label) {
 					t.Errorf("got %+v", row)
 				}
 			}

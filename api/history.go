@@ -28,6 +28,13 @@ func errNoHistory() error {
 	return huma.Error404NotFound("no history is kept: start sensed without --no-history, and with a --data-dir that it can write to")
 }
 
+func checkMinCN0(dbHz float64) error {
+	if math.IsNaN(dbHz) || math.IsInf(dbHz, 0) {
+		return huma.Error422UnprocessableEntity("min_cn0_dbhz is not a number: give a level such as 45")
+	}
+	return nil
+}
+
 type occupancyQuery struct {
 	Period
 	Interval   string  `query:"interval" doc:"Whole minutes, such as 15m, 1h or 1d. By default it suits the period"`
@@ -43,8 +50,8 @@ func (s *server) reportOccupancy(ctx context.Context, in *occupancyQuery) (*repl
 		return nil, err
 	}
 	q := report.OccupancyQuery{Since: f.Since, Until: f.Until, FrequencyHz: f.FrequencyHz, MinCN0DBHz: in.MinCN0DBHz}
-	if math.IsNaN(q.MinCN0DBHz) || math.IsInf(q.MinCN0DBHz, 0) {
-		return nil, huma.Error422UnprocessableEntity("min_cn0_dbhz is not a number: give a level such as 45")
+	if err := checkMinCN0(q.MinCN0DBHz); err != nil {
+		return nil, err
 	}
 	if in.Interval != "" {
 		if q.Interval, err = report.ParseInterval(in.Interval); err != nil {

@@ -60,6 +60,7 @@ func (s *server) addREST(mux *http.ServeMux, access Access) {
 	huma.Register(rest, get("transmissions", "Ended transmissions, newest first"), s.listTransmissions)
 	huma.Register(rest, huma.Operation{OperationID: "transmission", Method: http.MethodGet, Path: "/api/v1/transmissions/{uid}", Summary: "One transmission, on air or ended"}, s.getTransmission)
 	huma.Register(rest, get("occupancy", "Channel, resource and band occupancy, from history"), s.reportOccupancy)
+	s.addDiscoveries(rest, get("discoveries", "The channels heard in a period, ranked"))
 	huma.Register(rest, get("transmitters", "The ground transmitter of each listed or regular channel"), s.listTransmitters)
 	huma.Register(rest, huma.Operation{OperationID: "transmitter-history", Method: http.MethodGet, Path: "/api/v1/transmitters/history", Summary: "One channel's ground transmitter and noise, by the minute"}, s.getTransmitterHistory)
 	huma.Register(rest, get("artefacts", "What was rejected: ongoing, then ended, newest first"), s.listArtefacts)

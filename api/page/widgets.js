@@ -73,6 +73,13 @@ export function table(headings, rows) {
 /** @param {string | number} key @param {Child[]} cells */
 export const row = (key, ...cells) => h("tr", { "data-key": key }, cells.map((cell) => h("td", {}, cell)));
 
+/** A whole row is easier to hit than its link. @param {HTMLElement} rows @param {() => boolean} [applies] */
+export function followRowLinks(rows, applies = () => true) {
+  rows.addEventListener("click", ({ target }) => {
+    if (target instanceof Element && !target.closest("a, button") && applies() && getSelection()?.isCollapsed) target.closest("tr")?.querySelector("a")?.click();
+  });
+}
+
 /** @param {import("./wire.js").Transmission} call */
 export function heardBy({ hearers = [] }) {
   return `Heard by ${hearers.map(({ station, cn0_dbhz: level }) => (level === null ? station : `${station} (${fixed(level)} dB-Hz)`)).join(", ")}`;

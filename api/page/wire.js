@@ -85,6 +85,12 @@
  *   series: {channel: string, frequency_hz: number, label?: string, occupancy: (number | null)[]}[],
  * }} Occupancy
  *
+ * @typedef {{
+ *   channel: string, frequency_hz: number, label?: string, kind: string, calls: number, busy_s: number, cn0_dbhz: number | null,
+ *   first_heard: string, last_heard: string, listed: boolean, simulated: boolean,
+ * }} Discovery
+ * @typedef {{channels: Discovery[], exports: {format: string, program: string}[]}} Discoveries
+ *
  * @typedef {{seq: number} & (
  *   | {type: "snapshot", channels: Channel[], on_air: Transmission[], advice?: Advice, alerts?: Alert[]} & Status
  *   | {type: "start" | "end" | "revision"} & Transmission

@@ -11,6 +11,8 @@ import (
 
 	"sensed/internal/cli/config"
 	"sensed/internal/cli/rows"
+	"sensed/internal/export"
+	"sensed/internal/listing"
 	"sensed/radio/band"
 )
 
@@ -18,33 +20,55 @@ import (
 const maxFaultLines = 40
 
 type channelsCmd struct {
-	List    []string   `arg:"" sep:"none" help:"A list file (CSV, OurAirports, CHIRP, GQRX or SDR++), or names such as 121.500,132.835."`
+	List    []string   `arg:"" optional:"" sep:"none" help:"A list file (CSV, OurAirports, RadioReference, SeeYou, CHIRP, GQRX, SDR++, SDR#, OpenWebRX or RTLSDR-Airband), or names such as 121.500,132.835. Without one, the channels in the history are ranked."`
 	Airport []string   `placeholder:"IDENT" help:"Read only these airports from an OurAirports list, such as KJFK."`
 	Merged  bool       `help:"Print a row for each frequency, with duplicates merged as run and analyze use them."`
+	Heard   heardFlags `embed:""`
+	Export  exportFlag `placeholder:"PROGRAM" help:"Print the channels as a file for another program: ${exports}."`
 	Rows    rows.Flags `embed:""`
 }
 
-func (c *channelsCmd) Run(context.Context) error {
+// exportFlag has no name if it was not given.
+type exportFlag struct{ export.Format }
+
+func (f *exportFlag) UnmarshalText(text []byte) (err error) {
+	f.Format, err = export.Find(string(text))
+	return err
+}
+
+func (c *channelsCmd) Run(ctx context.Context) error {
+	switch {
+	case c.Export.Name != "" && c.Rows.Format != "table" && c.Rows.Format != c.Export.Name:
+		return config.Bad("format", errors.New("an export has a format of its own: leave out --format or --export"))
+	case len(c.List) > 0 && c.Heard != heardFlags{}:
+		return errors.New("a list cannot be given with --data-dir or a filter, which are for the channels heard: leave out one or the other")
+	case len(c.List) > 0:
+		return c.showList()
+	case len(c.Airport) > 0:
+		return config.Bad("airport", errNoAirports)
+	}
+	return c.showHeard(ctx)
+}
+
+func (c *channelsCmd) showList() error {
 	listed, notes, err := readLists(c.List, c.Airport)
 	if err != nil {
 		return err
 	}
-	if c.Merged {
+	defer notes.print()
+	if c.Export.Name != "" {
+		return printFile(c.Export.List(band.Merge(listed)))
+	} else if c.Merged {
 		listed = band.Merge(listed)
 	}
-	out := c.Rows.NewWriter(os.Stdout, rows.Column{Name: "channel"}, rows.Column{Name: "frequency_hz"}, rows.Column{Name: "label"},
-		rows.Column{Name: "width_hz"}, rows.Column{Name: "priority"}, rows.Column{Name: "continuous"})
-	for _, ch := range listed {
-		var widthHz any
-		if ch.WidthHz > 0 {
-			widthHz = ch.WidthHz
-		}
-		if err := out.Write(ch.Name, ch.FrequencyHz, ch.Label, widthHz, ch.Priority, ch.Continuous); err != nil {
-			return err
-		}
+	return listing.Channels.Print(os.Stdout, c.Rows.Format, listed)
+}
+
+func printFile(file []byte, err error) error {
+	if err == nil {
+		_, err = os.Stdout.Write(file)
 	}
-	defer notes.print()
-	return out.Close()
+	return err
 }
 
 // listFlags say which channels are listed.

@@ -11,6 +11,7 @@ import (
 	"sensed/detect"
 	"sensed/dsp/psd"
 	"sensed/fusion"
+	"sensed/internal/export"
 	"sensed/internal/station/scan"
 	"sensed/model/optimise"
 	"sensed/radio/sim"
@@ -27,7 +28,7 @@ type commands struct {
 	Demo        demoCmd        `cmd:"" help:"Run the daemon on a simulated airport."`
 	Doctor      doctorCmd      `cmd:"" help:"Check a set-up, and say what to change."`
 	Devices     devicesCmd     `cmd:"" help:"List the attached radios."`
-	Channels    channelsCmd    `cmd:"" help:"Show a channel list as it is understood."`
+	Channels    channelsCmd    `cmd:"" help:"Rank and export the channels heard, or show a channel list as it is understood."`
 	Report      reportCmd      `cmd:"" help:"Report occupancy from the history."`
 	History     historyCmd     `cmd:"" help:"List stored calls, alerts, artefacts or interference."`
 	Spectrogram spectrogramCmd `cmd:"" help:"Draw the stored spectrogram or a recording's, or print it in rtl_power's columns."`
@@ -60,6 +61,7 @@ func helpVars() kong.Vars {
 		"schedulers":        strings.Join(scan.Schedulers(), " or "),
 		"default_scheduler": scan.Schedulers()[0],
 		"experiments":       experimentNames(),
+		"exports":           export.Names(),
 		"fuse_rules":        list(fusion.Rules()),
 		"scenes":            list(sim.Names()),
 		"spectrum_methods":  list(psd.Methods()),

@@ -270,14 +270,19 @@ func TestAClusterOutlastsANode(t *testing.T) {
 }
 
 func TestTheDemoRunsANetwork(t *testing.T) {
-	d := startDaemon(t, nil, "demo", "--stations", "2")
+	dir := t.TempDir()
+	d := startDaemon(t, nil, "demo", "--stations", "2", "--data-dir", dir)
 	d.await("a call that both hear, and a cluster", func() bool {
 		return slices.ContainsFunc(d.endedCalls(), func(c api.Transmission) bool { return len(c.HeardBy) == 2 && c.Simulated }) && len(d.fleet().Clusters) > 0
 	})
 	if status, _ := d.get("/readyz"); status != 200 || d.scrape("sensed_band_observed_seconds_total") == 0 || d.scrape("sensed_hub_station_up") != 2 {
 		t.Errorf("readyz %d, %+v", status, d.fleet())
 	}
+	call := d.endedCalls()[0]
 	d.stop()
+	if ranked := printedChannels(t, "--data-dir", dir, "--channel", call.Channel, "--format", "jsonl"); !strings.Contains(ranked, `"channel":"`+call.Channel) || !strings.Contains(ranked, `"simulated":true`) {
+		t.Errorf("the hub heard %+v, but ranks %s", call, ranked)
+	}
 }
 
 func TestBadNetworkSettingsGetOneLine(t *testing.T) {

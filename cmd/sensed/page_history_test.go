@@ -356,6 +356,7 @@ func testPhone(p *pastPage) {
 	start := p.frame().since
 	p.sees(recordRows, "Voice")
 	p.sees("#emitters .losses", "Tower")
+	p.sees("#discoveries", "Tower")
 	if small := evaluate[[]string](p.browser, `[...document.querySelectorAll("nav a, #history :is(button, select, summary, .button, .segments a, .check, .shares a, tr[data-key])")]
 		.filter(e => e.checkVisibility() && Math.min(e.offsetWidth, e.offsetHeight) < 38).map(e => e.outerHTML)`); len(small) > 0 {
 		p.t.Errorf("too small for a finger: %q", small)

@@ -186,7 +186,7 @@ func TestPageFindsAWeekOfInterferenceAfterARestart(t *testing.T) {
 		test func(*pastPage)
 	}{
 		{"zooming", testZooming}, {"address", testAddress}, {"keyboard", testKeyboard}, {"paging", testPaging}, {"evidence", testEvidence},
-		{"hidden views", testHiddenViews}, {"late and partial replies", testLateAndPartialReplies}, {"phone", testPhone},
+		{"channels heard", testChannelsHeard}, {"hidden views", testHiddenViews}, {"late and partial replies", testLateAndPartialReplies}, {"phone", testPhone},
 	} {
 		t.Run(sub.name, func(t *testing.T) {
 			p.browser.t, p.d.t = t, t

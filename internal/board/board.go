@@ -15,6 +15,8 @@ type Settings struct {
 	FalseAlarmsPerHour, SpacingHz float64
 	// Listed names the channels of the user's lists.
 	Listed []string
+	// Marked are those of them that have a width, priority or are continuous.
+	Marked []band.Channel
 	Ignore []band.Range
 }
 
@@ -142,7 +144,12 @@ func worthAnnouncing(old, r event.Radio) bool {
 func (b *Board) SetListed(listed []band.Channel) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.status.Settings.Listed = Names(listed)
+	b.status.Settings.Listed, b.status.Settings.Marked = Names(listed), Marked(listed)
+}
+
+// Marked returns the channels of which a list says more than a label.
+func Marked(channels []band.Channel) []band.Channel {
+	return slices.DeleteFunc(slices.Clone(channels), func(c band.Channel) bool { return c.WidthHz == 0 && !c.Priority && !c.Continuous })
 }
 
 func Names(channels []band.Channel) (names []string) {

@@ -3,6 +3,7 @@ package listing
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -65,3 +66,14 @@ func unlessZero(v float64) any {
 }
 
 var uidColumn = rows.Column{Name: "uid", Detail: true}
+
+// Print writes some values, and ends the output.
+func (l Listing[T]) Print(w io.Writer, format string, values []T) error {
+	out := rows.Flags{Format: format}.NewWriter(w, l.Columns...)
+	for _, v := range values {
+		if err := out.Write(l.Row(v)...); err != nil {
+			return err
+		}
+	}
+	return out.Close()
+}

@@ -231,6 +231,7 @@ func (o Options) Settings() board.Settings {
 		FalseAlarmsPerHour: cmp.Or(o.FalseAlarmsPerHour, event.DefaultFalseAlarmsPerHour),
 		SpacingHz:          cmp.Or(o.SpacingHz, band.WideHz),
 		Listed:             board.Names(o.Channels),
+		Marked:             board.Marked(o.Channels),
 		Ignore:             o.Ignore,
 	}
 	if o.Model != nil {

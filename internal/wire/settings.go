@@ -22,14 +22,26 @@ func Spans(ranges []band.Range) []Span {
 
 // Settings are the choices in force.
 type Settings struct {
-	Detector           string   `json:"detector"`
-	Model              string   `json:"model,omitempty" doc:"The name in the file of --model"`
-	FalseAlarmsPerHour float64  `json:"false_alarms_per_hour" doc:"In each 2.4 MHz"`
-	SpacingHz          float64  `json:"spacing_hz" doc:"The grid outside the airband"`
-	Channels           []string `json:"channels" nullable:"false" doc:"The listed channels"`
-	Ignore             []Span   `json:"ignore,omitempty" doc:"Where signals are artefacts, never calls"`
+	Detector           string           `json:"detector"`
+	Model              string           `json:"model,omitempty" doc:"The name in the file of --model"`
+	FalseAlarmsPerHour float64          `json:"false_alarms_per_hour" doc:"In each 2.4 MHz"`
+	SpacingHz          float64          `json:"spacing_hz" doc:"The grid outside the airband"`
+	Channels           []string         `json:"channels" nullable:"false" doc:"The listed channels"`
+	Ignore             []Span           `json:"ignore,omitempty" doc:"Where signals are artefacts, never calls"`
+	Marks              map[string]Marks `json:"marks,omitempty" doc:"By name, for the listed channels that have any"`
+}
+
+// Marks are what a list says of a channel, besides its label.
+type Marks struct {
+	WidthHz    float64 `json:"width_hz,omitempty"`
+	Priority   bool    `json:"priority,omitempty"`
+	Continuous bool    `json:"continuous,omitempty"`
 }
 
 func NewSettings(s board.Settings) Settings {
-	return Settings{s.Detector, s.Model, s.FalseAlarmsPerHour, s.SpacingHz, append([]string{}, s.Listed...), Spans(s.Ignore)}
+	marks := make(map[string]Marks, len(s.Marked))
+	for _, c := range s.Marked {
+		marks[c.Name] = Marks{c.WidthHz, c.Priority, c.Continuous}
+	}
+	return Settings{s.Detector, s.Model, s.FalseAlarmsPerHour, s.SpacingHz, append([]string{}, s.Listed...), Spans(s.Ignore), marks}
 }

@@ -4,7 +4,7 @@ import { className, clock, date, fixed, hertz, kindName, length, mhz, words } fr
 import { artefactTable } from "../panels/artefacts.js";
 import { hrefWith } from "../route.js";
 import { periodQuery, spanOf } from "../time.js";
-import { callFlags, label, note, row, segments, table, tag } from "../widgets.js";
+import { callFlags, followRowLinks, label, note, row, segments, table, tag } from "../widgets.js";
 import { lifeOf, selectionRoute } from "./address.js";
 import { callFilters } from "./filters.js";
 import { callsName } from "./names.js";
@@ -94,10 +94,7 @@ export function recordsPanel(past) {
         turn("Newest", cursor ? "" : undefined), turn("Newer", newer.get(cursor)), turn("Older", next || undefined)));
   }
 
-  // A whole row is easier to hit than its link.
-  body.addEventListener("click", ({ target }) => {
-    if (target instanceof Element && !target.closest("a") && listOf().type && getSelection()?.isCollapsed) target.closest("tr")?.querySelector("a")?.click();
-  });
+  followRowLinks(body, () => Boolean(listOf().type));
   const element = h("section", { id: "records", class: "panel", "aria-label": "Records" }, h("header", {}, tabs, filters), body, pager);
   pager.addEventListener("click", ({ target }) => {
     if (target instanceof HTMLAnchorElement && element.getBoundingClientRect().top < 0) element.scrollIntoView();

@@ -1,5 +1,6 @@
 // Lays out the history.
 import { h } from "../dom.js";
+import { discoveriesPanel } from "./discoveries.js";
 import { Past } from "./past.js";
 import { periodPanel } from "./period.js";
 import { picturePanel } from "./picture.js";
@@ -11,7 +12,7 @@ import { emittersPanel, pastHealthPanel, totalsPanel } from "./summary.js";
 export function historyView(station) {
   const past = new Past(station), period = periodPanel(past), picture = picturePanel(past), selection = selectionPanel(past);
   const columns = [
-    h("div", { class: "column", hidden: true }, picture, recordsPanel(past)),
+    h("div", { class: "column", hidden: true }, picture, discoveriesPanel(past), recordsPanel(past)),
     h("div", { class: "column", hidden: true }, selection, totalsPanel(past), emittersPanel(past), pastHealthPanel(past)),
   ];
   let shownMs = 0;

@@ -68,10 +68,17 @@ func (c cell) json() string {
 	return c.text
 }
 
-// csv puts an apostrophe before text that a spreadsheet would run as a formula.
 func (c cell) csv() string {
-	text := printable(c.text)
-	if c.kind == textual && strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
+	if c.kind == textual {
+		return GuardFormula(printable(c.text))
+	}
+	return printable(c.text)
+}
+
+// GuardFormula puts an apostrophe before text that a spreadsheet would run as a formula. Such text that has
+// apostrophes of its own gets one too, so that a reader can always take one off.
+func GuardFormula(text string) string {
+	if strings.IndexAny(strings.TrimLeft(strings.TrimSpace(text), "'"), "=+-@") == 0 {
 		return "'" + text
 	}
 	return text

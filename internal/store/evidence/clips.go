@@ -86,7 +86,7 @@ func (b *Bundle) addClips(ctx context.Context, a *archive) error {
 		return nil
 	}
 	slices.SortFunc(b.Clips.Shown, byStart)
-	return a.add("clips.csv", func(w io.Writer) error { return writeRows(w, clipListing, b.Clips.All) })
+	return a.add("clips.csv", func(w io.Writer) error { return clipListing.Print(w, "csv", b.Clips.All) })
 }
 
 // addClip opens both files before it adds either, since a daemon may evict the clip at any time.

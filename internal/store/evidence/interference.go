@@ -75,7 +75,7 @@ func (b *Bundle) addInterference(ctx context.Context, a *archive) error {
 	slices.Reverse(latest)
 	emitters := interference.Emitters(latest)
 	j.Grouped, j.EmitterCount, j.Emitters = len(latest), len(emitters), slices.Clone(emitters[:min(len(emitters), mostEmitters)])
-	return a.add("emitters.csv", func(w io.Writer) error { return writeRows(w, listing.Emitters("csv"), emitters) })
+	return a.add("emitters.csv", func(w io.Writer) error { return listing.Emitters("csv").Print(w, "csv", emitters) })
 }
 
 // mostEmitters fill two pages of the summary.
@@ -93,14 +93,4 @@ func share(lists map[string]event.Covered, c event.Covered) event.Covered {
 	}
 	lists[key] = c
 	return c
-}
-
-func writeRows[T any](w io.Writer, l listing.Listing[T], values []T) error {
-	out := asCSV.NewWriter(w, l.Columns...)
-	for _, v := range values {
-		if err := out.Write(l.Row(v)...); err != nil {
-			return err
-		}
-	}
-	return out.Close()
 }

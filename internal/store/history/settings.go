@@ -87,3 +87,14 @@ func (r *Reader) runsIn(ctx context.Context, since, until time.Time) (map[int64]
 		return explain(r.path, err)
 	}, `SELECT source, min(start_ms), max(start_ms) FROM minutes WHERE start_ms >= ? AND start_ms < ? AND `+r.visible()+` GROUP BY source`, sinceMS, untilMS)
 }
+
+// LatestList decodes the latest settings that list any channel, if there are some. Like a label, a list outlasts a run without one.
+func (r *Reader) LatestList(ctx context.Context, into any) error {
+	return r.each(ctx, func(rows *sql.Rows) error {
+		var text sql.RawBytes
+		if err := rows.Scan(&text); err != nil {
+			return explain(r.path, err)
+		}
+		return explain(r.path, json.Unmarshal(text, into))
+	}, `SELECT json FROM settings WHERE iif(`+r.sound("settings")+`, json_array_length(json, '$.channels'), 0) > 0 AND `+r.visible()+` ORDER BY id DESC LIMIT 1`)
+}

@@ -24,6 +24,8 @@ type Interval struct {
 type Report struct {
 	Occupancy
 	lengths lengths
+	// hearings is nil for a channel that was never busy.
+	hearings map[history.Key]*hearing
 }
 
 type channel struct {
@@ -33,6 +35,7 @@ type channel struct {
 	lengths        lengths
 	peak           peak
 	peaking        bool
+	hearing        *hearing
 }
 
 // summary is a pass over the minutes of a period.
@@ -99,7 +102,7 @@ func Summarize(ctx context.Context, r *history.Reader, q OccupancyQuery, each fu
 	}
 	s.hour.findPeaks()
 	s.hour.measurePeaks()
-	report := &Report{lengths: s.lengths, Occupancy: Occupancy{
+	report := &Report{lengths: s.lengths, hearings: map[history.Key]*hearing{}, Occupancy: Occupancy{
 		Simulated: r.Simulated(), Damage: damage, IntervalS: q.Interval.Seconds(), MinCN0DBHz: q.MinCN0DBHz,
 		BusyHour: s.hour.band.busyHour(), CallLengths: s.lengths.summary(),
 		Channels: []ChannelUsage{}, Losses: []Loss{}, Intervals: []BandUsage{}, Series: []ChannelSeries{},
@@ -113,7 +116,7 @@ func Summarize(ctx context.Context, r *history.Reader, q OccupancyQuery, each fu
 		c := s.channel(history.KeyOf(row.FrequencyHz))
 		row.PeakDBm, row.PeakDBuVM = peaks[c.key].DBm.Pointer(), peaks[c.key].DBuVM.Pointer()
 		row.CallLengths, row.BusyHour = c.lengths.summary(), c.peak.busyHour()
-		report.Channels = append(report.Channels, row)
+		report.Channels, report.hearings[c.key] = append(report.Channels, row), c.hearing
 	}
 	return report, nil
 }
@@ -186,6 +189,10 @@ func (s *summary) add(m *history.Minute) error {
 			continue
 		}
 		c := s.channel(signal.Key)
+		if c.hearing == nil {
+			c.hearing = &hearing{}
+		}
+		c.hearing.add(m, &signal)
 		c.present.busyMS += signal.BusyMS
 		c.present.unseenBusyMS += signal.UnseenBusyMS
 		busyMS := signal.BusyMS + signal.UnseenBusyMS

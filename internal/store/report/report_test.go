@@ -137,11 +137,9 @@ func TestThePageKeepsLabelsAsText(t *testing.T) {
 	}
 }
 
-// BenchmarkMonth reports on 30 days of 2,280 channels, with a million transmissions on 300 of them.
-func BenchmarkMonth(b *testing.B) {
-	const calls, minutes = 1_000_000, 30 * 24 * 60
-	plan, _ := band.NewPlan(120e6, 121e6, 0, nil)
-	r := fill(b, func(store *history.Store) {
+// busyHistory spreads calls evenly over some minutes, and at random over 300 of a plan's channels.
+func busyHistory(b *testing.B, plan *band.Plan, minutes, calls int) *history.Reader {
+	return fill(b, func(store *history.Store) {
 		random, ledger := rand.New(rand.NewPCG(1, 2)), make([]event.Tally, len(plan.Channels))
 		for minute, id := 1, 0; minute <= minutes; minute++ {
 			u := &event.Update{ElapsedS: float64(minute) * 60, Plan: plan, Ledger: ledger}
@@ -149,7 +147,7 @@ func BenchmarkMonth(b *testing.B) {
 				ledger[i] = event.Tally{ObservedS: 60}
 			}
 			for ; id < calls*minute/minutes; id++ {
-				i := random.IntN(300) * 7
+				i := random.IntN(300) * (len(plan.Channels) / 300)
 				call := event.Transmission{
 					ID: uint64(id), Channel: plan.Channels[i], Kind: "voice",
 					StartS: u.ElapsedS - 60 + float64(len(u.Calls)), DurationS: 0.5 + 6*random.Float64(), CN0DBHz: 40 + 30*random.Float64(),
@@ -160,6 +158,13 @@ func BenchmarkMonth(b *testing.B) {
 			store.Observe(u)
 		}
 	})
+}
+
+// BenchmarkMonth reports on 30 days of 2,280 channels, with a million transmissions on 300 of them.
+func BenchmarkMonth(b *testing.B) {
+	const calls, minutes = 1_000_000, 30 * 24 * 60
+	plan, _ := band.NewPlan(120e6, 121e6, 0, nil)
+	r := busyHistory(b, plan, minutes, calls)
 	cpuS := func() float64 {
 		var usage syscall.Rusage
 		_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It cannot fail.

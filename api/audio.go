@@ -1,12 +1,14 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -85,26 +87,25 @@ func (s *server) choose(list string) (choice audio.Choice, _ error) {
 }
 
 func sendSound(w http.ResponseWriter, r *http.Request, listener *audio.Listener, asLines bool) (err error) {
-	out := patientWriter{w, http.NewResponseController(w)}
-	lines := json.NewEncoder(out)
+	control := http.NewResponseController(w)
+	lines := json.NewEncoder(w)
 	// nginx would otherwise gather seconds of sound before it passes any on.
 	w.Header().Set("X-Accel-Buffering", "no")
 	if asLines {
 		w.Header().Set("Content-Type", "application/jsonl")
 	} else {
 		w.Header().Set("Content-Type", "audio/wav")
-		_, err = out.Write(wav.StreamHeader(audio.RateHz))
+		_, err = w.Write(wav.StreamHeader(audio.RateHz))
 	}
 	for err == nil && r.Method != http.MethodHead {
 		var sound audio.Sound
-		out.allowWrite()
-		if err = out.control.Flush(); err == nil {
+		if err = cmp.Or(control.SetWriteDeadline(time.Now().Add(replyTimeout)), control.Flush()); err == nil {
 			sound, err = listener.Next(r.Context())
 		}
 		switch line := (soundLine{sound.Channel.Name, len(sound.PCM) / wav.SampleBytes, sound.PCM}); {
 		case err != nil:
 		case !asLines:
-			_, err = out.Write(sound.PCM)
+			_, err = w.Write(sound.PCM)
 		case line.Channel == "":
 			err = lines.Encode(soundLine{Samples: line.Samples})
 		default:

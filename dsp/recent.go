@@ -60,12 +60,19 @@ func (r *Recent) Read(dst []complex64, bin int, first int64) {
 
 // ReadRuns fills dst with a run of so many bins from each frame in turn, from frame first on.
 func (r *Recent) ReadRuns(dst []complex64, lowBin, bins int, first int64) {
-	// Asking for one column first sets all the frames' cache misses going at once.
-	r.Read(dst[:len(dst)/bins], lowBin+bins/2, first)
+	// Asking for a column in each cache line first sets all the frames' cache misses going at once.
+	const lineBins = 16
+	for i := 0; i < bins+lineBins-1; i += lineBins {
+		r.Read(dst[:len(dst)/bins], lowBin+min(i, bins-1), first)
+	}
 	for at := r.offset(first); len(dst) > 0; dst, at = dst[bins:], r.after(at) {
 		frame := r.store[at:][:r.Bins]
-		for i := range dst[:bins] {
-			dst[i] = frame[(lowBin+i)&(len(frame)-1)].Value()
+		for out, from := dst[:bins], lowBin&(r.Bins-1); len(out) > 0; from = 0 {
+			in := frame[from:min(from+len(out), len(frame))]
+			for i, x := range in {
+				out[:len(in)][i] = x.Value()
+			}
+			out = out[len(in):]
 		}
 	}
 }

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -21,56 +23,76 @@ import (
 	"sensed/radio/sim"
 )
 
-// BenchmarkAudio runs two daemons side by side on stand-in dongles, with 16 channels busy throughout. One has a client
-// on each channel, and another that has frozen. The extra CPU time includes the writing to their sockets.
+// BenchmarkAudio runs two daemons side by side, with 16 channels busy throughout. One has a client on each channel, and
+// another that has frozen. Its extra CPU time includes the writing to their sockets. The bare loop runs flat out, as
+// the daemons nearly do in a replay. At a live radio's pace the caches go cold between slices, and all work costs more.
 func BenchmarkAudio(b *testing.B) {
-	const channels, loopS, measureFor = 16, 20, 60 * time.Second
-	scene := sim.Scene{Seed: 1, CenterHz: 127.504e6, RateHz: 2.4e6, DurationS: loopS, Format: iq.CU8}
+	const channels, lengthS = 16, 90
+	scene := sim.Scene{Seed: 1, CenterHz: 127.504e6, RateHz: 2.4e6, DurationS: lengthS, Format: iq.CU8}
 	for i := range channels {
-		scene.Signals = append(scene.Signals, sim.Signal{FrequencyHz: 126.7e6 + float64(i)*4*band.WideHz + band.WideHz, OffsetHz: float64(53 * i), CN0DBHz: float64(50 + i)})
+		scene.Signals = append(scene.Signals, sim.Signal{FrequencyHz: 126.725e6 + float64(i)*4*band.WideHz, OffsetHz: float64(53 * i), CN0DBHz: float64(50 + i)})
 	}
-	loop, bare, bareS := writeScene(b, scene), compile(b, "bare", "-DCU8", "-lfftw3f", "-lm"), math.Inf(1)
+	path, bare, bareS := writeScene(b, scene), compile(b, "bare", "-DCU8", "-lfftw3f", "-lm"), math.Inf(1)
 	for range 3 {
-		bareS = min(bareS, number(b, exec.Command(bare, loop, "4096"))/loopS)
+		bareS = min(bareS, number(b, exec.Command(bare, path, "4096"))/lengthS)
 	}
-	start := func() *process {
-		d, _ := startAndDecide(b, radiotest.NewBench(b, loop, radiotest.RTLSDR).Env,
-			[]string{"run", "--radio", "soapy:driver=rtlsdr", "--gain", "20", "--center", band.Hz(scene.CenterHz).String(), "--no-history"})
-		return d
+	measure := func(b *testing.B, measureFor time.Duration, env func() []string, args ...string) {
+		start := func() *process {
+			d, _ := startAndDecide(b, env(), append([]string{"run", "--no-history"}, args...))
+			return d
+		}
+		with, without := start(), start()
+		var soundBytes atomic.Int64
+		for _, s := range scene.Signals {
+			go countSound(with.listen(fmt.Sprintf("channel=%.0f", s.FrequencyHz)), &soundBytes)
+		}
+		defer freeze(b, with, "/api/v1/audio?channel=all").Close()
+		time.Sleep(time.Second)
+		withS, withoutS, before := threadsCPUS(b, with), threadsCPUS(b, without), soundBytes.Load()
+		fromS, otherFromS := with.status().Radios[0].Samples, without.status().Radios[0].Samples
+		time.Sleep(measureFor)
+		r := with.status().Radios[0]
+		heardS, otherHeardS := float64(r.Samples-fromS)/scene.RateHz, float64(without.status().Radios[0].Samples-otherFromS)/scene.RateHz
+		baseS := (threadsCPUS(b, without) - withoutS) / otherHeardS
+		addedS := (threadsCPUS(b, with)-withS)/heardS - baseS
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(addedS/bareS, "added-x-bare")
+		b.ReportMetric(baseS/bareS, "daemon-x-bare")
+		b.ReportMetric(addedS, "added-cores")
+		b.ReportMetric(float64(soundBytes.Load()-before)/2/8000/channels/heardS, "share-with-sound")
+		b.ReportMetric(peakMiB(b, with)-peakMiB(b, without), "added-MiB")
+		b.ReportMetric(float64(r.DroppedSamples), "lost-samples")
 	}
-	with, without := start(), start()
-	var heard atomic.Int64
-	for _, s := range scene.Signals {
-		body := with.listen(fmt.Sprintf("channel=%.0f", s.FrequencyHz))
-		go func() {
-			pcm := make([]byte, 4096)
-			for n, err := body.Read(pcm); err == nil; n, err = body.Read(pcm) {
-				if strings.Trim(string(pcm[:n]), "\x00") != "" {
-					heard.Add(int64(n))
-				}
-			}
-		}()
+	b.Run("replay", func(b *testing.B) {
+		measure(b, 6*time.Second, func() []string { return nil }, "--radio", "file:"+path, "--speed", "10")
+	})
+	b.Run("live", func(b *testing.B) {
+		measure(b, 45*time.Second, func() []string { return radiotest.NewBench(b, path, radiotest.RTLSDR).Env },
+			"--radio", "soapy:driver=rtlsdr", "--gain", "20", "--rate", "2.4M", "--center", band.Hz(scene.CenterHz).String())
+	})
+}
+
+// countSound adds up the reads of a stream that are not all silence.
+func countSound(stream io.Reader, sum *atomic.Int64) {
+	pcm := make([]byte, 4096)
+	for n, err := stream.Read(pcm); err == nil; n, err = stream.Read(pcm) {
+		if len(bytes.Trim(pcm[:n], "\x00")) > 0 {
+			sum.Add(int64(n))
+		}
 	}
-	frozen, err := net.Dial("tcp", strings.TrimPrefix(with.url, "http://"))
+}
+
+// freeze makes a request, and reads nothing of the reply.
+func freeze(b *testing.B, d *process, path string) net.Conn {
+	conn, err := net.Dial("tcp", strings.TrimPrefix(d.url, "http://"))
 	if err != nil {
 		b.Fatal(err)
 	}
-	defer frozen.Close()
-	if err := frozen.(*net.TCPConn).SetReadBuffer(4096); err != nil {
+	_, err = fmt.Fprintf(conn, "GET %s HTTP/1.1\r\nHost: localhost\r\n\r\n", path)
+	if err := cmp.Or(err, conn.(*net.TCPConn).SetReadBuffer(4096)); err != nil {
 		b.Fatal(err)
 	}
-	io.WriteString(frozen, "GET /api/v1/audio?channel=all HTTP/1.1\r\nHost: localhost\r\n\r\n")
-
-	time.Sleep(3 * time.Second)
-	withS, withoutS, before := threadsCPUS(b, with), threadsCPUS(b, without), heard.Load()
-	time.Sleep(measureFor)
-	addedS := (threadsCPUS(b, with) - withS - (threadsCPUS(b, without) - withoutS)) / measureFor.Seconds()
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(addedS/bareS, "added-x-bare")
-	b.ReportMetric(addedS, "added-cores")
-	b.ReportMetric(float64(heard.Load()-before)/2/8000/channels/measureFor.Seconds(), "share-with-sound")
-	b.ReportMetric(peakMiB(b, with)-peakMiB(b, without), "added-MiB")
-	b.ReportMetric(float64(with.status().Radios[0].DroppedSamples), "lost-samples")
+	return conn
 }
 
 // threadsCPUS returns a daemon's CPU time from the scheduler, which counts it exactly and not by ticks.

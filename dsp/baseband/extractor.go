@@ -1,6 +1,8 @@
 package baseband
 
 import (
+	"slices"
+
 	"sensed/dsp"
 	"sensed/dsp/fft"
 )
@@ -13,12 +15,14 @@ type Extractor struct {
 	plan *fft.Plan
 	// runs is read from the ring, and in and out are the transforms' frames.
 	runs, in, out []complex64
+	// flat are gains of 1.
+	flat []float32
 }
 
 // NewExtractor returns an Extractor for runs of an even number of bins.
 func NewExtractor(bins int) *Extractor {
 	frames := func() []complex64 { return make([]complex64, stretchFrames*bins) }
-	return &Extractor{plan: fft.New(bins), runs: frames(), in: frames(), out: frames()}
+	return &Extractor{plan: fft.New(bins), runs: frames(), in: frames(), out: frames(), flat: slices.Repeat([]float32{1}, bins)}
 }
 
 // Samples returns the number of samples that Extract makes from a number of frames.
@@ -42,21 +46,16 @@ func (e *Extractor) Extract(dst []complex64, recent *dsp.Recent, bin int, first 
 // join is Extract for at most stretchFrames runs that lie end to end.
 func (e *Extractor) join(dst, runs []complex64, bin int, first int64, gains []float32) []complex64 {
 	size, hop := len(e.plan.In), len(e.plan.In)/2
+	if gains == nil {
+		gains = e.flat
+	}
 	for at := 0; at < len(runs); at += size {
 		// An odd bin turns half a cycle from one frame to the next.
 		sign := float32(1 - 2*(int64(bin)&(first+int64(at/size))&1))
 		// Filling the bins backwards makes the forward transform the inverse.
-		in, place := e.in[at:][:size], hop
-		for i, x := range runs[at:][:size] {
-			gain := sign
-			if gains != nil {
-				gain *= gains[i]
-			}
-			in[place] = dsp.Scaled(x, gain)
-			if place--; place < 0 {
-				place = size - 1
-			}
-		}
+		in, run := e.in[at:][:size], runs[at:][:size]
+		weighBackwards(in[:hop+1], run[:hop+1], gains[:hop+1], sign)
+		weighBackwards(in[hop+1:], run[hop+1:], gains[hop+1:], sign)
 	}
 	e.plan.ForwardEach(e.out, e.in[:len(runs)])
 	for at := 0; at < len(runs); at += size {
@@ -72,4 +71,11 @@ func (e *Extractor) join(dst, runs []complex64, bin int, first int64, gains []fl
 		}
 	}
 	return dst
+}
+
+func weighBackwards(dst, src []complex64, gains []float32, sign float32) {
+	dst, gains = dst[:len(src)], gains[:len(src)]
+	for i, x := range src {
+		dst[len(dst)-1-i] = dsp.Scaled(x, sign*gains[i])
+	}
 }

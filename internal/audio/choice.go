@@ -16,8 +16,10 @@ type Choice struct {
 
 // place returns a channel's place in the order of priority, if it is chosen.
 func (c *Choice) place(channel *band.Channel) (_ int, chosen bool) {
-	if i := slices.IndexFunc(c.Channels, func(each band.Channel) bool { return each.FrequencyHz == channel.FrequencyHz }); i >= 0 {
-		return i, true
+	for i := range c.Channels {
+		if c.Channels[i].FrequencyHz == channel.FrequencyHz {
+			return i, true
+		}
 	}
 	return len(c.Channels), c.All || c.Listed && channel.Listed
 }

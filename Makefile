@@ -10,6 +10,7 @@ DEADCODE := .tools/deadcode-$(DEADCODE_VERSION)/deadcode
 PAGE_TOOLS := node_modules/.package-lock.json
 
 PROMETHEUS := .tools/prometheus/usr/bin/prometheus
+MOSQUITTO := .tools/mosquitto/usr/sbin/mosquitto
 
 # The latest tag like v1.2.3 and the commits since, or else the commit's time, so that versions sort.
 VERSION ?= $(or $(shell git describe --tags --match 'v[0-9]*' 2>/dev/null | sed 's/^v//; y/-/+/'),$(shell \
@@ -31,7 +32,7 @@ CAN_CROSS := $(and $(filter x86_64,$(shell uname -m)),$(wildcard /usr/bin/aarch6
 
 # The race detector takes the packages that start goroutines. The rest would only cost it minutes.
 CONCURRENT := ./api ./radio ./radio/rtltcp ./radio/soapy ./fusion/advice \
-	$(addprefix ./internal/,alert audio board daemon fleet/... station station/workers store/...)
+	$(addprefix ./internal/,alert audio board daemon fleet/... notify station station/workers store/...)
 
 # These have files that only a build without cgo compiles.
 WITHOUT_CGO := ./dsp/fft ./radio/soapy
@@ -67,7 +68,7 @@ run: build
 	bin/sensed demo $(ARGS)
 
 # Lint has vetted everything. Vetting again for each kind of build would take minutes on a fresh machine.
-test: test-packages $(PROMETHEUS) lint
+test: test-packages $(PROMETHEUS) $(MOSQUITTO) lint
 	go test -vet=off ./...
 	go test -vet=off -race -short $(CONCURRENT)
 	go test -vet=off -race -run MoreCores ./detect
@@ -91,9 +92,11 @@ eval: build-packages
 	go test -tags eval -timeout 1h ./internal/lab/...
 
 # The hub's faults at full length: 1,000 simulated schedules, and real processes with a long cut and stepped clocks.
-faults: build-packages
+# Then notifications across an outage of a minute.
+faults: build-packages $(MOSQUITTO)
 	go test -count 1 -v -timeout 1h ./internal/fleet/hub -run FaultsChangeNothing -schedules 1000
 	go test -count 1 -v ./cmd/sensed -run 'LostOrDoubled|AnEmptySegment|ClockSteps' -cut-off 45s -step-clocks
+	go test -count 1 -v ./cmd/sensed -run AcrossAnOutage -outage 1m
 
 bench: build-packages
 	go test -run '^$$' -bench . -skip 'FalseAlarms|BenchmarkSites' -benchtime 1x -p 1 -timeout 0 ./...
@@ -158,14 +161,27 @@ $(STATICCHECK):
 $(DEADCODE):
 	GOBIN="$(CURDIR)/$(@D)" go install golang.org/x/tools/cmd/deadcode@$(DEADCODE_VERSION)
 
-# Installing Prometheus would start a service, so it is only unpacked. Newer Debians package promtool apart.
+# Installing Prometheus or mosquitto would start a service, so they are only unpacked.
+# $(call unpack,NAME,COMMANDS) fills .tools/NAME. The commands say `fetch PACKAGE` for each that it needs.
+define unpack
+@set -e; \
+if ! command -v apt-get >/dev/null; then \
+	echo "This is not Debian: put $(1) and its tools on the PATH, or their tests are skipped" >&2; exit 0; \
+fi; \
+work=.tools/$(1).new; rm -rf $$work .tools/$(1); mkdir -p $$work; \
+once() { (cd $$work && apt-get download -qq $$1 && dpkg-deb -x $$1_*.deb . && rm $$1_*.deb); }; \
+fetch() { once $$1 || { $(SUDO) apt-get update -qq || true; once $$1; }; }; \
+$(2); \
+mv $$work .tools/$(1)
+endef
+
+# Newer Debians package promtool apart.
 $(PROMETHEUS):
-	@set -e; \
-	if ! command -v apt-get >/dev/null; then \
-		echo "This is not Debian: put prometheus and promtool on the PATH, or their tests are skipped" >&2; exit 0; \
-	fi; \
-	work=.tools/prometheus.new; rm -rf $$work .tools/prometheus; mkdir -p $$work; \
-	fetch() { (cd $$work && apt-get download -qq $$1 && dpkg-deb -x $$1_*.deb . && rm $$1_*.deb); }; \
-	fetch prometheus || { $(SUDO) apt-get update -qq || true; fetch prometheus; }; \
-	test -x $$work/usr/bin/promtool || fetch promtool; \
-	mv $$work .tools/prometheus
+	$(call unpack,prometheus,fetch prometheus; test -x $$work/usr/bin/promtool || fetch promtool)
+
+# Its libraries are installed. Their names differ from one Debian to the next, so apt is asked, once it has its lists.
+MOSQUITTO_LIBRARIES := $$( { apt-cache show mosquitto || $(SUDO) apt-get update -qq; } >/dev/null 2>&1; \
+	apt-cache depends mosquitto 2>/dev/null | sed -n 's/^ *Depends: lib/lib/p')
+$(MOSQUITTO):
+	$(call install,$(MOSQUITTO_LIBRARIES))
+	$(call unpack,mosquitto,fetch mosquitto)

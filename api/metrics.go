@@ -109,6 +109,7 @@ func (s *server) Collect(out chan<- prometheus.Metric) {
 	collectRadios(now.Radios, counter, gauge)
 	s.collectStores(counter, gauge)
 	s.collectFleet(counter, gauge)
+	s.collectDeliveries(counter, gauge)
 	n := &now.Counts
 	counter(seriesEvicted, float64(n.SeriesEvicted))
 	counter(bandTransmissions, float64(n.Calls))

@@ -54,7 +54,7 @@ func (s *server) addREST(mux *http.ServeMux, access Access) {
 		return &reply[Status]{s.newStatus(s.Board.Status())}, nil
 	})
 	huma.Register(rest, get("channels", "Every channel of the plan"), func(context.Context, *struct{}) (*reply[channelList], error) {
-		return &reply[channelList]{channelList{s.simulated, each(s.Board.Snapshot().Channels, newChannel)}}, nil
+		return &reply[channelList]{channelList{s.simulated, each(s.Board.Snapshot().Channels, NewChannel)}}, nil
 	})
 	huma.Register(rest, get("search", "The channels that a name, frequency or label may mean, best first"), s.searchChannels)
 	huma.Register(rest, get("transmissions", "Ended transmissions, newest first"), s.listTransmissions)

@@ -13,6 +13,7 @@ import (
 	"sensed/internal/audio"
 	"sensed/internal/board"
 	"sensed/internal/fleet"
+	"sensed/internal/notify"
 	"sensed/internal/spectrum"
 	"sensed/internal/store/clip"
 	"sensed/internal/store/report"
@@ -41,6 +42,8 @@ type Sources struct {
 	// Fleet is a hub's view of its stations, and Uplink a station's of its link to a hub.
 	Fleet  func() fleet.Fleet
 	Uplink func() fleet.Uplink
+	// Deliveries is nil where nobody is notified.
+	Deliveries func() []notify.Delivery
 	// Retire makes a hub forget a station.
 	Retire func(ctx context.Context, name string) error
 	// Version is that of sensed.

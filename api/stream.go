@@ -132,7 +132,7 @@ func (s *server) subscribeWithSnapshot(c *client) (subscribed bool, err error) {
 		// Advice is read outside the board's lock, so it may be newer than seq. The same change then follows as a message.
 		cached.seq = seq
 		cached.text, err = json.Marshal(snapshotMessage{
-			header{"snapshot", seq}, s.newStatus(now.Status), each(now.Channels, newChannel), each(now.OnAir, wire.NewTransmission),
+			header{"snapshot", seq}, s.newStatus(now.Status), each(now.Channels, NewChannel), each(now.OnAir, wire.NewTransmission),
 			newAdvice(s.Advice.Advice(), s.simulated), orEmpty(now.Alerts),
 		})
 		time.AfterFunc(snapshotLifetime, cached.forget)

@@ -5,6 +5,7 @@ import (
 
 	"sensed/detect/event"
 	"sensed/internal/board"
+	"sensed/internal/notify"
 	"sensed/internal/wire"
 )
 
@@ -86,10 +87,12 @@ type Status struct {
 	Coverage  []Span   `json:"coverage" nullable:"false"`
 	Settings  Settings `json:"settings"`
 	Audio     bool     `json:"audio" doc:"Whether /api/v1/audio is served"`
+
+	Notifications []notify.Delivery `json:"notifications,omitempty" doc:"Absent without --webhook and --mqtt"`
 }
 
 func (s *server) newStatus(now board.Status) Status {
-	return Status{now.Simulated, milli(now.Uptime.Seconds()), each(now.Radios, newRadio), wire.Spans(now.Coverage), wire.NewSettings(now.Settings), s.Audio != nil}
+	return Status{now.Simulated, milli(now.Uptime.Seconds()), each(now.Radios, newRadio), wire.Spans(now.Coverage), wire.NewSettings(now.Settings), s.Audio != nil, s.deliveries()}
 }
 
 func newRadio(r event.Radio) Radio {
@@ -106,7 +109,8 @@ func newRadio(r event.Radio) Radio {
 	return out
 }
 
-func newChannel(c board.Channel) Channel {
+// NewChannel converts a channel of the board.
+func NewChannel(c board.Channel) Channel {
 	out := Channel{
 		Channel: c.Name, FrequencyHz: c.FrequencyHz, State: c.State.String(), SensitivityDBHz: levelUnlessZero(float64(c.SensitivityDBHz)),
 		BusyS: milli(c.BusyS), ObservedS: milli(c.ObservedS), JammedS: milli(c.JammedS), Coverage: micro(c.Coverage), Transmissions: c.Transmissions,

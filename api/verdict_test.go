@@ -42,7 +42,7 @@ func TestOnlyWhatIsConfirmedCounts(t *testing.T) {
 	}
 	ids, _ := f.page("")
 	_, metrics := f.get("/metrics", "")
-	if channels := each(f.Board.Snapshot().Channels, newChannel); !slices.Equal(ids, []uint64{2}) || channels[1].Transmissions != 0 || channels[2].Transmissions != 1 ||
+	if channels := each(f.Board.Snapshot().Channels, NewChannel); !slices.Equal(ids, []uint64{2}) || channels[1].Transmissions != 0 || channels[2].Transmissions != 1 ||
 		strings.Contains(metrics, channels[1].Channel+`"`) || !strings.Contains(metrics, channels[2].Channel+`"`) {
 		t.Errorf("rows %v, channels %+v", ids, channels[1:3])
 	}
@@ -77,7 +77,7 @@ func TestAChannelSaysWhyItIsUnknown(t *testing.T) {
 			for _, f.ledger[guard] = range []event.Tally{{State: event.Idle, SensitivityDBHz: 22.5}, c.tally} {
 				f.update()
 			}
-			row := each(f.Board.Snapshot().Channels, newChannel)[guard]
+			row := each(f.Board.Snapshot().Channels, NewChannel)[guard]
 			_, metrics := f.get("/metrics", "")
 			if row.Reason != c.reason || (row.SensitivityDBHz != nil) != c.sensitive ||
 				strings.Contains(metrics, `sensed_channel_sensitivity_dbhz{channel="121.500",simulated="true"} 22.5`) != c.sensitive ||

@@ -73,7 +73,7 @@ var (
 		{"detection does not know what is done with its findings", folders("detect"), folders("api fusion internal"), nil},
 		{"detection touches no file", folders("detect"), folders("outside/os outside/net"), nil},
 		{"fusion lies below the daemon", folders("fusion"), folders("api internal"), nil},
-		{"what lies downstream speaks only events", folders("api fusion internal/audio internal/board internal/store internal/alert internal/transmitter internal/fleet"), folders("detect"), folders("detect/event")},
+		{"what lies downstream speaks only events", folders("api fusion internal/audio internal/board internal/store internal/alert internal/notify internal/transmitter internal/fleet"), folders("detect"), folders("detect/event")},
 		{"the API does no signal processing", folders("api"), folders("dsp"), nil},
 		{"settings, rows and charts know nothing of the product", folders("internal/cli"), topFolders, folders("internal/cli")},
 	}

@@ -33,6 +33,7 @@ type commands struct {
 	History     historyCmd     `cmd:"" help:"List stored calls, alerts, artefacts or interference."`
 	Spectrogram spectrogramCmd `cmd:"" help:"Draw the stored spectrogram or a recording's, or print it in rtl_power's columns."`
 	Evidence    evidenceCmd    `cmd:"" help:"Write one zip of all that is stored about a channel in a period."`
+	Notify      notifyCmd      `cmd:"" help:"Send a test message to the webhook and the MQTT broker."`
 	Completion  completionCmd  `cmd:"" help:"Print the script that completes sensed's command line in a shell."`
 
 	Record   recordCmd   `cmd:"" group:"Recordings:" help:"Save a radio's samples as SigMF."`

@@ -12,6 +12,7 @@ var flagGroups = []struct{ title, flags string }{
 	{"Hopping:", "settle dwell revisit priority"},
 	{"Calibrating levels:", "reference reference-dbm levels antenna-factor cable-loss"},
 	{"Alerts:", "alerts-off stuck-microphone broadcast-lost noise-rise"},
+	{"Notifications:", "webhook webhook-file webhook-format webhook-token-file webhook-ca mqtt mqtt-password-file mqtt-ca mqtt-discovery"},
 	{"History and clips:", "history-days history-mb no-history clips clip-quota"},
 	{"Access from other machines:", "web-config public audio private-network"},
 	{"The link between stations and a hub:", "hub nats password-file ca clock-offset spool-mb replicas stream-mb"},

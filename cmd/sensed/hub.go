@@ -41,6 +41,7 @@ type hubCmd struct {
 	Rehearsal   bool     `help:"Take simulated stations too, and mark all that is served and stored as simulated."`
 	listFlags
 	alertFlags
+	notifyFlags
 	historyFlags
 	webFlags
 	logFlags
@@ -53,7 +54,7 @@ type hubCmd struct {
 func (c *hubCmd) Run(ctx context.Context, command *kong.Context) error {
 	return c.withFile(c.Config, command, func() alerting { return &hubCmd{} }, func() error {
 		shared := daemonFlags{
-			detectFlags: detectFlags{FalseAlarms: c.FalseAlarms, Spacing: c.Spacing, listFlags: c.listFlags}, alertFlags: c.alertFlags,
+			detectFlags: detectFlags{FalseAlarms: c.FalseAlarms, Spacing: c.Spacing, listFlags: c.listFlags}, alertFlags: c.alertFlags, notifyFlags: c.notifyFlags,
 			historyFlags: c.historyFlags, webFlags: c.webFlags, logFlags: c.logFlags, Listen: c.Listen, DataDir: c.DataDir, ListeningBudget: c.ListeningBudget,
 		}
 		hangups := daemon.CatchHangups()

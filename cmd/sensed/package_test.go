@@ -94,7 +94,8 @@ func TestEveryExampleInTheShippedConfigurationLoads(t *testing.T) {
 	if err := os.WriteFile(webConfig, []byte("basic_auth_users: {}\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	text = []byte(strings.Replace(string(text), "/etc/sensed/web.yml", webConfig, 1))
+	text = []byte(strings.NewReplacer("/etc/sensed/web.yml", webConfig, "localhost:1883", spareAddr(t),
+		"/etc/sensed/webhook", saveText(t, "webhook", "http://"+spareAddr(t)), "/etc/sensed/mqtt-password", saveText(t, "password", "word")).Replace(string(text)))
 	// One radio either parks or hops.
 	for _, without := range []string{"center", "range"} {
 		path := filepath.Join(t.TempDir(), "sensed.toml")

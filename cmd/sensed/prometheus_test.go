@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"sensed/detect/event"
+	"sensed/internal/notify/notifytest"
 )
 
 const (
@@ -146,7 +147,7 @@ func TestEveryDashboardQueryReturnsDataFromTheDemo(t *testing.T) {
 	t.Parallel()
 	prometheusTool(t, "prometheus")
 	const label = `<script>"a"\n</script>`
-	d := startDaemon(t, nil, "demo", "--channels", saveText(t, "list.csv", "126.425;"+label+"\n"))
+	d := startDaemon(t, nil, "demo", "--webhook", notifytest.NewHook(t).URL, "--channels", saveText(t, "list.csv", "126.425;"+label+"\n"))
 	files, _ := filepath.Glob(deployDir + "/grafana/dashboards/*.json")
 	ask := checkDashboards(t, d, stationTarget, slices.DeleteFunc(files, func(file string) bool { return file == fleetDashboard }))
 	if got := ask(`sensed_channel_info{channel="126.425"}`, true)[0]["label"]; got != label {

@@ -12,6 +12,7 @@ import (
 
 	"sensed/internal/cli/config"
 	"sensed/internal/daemon"
+	"sensed/internal/notify"
 	"sensed/internal/station/workers"
 	"sensed/radio"
 	"sensed/radio/band"
@@ -29,6 +30,7 @@ type runCmd struct {
 type daemonFlags struct {
 	detectFlags
 	alertFlags
+	notifyFlags
 	clipFlags
 	historyFlags
 	spectrogramFlags
@@ -82,6 +84,7 @@ func (f *daemonFlags) config(listed []band.Channel, hangups <-chan os.Signal) da
 		Web: daemon.Web{Listen: f.Listen, WebConfig: f.WebConfig, Public: f.Public, PrivateNetwork: f.PrivateNetwork}, Retention: daemon.Retention(f.historyFlags),
 		Version: version, DataDir: f.DataDir, LogLevel: slog.Level(f.LogLevel), BudgetS: float64(f.ListeningBudget), Alerts: f.settings(), RereadAlerts: f.reread,
 		Lists: daemon.Lists{Channels: listed, Notes: f.notes}, Hangups: hangups,
+		ReadReceivers: func() (notify.Config, error) { return f.receivers(f.PrivateNetwork) },
 		RereadLists: func() (daemon.Lists, error) {
 			listed, err := f.load()
 			return daemon.Lists{Channels: listed, Notes: f.notes}, err

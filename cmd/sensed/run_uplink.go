@@ -1,12 +1,10 @@
 package main
 
 import (
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"math"
 	"net"
-	"os"
 	"strings"
 
 	"sensed/fusion"
@@ -29,15 +27,9 @@ func (f *accessFlags) access(flag, urls, user string, privateNetwork bool) (a li
 	if a.URLs, err = link.ParseURLs(urls); err != nil {
 		return a, config.Bad(flag, err)
 	}
-	a.User, a.PrivateNetwork, a.Password = user, privateNetwork, strings.TrimSpace(os.Getenv(passwordVariable))
-	if f.PasswordFile != "" {
-		text, err := link.ReadText(f.PasswordFile)
-		if a.Password = strings.TrimSpace(text); err == nil && (a.Password == "" || strings.ContainsAny(a.Password, "\r\n\x00")) {
-			err = fmt.Errorf("%s does not hold one line: write the password alone", f.PasswordFile)
-		}
-		if err != nil {
-			return a, config.Bad("password-file", err)
-		}
+	a.User, a.PrivateNetwork = user, privateNetwork
+	if a.Password, err = readSecret("password-file", f.PasswordFile, passwordVariable, "password"); err != nil {
+		return a, err
 	}
 	for _, u := range a.URLs {
 		if a.Password == "" && !link.IsLoopback(u.Hostname()) {
@@ -47,22 +39,14 @@ func (f *accessFlags) access(flag, urls, user string, privateNetwork bool) (a li
 			return a, config.Bad(flag, fmt.Errorf("the password would cross the network in clear: write tls://%s, or %s", u.Host, link.PrivateRemedy))
 		}
 	}
-	if f.CA != "" {
-		text, err := link.ReadText(f.CA)
-		if a.Roots = x509.NewCertPool(); err == nil && !a.Roots.AppendCertsFromPEM([]byte(text)) {
-			err = fmt.Errorf("%s holds no certificate: give one in PEM form", f.CA)
-		}
-		if err != nil {
-			return a, config.Bad("ca", err)
-		}
-	}
-	return a, nil
+	a.Roots, err = readRoots("ca", f.CA)
+	return a, err
 }
 
 // uplinkFlags make the daemon a station of a network.
 type uplinkFlags struct {
 	Hub     string `placeholder:"URL" help:"Send to this hub, such as tls://hub.example:4222, or to a cluster's servers, with commas between."`
-	Station string `placeholder:"NAME" help:"This station's name, at a hub and in evidence."`
+	Station string `placeholder:"NAME" help:"This station's name, at a hub, in notifications and in evidence."`
 	accessFlags
 	Position    string  `placeholder:"LAT,LON,ALT" help:"Where the station is, in degrees and metres above sea level, for a hub and for evidence."`
 	GPSD        string  `name:"gpsd" placeholder:"ADDR" help:"Take the position from gpsd, such as localhost:2947."`

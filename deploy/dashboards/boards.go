@@ -79,6 +79,8 @@ func station() *dashboard.DashboardBuilder {
 		WithPanel(graph("Gaps and reopens", "none", "increase(sensed_radio_gaps_total{S}[$__rate_interval])", "gaps, {{radio}}").Min(0).
 			WithTarget(query("increase(sensed_radio_reopens_total{S}[$__rate_interval])", "reopens, {{radio}}").RefId("B").Range())).
 		WithPanel(graph("Frequency error", "ppm", "sensed_radio_ppm{S}", "{{radio}}")).
+		WithPanel(timeline("Notifications", "sensed_notify_failing{S}", "{{receiver}}").Mappings(words(word{"Working", "green"}, word{"Failing", "red"})).
+			Description("Empty without --webhook and --mqtt.")).
 		WithPanel(artefacts("The receiver's own artefacts a minute", "!~").Span(8).
 			Description("Its faults, and by-products of calls. What comes in through the antenna is on the interference dashboard.")).
 		WithPanel(graph("CPU", "percentunit", "rate(process_cpu_seconds_total{S}[$__rate_interval])", "of one core").Span(8).Min(0)).

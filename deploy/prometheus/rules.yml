@@ -57,3 +57,11 @@ groups:
         labels: {severity: info}
         annotations:
           summary: "{{ $labels.kind }} at {{ $labels.instance }}: see /api/v1/alerts."
+      - alert: SensedNotificationsFailing
+        expr: >-
+          sensed_notify_failing{simulated!="true"} == 1
+          or sum without (record) (increase(sensed_notify_dropped_total{record="alert", simulated!="true"}[15m])) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Alerts do not reach the {{ $labels.receiver }} receiver of {{ $labels.instance }}: see /api/v1/status."

@@ -160,3 +160,21 @@ tests:
         exp_alerts:
           - exp_labels: {severity: info, instance: pi, kind: blocked_call}
             exp_annotations: {summary: "blocked_call at pi: see /api/v1/alerts."}
+
+  - name: a receiver that stays away or loses alerts is reported, and a short outage is not
+    interval: 15s
+    input_series:
+      - {series: 'sensed_notify_failing{instance="pi", receiver="mqtt"}', values: 1x40}
+      - {series: 'sensed_notify_failing{instance="pi", receiver="webhook"}', values: 1x8 0x32}
+      - {series: 'sensed_notify_failing{instance="demo", receiver="mqtt", simulated="true"}', values: 1x40}
+      - {series: 'sensed_notify_dropped_total{instance="pi", receiver="webhook", record="transmission"}', values: 0+1x40}
+      - {series: 'sensed_notify_dropped_total{instance="hub", receiver="webhook", record="alert"}', values: 0x4 1x36}
+    alert_rule_test:
+      - {alertname: SensedNotificationsFailing, eval_time: 4m, exp_alerts: []}
+      - alertname: SensedNotificationsFailing
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: pi, receiver: mqtt}
+            exp_annotations: {summary: "Alerts do not reach the mqtt receiver of pi: see /api/v1/status."}
+          - exp_labels: {severity: warning, instance: hub, receiver: webhook}
+            exp_annotations: {summary: "Alerts do not reach the webhook receiver of hub: see /api/v1/status."}

@@ -31,6 +31,7 @@ type channel struct {
 	callsOnAir int
 	// judgedAtS is when its state was last known. It is -Inf until then, and after its hopping radio has failed.
 	judgedAtS float64
+	found     finding
 }
 
 // channels keeps the channels of every plan so far.
@@ -100,6 +101,7 @@ func (c *channel) update(u *event.Update, t *event.Tally) {
 	if c.State, c.Reason = t.State, t.Reason; t.State != event.Unknown || t.ObservedS > 0 {
 		c.judgedAtS = u.ElapsedS
 	}
+	c.found.update(t)
 	// A channel keeps the sensitivity of a hopping radio's last visit.
 	if away := t.State == event.Unknown && t.Reason == event.NotTuned; !away || t.SensitivityDBHz != 0 {
 		c.SensitivityDBHz = t.SensitivityDBHz
@@ -127,8 +129,7 @@ func (cs *channels) forgetVisits(r *event.Radio) {
 // coverage returns the runs of channels that are watched, which are valid until the next call. Between a
 // hopping radio's visits, those are the channels that it has judged in its last round.
 func (cs *channels) coverage(radios event.Radios) event.Coverage {
-	// Half a round is allowed for a late visit, and 2 s for the first, which lasts until the gain has settled.
-	sinceS := cs.elapsedS - 1.5*radios.RevisitS() - 2
+	sinceS := cs.roundBeganS(radios)
 	spans, inside := cs.spans[:0], false
 	for _, c := range cs.planned {
 		watched := c.State != event.Unknown || c.judgedAtS >= sinceS && visited(radios, c.FrequencyHz)
@@ -141,6 +142,12 @@ func (cs *channels) coverage(radios event.Radios) event.Coverage {
 	}
 	cs.spans = spans
 	return spans
+}
+
+// roundBeganS is the time since which a hopping radio must have judged a channel that it watches. Half a round is
+// allowed for a late visit, and 2 s for the first, which lasts until the gain has settled.
+func (cs *channels) roundBeganS(radios event.Radios) float64 {
+	return cs.elapsedS - 1.5*radios.RevisitS() - 2
 }
 
 // visited reports whether a hopping radio keeps coming to a frequency.
@@ -156,18 +163,22 @@ func visited(radios event.Radios, frequencyHz float64) bool {
 func (cs *channels) rows(radios event.Radios) []Channel {
 	rows := make([]Channel, len(cs.all))
 	for i, c := range cs.all {
-		row := c.Channel
-		if row.HasSeries = cs.series.has(c); c.State == event.Unknown {
-			if row.Reason = c.whyUnknown(radios); row.Reason == event.NoSamples || row.Reason == event.NotTuned && !visited(radios, c.FrequencyHz) {
-				row.SensitivityDBHz = 0
-			}
-		}
-		if c.ObservedS > 0 {
-			row.Estimate, row.Coverage = c.time.Estimate(), min(1, c.ObservedS/cs.elapsedS)
-		}
-		rows[i] = row
+		rows[i] = cs.row(c, radios)
 	}
 	return rows
+}
+
+func (cs *channels) row(c *channel, radios event.Radios) Channel {
+	row := c.Channel
+	if row.HasSeries = cs.series.has(c); c.State == event.Unknown {
+		if row.Reason = c.whyUnknown(radios); row.Reason == event.NoSamples || row.Reason == event.NotTuned && !visited(radios, c.FrequencyHz) {
+			row.SensitivityDBHz = 0
+		}
+	}
+	if c.ObservedS > 0 {
+		row.Estimate, row.Coverage = c.time.Estimate(), min(1, c.ObservedS/cs.elapsedS)
+	}
+	return row
 }
 
 // whyUnknown corrects a stale reason, since a sensor reports nothing while its radio is down or tuned elsewhere.

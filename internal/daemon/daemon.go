@@ -13,6 +13,7 @@ import (
 	"sensed/fusion/advice"
 	"sensed/internal/alert"
 	"sensed/internal/board"
+	"sensed/internal/notify"
 	"sensed/internal/store/history"
 	"sensed/internal/store/report"
 	"sensed/radio/band"
@@ -35,6 +36,8 @@ type Config struct {
 	Hangups      <-chan os.Signal
 	RereadLists  func() (Lists, error)
 	RereadAlerts func() (fresh alert.Settings, needRestart []string, err error)
+	// ReadReceivers, if set, says where notifications go. It is called at the start, and at each SIGHUP if there are any.
+	ReadReceivers func() (notify.Config, error)
 }
 
 // Lists holds the channels that the user has listed, and notes on the rows that were not used.
@@ -59,6 +62,9 @@ type process struct {
 	endpoint *endpoint
 	sources  api.Sources
 	alerts   *alert.Engine
+	// name is what it is called at its receivers.
+	name      string
+	receivers notify.Config
 	// stops are run in reverse order at exit.
 	stops []func()
 }
@@ -74,6 +80,11 @@ func serve(ctx context.Context, cfg Config, simulated bool, open func(*process) 
 			stop()
 		}
 	}()
+	if cfg.ReadReceivers != nil {
+		if p.receivers, err = cfg.ReadReceivers(); err != nil {
+			return err
+		}
+	}
 	if p.endpoint, err = cfg.listen(); err != nil {
 		return err
 	}
@@ -98,7 +109,7 @@ func serve(ctx context.Context, cfg Config, simulated bool, open func(*process) 
 	return p.run(ctx, r)
 }
 
-// subscribeAll connects history, alerts and advice to a board. store may be nil. live says that the source cannot wait.
+// subscribeAll connects history, notifications, alerts and advice to a board. store may be nil. live says that the source cannot wait.
 func (p *process) subscribeAll(b *board.Board, store *history.Store, live bool) {
 	p.sources.Board = b
 	if store != nil {
@@ -107,6 +118,7 @@ func (p *process) subscribeAll(b *board.Board, store *history.Store, live bool) 
 		// The store logs its own failure, which is no reason for the daemon to exit with an error.
 		p.atExit(func() { _ = store.Close(true) })
 	}
+	stopping := p.startNotifier(b, live)
 	p.sources.Advice = advice.Start(b, p.BudgetS, live)
 	p.alerts = alert.New(b, p.Alerts, b.Status().Simulated)
 	if store != nil && !store.Origin().IsZero() {
@@ -115,7 +127,8 @@ func (p *process) subscribeAll(b *board.Board, store *history.Store, live bool) 
 	b.Subscribe(event.ObserverFunc(p.logAlerts))
 	b.Subscribe(p.alerts)
 	b.Subscribe(p.sources.Advice)
-	if p.atExit(p.alerts.Close); store != nil {
+	p.atExit(p.alerts.Close)
+	if p.atExit(stopping); store != nil {
 		p.recallCalls(store, live)
 	}
 }

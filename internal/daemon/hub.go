@@ -95,6 +95,7 @@ func (p *process) openHub(ctx context.Context, cfg HubConfig) (_ role, err error
 	if p.log.Info("listening", "url", p.endpoint.url(), "nats", url); cfg.HasSecrets {
 		p.reloads.notes = append(p.reloads.notes, "the passwords and certificates of NATS are not reloaded: restart the hub after changing them")
 	}
+	p.name = link.HubUser
 	p.subscribeAll(b, store, true)
 	if p.sources.Fleet, p.sources.Retire, p.sources.Spectra = h.Fleet, h.Retire, spectrum.NewLive(); cfg.simulate != nil {
 		h.simulate = func(ctx context.Context) error { return cfg.simulate(ctx, url, p.log) }

@@ -104,6 +104,7 @@ func (p *process) openStation(ctx context.Context, cfg StationConfig) (role, err
 	if stateErr != nil {
 		p.log.Warn("keeping no state: set --data-dir to a directory that this user can write to", "error", stateErr)
 	}
+	p.name = NotifyingName(cfg.Site.Name)
 	p.subscribeAll(b, store, live)
 	b.Subscribe(interference.NewTracker(b, b.Status().Simulated))
 	if p.sources.Spectra = st.Spectra(); store != nil {

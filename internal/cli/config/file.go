@@ -30,7 +30,8 @@ type File struct {
 
 // Load sets the selected command's flags from the file at path. A key is a
 // flag's name, with underscores for dashes. Flags on the command line win.
-func Load(path string, command *kong.Context) (*File, error) {
+// The file may belong to one of the commands named as owners, whose other keys are passed over.
+func Load(path string, command *kong.Context, owners ...string) (*File, error) {
 	text, err := read(path)
 	if err != nil {
 		return nil, err
@@ -53,6 +54,8 @@ func Load(path string, command *kong.Context) (*File, error) {
 		switch {
 		case entry.Kind != unstable.KeyValue:
 			return nil, f.errorAt(line, "["+name+"]", errors.New("the file has no tables: remove this line"))
+		case flag == nil && hasFlag(command.Model.Children, owners, name):
+			continue
 		case flag == nil:
 			return nil, f.errorAt(line, name, fmt.Errorf("no such setting: use one of %s", strings.Join(keys, ", ")))
 		case seen[flag.Name] != 0:
@@ -73,6 +76,13 @@ func Load(path string, command *kong.Context) (*File, error) {
 		return nil, f.syntaxError(text, err)
 	}
 	return f, nil
+}
+
+// hasFlag reports whether one of the named commands has the flag for a key.
+func hasFlag(commands []*kong.Node, names []string, keyName string) bool {
+	return slices.ContainsFunc(commands, func(c *kong.Node) bool {
+		return slices.Contains(names, c.Name) && slices.ContainsFunc(c.Flags, func(f *kong.Flag) bool { return key(f.Name) == key(keyName) })
+	})
 }
 
 // Locate rewrites a SettingError to name the key and line that caused it, if

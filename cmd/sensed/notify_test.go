@@ -220,6 +220,7 @@ func TestBadReceiversGetOneLineWithoutTheSecret(t *testing.T) {
 		"--mqtt mqtt://127.0.0.1/a/+":                                                              "topics cannot begin",
 		"--mqtt 127.0.0.1 --mqtt-password-file " + secret:                                          "no user",
 		"--mqtt mqtts://127.0.0.1 --mqtt-ca " + secret:                                             "no certificate",
+		"--config " + saveText(t, "sensed.toml", "webhook: http://127.0.0.1/s3cret"):               "write key = value",
 		"--config " + saveText(t, "sensed.toml", "web_hook = 's3cret'"):                            "line 1: web_hook: no such setting",
 	} {
 		if line := refusal(t, nil, strings.Fields("notify "+args)...); !strings.Contains(line, want) || strings.Contains(line, "s3cret") {

@@ -98,15 +98,16 @@ func TestAFloodOfCallsBeforeTheBrokerStartsCostsNoAlert(t *testing.T) {
 			{Transmission: call}, {Transmission: call, Ended: true}, {Transmission: event.Transmission{Withdrawn: true}, Ended: true},
 		}})
 	}
+	s.Observe(&event.Update{Revisions: []event.Revision{{Transmission: event.Transmission{Withdrawn: true}}}})
 	s.Observe(beacon(2))
 	notifytest.Await(t, "a failure", func() bool { return s.Deliveries()[0].Failing })
 	m.Start()
 	sub.Connect()
 	notifytest.Await(t, "the calls", func() bool {
-		return len(sub.On("sensed/north/call")) == queueLength && s.Deliveries()[0].Calls.Queued == 0
+		return len(sub.On("sensed/north/call")) == queueLength-1 && len(sub.On("sensed/north/revision")) == 1 && s.Deliveries()[0].Calls.Queued == 0
 	})
 	d := s.Deliveries()[0]
-	if len(sub.On("sensed/north/alert")) != 2 || d.Failing || d.Alerts != (Counts{0, 2, 0}) || d.Calls != (Counts{0, queueLength, 2 * queueLength}) {
+	if len(sub.On("sensed/north/alert")) != 2 || d.Failing || d.Alerts != (Counts{0, 2, 0}) || d.Calls != (Counts{0, queueLength, 2*queueLength + 1}) {
 		t.Errorf("%+v, with the alerts %q", d, sub.On("sensed/north/alert"))
 	}
 }

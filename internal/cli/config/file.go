@@ -109,6 +109,8 @@ func (f *File) syntaxError(text []byte, err error) error {
 	line, _ := bad.Position()
 	lines := strings.Split(string(text), "\n")
 	name, _, _ := strings.Cut(lines[min(line, len(lines))-1], "=")
+	// A line with no equals sign may hold a URL that is a secret.
+	name, _, _ = strings.Cut(name, "://")
 	return f.errorAt(line, strings.TrimSpace(name),
 		fmt.Errorf(`%s: write key = value, with plain spaces and straight quotes, like center = "127M"`, strings.TrimPrefix(err.Error(), "toml: ")))
 }

@@ -161,27 +161,27 @@ $(STATICCHECK):
 $(DEADCODE):
 	GOBIN="$(CURDIR)/$(@D)" go install golang.org/x/tools/cmd/deadcode@$(DEADCODE_VERSION)
 
-# Installing Prometheus or mosquitto would start a service, so they are only unpacked.
+# Installing Prometheus or mosquitto would start a service, so they are only unpacked. apt gets package lists of its own, so that needs no root.
 # $(call unpack,NAME,COMMANDS) fills .tools/NAME. The commands say `fetch PACKAGE` for each that it needs.
 define unpack
 @set -e; \
 if ! command -v apt-get >/dev/null; then \
 	echo "This is not Debian: put $(1) and its tools on the PATH, or their tests are skipped" >&2; exit 0; \
 fi; \
-work=.tools/$(1).new; rm -rf $$work .tools/$(1); mkdir -p $$work; \
-once() { (cd $$work && apt-get download -qq $$1 && dpkg-deb -x $$1_*.deb . && rm $$1_*.deb); }; \
-fetch() { once $$1 || { $(SUDO) apt-get update -qq || true; once $$1; }; }; \
+work=.tools/$(1).new; rm -rf $$work .tools/$(1); mkdir -p $$work/lists/partial $$work/cache $$work/root; cd $$work; \
+private_apt() { apt-get -qq -o APT::Sandbox::User="$$(id -un)" -o Dir::State::Lists="$$PWD/lists" -o Dir::Cache="$$PWD/cache" "$$@"; }; \
+fetch() { private_apt download $$1; dpkg-deb -x $$1_*.deb root; }; \
+private_apt update || echo "Some package lists are missing; trying with the others" >&2; \
 $(2); \
-mv $$work .tools/$(1)
+mv root ../$(1); cd ..; rm -rf $(1).new
 endef
 
 # Newer Debians package promtool apart.
 $(PROMETHEUS):
-	$(call unpack,prometheus,fetch prometheus; test -x $$work/usr/bin/promtool || fetch promtool)
+	$(call unpack,prometheus,fetch prometheus; test -x root/usr/bin/promtool || fetch promtool)
 
-# Its libraries are installed. Their names differ from one Debian to the next, so apt is asked, once it has its lists.
-MOSQUITTO_LIBRARIES := $$( { apt-cache show mosquitto || $(SUDO) apt-get update -qq; } >/dev/null 2>&1; \
-	apt-cache depends mosquitto 2>/dev/null | sed -n 's/^ *Depends: lib/lib/p')
+# apt says which libraries this machine lacks, since they differ from one Debian to the next. The tests look for them in libraries/.
 $(MOSQUITTO):
-	$(call install,$(MOSQUITTO_LIBRARIES))
-	$(call unpack,mosquitto,fetch mosquitto)
+	$(call unpack,mosquitto,fetch mosquitto; \
+		for p in $$(private_apt install --simulate --no-install-recommends mosquitto | awk '/^Inst lib/ {print $$2}'); do fetch $$p; done; \
+		mkdir root/libraries; find root -path '*-linux-*' -name 'lib*.so*' -exec cp -P {} root/libraries ';')

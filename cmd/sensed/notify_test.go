@@ -17,6 +17,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
+
 	"sensed/api"
 	"sensed/detect/event"
 	"sensed/internal/notify/notifytest"
@@ -177,7 +179,7 @@ func TestNotifySendsATestWithTheDaemonsSettings(t *testing.T) {
 		return saveText(t, "file.pem", string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})))
 	}
 	cert, passwords, secure := save("CERTIFICATE", lender.Certificate().Raw), filepath.Join(t.TempDir(), "passwords"), spareAddr(t)
-	if out, err := exec.Command(notifytest.Tool(t, "mosquitto_passwd"), "-c", "-b", passwords, "ann", "s3cret word").CombinedOutput(); err != nil {
+	if out, err := notifytest.Command(t, "mosquitto_passwd", "-c", "-b", passwords, "ann", "s3cret word").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	hook, broker := notifytest.NewHook(t), notifytest.NewMosquitto(t, fmt.Sprintf("password_file %s\nlistener %s 127.0.0.1\ncertfile %s\nkeyfile %s",
@@ -200,6 +202,27 @@ func TestNotifySendsATestWithTheDaemonsSettings(t *testing.T) {
 	}
 }
 
+// NATS is a real broker that has only MQTT 3.1.1.
+func TestABrokerWithoutMQTT5IsNamedAsSuch(t *testing.T) {
+	t.Parallel()
+	options := &server.Options{
+		ServerName: "old", Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: t.TempDir(), NoSigs: true,
+		MQTT: server.MQTTOpts{Host: "127.0.0.1", Port: server.RANDOM_PORT},
+	}
+	broker, err := server.NewServer(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	broker.Start()
+	defer broker.Shutdown()
+	if !broker.ReadyForConnections(time.Minute) {
+		t.Fatal("the broker did not start")
+	}
+	if line := refusal(t, nil, "notify", "--mqtt", fmt.Sprint("127.0.0.1:", options.MQTT.Port)); !strings.Contains(line, "it does not speak MQTT 5") {
+		t.Error(line)
+	}
+}
+
 func TestBadReceiversGetOneLineWithoutTheSecret(t *testing.T) {
 	t.Parallel()
 	secret := saveText(t, "secret", "s3cret")
@@ -208,11 +231,13 @@ func TestBadReceiversGetOneLineWithoutTheSecret(t *testing.T) {
 		"--webhook ntfy.example/s3cret":          "https://ntfy.sh/TOPIC",
 		"--webhook http://127.0.0.1/%zs3cret":    "web address",
 		"--webhook http://a:s3cret@127.0.0.1":    "--webhook-file",
-		"--webhook-file http://127.0.0.1/s3cret": "this is a URL",
+		"--webhook-file http://127.0.0.1/s3cret": "not the URL itself",
 		"--webhook-file " + secret:               "web address",
 		"--webhook-token-file " + secret:         "give its URL",
 		"--webhook http://127.0.0.1/s3cret --webhook-format xml":                                   "json or text",
 		"--webhook http://127.0.0.1 --webhook-token-file " + saveText(t, "token", "Bearer s3cret"): "without the word Bearer",
+		"--webhook http://127.0.0.1 --webhook-token-file s3cret":                                   "not the token itself",
+		"--mqtt ann@127.0.0.1 --mqtt-password-file s3cret":                                         "not the password itself",
 		"--mqtt mqtt://a:s3cret@127.0.0.1":                                                         "--mqtt-password-file",
 		"--mqtt mqtt://a:s3cret#@127.0.0.1":                                                        "broker's address",
 		"--mqtt ws://127.0.0.1":                                                                    "broker's address",

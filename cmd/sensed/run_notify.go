@@ -15,11 +15,8 @@ import (
 // maxSecretBytes is what web servers commonly allow in a header or a URL.
 const maxSecretBytes = 8192
 
-var (
-	// pastedURL matches a URL that was given in place of a path, and has been cleaned as one.
-	pastedURL   = regexp.MustCompile(`(?i)/https?:/`)
-	bearerToken = regexp.MustCompile(`^[!#-&(-~]*$`)
-)
+// bearerToken matches printable ASCII without spaces or quotes.
+var bearerToken = regexp.MustCompile(`^[!#-&(-~]*$`)
 
 // notifyFlags say where alerts are pushed.
 type notifyFlags struct {
@@ -59,8 +56,6 @@ func (f *notifyFlags) webhook(privateNetwork bool) (w *notify.Webhook, err error
 	case f.WebhookFile == "":
 	case f.Webhook != "":
 		return nil, config.Bad("webhook", errors.New("--webhook-file gives the URL too: leave one out"))
-	case pastedURL.MatchString(f.WebhookFile):
-		return nil, config.Bad("webhook-file", errors.New("this is a URL: put it in a file, or give it with --webhook"))
 	default:
 		flag = "webhook-file"
 		if address, err = readSecret(flag, f.WebhookFile, "", "URL"); err != nil {

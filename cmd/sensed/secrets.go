@@ -2,7 +2,9 @@ package main
 
 import (
 	"crypto/x509"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -16,6 +18,10 @@ func readSecret(flag, path, variable, what string) (string, error) {
 		return strings.TrimSpace(os.Getenv(variable)), nil
 	}
 	text, err := link.ReadText(path)
+	if unopened, is := errors.AsType[*fs.PathError](err); is {
+		// The path is left out, because it may be the secret, given by mistake.
+		err = fmt.Errorf("%w: give a file that this user can read, and not the %s itself", unopened.Err, what)
+	}
 	secret := strings.TrimSpace(text)
 	if err == nil && (secret == "" || strings.ContainsAny(secret, "\r\n\x00")) {
 		err = fmt.Errorf("%s does not hold one line: write the %s alone", path, what)

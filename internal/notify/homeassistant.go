@@ -35,9 +35,13 @@ func (d *device) entities(listed []band.Channel) map[string]entity {
 	all := map[string]entity{}
 	add := func(component, object, stateTopic string, e entity) {
 		maps.Copy(e, entity{
-			"unique_id": d.id() + "_" + object, "state_topic": d.root + stateTopic, "availability_topic": d.root + statusTopic, "qos": 1,
+			"unique_id": d.id() + "_" + object, "state_topic": d.root + stateTopic, "qos": 1,
 			"device": map[string]any{"identifiers": []string{d.id()}, "name": name, "model": "sensed", "sw_version": d.origin.Version},
 		})
+		// An alert may come before the station is online, and an unavailable entity would hide it.
+		if component != "event" {
+			e["availability_topic"] = d.root + statusTopic
+		}
 		all[d.topic(component, object)] = e
 	}
 	add("event", "alert", alertTopic, entity{"name": "Alert", "event_types": []string{"raised", "cleared", "stopped", testKind}})

@@ -3,6 +3,7 @@ package notify
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -161,6 +162,37 @@ func TestRetainedStateFollowsTheListAndOutlivesRestarts(t *testing.T) {
 	awaitTopics(t, sub, `127.350`, 0)
 	awaitTopics(t, sub, `127.400`, 2)
 	notifytest.Await(t, "the old alert to go", func() bool { return strings.Contains(sub.Latest()["sensed/north/alerts"], `"alerts":[]`) })
+}
+
+// What an earlier run left at the broker, such as an emergency, would otherwise pass for the present.
+func TestAStationIsOnlineOnlyOnceItsStatesAreTrue(t *testing.T) {
+	t.Parallel()
+	m := notifytest.NewMosquitto(t, "").Start()
+	sub := m.Subscribe()
+	startStation(t, Config{Broker: brokerAt(t, m.Addr)}, Origin{Station: "north"}, tower, ground)
+	awaitTopics(t, sub, `^sensed/north/`, 4)
+	awaitTopics(t, sub, `^homeassistant/`, 5)
+	if topics := sub.Topics(); topics[len(topics)-1] != "sensed/north/status" {
+		t.Errorf("they came as %q", topics)
+	}
+	// Alerts do not wait for that, and Home Assistant hides the events of an entity that is unavailable.
+	for topic, payload := range sub.Latest() {
+		if strings.HasPrefix(topic, "homeassistant/") && strings.Contains(payload, "availability_topic") == strings.Contains(topic, "/event/") {
+			t.Errorf("%s is %s", topic, payload)
+		}
+	}
+}
+
+func TestATestFailsWhereADaemonWould(t *testing.T) {
+	t.Parallel()
+	for _, lack := range []string{"retain_available false", "max_qos 0"} {
+		cfg := Config{Broker: brokerAt(t, notifytest.NewMosquitto(t, lack).Start().Addr)}
+		if err := SendTest(t.Context(), cfg, "north")[0].Err; !errors.Is(err, errLacking) {
+			t.Errorf("with %s, the test gave %v", lack, err)
+		}
+		s := startStation(t, cfg, Origin{Station: "north"})
+		notifytest.Await(t, "the same from a daemon", func() bool { return s.Deliveries()[0].LastError == errLacking.Error() })
+	}
 }
 
 func TestTheWholeBandIsPublishedButOnlySomeOfItDiscovered(t *testing.T) {

@@ -12,8 +12,9 @@ type poster struct {
 	*outbox
 	target atomic.Pointer[Webhook]
 	post   func(*Webhook, context.Context, *notice) error
-	// refusedSince is when the present run of refusals began, or zero.
+	// refusedSince is when the present run of refusals began, and patience is what they are allowed. That is 0 between runs.
 	refusedSince time.Time
+	patience     time.Duration
 }
 
 func newPoster(w *Webhook, box *outbox) *poster {
@@ -49,10 +50,8 @@ func (p *poster) try(ctx context.Context, n *notice) (settled bool, asked time.D
 		patience, refused = r.patience()
 		asked = r.retryAfter
 	}
-	if !refused || patience == 0 {
-		p.refusedSince = time.Time{}
-	} else if p.refusedSince.IsZero() {
-		p.refusedSince = time.Now()
+	if patience != p.patience {
+		p.refusedSince, p.patience = time.Now(), patience
 	}
 	if settled = err == nil || refused && time.Since(p.refusedSince) >= patience; settled {
 		p.alerts.settle(err == nil)

@@ -56,13 +56,12 @@ func (p *publisher) connectAndSend(ctx context.Context) error {
 		}
 	}(time.Now())
 	p.state.refresh()
-	p.state.resend()
 	for _, filter := range p.state.filters() {
 		s.survey(ctx, filter)
 	}
-	if err := p.note(s.publish(ctx, will.Topic, []byte("online"), true)); err != nil {
-		return err
-	}
+	// This comes last, or what an earlier run left at the broker would pass for the present.
+	p.state.set(will.Topic, []byte("online"))
+	p.state.resend(will.Topic)
 	if err := p.follow(ctx, s); err != nil {
 		return err
 	}

@@ -52,13 +52,14 @@ func (r *retained) clear() {
 	clear(r.wanted)
 }
 
-// resend marks every topic, for a broker that may have lost them all.
-func (r *retained) resend() {
+// resend marks every topic, for a broker that may have lost them all, and puts one of them behind the rest.
+func (r *retained) resend(last string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, topic := range slices.Sorted(maps.Keys(r.wanted)) {
 		r.mark(topic)
 	}
+	r.stale = append(slices.DeleteFunc(r.stale, func(topic string) bool { return topic == last }), last)
 }
 
 // found notes a topic that the broker holds. One that is not wanted is from an earlier run, and is removed.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"strings"
 	"time"
@@ -20,6 +21,26 @@ const keepAliveS = 30
 
 // errLost names the likely cause of a connection that keeps ending, since a broker lets only one client have a name.
 var errLost = errors.New("the connection was lost: if that keeps happening, check that no other station has the same --station")
+
+var (
+	errLacking   = errors.New("it lacks QoS 1 or retained messages: turn them on at the broker")
+	errOldBroker = errors.New("it does not speak MQTT 5, the only version that sensed has: upgrade it, or put a mosquitto bridge in between")
+)
+
+// oldRefusal is the whole CONNACK with which a broker of MQTT 3 turns down a later version. paho takes it for a packet that was cut short.
+const oldRefusal = "\x20\x02\x00\x01"
+
+// overheard is a connection that keeps the first bytes that are read from it.
+type overheard struct {
+	net.Conn
+	first []byte
+}
+
+func (c *overheard) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	c.first = append(c.first, p[:min(n, len(oldRefusal)-len(c.first))]...)
+	return n, err
+}
 
 // refusal says that a broker will never take a message. The connection is still good.
 type refusal struct{ error }
@@ -48,8 +69,9 @@ func (b *Broker) connect(ctx context.Context, clientID string, will *paho.WillMe
 	if err != nil {
 		return nil, explain(err, "mqtt")
 	}
+	heard := &overheard{Conn: conn}
 	s := &session{conn: conn, client: paho.NewClient(paho.ClientConfig{
-		Conn: packets.NewThreadSafeConn(conn), PacketTimeout: answerTimeout,
+		Conn: packets.NewThreadSafeConn(heard), PacketTimeout: answerTimeout,
 		OnPublishReceived: []func(paho.PublishReceived) (bool, error){func(r paho.PublishReceived) (bool, error) {
 			if r.Packet.Retain {
 				retained(r.Packet.Topic)
@@ -65,12 +87,25 @@ func (b *Broker) connect(ctx context.Context, clientID string, will *paho.WillMe
 	})
 	switch {
 	case err == nil:
+	case errors.Is(err, io.EOF) && string(heard.first) == oldRefusal:
+		return nil, errOldBroker
+	case errors.Is(err, io.EOF):
+		// Some old brokers hang up without a word.
+		return nil, errors.New("it closed the connection: check the scheme and the port, and that it speaks MQTT 5")
 	case ack == nil:
 		return nil, explain(err, "mqtt")
+	case ack.ReasonCode == packets.ConnackUnsupportedProtocolVersion:
+		return nil, errOldBroker
+	case ack.ReasonCode == packets.ConnackRetainNotSupported || ack.ReasonCode == packets.ConnackQoSNotSupported:
+		return nil, errLacking
 	case ack.ReasonCode == packets.ConnackBadUsernameOrPassword || ack.ReasonCode == packets.ConnackNotAuthorized:
 		return nil, errors.New("it did not let sensed in: check the user in --mqtt, and --mqtt-password-file")
 	default:
 		return nil, fmt.Errorf("it refused the connection (%s): look at the broker's own log", shortReason((&packets.Connack{ReasonCode: ack.ReasonCode}).Reason()))
+	}
+	if qos := ack.Properties.MaximumQoS; !ack.Properties.RetainAvailable || qos != nil && *qos == 0 {
+		s.close()
+		return nil, errLacking
 	}
 	if limit := ack.Properties.MaximumPacketSize; limit != nil {
 		s.maxPacketBytes = int(*limit)
@@ -106,8 +141,6 @@ func (s *session) publish(ctx context.Context, topic string, payload []byte, ret
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, paho.ErrInvalidArguments):
-		return refusal{errors.New("it lacks QoS 1 or retained messages: turn them on at the broker")}
 	case ack == nil && errors.Is(err, context.DeadlineExceeded):
 		return explain(err, "mqtt")
 	case ack == nil:

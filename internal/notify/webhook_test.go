@@ -120,6 +120,28 @@ func TestRetryAfter(t *testing.T) {
 	})
 }
 
+// A proxy answers 404 once as the receiver that has been failing behind it is restarted.
+func TestEachKindOfRefusalGetsItsOwnPatience(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		flush, began, restarted := make(chan struct{}), time.Now(), false
+		p := newPoster(nil, newOutbox("webhook", flush, quiet))
+		p.post = func(*Webhook, context.Context, *notice) error {
+			if time.Since(began) < 10*time.Minute {
+				return &rejection{status: 500}
+			} else if !restarted {
+				restarted = true
+				return &rejection{status: 404}
+			}
+			return nil
+		}
+		p.alerts.push(Origin{}.notice(beacon(1), false), 0)
+		time.AfterFunc(time.Hour, func() { close(flush) })
+		if p.run(t.Context()); p.delivery().Alerts != (Counts{Delivered: 1}) {
+			t.Errorf("%+v", p.delivery())
+		}
+	})
+}
+
 // Three alerts are raised at once, and the webhook gives one answer until some time. The clock is simulated.
 func TestWhatEachAnswerCosts(t *testing.T) {
 	const minute = time.Minute

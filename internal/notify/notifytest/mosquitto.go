@@ -30,16 +30,19 @@ func Await(t *testing.T, what string, done func() bool) {
 	}
 }
 
-// Tool finds one of mosquitto's programs that make has unpacked, or one that is installed. It is for packages two levels down.
-func Tool(t *testing.T, name string) string {
+// Command runs one of mosquitto's programs that make has unpacked, or one that is installed. It is for packages two levels down.
+func Command(t *testing.T, name string, args ...string) *exec.Cmd {
 	t.Helper()
-	for _, dir := range []string{"../../.tools/mosquitto/usr/sbin", "../../.tools/mosquitto/usr/bin", ""} {
+	const unpacked = "../../.tools/mosquitto/"
+	for _, dir := range []string{unpacked + "usr/sbin", unpacked + "usr/bin", "", "/usr/sbin"} {
 		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
-			return path
+			cmd := exec.Command(path, args...)
+			cmd.Env = append(os.Environ(), "LD_LIBRARY_PATH="+unpacked+"libraries")
+			return cmd
 		}
 	}
 	t.Skipf("%s is absent: make test unpacks it", name)
-	return ""
+	return nil
 }
 
 // Mosquitto is a broker that can be stopped and started again at one address.
@@ -53,7 +56,6 @@ type Mosquitto struct {
 // NewMosquitto prepares a broker with more lines of settings. It saves its sessions and retained messages when it stops.
 func NewMosquitto(t *testing.T, settings string) *Mosquitto {
 	t.Helper()
-	Tool(t, "mosquitto")
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	defer listener.Close()
@@ -77,7 +79,7 @@ func must(t *testing.T, err error) {
 // Start returns once it listens.
 func (m *Mosquitto) Start() *Mosquitto {
 	m.t.Helper()
-	m.cmd = exec.Command(Tool(m.t, "mosquitto"), "-c", filepath.Join(m.dir, "conf"))
+	m.cmd = Command(m.t, "mosquitto", "-c", filepath.Join(m.dir, "conf"))
 	must(m.t, m.cmd.Start())
 	Await(m.t, "mosquitto to listen", func() bool {
 		conn, err := net.Dial("tcp", m.Addr)
@@ -109,6 +111,7 @@ type Subscriber struct {
 	id     string
 
 	mu       sync.Mutex
+	topics   []string
 	payloads map[string][]string
 }
 
@@ -138,8 +141,16 @@ func (s *Subscriber) Connect() {
 func (s *Subscriber) receive(r paho.PublishReceived) (bool, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.topics = append(s.topics, r.Packet.Topic)
 	s.payloads[r.Packet.Topic] = append(s.payloads[r.Packet.Topic], string(r.Packet.Payload))
 	return true, nil
+}
+
+// Topics returns the topic of each message, in order.
+func (s *Subscriber) Topics() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.topics)
 }
 
 // On returns what has come on a topic, in order.

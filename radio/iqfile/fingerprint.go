@@ -13,8 +13,7 @@ const fingerprintBlocks, fingerprintBlockSamples = 24, 4096
 // and blocks spread from its first sample to its last. Its name and the user's
 // settings play no part, so a corrected centre makes no new recording.
 func (f *File) Fingerprint() (uint64, error) {
-	last := f.segments[len(f.segments)-1]
-	samples, size := last.index+last.samples, int64(f.encoding.size)
+	samples, size := f.samples(), int64(f.encoding.size)
 	hash, buf := xxhash.New(), make([]byte, fingerprintBlockSamples*size)
 	fmt.Fprintln(hash, samples, f.rateHz, f.statedCenterHz)
 	segments := f.segments

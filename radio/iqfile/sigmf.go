@@ -29,6 +29,8 @@ const (
 	maxMetaBytes = 16 << 20
 	maxCaptures  = 100_000
 	maxEntries   = 1024
+	// maxAnnotations is more than fit in maxMetaBytes with their edges.
+	maxAnnotations = 200_000
 	// maxPosition keeps sums of positions exact, in floats too.
 	maxPosition = 1 << 48
 )

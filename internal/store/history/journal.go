@@ -98,6 +98,7 @@ func (j *journal) observe(u *event.Update) {
 			j.begin(e.Transmission, e.Resumed)
 		}
 	}
+	j.noteKinds(u.Pulse)
 	if j.fused {
 		j.accrueCredits(u.Credits)
 	} else {
@@ -283,6 +284,15 @@ func (j *journal) begin(t event.Transmission, resumed bool) {
 	c.began.credit(c).began = !resumed
 	c.began.version++
 	j.onAir[t.ID], j.latest[c.key] = c, c
+}
+
+// noteKinds gives the calls on air their latest kinds. A call is confirmed before its kind is known, and a broadcast never ends.
+func (j *journal) noteKinds(pulse *event.Pulse) {
+	for i := 0; pulse != nil && i < len(pulse.OnAir); i++ {
+		if c := j.onAir[pulse.OnAir[i].ID]; c != nil {
+			c.start.Kind = pulse.OnAir[i].Kind
+		}
+	}
 }
 
 func (j *journal) enqueue(t event.Transmission) {

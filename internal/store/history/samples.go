@@ -17,7 +17,7 @@ type CallSample struct {
 }
 
 // SampleCalls returns, for each of some channels and in no order, its first call in a period and its latest calls before the
-// period's end. Those on air count, as far as they have been written. A call may come twice. The cost does not grow with the period.
+// period's end. Those on air count, but a hub's only in its own process, since it does not write them. A call may come twice. The cost does not grow with the period.
 func (r *Reader) SampleCalls(ctx context.Context, frequenciesHz []float64, since, until time.Time, latest int) (map[Key][]CallSample, error) {
 	sinceMS, untilMS := bounds(since, until)
 	samples := map[Key][]CallSample{}
@@ -36,6 +36,9 @@ func (r *Reader) SampleCalls(ctx context.Context, frequenciesHz []float64, since
 		if !t.Withdrawn {
 			add(t)
 		}
+	}
+	for i := range r.unwritten.onAir {
+		add(&r.unwritten.onAir[i])
 	}
 	list, _ := json.Marshal(frequenciesHz) // Channels' frequencies always marshal.
 	const columns = `frequency_hz, start_ms, duration_s, kind, simulated`

@@ -396,7 +396,7 @@ func (s *Store) view(read func(*Reader) error) error {
 	}
 	s.mu.Lock()
 	view.unwritten = s.journal.batch()
-	view.unwritten.health = s.journal.health.unwritten()
+	view.unwritten.onAir, view.unwritten.health = s.journal.callsOnAir(), s.journal.health.unwritten()
 	s.mu.Unlock()
 	return read(&view)
 }

@@ -26,8 +26,9 @@ func afterNoon(seconds float64) time.Time {
 	return noon.Add(time.Duration(seconds * float64(time.Second)))
 }
 
-// tenMinutes returns a daemon's history. 118.000 has a broadcast that is still on air. 118.010 has calls of 2 s, at 20 s past each
-// minute, of which the three strongest are known to be voice. 118.015 has one ACARS burst, and 118.025 only a start that was withdrawn.
+// tenMinutes returns a daemon's history. 118.000 has a broadcast that is still on air, and whose kind was found after its start.
+// 118.010 has calls of 2 s, at 20 s past each minute, of which the three strongest are known to be voice.
+// 118.015 has one ACARS burst, and 118.025 only a start that was withdrawn.
 func tenMinutes(t *testing.T, dir string) *history.Store {
 	plan, _ := band.NewPlan(118e6, 118.1e6, 0, []band.Channel{{Name: "118.010", FrequencyHz: 118008333, Label: "Tower"}})
 	plan.Channels = plan.Channels[len(plan.Channels)-band.Count:][:4]
@@ -47,7 +48,9 @@ func tenMinutes(t *testing.T, dir string) *history.Store {
 		}
 		switch {
 		case nowS == 2:
-			call(0, event.KindVoice, 70)
+			call(0, event.KindUnknown, 70)
+		case nowS == 4:
+			u.Pulse = &event.Pulse{OnAir: []event.Transmission{{ID: 2, Kind: event.KindVoice}}}
 		case nowS%60 == 22 && nowS < 180:
 			call(1, event.KindVoice, 60)
 		case nowS%60 == 22:
@@ -112,6 +115,24 @@ func TestChannelsHeardAreRanked(t *testing.T) {
 	want[2].Kind, want[2].FirstHeard, want[2].LastHeard = "unknown", afterNoon(60), afterNoon(120)
 	if got := mustDiscover(t, r, DiscoveryQuery{}); !reflect.DeepEqual(got, want) {
 		t.Errorf("after pruning: %+v", got)
+	}
+}
+
+func TestAHubKnowsTheKindOfABroadcastThatHasNotEnded(t *testing.T) {
+	plan, _ := band.NewPlan(118e6, 118.1e6, 0, nil)
+	store, err := history.Open(history.Config{Dir: t.TempDir(), Origin: noon, Fused: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer store.Close(false)
+	call := event.Transmission{ID: 1, Channel: plan.Channels[0], Kind: event.KindUnknown}
+	store.Observe(&event.Update{ElapsedS: 1, Plan: plan, Calls: []event.Call{{Transmission: call}}})
+	call.Kind = event.KindVoice
+	store.Observe(&event.Update{
+		ElapsedS: 5, Plan: plan, Pulse: &event.Pulse{OnAir: []event.Transmission{call}}, Credits: []event.Credit{{End: 1, EndS: 5, ObservedS: 5, BusyS: 5, CallID: 1}},
+	})
+	if found, err := NewService(store).Discoveries(t.Context(), DiscoveryQuery{Kind: "voice"}); err != nil || len(found) != 1 {
+		t.Errorf("got %+v, %v", found, err)
 	}
 }
 

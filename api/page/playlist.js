@@ -1,4 +1,4 @@
-// What the user has chosen to hear: the channel whose sheet is open, or else the channels that are followed.
+// What the user has chosen to hear: the channel or call that is open, in its sheet or in the history, or else the channels that are followed.
 import { Speaker } from "./speaker.js";
 
 /** The browser remembers under this key that a click on a channel is to make no sound. */
@@ -7,8 +7,10 @@ const quietKey = "sensed.quiet";
 export class Playlist {
   /** @type {string[]} Names in order of priority, and then perhaps "listed" or "all". */
   followed = [];
-  /** @type {import("./speaker.js").Programme | undefined} That of the open sheet. */
+  /** @type {import("./speaker.js").Programme | undefined} That of what is open. */
   #opened;
+  /** The controls that opened it. */
+  #opener = "";
   #heard = false;
   #changed;
 
@@ -16,23 +18,28 @@ export class Playlist {
   constructor(changed) {
     this.speaker = new Speaker(changed);
     this.#changed = changed;
-    // A clip's own player takes over from the sheet's live sound.
+    // A clip's own player takes over from the live sound of what is open.
     document.addEventListener("play", () => this.#hear(false), true);
   }
 
-  /** Whether the open sheet's channel is being played. */
+  /** Whether the open channel is being played. */
   get hearsOpened() {
     return this.#heard;
   }
 
-  /** Says which sheet is open, if any. One that the user has just opened is played. @param {import("./speaker.js").Programme | undefined} opened */
-  open(opened) {
+  /**
+   * Says what one set of controls has open, if anything. What the user has just opened is played.
+   * @param {string} opener @param {import("./speaker.js").Programme | undefined} opened
+   */
+  open(opener, opened) {
+    if (!opened && opener !== this.#opener) return;
+    this.#opener = opener;
     if (opened?.channels === this.#opened?.channels && opened?.call === this.#opened?.call) return;
     this.#opened = opened;
     this.#hear(navigator.userActivation.isActive && !stored(() => localStorage.getItem(quietKey)));
   }
 
-  /** Turns the open sheet's sound on or off, for later ones too. */
+  /** Turns the open channel's sound on or off, for later ones too. */
   toggleOpened() {
     this.#hear(!this.#heard);
     stored(() => (this.#heard ? localStorage.removeItem(quietKey) : localStorage.setItem(quietKey, "true")));

@@ -31,8 +31,11 @@ function exportLinks({ exports }, period) {
   }, program));
 }
 
-/** It ranks every channel, also while one is chosen, so that it leads from one to the next. @param {Past} past */
-export function discoveriesPanel(past) {
+/**
+ * It ranks every channel, also while one is chosen, so that it leads from one to the next.
+ * @param {Past} past @param {HTMLElement} sound The controls for listening to the chosen channel.
+ */
+export function discoveriesPanel(past, sound) {
   /** @type {import("../answer.js").Answer<import("../wire.js").Discoveries>} */
   const ranking = past.answer();
   const about = h("span", { class: "readout" }), body = h("div", { class: "rows" }), more = h("button", { type: "button" });
@@ -57,5 +60,5 @@ export function discoveriesPanel(past) {
   });
   followRowLinks(body);
   past.watch(show, () => past.period && ranking.ask("discoveries", periodQuery(past.period)));
-  return panel("discoveries", "Channels heard", about, body, h("div", { class: "pager" }, links, more));
+  return panel("discoveries", "Channels heard", about, body, sound, h("div", { class: "pager" }, links, more));
 }

@@ -54,12 +54,12 @@ function channelOf({ type, record }, { route, station }) {
   return channels.find((name) => name === route.channel) ?? channels.find((name) => station.byName.get(name)?.listed) ?? channels[channels.length >> 1];
 }
 
-/** @param {import("./past.js").Past} past */
-export function selectionPanel(past) {
+/** @param {import("./past.js").Past} past @param {HTMLElement} sound The controls for listening to a call. */
+export function selectionPanel(past, sound) {
   const { station, selection } = past, title = h("h2", { id: "selection-title" }), body = h("div"), bundle = bundleButton();
   const zoom = h("a", { class: "button", title: "Zoom the spectrogram in on it" }, "Zoom");
   const element = h("section", { id: "selection", class: "panel", tabindex: -1, hidden: true, "aria-labelledby": "selection-title" },
-    h("header", {}, title, zoom, button("✕", "Close", () => go(noSelection))), body, bundle.element);
+    h("header", {}, title, zoom, button("✕", "Close", () => go(noSelection))), sound, body, bundle.element);
   const selected = () => past.route.call || past.route.event || past.route.alert || "";
   /** @type {Element | null} */
   let opener = null;

@@ -6,13 +6,15 @@ import { periodPanel } from "./period.js";
 import { picturePanel } from "./picture.js";
 import { recordsPanel } from "./records.js";
 import { selectionPanel } from "./selection.js";
+import { historySound } from "./sound.js";
 import { emittersPanel, pastHealthPanel, totalsPanel } from "./summary.js";
 
 /** @param {import("../station.js").Station} station */
 export function historyView(station) {
-  const past = new Past(station), period = periodPanel(past), picture = picturePanel(past), selection = selectionPanel(past);
+  const past = new Past(station), sound = historySound(past);
+  const period = periodPanel(past), picture = picturePanel(past), selection = selectionPanel(past, sound.ofCall);
   const columns = [
-    h("div", { class: "column", hidden: true }, picture, discoveriesPanel(past), recordsPanel(past)),
+    h("div", { class: "column", hidden: true }, picture, discoveriesPanel(past, sound.ofChannel), recordsPanel(past)),
     h("div", { class: "column", hidden: true }, selection, totalsPanel(past), emittersPanel(past), pastHealthPanel(past)),
   ];
   let shownMs = 0;

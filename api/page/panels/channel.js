@@ -16,7 +16,7 @@ const refreshMs = 5000;
 
 /** @param {import("../station.js").Station} station */
 export function channelView(station) {
-  const title = h("h2", { id: "channel-title" }), summary = h("div"), sound = channelSound(station);
+  const title = h("h2", { id: "channel-title" }), summary = h("div"), sound = channelSound(station, "channel-sound");
   const spectrum = channelSpectrum(station), calls = channelCalls(station), clips = clipList(), health = channelHealth(station);
   const details = h("div", {}, spectrum.element, calls.elements, health.element, clips.element);
   const dialog = h("dialog", { id: "channel", "aria-labelledby": "channel-title" },

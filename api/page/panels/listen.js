@@ -46,12 +46,12 @@ export function followBanner(station) {
   return element;
 }
 
-/** The controls in a channel's sheet. @param {Station} station */
-export function channelSound(station) {
+/** The controls for one channel, which is played while they are aimed at it. @param {Station} station @param {string} id */
+export function channelSound(station, id) {
   const { playlist } = station, heard = h("span", { class: "heard note" });
   const listen = button("Listen", "Listen", () => playlist.toggleOpened());
   const follow = button("Follow", "Follow: go on listening after this is closed", () => playlist.toggleFollowed(name));
-  const element = h("div", { id: "channel-sound", class: "sound" }, listen, follow, heard);
+  const element = h("div", { id, class: "sound of-channel", hidden: true }, listen, follow, heard);
   let name = "", covered = false;
 
   function show() {
@@ -68,7 +68,7 @@ export function channelSound(station) {
   function aim(channel, call) {
     name = channel?.channel ?? "";
     covered = channel !== undefined && (station.stateOf(channel) !== "unknown" || station.reasonOf(channel) !== "not_tuned");
-    playlist.open(covered && station.status?.audio ? { channels: name, call } : undefined);
+    playlist.open(id, covered && station.status?.audio ? { channels: name, call } : undefined);
     show();
   }
 

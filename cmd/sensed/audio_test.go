@@ -103,6 +103,13 @@ func TestStrangersListenOnlyIfAllowed(t *testing.T) {
 		}
 		d.stop()
 	}
+	web, _ := passwordConfig(t)
+	d := startTalking(t, "--public", "--web-config", web)
+	if status, _ := d.get("/api/v1/audio?channel=127.050"); status != http.StatusUnauthorized {
+		t.Errorf("a stranger gets the status %d", status)
+	}
+	d.logIn()
+	d.listen("channel=127.050")
 }
 
 // tapSpeaker measures what reaches the browser's output: window.loudness() is its peak over the last quarter second.

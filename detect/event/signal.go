@@ -10,8 +10,8 @@ type Signal struct {
 	// Hz is its distance above the radio's centre. Carrier is false where it is only a region of energy.
 	Hz      float64
 	Carrier bool
-	// AgeS is the time from its start to the end of the latest slice.
-	AgeS float64
+	// AgeS is the time from its start to the end of the latest slice, and SilentS that from when it was last heard.
+	AgeS, SilentS float64
 	// Called says that its start has been reported, and then Kind is known so far. Missing says that it is not heard now.
 	Called, Missing bool
 	Kind            Kind

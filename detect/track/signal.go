@@ -22,7 +22,7 @@ func (k *Tracker) Signals(dst []event.Signal) []event.Signal {
 		if on := &k.channels[slot]; on.Owned {
 			dst = append(dst, event.Signal{
 				ID: t.ID, Channel: &k.tuning.Plan().Channels[on.Index], Hz: t.Hz, Carrier: t.Line, AgeS: nowS - t.StartS,
-				Called: c != nil, Missing: t.Missing, Kind: t.verdict.Kind,
+				SilentS: nowS - t.EndS, Called: c != nil, Missing: t.Missing, Kind: t.verdict.Kind,
 			})
 		}
 	}

@@ -1,6 +1,7 @@
 package audio
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -8,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"sensed/detect/event"
 	"sensed/dsp"
@@ -106,6 +109,29 @@ func TestACallIsHeardFromItsFirstMomentToItsLast(t *testing.T) {
 		}
 		if lengthS := float64(len(heard.sound)) / RateHz; lengthS < 5.8 || lengthS > 6 {
 			t.Errorf("6 s gave %g s of sound", lengthS)
+		}
+	}
+}
+
+// Under 55 dB-Hz a key-down is not told from a fade, so each call is still in its hangover when the reply begins.
+func TestQuickRepliesAreHeardWholeAndDoNotFallBehind(t *testing.T) {
+	for _, replyHz := range []float64{towerHz, groundHz} {
+		for _, gapS := range []float64{0.1, 0.25} {
+			scene := sim.Scene{Seed: 5, NoiseDBFS: -45, DurationS: 10}
+			toneHz := func(i int) float64 { return 500 + 300*float64(i) }
+			for i := range 7 {
+				call := hum([]float64{towerHz, replyHz}[i%2], toneHz(i), 0.5+float64(i)*(0.9+gapS), 0.9)
+				call.CN0DBHz, call.OffsetHz = 50, float64(i%2*700-300)
+				scene.Signals = append(scene.Signals, call)
+			}
+			heard := hear(t, scene, channels(towerHz, groundHz))
+			for i, call := range scene.Signals {
+				atS, lengthS := heard.span(toneHz(i))
+				// A reply may wait for one hangover of 0.26 s, on top of the usual 0.2 s at most.
+				if delayS := atS + firstSliceS - call.StartS; lengthS < 0.84 || delayS > 0.46 {
+					t.Errorf("with replies on %.0f Hz after %g s, %.2f s of call %d's 0.9 were played, %.2f s late", replyHz, gapS, lengthS, i, delayS)
+				}
+			}
 		}
 	}
 }
@@ -234,13 +260,37 @@ func TestSilenceIsSentWhileTheRadioIsDownAndIsNotSentTwice(t *testing.T) {
 	l, in, samples := r.join(channels(towerHz)), r.NewInput(), 0
 	take := func(stalled bool) { samples += len(l.step(stalled).PCM) / 2 }
 	in.Hear(nil, nil, 10)
-	for range 6 {
+	for range 4 {
 		take(true)
 	}
 	in.Hear(nil, nil, 13.25)
-	if take(false); samples != 3.25*RateHz {
+	if take(false); math.Abs(float64(samples)-3.25*RateHz) > 1 {
 		t.Errorf("3.25 s gave %d samples", samples)
 	}
+}
+
+func TestARadioThatDeliversSeldomLeavesNoHoleInACall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		// rtl_tcp sends so many samples at a time, at any rate.
+		const rateHz, buffer = 226e3, 1 << 17
+		r := newRig(t, sim.Scene{RateHz: rateHz, NoiseDBFS: -40, Signals: []sim.Signal{hum(towerHz, 700, 1.4, 2)}})
+		l, heard := r.join(channels(towerHz)), &recording{}
+		ctx, stop := context.WithCancel(t.Context())
+		go func() {
+			for sound, err := l.Next(ctx); err == nil; sound, err = l.Next(ctx) {
+				heard.add(sound)
+			}
+		}()
+		for i := range 8 {
+			r.runTo(float64(i+1) * buffer / rateHz)
+			time.Sleep(buffer * time.Second / rateHz)
+		}
+		stop()
+		synctest.Wait()
+		if fromS, lengthS := heard.span(700); lengthS < 1.95 || heard.rms(fromS+2.05, fromS+2.5) > 0.01 {
+			t.Errorf("a call of 2 s was played for %.2f s, and went on after its time", lengthS)
+		}
+	})
 }
 
 func TestRefusals(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 const (
 	// keptSamples of an excerpt are about 1.7 s. A call that is strong enough to be understood is declared far sooner.
 	keptSamples = 1 << 14
-	// leadS is played before key-up, which is known to within a slice.
+	// leadS is played before key-up and after key-down, which are known to within a slice.
 	leadS = 0.03
 )
 

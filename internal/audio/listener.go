@@ -25,7 +25,8 @@ const (
 	// A call whose start has been missed is joined joinS before the present, which fills the cushion at once.
 	joinS = stepS + cushionS + am.HeldS
 	// While no samples come, silence is sent in steps of stall, so that players do not give up.
-	stall = 500 * time.Millisecond
+	// It is longer than the 0.58 s that rtl_tcp takes to fill a buffer at its lowest rate, or each call would have a hole.
+	stall = 800 * time.Millisecond
 )
 
 // Listener makes one client's sound, at the pace of the station's samples. It serves one goroutine at a time.
@@ -107,6 +108,8 @@ type reading struct {
 	fresh, last       bool
 	rateHz, carrierHz float64
 	carrier           bool
+	// silentS is how much of the end of the IQ lies after the call was last heard.
+	silentS float64
 }
 
 func (l *Listener) step(stalled bool) Sound {
@@ -122,7 +125,9 @@ func (l *Listener) step(stalled bool) Sound {
 	if r.channel.Name != "" && !l.whole {
 		l.demodulator.CarrierHz = r.carrierHz
 		if l.queue, l.whole = l.demodulator.Process(l.queue, l.iq), r.last; r.last {
+			// If the hangover were played, each quick reply would come later than the one before.
 			l.queue = l.demodulator.Flush(l.queue)
+			l.queue = l.queue[:max(0, len(l.queue)-int(max(0, r.silentS-leadS)*RateHz))]
 		}
 	}
 	// Silence goes before a call's first sound, which keeps its lag as short as the cushion allows, and after its last.
@@ -165,7 +170,8 @@ func (l *Listener) read(stalled bool) (r reading) {
 		if ex.ring != nil {
 			l.iq, ex.taken[l] = ex.appendFrom(l.iq, ex.taken[l]), ex.end
 		}
-		r.channel, r.last, r.rateHz, r.carrierHz, r.carrier = *ex.Channel, ex.ended, ex.follower.RateHz(), ex.carrierHz, ex.Carrier
+		r.channel, r.last, r.rateHz, r.carrierHz, r.carrier = *ex.Channel, l.isOver(ex), ex.follower.RateHz(), ex.carrierHz, ex.Carrier
+		r.silentS = ex.SilentS
 	}
 	return r
 }
@@ -188,7 +194,7 @@ func (l *Listener) rank(s *event.Signal) (_ rank, chosen bool) {
 func (l *Listener) choose() (best *excerpt, from int64) {
 	toBeat := afterCalls
 	if l.playing != nil {
-		if l.playing.ended {
+		if l.whole || l.isOver(l.playing) {
 			return nil, 0
 		}
 		toBeat, _ = l.rank(&l.playing.Signal)
@@ -203,6 +209,15 @@ func (l *Listener) choose() (best *excerpt, from int64) {
 	return best, from
 }
 
+// isOver reports whether a call has ended, or is silent while another is about to break in. Its last words are then played first.
+func (l *Listener) isOver(ex *excerpt) bool {
+	own, _ := l.rank(&ex.Signal)
+	return ex.ended || ex.Missing && slices.ContainsFunc(l.live.excerpts, func(next *excerpt) bool {
+		r, chosen := l.rank(&next.Signal)
+		return chosen && r < own && !next.ended && !next.Missing
+	})
+}
+
 // entry returns the first position of an excerpt that is worth playing, or its end.
 func (l *Listener) entry(ex *excerpt) int64 {
 	from := max(0, ex.positionAt(ex.endS-ex.AgeS-leadS), ex.positionAt(l.joinedS-joinS))
@@ -211,7 +226,7 @@ func (l *Listener) entry(ex *excerpt) int64 {
 	case math.IsNaN(l.joinedS):
 	case !resumed && from >= ex.oldest():
 		return from
-	case !ex.ended:
+	case !ex.ended && !ex.Missing:
 		return max(0, ex.positionAt(ex.endS-joinS), min(taken, ex.end-1))
 	}
 	return ex.end

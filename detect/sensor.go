@@ -111,7 +111,7 @@ func New(config Config, observer event.Observer) (*Sensor, error) {
 	s.meter = measure.NewMeter(g, s.search)
 	s.meter.WideOffsetHz, s.meter.Guard = t.wideOffsetHz, t.guard
 	var err error
-	if s.detector, err = newDetector(config.Options, config.Plan.WidthHz(config.CenterHz), g, s.search, s.meter); err != nil {
+	if s.detector, err = newDetector(config.Options, config.Plan.StepHz(config.CenterHz), g, s.search, s.meter); err != nil {
 		return nil, err
 	}
 	s.env = explain.Environment{Meter: s.meter, Gram: g, Airband: t.airband, OffsetHz: t.offsetHz, Watched: t.watched, Ignored: t.ignored, Guard: t.guard}

@@ -45,8 +45,10 @@ func (t *tuning) channels(g *spectrogram.Spectrogram) (list []track.Channel) {
 		if c.FrequencyHz < t.lowHz || c.FrequencyHz > t.highHz {
 			continue
 		}
-		hz, halfHz := c.FrequencyHz-t.CenterHz, t.Config.Plan.WidthHz(c.FrequencyHz)/2
-		bins := spectrogram.Between(int(math.Ceil(g.Bin(hz-halfHz))), int(math.Ceil(g.Bin(hz+halfHz)))-1)
+		// A channel that listed ones have squeezed still has the bin of its centre.
+		edges, middle := t.Config.Plan.Edges(i), g.Nearest(c.FrequencyHz-t.CenterHz)
+		first, end := int(math.Ceil(g.Bin(edges.LowHz-t.CenterHz))), int(math.Ceil(g.Bin(edges.HighHz-t.CenterHz)))
+		bins := spectrogram.Between(min(first, middle), max(end-1, middle))
 		list = append(list, track.Channel{Index: i, Bins: bins.Within(t.searched), Owned: t.owns(c.FrequencyHz), Watched: t.watches(c)})
 	}
 	return list
@@ -93,10 +95,7 @@ func (t *tuning) ignored(hz float64) bool {
 }
 
 // offsetHz returns how far a frequency is above the nearest channel's centre.
-func (t *tuning) offsetHz(hz float64) float64 {
-	airHz := t.AirHz(hz)
-	return dsp.Wrap(airHz, t.Config.Plan.WidthHz(airHz))
-}
+func (t *tuning) offsetHz(hz float64) float64 { return t.Config.Plan.OffsetHz(t.AirHz(hz)) }
 
 func (t *tuning) wideOffsetHz(hz float64) float64 { return dsp.Wrap(t.AirHz(hz), band.WideHz) }
 

@@ -103,7 +103,7 @@ func (n listNotes) print() {
 
 var (
 	errNoAirports = errors.New("no list has a column of airports: give OurAirports' airport-frequencies.csv, or leave --airport out")
-	channelName   = regexp.MustCompile(`(?i)^[\d.\s]+(e\+?\d+)?\s*[km]?(hz)?$`)
+	channelName   = regexp.MustCompile(`(?i)^[\d.\s]+(e\+?\d+)?\s*[kmg]?(hz)?$`)
 )
 
 // readLists returns the rows of each argument: a file, or files and names with commas between.
@@ -117,7 +117,7 @@ func readLists(arguments, airports []string) (listed []band.Channel, notes listN
 	filtered := false
 	for _, item := range listItems(arguments) {
 		if channelName.MatchString(item) && !isFile(item) {
-			channel, err := band.ParseChannel(item)
+			channel, err := band.ParseListItem(item)
 			if err != nil {
 				return nil, nil, err
 			}

@@ -32,7 +32,7 @@ func (c *demoCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	h := hubCmd{NATSListen: "127.0.0.1:0", StreamMB: 100, Spacing: c.Spacing}
+	h := hubCmd{NATSListen: "127.0.0.1:0", StreamMB: 100, gridFlags: c.gridFlags}
 	own, err := h.config(opts)
 	if err != nil {
 		return err

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
+	"strconv"
 	"strings"
 
 	"sensed/detect"
@@ -20,9 +22,29 @@ type detectFlags struct {
 	Detector    string   `placeholder:"NAME" predictor:"detector" default:"${default_detector}" help:"A network (${default}, the default, or ann-fa), a classical detector (cfar or energy), or a spectrum estimator (${spectrum_methods})."`
 	Model       string   `type:"path" placeholder:"FILE" help:"Weights from sensed train, in place of the network detector's own."`
 	FalseAlarms *float64 `placeholder:"N" help:"False transmissions allowed an hour in each 2.4 MHz (default: 0.1)."`
-	Spacing     band.Hz  `placeholder:"F" help:"Channel grid outside 118-137 MHz (default: 25k)."`
+	gridFlags
 	listFlags
 	ignoreFlags
+}
+
+// gridFlags place the channels outside the airband.
+type gridFlags struct {
+	Spacing band.Hz    `placeholder:"F" help:"Channel grid outside 118-137 MHz (default: 25k)."`
+	Origin  gridOrigin `placeholder:"F" help:"Any one channel of that grid, such as 446.00625M (default: a multiple of the spacing, or the centre of a narrow recording)."`
+}
+
+// gridOrigin is in hertz.
+type gridOrigin float64
+
+func (o *gridOrigin) UnmarshalText(text []byte) error {
+	// An offset from the multiples of the spacing serves too, and one such as 6.25 would be read as MHz.
+	const widestOffsetKHz = 25
+	if bare, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64); err == nil && bare > 0 && bare < widestOffsetKHz {
+		return fmt.Errorf("%.40q could be in kHz or MHz: add the unit, like 6.25k", text)
+	}
+	hz, err := band.ParseFrequency(string(text))
+	*o = gridOrigin(math.Round(hz))
+	return err
 }
 
 // ignoreFlags say where nothing is a call.
@@ -43,7 +65,7 @@ func (f *ignoreFlags) ranges() (all []band.Range, err error) {
 
 // options checks the flags and converts them.
 func (f *detectFlags) options() (station.Options, error) {
-	opts := station.Options{Detector: strings.ToLower(strings.TrimSpace(f.Detector)), SpacingHz: float64(f.Spacing)}
+	opts := station.Options{Detector: strings.ToLower(strings.TrimSpace(f.Detector)), SpacingHz: float64(f.Spacing), OriginHz: float64(f.Origin)}
 	if err := (detect.Options{Detector: opts.Detector}).Validate(); err != nil {
 		return opts, config.Bad("detector", err)
 	}

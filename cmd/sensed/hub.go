@@ -33,12 +33,12 @@ type hubCmd struct {
 	StreamMB float64 `name:"stream-mb" default:"1000" placeholder:"N" help:"Megabytes of messages to keep, for up to a day: fewer on a small disk, and with --nats only for a new stream (default: ${default})."`
 
 	Range       hzRange  `placeholder:"LOW-HIGH" help:"This hub's share of the spectrum, such as 118M-125M (default: 118M-137M)."`
-	Spacing     band.Hz  `placeholder:"F" help:"Channel grid outside 118-137 MHz (default: 25k)."`
 	Rule        string   `placeholder:"NAME" help:"One of ${fuse_rules} (default: soft)."`
 	K           int      `name:"k" placeholder:"N" help:"Stations that must agree under k-of-n (default: most of those listening)."`
 	FalseAlarms *float64 `placeholder:"N" help:"False transmissions allowed an hour in each 2.4 MHz (default: 0.1)."`
 	Transmitter []string `sep:"none" placeholder:"CHANNEL,LAT,LON,M[,KM]" help:"A known transmitter. Stations outside its coverage have no vote on its channel. May be repeated."`
 	Rehearsal   bool     `help:"Take simulated stations too, and mark all that is served and stored as simulated."`
+	gridFlags
 	listFlags
 	alertFlags
 	notifyFlags
@@ -54,7 +54,7 @@ type hubCmd struct {
 func (c *hubCmd) Run(ctx context.Context, command *kong.Context) error {
 	return c.withFile(c.Config, command, func() alerting { return &hubCmd{} }, func() error {
 		shared := daemonFlags{
-			detectFlags: detectFlags{FalseAlarms: c.FalseAlarms, Spacing: c.Spacing, listFlags: c.listFlags}, alertFlags: c.alertFlags, notifyFlags: c.notifyFlags,
+			detectFlags: detectFlags{FalseAlarms: c.FalseAlarms, gridFlags: c.gridFlags, listFlags: c.listFlags}, alertFlags: c.alertFlags, notifyFlags: c.notifyFlags,
 			historyFlags: c.historyFlags, webFlags: c.webFlags, logFlags: c.logFlags, Listen: c.Listen, DataDir: c.DataDir, ListeningBudget: c.ListeningBudget,
 		}
 		hangups := daemon.CatchHangups()
@@ -81,7 +81,7 @@ func (c *hubCmd) config(opts station.Options) (cfg daemon.HubConfig, err error) 
 	case !(c.StreamMB >= 10 && c.StreamMB <= 1e7):
 		return cfg, config.Bad("stream-mb", fmt.Errorf("%g is out of range: give 10 to 10000000", c.StreamMB))
 	}
-	plan, err := band.NewPlan(covered.LowHz, covered.HighHz-1, opts.SpacingHz, opts.Channels)
+	plan, err := opts.Grid().Plan(covered.LowHz, covered.HighHz-1, opts.Channels)
 	if err != nil {
 		return cfg, err
 	}

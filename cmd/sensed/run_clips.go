@@ -29,7 +29,7 @@ func (f *clipFlags) clips(live bool) (*clip.Config, error) {
 		if what = strings.TrimSpace(what); strings.EqualFold(what, "alerts") {
 			c.Alerts = true
 		} else if what != "" {
-			channel, err := band.ParseChannel(what)
+			channel, err := band.ParseListItem(what)
 			if err != nil {
 				return nil, config.Bad("clips", fmt.Errorf("%w, or alerts", err))
 			}

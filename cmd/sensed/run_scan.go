@@ -119,10 +119,7 @@ func (f *scanFlags) schedule(covered scan.Range) (s scan.Schedule, err error) {
 		if name = strings.TrimSpace(name); name == "" || strings.EqualFold(name, "none") {
 			continue
 		}
-		channel, err := band.ParseChannel(name)
-		if hz, hzErr := band.ParseHz(name); err != nil && hzErr == nil && covered.Contains(float64(hz)) && !band.InAirband(float64(hz)) {
-			channel.FrequencyHz, err = float64(hz), nil
-		}
+		channel, err := band.ParseListItem(name)
 		if err == nil && !covered.Contains(channel.FrequencyHz) {
 			err = fmt.Errorf("%s is outside the range from %v to %v: leave it out, or widen the range", name, band.Hz(covered.LowHz), band.Hz(covered.HighHz))
 		}

@@ -105,8 +105,7 @@ func (c *spectrumCmd) measurement() (*spectrum.Measurement, error) {
 		if m.ChannelHz, err = band.ParseAnyChannel(c.Channel); err != nil {
 			return nil, config.Bad("channel", err)
 		}
-		plan := band.Plan{SpacingHz: band.WideHz}
-		m.Bins, m.WidthHz = channelBins, cmp.Or(float64(c.Width), plan.WidthHz(m.ChannelHz))
+		m.Bins, m.WidthHz = channelBins, cmp.Or(float64(c.Width), band.Grid{}.StepHz(m.ChannelHz))
 		if m.WidthHz < 100 {
 			return nil, config.Bad("width", fmt.Errorf("%v Hz is too narrow: give at least 100, such as 25k", c.Width))
 		}

@@ -13,6 +13,8 @@ import (
 type Settings struct {
 	Detector, Model               string
 	FalseAlarmsPerHour, SpacingHz float64
+	// OriginHz is the centre of one of the grid's channels, or 0.
+	OriginHz float64
 	// Listed names the channels of the user's lists.
 	Listed []string
 	// Marked are those of them that have a width, priority or are continuous.

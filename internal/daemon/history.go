@@ -164,8 +164,10 @@ func Import(ctx context.Context, version, dir string, r Recording, source radio.
 		return nil, err
 	}
 	info := source.Info()
+	inForce := opts.Settings()
+	inForce.OriginHz = opts.GridFor(info).OriginHz
 	settings := setup.Setup{
-		Version: version, Source: "file", Settings: wire.NewSettings(opts.Settings()),
+		Version: version, Source: "file", Settings: wire.NewSettings(inForce),
 		Radios: []setup.Radio{{Name: filepath.Base(r.Path), CenterHz: info.CenterHz, RateHz: info.RateHz}},
 	}
 	if info.Gain.Scale != nil {

@@ -8,7 +8,6 @@ import (
 	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/radio"
-	"sensed/radio/band"
 )
 
 // A live radio is marked down after deadForS of constant samples. By then the automatic gain has had time to rise.
@@ -67,7 +66,7 @@ func (r *receiver) checkAlive(status event.Status, lengthS float64) error {
 // checkForNoise analyses a block of a suspended radio.
 func (r *receiver) checkForNoise(info radio.Info, block iq.Block) error {
 	if r.noiseSensor == nil || info.RateHz != r.info.RateHz || info.Format != r.info.Format {
-		plan, err := band.NewPlan(info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2, r.station.cfg.SpacingHz, nil)
+		plan, err := r.station.cfg.GridFor(info).Plan(info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2, nil)
 		if err != nil {
 			return err
 		}

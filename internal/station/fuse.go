@@ -12,7 +12,6 @@ import (
 	"sensed/detect/event"
 	"sensed/fusion"
 	"sensed/radio"
-	"sensed/radio/band"
 )
 
 const (
@@ -54,7 +53,10 @@ func Fuse(ctx context.Context, recordings []Recording, opts Options, config fusi
 		}
 	}
 	var err error
-	if config.Plan, err = band.NewPlan(lowHz, highHz, opts.SpacingHz, opts.Channels); err != nil {
+	if len(recordings) > 0 {
+		opts.OriginHz, opts.sharedGrid = opts.GridFor(recordings[0].Source.Info()).OriginHz, true
+	}
+	if config.Plan, err = opts.Grid().Plan(lowHz, highHz, opts.Channels); err != nil {
 		return nil, err
 	}
 	config.Recorded, config.WaitS, config.FalseAlarmsPerHour = true, fuseWaitS, opts.FalseAlarmsPerHour

@@ -130,7 +130,7 @@ func withoutSeconds(t event.Tally) event.Tally {
 // mapChannels finds the pipeline's channels in the merged plan, and adds those that are new.
 func (in *input) mapChannels(plan *band.Plan) {
 	owned := slices.DeleteFunc(slices.Clone(plan.Channels), func(c band.Channel) bool { return !in.pipeline.owns(c.FrequencyHz) })
-	in.extend(&band.Plan{Channels: owned, SpacingHz: plan.SpacingHz})
+	in.extend(&band.Plan{Channels: owned, Grid: plan.Grid})
 	if plan != in.ownPlan || in.ownRange != in.pipeline.owned {
 		in.pending = make([]event.Tally, len(owned))
 	}
@@ -148,7 +148,7 @@ func (m *merger) extend(plan *band.Plan) {
 	old := cmp.Or(m.plan, &band.Plan{})
 	channels := slices.Clip(old.Channels)
 	for _, c := range plan.Channels {
-		if len(old.Channels) == 0 || old.Channels[old.Nearest(c.FrequencyHz)].FrequencyHz != c.FrequencyHz {
+		if !old.Has(c.FrequencyHz) {
 			channels = append(channels, c)
 		}
 	}
@@ -156,7 +156,7 @@ func (m *merger) extend(plan *band.Plan) {
 		return
 	}
 	slices.SortFunc(channels, func(a, b band.Channel) int { return cmp.Compare(a.FrequencyHz, b.FrequencyHz) })
-	m.plan = &band.Plan{Channels: channels, SpacingHz: plan.SpacingHz}
+	m.plan = &band.Plan{Channels: channels, Grid: plan.Grid}
 	ledger := make([]event.Tally, len(channels))
 	for i, c := range old.Channels {
 		ledger[m.plan.Nearest(c.FrequencyHz)] = m.ledger[i]

@@ -3,7 +3,6 @@ package station
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"sensed/detect"
@@ -26,8 +25,8 @@ type Options struct {
 	FalseAlarmsPerHour float64
 	// Model replaces the weights of a network detector.
 	Model *model.File
-	// SpacingHz is the grid outside the airband.
-	SpacingHz float64
+	// SpacingHz and OriginHz give the band.Grid outside the airband.
+	SpacingHz, OriginHz float64
 	// Channels are the ones that the user listed.
 	Channels []band.Channel
 	// Ignore lists where signals are artefacts, never calls.
@@ -46,6 +45,9 @@ type Options struct {
 	Slices func(spectrogram.Slice)
 	// Hints asks for the faint peaks that were not declared, and for an update in every fusion.ReportS.
 	Hints bool
+
+	// sharedGrid says that several tunings must agree on the grid, so none may centre it on itself.
+	sharedGrid bool
 }
 
 // pipeline keeps a sensor matched to a source's tuning, and gathers its findings
@@ -121,13 +123,9 @@ func (p *pipeline) tune(info radio.Info) error {
 	if same {
 		return nil
 	}
-	plan, err := band.NewPlan(info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2, p.opts.SpacingHz, p.opts.Channels)
+	plan, err := p.planFor(info, p.opts.Channels)
 	if err != nil {
 		return err
-	}
-	if p.hopping {
-		// Each of a hopping radio's tunings keeps only its own channels, to save memory.
-		plan.Channels = slices.Clone(plan.Channels[plan.Nearest(info.CenterHz-info.RateHz/2) : plan.Nearest(info.CenterHz+info.RateHz/2)+1])
 	}
 	p.spursHz = p.opts.Store.Survey(info)
 	sensor, err := detect.New(detect.Config{

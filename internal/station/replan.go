@@ -41,6 +41,9 @@ func (s *Station) replan() (err error) {
 				roaming[i].radio.Name, len(hops), MaxHops, band.Hz(float64(int((hops[MaxHops-1].HighHz-hops[0].LowHz)/1e5)-1)*1e5)))
 			hops = hops[:MaxHops]
 		}
+		for j := range hops {
+			hops[j].CenterHz = offGrid(s.cfg.Grid(), hops[j].CenterHz)
+		}
 		err = cmp.Or(err, roaming[i].hopper.assign(hops))
 		for _, h := range hops {
 			watched = append(watched, h.Range)

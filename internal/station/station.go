@@ -108,7 +108,12 @@ func (s *Station) assemble(sources []radio.Source, faults []error) error {
 		}
 		simulated = simulated || src != nil && src.Info().Simulated
 	}
-	s.board = board.New(s.cfg.Settings(), simulated)
+	s.cfg.sharedGrid = slices.ContainsFunc(s.cfg.Radios, func(r Radio) bool { return r.Roams })
+	settings := s.cfg.Settings()
+	if sources[0] != nil {
+		settings.OriginHz = s.cfg.GridFor(sources[0].Info()).OriginHz
+	}
+	s.board = board.New(settings, simulated)
 	s.board.Subscribe(event.ObserverFunc(s.logCalls))
 	s.health = transmitter.NewTracker(s.board)
 	s.merger = &merger{observer: s.health, run: rand.Uint64N(1 << 48)}
@@ -135,16 +140,9 @@ func (s *Station) assemble(sources []radio.Source, faults []error) error {
 		return err
 	}
 	if s.roams() {
-		plan, err := band.NewPlan(s.cfg.Range.LowHz, s.cfg.Range.HighHz-1, s.cfg.SpacingHz, s.cfg.Channels)
+		plan, err := s.roamedPlan(s.cfg.Channels)
 		if err != nil {
 			return err
-		}
-		// The grid's rounding may add a channel beyond either end.
-		plan.Channels = slices.DeleteFunc(plan.Channels, func(c band.Channel) bool {
-			return !band.InAirband(c.FrequencyHz) && !s.cfg.Range.Contains(c.FrequencyHz)
-		})
-		if len(plan.Channels) == 0 {
-			return errors.New("no channel lies in the range: widen --range, or set a smaller --spacing")
 		}
 		s.merger.extend(plan)
 	}
@@ -230,6 +228,7 @@ func (o Options) Settings() board.Settings {
 		Detector:           cmp.Or(o.Detector, detect.Detectors()[0]),
 		FalseAlarmsPerHour: cmp.Or(o.FalseAlarmsPerHour, event.DefaultFalseAlarmsPerHour),
 		SpacingHz:          cmp.Or(o.SpacingHz, band.WideHz),
+		OriginHz:           o.OriginHz,
 		Listed:             board.Names(o.Channels),
 		Marked:             board.Marked(o.Channels),
 		Ignore:             o.Ignore,

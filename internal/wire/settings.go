@@ -26,6 +26,7 @@ type Settings struct {
 	Model              string           `json:"model,omitempty" doc:"The name in the file of --model"`
 	FalseAlarmsPerHour float64          `json:"false_alarms_per_hour" doc:"In each 2.4 MHz"`
 	SpacingHz          float64          `json:"spacing_hz" doc:"The grid outside the airband"`
+	OriginHz           float64          `json:"origin_hz,omitempty" doc:"The centre of one of that grid's channels. Without it they are the multiples of the spacing"`
 	Channels           []string         `json:"channels" nullable:"false" doc:"The listed channels"`
 	Ignore             []Span           `json:"ignore,omitempty" doc:"Where signals are artefacts, never calls"`
 	Marks              map[string]Marks `json:"marks,omitempty" doc:"By name, for the listed channels that have any"`
@@ -43,5 +44,5 @@ func NewSettings(s board.Settings) Settings {
 	for _, c := range s.Marked {
 		marks[c.Name] = Marks{c.WidthHz, c.Priority, c.Continuous}
 	}
-	return Settings{s.Detector, s.Model, s.FalseAlarmsPerHour, s.SpacingHz, append([]string{}, s.Listed...), Spans(s.Ignore), marks}
+	return Settings{s.Detector, s.Model, s.FalseAlarmsPerHour, s.SpacingHz, s.OriginHz, append([]string{}, s.Listed...), Spans(s.Ignore), marks}
 }

@@ -80,7 +80,7 @@ func TestANameIsNotAFrequency(t *testing.T) {
 			t.Errorf("ParseChannel(%q) = %+v, %v, want %+v", text, got, err, want)
 		}
 	}
-	for _, text := range []string{"118.045", "118.095", "136.995", "117.975", "137.000", "118.003", "tower", ""} {
+	for _, text := range []string{"118.045", "118.095", "136.995", "118.003", "tower", ""} {
 		if got, err := ParseChannel(text); err == nil {
 			t.Errorf("ParseChannel(%q) = %+v, want an error", text, got)
 		}

@@ -3,7 +3,6 @@ package band
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 )
 
@@ -52,24 +51,47 @@ func airbandChannel(i int, narrow bool) Channel {
 	}
 }
 
-// ParseChannel reads an airband channel from its name (132.835), a name cut
-// short (123.07) or its frequency (132.8333, 132833333, 132.8333M).
+// ChannelAt returns the unlisted channel that is centred on frequencyHz, or in the airband the nearest.
+func ChannelAt(frequencyHz float64) Channel {
+	if InAirband(frequencyHz) {
+		return airbandChannel(rasterIndex(frequencyHz), false)
+	}
+	return gridChannel(frequencyHz)
+}
+
+// ParseChannel reads an airband channel from its name (132.835), a name cut short (123.07) or its
+// frequency (132.8333, 132833333, 132.8333M), and any other channel from its frequency. See ParseFrequency.
 func ParseChannel(text string) (Channel, error) {
-	hz, err := ParseHz(text)
+	hz, err := ParseFrequency(text)
 	if err != nil {
-		return Channel{}, fmt.Errorf("%q is not a channel: write a name like 118.005", text)
+		return Channel{}, err
 	}
-	f := float64(hz)
-	switch {
-	case f < 1e3:
-		// ParseHz keeps three decimals, too few for a frequency in MHz.
-		mhz, _ := strconv.ParseFloat(strings.TrimSpace(text), 64)
-		f = mhz * 1e6
-	case f < 1e6:
-		f *= 1e3
+	return channelNamed(hz, text)
+}
+
+// ParseAnyChannel returns the centre of the channel that ParseChannel reads.
+func ParseAnyChannel(text string) (float64, error) {
+	c, err := ParseChannel(text)
+	return c.FrequencyHz, err
+}
+
+// ParseListItem is ParseChannel for one of several with commas between. It refuses a whole
+// number outside the airband, since that may be half of a frequency with a decimal comma.
+func ParseListItem(text string) (Channel, error) {
+	c, err := ParseChannel(text)
+	if text = strings.TrimSpace(text); err == nil && !InAirband(c.FrequencyHz) && onlyDigits.MatchString(text) {
+		return Channel{}, fmt.Errorf("%q could be half of a frequency with a decimal comma: write a point or a unit, like 446.00625 or 145M", text)
 	}
+	return c, err
+}
+
+// channelNamed returns the channel that a person means by f hertz, which they wrote as text.
+func channelNamed(f float64, text string) (Channel, error) {
 	if !InAirband(f) {
-		return Channel{}, fmt.Errorf("%q is outside the airband: write a channel from 118.000 to 136.990", text)
+		if f < leastRadioHz || f > mostRadioHz {
+			return Channel{}, fmt.Errorf("%.40q is no radio's frequency: write a channel like 118.005 or 446.00625", text)
+		}
+		return gridChannel(f), nil
 	}
 	if steps := (f - LowHz) / 5e3; math.Abs(steps-math.Round(steps)) < 1e-3 {
 		block, step := int(math.Round(steps))/5, int(math.Round(steps))%5

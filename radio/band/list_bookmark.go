@@ -7,7 +7,7 @@ import (
 
 // A receiver's bookmark has a frequency and a title, but no place for a channel's name. Where the frequency does not imply
 // the name, as with 118.005, or there is no label, the title carries it: "Tower (118.005)" or "118.005".
-var namedTitle = regexp.MustCompile(`^(?:(\d{3}\.\d{3})|(.+) \((\d{3}\.\d{3})\))$`)
+var namedTitle = regexp.MustCompile(`^(?:(\d+\.\d{3,6})|(.+) \((\d+\.\d{3,6})\))$`)
 
 // GQRXSemicolon stands for a semicolon in GQRX's bookmarks, which have no way to quote one. Unicode makes it the same character.
 const GQRXSemicolon = "\u037e"
@@ -17,11 +17,7 @@ const OwnGroup = "sensed"
 
 // Title returns the title of a bookmark that loads back with c's name and label.
 func (c Channel) Title() string {
-	plain := Channel{FrequencyHz: c.FrequencyHz, Name: c.Name}
-	if InAirband(c.FrequencyHz) {
-		plain = airbandChannel(rasterIndex(c.FrequencyHz), false)
-	}
-	if read := plain.titled(c.Label); c.Label != "" && read.Name == c.Name && read.Label == cleanLabel(c.Label) {
+	if read := ChannelAt(c.FrequencyHz).titled(c.Label); c.Label != "" && read.Name == c.Name && read.Label == cleanLabel(c.Label) {
 		return read.Label
 	}
 	return c.UniqueTitle()

@@ -2,18 +2,9 @@ package band
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"sort"
-	"strconv"
-	"strings"
-)
-
-// Limits of the grid outside the airband.
-const (
-	MinSpacingHz = 5e3
-	MaxSpacingHz = 1e6
 )
 
 // WatchedShare is the part of a rate that is of use. Nearer the edges of the
@@ -23,41 +14,14 @@ const WatchedShare = 0.96
 // Plan is an ascending, immutable list of channels.
 type Plan struct {
 	Channels []Channel
-	// SpacingHz is the grid outside the airband.
-	SpacingHz float64
+	Grid
 }
 
-// NewPlan returns the plan for a radio that hears lowHz to highHz: the whole
-// airband if the span touches it, and multiples of spacingHz (25 kHz if zero)
-// over the rest of the span. Listed channels replace the ones they name.
-func NewPlan(lowHz, highHz, spacingHz float64, listed []Channel) (*Plan, error) {
-	p := &Plan{SpacingHz: cmp.Or(spacingHz, WideHz)}
-	if !(p.SpacingHz >= MinSpacingHz && p.SpacingHz <= MaxSpacingHz) {
-		return nil, fmt.Errorf("a spacing of %v is out of range: set --spacing between %v and %v",
-			Hz(spacingHz), Hz(MinSpacingHz), Hz(MaxSpacingHz))
-	}
-	if highHz > LowHz && lowHz < HighHz {
-		for i := range Count {
-			p.Channels = append(p.Channels, airbandChannel(i, false))
-		}
-		for _, c := range Merge(listed) {
-			p.Channels[p.Nearest(c.FrequencyHz)] = c
-		}
-	}
-	for n := math.Round(lowHz / p.SpacingHz); n <= math.Round(highHz/p.SpacingHz); n++ {
-		if f := math.Round(n * p.SpacingHz); !InAirband(f) {
-			p.Channels = append(p.Channels, Channel{Name: gridName(f), FrequencyHz: f})
-		}
-	}
-	slices.SortFunc(p.Channels, func(a, b Channel) int { return cmp.Compare(a.FrequencyHz, b.FrequencyHz) })
-	return p, nil
-}
+func byFrequency(a, b Channel) int { return cmp.Compare(a.FrequencyHz, b.FrequencyHz) }
 
-// gridName gives MHz with three decimals, or more where the grid needs them.
-func gridName(frequencyHz float64) string {
-	name := strconv.FormatFloat(frequencyHz/1e6, 'f', 6, 64)
-	keep := len(name) - 3
-	return name[:keep] + strings.TrimRight(name[keep:], "0")
+// Has reports whether a channel is centred on frequencyHz.
+func (p *Plan) Has(frequencyHz float64) bool {
+	return len(p.Channels) > 0 && p.Channels[p.Nearest(frequencyHz)].FrequencyHz == frequencyHz
 }
 
 // Nearest returns the index of the channel closest to frequencyHz.
@@ -69,35 +33,107 @@ func (p *Plan) Nearest(frequencyHz float64) int {
 	return i
 }
 
-// WidthHz returns the step of the raster at frequencyHz.
+// WidthHz returns the width of the channel that frequencyHz is on.
 func (p *Plan) WidthHz(frequencyHz float64) float64 {
-	if InAirband(frequencyHz) {
-		return NarrowHz
+	if c := p.claimantAt(frequencyHz); c != nil {
+		return p.ChannelWidthHz(*c)
 	}
-	return p.SpacingHz
+	return p.StepHz(frequencyHz)
+}
+
+// OffsetHz returns how far a frequency, which may lie beyond the plan, is above the centre of its channel.
+func (p *Plan) OffsetHz(frequencyHz float64) float64 {
+	if c := p.claimantAt(frequencyHz); c != nil {
+		return frequencyHz - c.FrequencyHz
+	}
+	return p.StepOffsetHz(frequencyHz)
+}
+
+// claimantAt returns the listed channel outside the airband that holds frequencyHz, or nil.
+func (p *Plan) claimantAt(frequencyHz float64) *Channel {
+	if InAirband(frequencyHz) || len(p.Channels) == 0 {
+		return nil
+	}
+	if c := &p.Channels[p.Covering(frequencyHz)]; c.claims() && p.extent(*c).Contains(frequencyHz) {
+		return c
+	}
+	return nil
+}
+
+// Edges returns the frequencies that belong to channel i. They always hold its centre.
+func (p *Plan) Edges(i int) Range {
+	edges := p.extent(p.Channels[i])
+	if InAirband(p.Channels[i].FrequencyHz) {
+		return edges
+	}
+	if hz, shared := p.border(i - 1); shared {
+		edges.LowHz = hz
+	}
+	if hz, shared := p.border(i); shared {
+		edges.HighHz = hz
+	}
+	return edges
+}
+
+// border returns where channel i meets the next, if either has a place of its own. That one keeps its width, and what
+// is left of the channels that it has displaced goes to the grid.
+func (p *Plan) border(i int) (hz float64, shared bool) {
+	if i < 0 || i+1 >= len(p.Channels) || !p.Channels[i].claims() && !p.Channels[i+1].claims() {
+		return 0, false
+	}
+	lower, upper := p.Channels[i], p.Channels[i+1]
+	endHz, beginHz := p.extent(lower).HighHz, p.extent(upper).LowHz
+	switch {
+	case lower.claims() && upper.claims():
+		hz = max(min(endHz, beginHz), min((lower.FrequencyHz+upper.FrequencyHz)/2, max(endHz, beginHz)))
+	case InAirband(upper.FrequencyHz), upper.claims() && !InAirband(lower.FrequencyHz):
+		hz = beginHz
+	default:
+		hz = endHz
+	}
+	return max(lower.FrequencyHz, min(hz, upper.FrequencyHz)), true
 }
 
 // Relist returns the same channels in the same order, with the names and flags of a new channel list.
+// A list that moves the channels, as SameChannels tells, needs a new plan.
 func (p *Plan) Relist(listed []Channel) *Plan {
-	next := &Plan{Channels: slices.Clone(p.Channels), SpacingHz: p.SpacingHz}
+	next := &Plan{Channels: slices.Clone(p.Channels), Grid: p.Grid}
 	for i, c := range next.Channels {
 		if c.Listed {
-			next.Channels[i] = airbandChannel(rasterIndex(c.FrequencyHz), false)
+			next.Channels[i] = ChannelAt(c.FrequencyHz)
 		}
 	}
 	for _, c := range Merge(listed) {
-		if i := next.Nearest(c.FrequencyHz); i < len(next.Channels) && next.Channels[i].FrequencyHz == c.FrequencyHz {
-			next.Channels[i] = c
+		if next.Has(c.FrequencyHz) {
+			next.Channels[next.Nearest(c.FrequencyHz)] = c
 		}
 	}
 	return next
 }
 
-// Covering returns the index of the channel that a carrier at frequencyHz is on.
-// That is the nearest, unless it is unlisted and a wide channel beside it reaches so far.
+// SameChannels reports whether two plans have the same centres and edges.
+func (p *Plan) SameChannels(other *Plan) bool {
+	same := len(p.Channels) == len(other.Channels)
+	for i := 0; same && i < len(p.Channels); i++ {
+		a, b := p.Edges(i), other.Edges(i)
+		same = p.Channels[i].FrequencyHz == other.Channels[i].FrequencyHz && math.Abs(a.LowHz-b.LowHz) <= 1 && math.Abs(a.HighHz-b.HighHz) <= 1
+	}
+	return same
+}
+
+// Covering returns the index of the channel that a carrier at frequencyHz is on. In the airband that is the nearest,
+// unless it is unlisted and a wide channel beside it reaches so far. Elsewhere the channels' Edges decide.
 func (p *Plan) Covering(frequencyHz float64) int {
 	nearest := p.Nearest(frequencyHz)
-	if p.Channels[nearest].Listed {
+	below := nearest
+	if frequencyHz < p.Channels[nearest].FrequencyHz {
+		below--
+	}
+	if borderHz, shared := p.border(below); shared && frequencyHz < borderHz {
+		return below
+	} else if shared {
+		return below + 1
+	} else if p.Channels[nearest].Listed {
 		return nearest
 	}
 	for i := max(nearest-1, 0); i <= min(nearest+1, len(p.Channels)-1); i++ {
@@ -110,6 +146,8 @@ func (p *Plan) Covering(frequencyHz float64) int {
 
 // isWide reports whether c is on a 25 kHz centre, with a listed width that takes in both 8.33 kHz neighbours. A bookmark's
 // AM filter width, about 10 kHz, is too narrow to count.
-func (c *Channel) isWide() bool { return c.WidthHz > 2*NarrowHz && rasterIndex(c.FrequencyHz)%3 == 0 }
+func (c *Channel) isWide() bool {
+	return c.WidthHz > 2*NarrowHz && InAirband(c.FrequencyHz) && rasterIndex(c.FrequencyHz)%3 == 0
+}
 
 func rasterIndex(frequencyHz float64) int { return int(math.Round((frequencyHz - LowHz) / NarrowHz)) }

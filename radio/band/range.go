@@ -1,9 +1,6 @@
 package band
 
-import (
-	"math"
-	"strings"
-)
+import "math"
 
 // Range is the frequencies from LowHz to HighHz, both included.
 type Range struct{ LowHz, HighHz float64 }
@@ -11,6 +8,11 @@ type Range struct{ LowHz, HighHz float64 }
 // Contains reports whether frequencyHz lies in the range.
 func (r Range) Contains(frequencyHz float64) bool {
 	return frequencyHz >= r.LowHz && frequencyHz <= r.HighHz
+}
+
+// overlapHz returns the width that two ranges share, which is negative if they lie apart.
+func (r Range) overlapHz(other Range) float64 {
+	return min(r.HighHz, other.HighHz) - max(r.LowHz, other.LowHz)
 }
 
 // GuardHz is the emergency channel.
@@ -38,21 +40,4 @@ func AirbandShare(rateHz float64) float64 {
 		return AliasFreeShare
 	}
 	return WatchedShare
-}
-
-// ParseAnyChannel returns the centre of a channel, inside the airband or outside it.
-func ParseAnyChannel(text string) (float64, error) {
-	named, err := ParseChannel(text)
-	if err == nil {
-		return named.FrequencyHz, nil
-	}
-	// Outside the airband, a name is a frequency in MHz.
-	hz, hzErr := ParseHz(text)
-	if hzErr == nil && hz < 10e3 {
-		hz, hzErr = ParseHz(strings.TrimSpace(text) + "M")
-	}
-	if hzErr != nil || hz <= 0 || InAirband(float64(hz)) {
-		return 0, err
-	}
-	return float64(hz), nil
 }

@@ -9,9 +9,6 @@ import (
 	"unicode"
 )
 
-// leastRadioHz lies below anything that a radio tunes to.
-const leastRadioHz = 10e3
-
 var (
 	rangeSeparator = regexp.MustCompile(`(?i)\s*(?:[-‐‑–—−:]|\.\.|\bto\b)\s*`)
 	// decimalComma finds a comma between two whole numbers, which may be one number or two.

@@ -12,6 +12,7 @@ import (
 	"sensed/internal/cli/config"
 	"sensed/internal/cli/rows"
 	"sensed/internal/daemon"
+	"sensed/internal/lab/annotate"
 	"sensed/internal/listing"
 	"sensed/internal/station"
 	"sensed/internal/station/state"
@@ -30,6 +31,7 @@ type analyzeCmd struct {
 	Center    band.Hz     `placeholder:"F" help:"Centre frequency, such as 127M (default: from the header, then the name)."`
 	Rate      band.Hz     `placeholder:"R" help:"Sample rate, such as 2.4M (default: from the header, then the name)."`
 	Artefacts bool        `help:"List what was rejected, with the reason, instead of the transmissions."`
+	Annotate  string      `type:"path" placeholder:"X.sigmf-meta" help:"Also write the calls and artefacts to this file as SigMF annotations, keeping any that a person made."`
 	DataDir   string      `type:"path" placeholder:"DIR" help:"Add the recording to the history here, and apply any antenna-off survey."`
 	Detect    detectFlags `embed:""`
 	Rows      rows.Flags  `embed:""`
@@ -54,13 +56,26 @@ func (c *analyzeCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer file.Close()
+	found := annotate.NewCollector(file.Info().RateHz)
+	if c.Annotate != "" {
+		if err := file.CheckSidecar(c.Annotate); err != nil {
+			return config.Bad("annotate", err)
+		}
+		opts.Observer = found
+	}
 	c.Detect.notes.print()
 	if file.Info().Samples > worthPlanningSamples {
 		// Without a state directory, the FFT is only a little slower.
 		dir, _ := state.UseDir(c.DataDir)
 		defer state.KeepWisdom(dir)()
 	}
+	if err := c.printRows(ctx, file, opts); err != nil || c.Annotate == "" {
+		return err
+	}
+	return c.saveAnnotations(file, found)
+}
 
+func (c *analyzeCmd) printRows(ctx context.Context, file *iqfile.File, opts station.Options) error {
 	advance, clearBar := sampleBar("analyzing", file.Info().Samples)
 	source := progressSource{file, advance}
 	if c.Artefacts {
@@ -95,6 +110,9 @@ func printSorted[T any](l listing.Listing[T], c *analyzeCmd, replay func(emit fu
 	replayErr := replay(found.Add)
 	if errors.Is(replayErr, context.Canceled) {
 		replayErr = fmt.Errorf("%s: interrupted, so the rows cover only part of it", c.File)
+		if c.Annotate != "" {
+			replayErr = fmt.Errorf("%w, and %s was not written", replayErr, c.Annotate)
+		}
 	}
 
 	// What was found before a failure is still printed.

@@ -181,10 +181,13 @@ func Import(ctx context.Context, version, dir string, r Recording, source radio.
 	if err != nil {
 		return nil, config.Bad("data-dir", err)
 	}
-	tracker := interference.NewTracker(store, info.Simulated)
+	tracker, also := interference.NewTracker(store, info.Simulated), opts.Observer
 	opts.Speech, opts.Observer = &detect.SpeechLog{}, event.ObserverFunc(func(e event.Event) {
 		store.Observe(e)
 		tracker.Observe(e)
+		if also != nil {
+			also.Observe(e)
+		}
 	})
 	finishSpectrogram := importSpectrogram(dir, provenance{start, fingerprint}, info.Simulated, &opts)
 	if err = store.RecallSpeech(ctx, opts.Speech.Add); err == nil {

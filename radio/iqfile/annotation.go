@@ -3,6 +3,7 @@ package iqfile
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -23,6 +24,7 @@ const (
 	startKey, countKey   = "core:sample_start", "core:sample_count"
 	lowKey, highKey      = "core:freq_lower_edge", "core:freq_upper_edge"
 	labelKey, commentKey = "core:label", "core:comment"
+	generatorKey         = "core:generator"
 	sealKey              = namespace + ":seal"
 )
 
@@ -49,22 +51,31 @@ type Entry struct {
 	Untimed bool
 	// ByDetector says that it is still as the detector wrote it.
 	ByDetector bool
+	// Corrected says that the detector wrote it, and a person has changed it.
+	Corrected bool
 }
 
 // Entries returns the annotations in the file's order. Their edges move with a centre or rate that the user has corrected.
 func (f *File) Entries() ([]Entry, error) {
-	var list []json.RawMessage
-	if len(f.annotations) > 0 && json.Unmarshal(f.annotations, &list) != nil {
-		return nil, fmt.Errorf("%s: in the metadata, annotations is not a list: put it in square brackets", f.info.Name)
-	}
-	if len(list) > maxAnnotations {
-		return nil, fmt.Errorf("%s: the metadata has over %d annotations: split the recording", f.info.Name, maxAnnotations)
+	list, err := splitAnnotations(f.annotations)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.info.Name, err)
 	}
 	entries := make([]Entry, len(list))
 	for i, text := range list {
 		entries[i] = f.entry(text)
 	}
 	return entries, nil
+}
+
+func splitAnnotations(text []byte) (list []json.RawMessage, err error) {
+	if len(text) > 0 && json.Unmarshal(text, &list) != nil {
+		return nil, errors.New("in the metadata, annotations is not a list: put it in square brackets")
+	}
+	if len(list) > maxAnnotations {
+		return nil, fmt.Errorf("the metadata has over %d annotations: split the recording", maxAnnotations)
+	}
+	return list, nil
 }
 
 // Annotations returns those of a SigMF recording that mark something in it.
@@ -86,6 +97,8 @@ func (f *File) entry(text json.RawMessage) (e Entry) {
 	e.Label, _ = fields[labelKey].(string)
 	e.Comment, _ = fields[commentKey].(string)
 	e.ByDetector = fields[sealKey] != nil && fields[sealKey] == seal(fields)
+	madeBy, _ := fields[generatorKey].(string)
+	e.Corrected = !e.ByDetector && strings.HasPrefix(madeBy, generator)
 	for key, value := range fields {
 		if key, ok := strings.CutPrefix(key, namespace+":"); ok {
 			if e.Extra == nil {

@@ -17,6 +17,21 @@ type encoding struct {
 	value func([]byte) float32
 }
 
+// layout is an encoding with what SigMF calls it.
+type layout struct {
+	encoding
+	// datatype is empty where SigMF has none.
+	datatype string
+	// bits is how many bits of each value are used, where that is not all.
+	bits int
+}
+
+// layoutOf returns false for anything but a complex datatype of SigMF.
+func layoutOf(datatype string) (layout, bool) {
+	enc, ok := encodings[datatype]
+	return layout{encoding: enc, datatype: datatype}, ok
+}
+
 var (
 	le = binary.LittleEndian
 	be = binary.BigEndian
@@ -45,10 +60,10 @@ var encodings = map[string]encoding{
 
 // Two layouts of 24 bits, which SigMF lacks: WAV's and SDRangel's.
 var (
-	packed24 = encoding{6, iq.CF32, func(b []byte) float32 {
+	packed24 = layout{encoding: encoding{6, iq.CF32, func(b []byte) float32 {
 		return float32(int32(b[0])|int32(b[1])<<8|int32(int8(b[2]))<<16) / (1 << 23)
-	}}
-	low24In32 = encoding{8, iq.CF32, func(b []byte) float32 { return float32(int32(le.Uint32(b))) / (1 << 23) }}
+	}}}
+	low24In32 = layout{encoding{8, iq.CF32, func(b []byte) float32 { return float32(int32(le.Uint32(b))) / (1 << 23) }}, "ci32_le", 24}
 )
 
 func native(f iq.Format) encoding { return encoding{size: f.Size(), format: f} }

@@ -17,7 +17,7 @@ import (
 
 // recording is what a file's header states. Zero values stand for what it omits.
 type recording struct {
-	encoding encoding
+	encoding layout
 	rateHz   float64
 	// rateErr says why the header's sample rate cannot be trusted.
 	rateErr error
@@ -30,6 +30,9 @@ type recording struct {
 	segments   []segment
 	// annotations is SigMF's list, decoded only on demand.
 	annotations []byte
+	// metaText is all of the SigMF metadata, and archived says that it came from a tar file.
+	metaText []byte
+	archived bool
 	// origin is the index that SigMF metadata gives the first sample.
 	origin int64
 }

@@ -132,6 +132,6 @@ func readRaw(name string, sizeBytes int64) (recording, error) {
 	if !ok {
 		return recording{}, fmt.Errorf("the ending %q names no IQ format: use SigMF, .wav or .sdriq, or rename raw samples to .cu8 (rtl_sdr), .cs8, .cs16 or .cf32", ext)
 	}
-	enc := encodings[datatype]
+	enc, _ := layoutOf(datatype)
 	return recording{encoding: enc, segments: []segment{{samples: sizeBytes / int64(enc.size)}}}, nil
 }

@@ -19,7 +19,7 @@ func readSDRangel(file *io.SectionReader) (recording, error) {
 	var r recording
 	switch bits := le.Uint32(h[20:]); bits {
 	case 16:
-		r.encoding = encodings["ci16_le"]
+		r.encoding, _ = layoutOf("ci16_le")
 	case 24:
 		r.encoding = low24In32
 	default:

@@ -26,6 +26,8 @@ const (
 	dataExt    = ".sigmf-data"
 	archiveExt = ".sigmf"
 
+	sigmfVersion = "1.2.5"
+
 	maxMetaBytes = 16 << 20
 	maxCaptures  = 100_000
 	maxEntries   = 1024
@@ -41,6 +43,8 @@ type metadata struct {
 	Global      global          `json:"global"`
 	Captures    json.RawMessage `json:"captures"`
 	Annotations json.RawMessage `json:"annotations"`
+	// text is the whole file, in UTF-8.
+	text []byte
 }
 
 type global struct {
@@ -59,13 +63,16 @@ type global struct {
 	Simulated     bool        `json:"sensed:simulated,omitempty"`
 	PassbandHz    float64     `json:"sensed:passband_hz,omitempty"`
 	GainDB        *float64    `json:"sensed:gain_db,omitempty"`
+	SampleBits    count       `json:"sensed:sample_bits,omitempty"`
 }
 
 type extension struct {
 	Name     string `json:"name"`
 	Version  string `json:"version"`
-	Optional bool   `json:"optional"`
+	Optional *bool  `json:"optional"`
 }
+
+var ownExtension = extension{Name: namespace, Version: "1.0.0", Optional: new(true)}
 
 type capture struct {
 	Start       count   `json:"core:sample_start"`
@@ -94,17 +101,22 @@ func (c *count) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
+// pairOf returns the names of a recording's two files, from that of either.
+func pairOf(given string) (metaPath, dataPath string) {
+	ext := filepath.Ext(given)
+	stem := strings.TrimSuffix(given, ext)
+	if ext == strings.ToUpper(ext) {
+		return stem + strings.ToUpper(metaExt), stem + strings.ToUpper(dataExt)
+	}
+	return stem + metaExt, stem + dataExt
+}
+
 // readPair reads a recording from the name of either of its two files.
 func (f *File) readPair(given string) error {
 	if _, err := os.Stat(given); err != nil {
 		return fmt.Errorf("%w: check the path", cause(err))
 	}
-	ext := filepath.Ext(given)
-	stem := strings.TrimSuffix(given, ext)
-	metaPath, dataPath := stem+metaExt, stem+dataExt
-	if ext == strings.ToUpper(ext) {
-		metaPath, dataPath = stem+strings.ToUpper(metaExt), stem+strings.ToUpper(dataExt)
-	}
+	metaPath, dataPath := pairOf(given)
 	open := func(part string) (*os.File, int64, error) {
 		file, size, err := openRegular(part)
 		if err != nil && part != given {
@@ -179,7 +191,9 @@ func readArchive(file *io.SectionReader) (recording, error) {
 	if !ok {
 		return recording{}, fmt.Errorf("the archive lacks %q, so it is cut short or incomplete: copy it again", dataName)
 	}
-	return meta.locate(e.offset, e.size)
+	r, err := meta.locate(e.offset, e.size)
+	r.archived = true
+	return r, err
 }
 
 func readMetadata(r io.Reader, sizeBytes int64) (*metadata, error) {
@@ -190,7 +204,11 @@ func readMetadata(r io.Reader, sizeBytes int64) (*metadata, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: check the disk", cause(err))
 	}
-	var meta metadata
+	return parseMetadata(text)
+}
+
+func parseMetadata(text []byte) (*metadata, error) {
+	meta := metadata{text: text}
 	if err := json.Unmarshal(text, &meta); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			line := 1 + bytes.Count(text[:syntax.Offset], []byte("\n"))
@@ -220,7 +238,10 @@ func (m *metadata) locate(offsetBytes, sizeBytes int64) (recording, error) {
 		// Single bytes have no order, though some writers give one.
 		datatype, _, _ = strings.Cut(datatype, "_")
 	}
-	enc, ok := encodings[datatype]
+	enc, ok := layoutOf(datatype)
+	if datatype == low24In32.datatype && int(g.SampleBits) == low24In32.bits {
+		enc = low24In32
+	}
 	switch {
 	case strings.HasPrefix(datatype, "r"):
 		return recording{}, fmt.Errorf("core:datatype %q holds real samples, not IQ: record complex ones", g.Datatype)
@@ -233,7 +254,7 @@ func (m *metadata) locate(offsetBytes, sizeBytes int64) (recording, error) {
 	if err != nil {
 		return recording{}, err
 	}
-	r := recording{encoding: enc, rateHz: g.RateHz, annotations: m.Annotations, simulated: g.Simulated, passbandHz: g.PassbandHz, gainDB: g.GainDB}
+	r := recording{encoding: enc, rateHz: g.RateHz, annotations: m.Annotations, metaText: m.text, simulated: g.Simulated, passbandHz: g.PassbandHz, gainDB: g.GainDB}
 	if captures[0].Start >= g.Offset {
 		r.origin = int64(g.Offset)
 	}

@@ -124,6 +124,14 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 }
 
 func TestWrittenMetadataFollowsTheSchema(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "x.sigmf-meta")
+	if err := startWriting(t, path).Close(); err != nil {
+		t.Fatal(err)
+	}
+	checkSchema(t, path)
+}
+
+func checkSchema(t *testing.T, path string) {
 	compiler := jsonschema.NewCompiler()
 	compiler.UseRegexpEngine(func(pattern string) (jsonschema.Regexp, error) {
 		// Go cannot compile the look-aheads in core:datetime, so that gets a stricter pattern.
@@ -134,10 +142,6 @@ func TestWrittenMetadataFollowsTheSchema(t *testing.T) {
 	})
 	schema, err := compiler.Compile(sharedData(t, "sigmf-schema.json"))
 	if err != nil {
-		t.Fatal(err)
-	}
-	path := filepath.Join(t.TempDir(), "x.sigmf-meta")
-	if err := startWriting(t, path).Close(); err != nil {
 		t.Fatal(err)
 	}
 	text, _ := os.ReadFile(path)

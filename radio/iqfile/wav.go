@@ -110,15 +110,16 @@ func readFormatChunk(body []byte) (recording, error) {
 	default:
 		return recording{}, fmt.Errorf("the WAV has %d channels, where IQ has two: record the baseband of one radio", channels)
 	}
-	enc, ok := map[[2]uint16]encoding{
-		{tagPCM, 8}:    encodings["cu8"],
-		{tagPCM, 16}:   encodings["ci16_le"],
-		{tagPCM, 24}:   packed24,
-		{tagPCM, 32}:   encodings["ci32_le"],
-		{tagFloat, 32}: encodings["cf32_le"],
-		{tagFloat, 64}: encodings["cf64_le"],
-	}[[2]uint16{tag, bits}]
-	if !ok {
+	enc, ok := layoutOf(map[[2]uint16]string{
+		{tagPCM, 8}:    "cu8",
+		{tagPCM, 16}:   "ci16_le",
+		{tagPCM, 32}:   "ci32_le",
+		{tagFloat, 32}: "cf32_le",
+		{tagFloat, 64}: "cf64_le",
+	}[[2]uint16{tag, bits}])
+	if tag == tagPCM && bits == 24 {
+		enc = packed24
+	} else if !ok {
 		return recording{}, fmt.Errorf("WAV format %d with %d bits is compressed audio or unknown: record IQ as PCM or floats", tag, bits)
 	}
 	r := recording{encoding: enc, rateHz: float64(rate), maybeAudio: true}

@@ -81,8 +81,8 @@ func recordingStem(path string) string {
 
 // pending keeps the unfinished file beside its target: the temporary
 // directory is often too small for samples.
-func pending(path string) (*renameio.PendingFile, error) {
-	return renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
+func pending(path string, more ...renameio.Option) (*renameio.PendingFile, error) {
+	return renameio.NewPendingFile(path, append(more, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))...)
 }
 
 func (w *Writer) fail(err error) error {
@@ -197,7 +197,7 @@ func (w *Writer) metadata() ([]byte, error) {
 	slices.SortStableFunc(w.annotations, func(a, b Annotation) int { return cmp.Compare(a.First, b.First) })
 	annotations := []map[string]any{}
 	for _, a := range w.annotations {
-		annotations = append(annotations, a.fields(w.index(a.First), w.index(a.First+a.Samples)))
+		annotations = append(annotations, a.fields(indexOf(w.segments, a.First), indexOf(w.segments, a.First+a.Samples)))
 	}
 	var gainDB *float64
 	if w.info.Gain.Scale != nil {
@@ -208,20 +208,20 @@ func (w *Writer) metadata() ([]byte, error) {
 		Captures    []capture        `json:"captures"`
 		Annotations []map[string]any `json:"annotations"`
 	}{global{
-		Datatype: datatypes[w.info.Format], RateHz: w.info.RateHz, Version: "1.2.5",
+		Datatype: datatypes[w.info.Format], RateHz: w.info.RateHz, Version: sigmfVersion,
 		Description: w.description, Recorder: "sensed", Hardware: w.info.Name, Simulated: w.info.Simulated,
 		PassbandHz: w.info.PassbandHz, GainDB: gainDB,
-		Extensions: []extension{{Name: namespace, Version: "1.0.0", Optional: true}},
+		Extensions: []extension{ownExtension},
 	}, captures, annotations}, "", "  ")
 	return append(text, '\n'), err
 }
 
-// index returns how many of the file's samples come before a position in the stream.
-func (w *Writer) index(position int64) int64 {
-	i := sort.Search(len(w.segments), func(i int) bool { return w.segments[i].first > position })
+// indexOf returns how many of the file's samples come before a position in the stream.
+func indexOf(segments []segment, position int64) int64 {
+	i := sort.Search(len(segments), func(i int) bool { return segments[i].first > position })
 	if i == 0 {
 		return 0
 	}
-	seg := w.segments[i-1]
+	seg := segments[i-1]
 	return seg.index + min(position-seg.first, seg.samples)
 }

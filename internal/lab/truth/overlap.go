@@ -22,9 +22,17 @@ func (m *Mark) covers(other *Mark) bool {
 // settleOverlaps drops the detector's marks that a person has drawn over, and notes the overlaps among a person's own.
 func settleOverlaps(marks []Mark) (kept []Mark, notes []string, err error) {
 	said, dropped := map[*Mark]string{}, map[*Mark]bool{}
+	// agreed holds the detector's marks that only repeat a person's. They share one note.
+	var agreed []*Mark
 	judge := func(over, under *Mark) {
 		switch {
 		case over.ByDetector || dropped[under] || !over.covers(under):
+		case under.ByDetector && over.corrected && !under.covers(over):
+			// Relabelling a long or wide artefact says nothing of the calls that the detector found within it.
+		case under.ByDetector && under.Role == over.Role:
+			if agreed, dropped[under] = append(agreed, under), true; len(agreed) == 1 {
+				said[under] = "is the detector's and repeats " + over.Name + ", so it is left out"
+			}
 		case under.ByDetector:
 			said[under], dropped[under] = "is the detector's and lies under "+over.Name+", so it is left out", true
 		case over.Role == Call && under.Role == Call && said[over] == "":
@@ -52,6 +60,9 @@ func settleOverlaps(marks []Mark) (kept []Mark, notes []string, err error) {
 			}
 		}
 		open = append(open, m)
+	}
+	if len(agreed) > 1 {
+		said[agreed[0]] += fmt.Sprintf(", as are %d more such", len(agreed)-1)
 	}
 	for i := range marks {
 		m := &marks[i]

@@ -27,6 +27,8 @@ type Mark struct {
 	// ByDetector says that analyze --annotate made it, and that nobody has changed it since.
 	ByDetector bool
 	Label      string
+	// corrected says that a person changed one of the detector's, rather than drew it.
+	corrected bool
 }
 
 // Read returns a recording's marks, in the file's order, and none if it has no annotations.
@@ -67,7 +69,7 @@ func Read(file *iqfile.File) (marks []Mark, notes []string, err error) {
 func newMark(place int, e iqfile.Entry, rateHz float64) (_ Mark, known bool) {
 	m := Mark{
 		StartS: float64(e.First) / rateHz, DurationS: float64(e.Samples) / rateHz,
-		LowHz: e.LowHz, HighHz: e.HighHz, ByDetector: e.ByDetector, Label: e.Label,
+		LowHz: e.LowHz, HighHz: e.HighHz, ByDetector: e.ByDetector, Label: e.Label, corrected: e.Corrected,
 	}
 	meant, known := meanings[fold(e.Label)]
 	m.Role, m.Kind, m.Reason = meant.role, meant.kind, meant.reason

@@ -107,3 +107,15 @@ func TestAPersonsBoxBeatsTheDetectors(t *testing.T) {
 		t.Errorf("got %+v, %q, %v", kept, notes, err)
 	}
 }
+
+func TestARelabelledArtefactSparesTheCallsWithinIt(t *testing.T) {
+	for corrected, want := range map[bool]int{true: 2, false: 1} {
+		kept, _, _ := settleOverlaps([]Mark{
+			{Role: Interference, DurationS: 60, LowHz: 1000, HighHz: 9000, corrected: corrected},
+			{StartS: 20, DurationS: 3, LowHz: 2000, HighHz: 3000, ByDetector: true},
+		})
+		if len(kept) != want {
+			t.Errorf("corrected is %v: kept %+v", corrected, kept)
+		}
+	}
+}

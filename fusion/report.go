@@ -100,8 +100,10 @@ func (r *Reporter) revisitS(frequencyHz float64) float64 {
 // Listen adds a ledger's observed time and conditions to the next report. The ledger is indexed as channels.
 func (r *Reporter) Listen(channels []band.Channel, ledger []event.Tally) {
 	if len(channels) != len(r.channels) || len(channels) > 0 && channels[0].FrequencyHz != r.channels[0].FrequencyHz {
-		r.channels, r.observed, r.conditions = channels, make([]channelTime, len(channels)), make([]Condition, len(channels))
+		r.observed, r.conditions = make([]channelTime, len(channels)), make([]Condition, len(channels))
 	}
+	// A new list may have put one channel in the place of another.
+	r.channels = channels
 	for i := range ledger {
 		t, l, hz := &ledger[i], &r.observed[i], channels[i].FrequencyHz
 		hopped := r.revisitS(hz) > 0

@@ -163,8 +163,8 @@ func notesOn(path string, list *band.List) (notes listNotes) {
 	if more := len(list.Faults) - maxFaultLines; more > 0 {
 		notes = append(notes, fmt.Sprintf("%s: further faults, not shown: %d", path, more))
 	}
-	if list.Outside > 0 {
-		notes = append(notes, fmt.Sprintf("%s: rows skipped as outside the airband: %d", path, list.Outside))
+	if list.Untunable > 0 {
+		notes = append(notes, fmt.Sprintf("%s: rows skipped, as no radio has their frequency: %d", path, list.Untunable))
 	}
 	return notes
 }

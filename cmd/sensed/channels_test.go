@@ -14,17 +14,17 @@ import (
 
 func TestChannelsPrintsAList(t *testing.T) {
 	t.Parallel()
-	path := saveText(t, "a, b.csv", "frequency;label\n132,835;=1+1\n145,5;Ham\n132,8333;Radar\n"+strings.Repeat("118,045;Typo\n", 100))
+	path := saveText(t, "a, b.csv", "frequency;label\n132,835;=1+1\n145,5;Ham\n0;None\n132,8333;Radar\n"+strings.Repeat("118,045;Typo\n", 100))
 	cmd := sensedCommand(t, nil, "channels", path, "121.5,118.005", "--merged", "--format", "csv")
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	const want = "channel,frequency_hz,label,width_hz,priority,continuous\n" +
-		"118.005,118000000,,,false,false\n121.500,121500000,,,false,false\n132.835,132833333,'=1+1 / Radar,,false,false\n"
+		"118.005,118000000,,,false,false\n121.500,121500000,,,false,false\n132.835,132833333,'=1+1 / Radar,,false,false\n145.500,145500000,Ham,,false,false\n"
 	if err != nil || string(out) != want {
 		t.Errorf("got %v and:\n%s", err, out)
 	}
-	for _, note := range []string{`b.csv, line 5: "118.045"`, "not shown: 60\n", "outside the airband: 1\n"} {
+	for _, note := range []string{`b.csv, line 6: "118.045"`, "not shown: 60\n", "no radio has their frequency: 1\n"} {
 		if !strings.Contains(stderr.String(), note) {
 			t.Errorf("%q is missing from:\n%s", note, &stderr)
 		}

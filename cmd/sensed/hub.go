@@ -81,7 +81,14 @@ func (c *hubCmd) config(opts station.Options) (cfg daemon.HubConfig, err error) 
 	case !(c.StreamMB >= 10 && c.StreamMB <= 1e7):
 		return cfg, config.Bad("stream-mb", fmt.Errorf("%g is out of range: give 10 to 10000000", c.StreamMB))
 	}
-	plan, err := opts.Grid().Plan(covered.LowHz, covered.HighHz-1, opts.Channels)
+	cfg.PlanFor = func(listed []band.Channel) (*band.Plan, error) {
+		plan, err := opts.Grid().Plan(covered.LowHz, covered.HighHz-1, listed)
+		if err == nil {
+			plan.Channels = slices.DeleteFunc(plan.Channels, func(ch band.Channel) bool { return !covered.Contains(ch.FrequencyHz) })
+		}
+		return plan, err
+	}
+	plan, err := cfg.PlanFor(opts.Channels)
 	if err != nil {
 		return cfg, err
 	}
@@ -90,7 +97,6 @@ func (c *hubCmd) config(opts station.Options) (cfg daemon.HubConfig, err error) 
 			cfg.Parts = append(cfg.Parts, part)
 		}
 	}
-	plan.Channels = slices.DeleteFunc(plan.Channels, func(ch band.Channel) bool { return !covered.Contains(ch.FrequencyHz) })
 	cfg.Fusion = fusion.Config{Plan: plan, Rule: strings.ToLower(strings.TrimSpace(c.Rule)), K: c.K, FalseAlarmsPerHour: opts.FalseAlarmsPerHour}
 	for _, text := range c.Transmitter {
 		var t fusion.Transmitter

@@ -38,7 +38,7 @@ func (b Bar) String() string {
 }
 
 // guards are the distress and search-and-rescue frequencies, with the room left around them.
-var guards = []struct{ centerHz, halfHz float64 }{{band.GuardHz, 100e3}, {123.1e6, 25e3}, {243e6, 100e3}}
+var guards = []struct{ centerHz, halfHz float64 }{{band.GuardHz, 100e3}, {123.1e6, 25e3}, {243e6, 100e3}, {156.8e6, 37.5e3}, {406.05e6, 50e3}}
 
 // fixedBar applies the rules that need no listening. A station that watches the airband offers no channel outside it.
 func fixedBar(c band.Channel, onAirband bool) Bar {

@@ -15,11 +15,17 @@ type Settings struct {
 	FalseAlarmsPerHour, SpacingHz float64
 	// OriginHz is the centre of one of the grid's channels, or 0.
 	OriginHz float64
-	// Listed names the channels of the user's lists.
-	Listed []string
-	// Marked are those of them that have a width, priority or are continuous.
-	Marked []band.Channel
-	Ignore []band.Range
+	// Lists holds every channel of the user's lists, and Listed those that concern the station.
+	Lists, Listed []band.Channel
+	Ignore        []band.Range
+}
+
+// Under returns the settings as they apply to a plan. Lists may have thousands of
+// channels in other bands, so outside the airband only those of the plan count as Listed.
+func (s Settings) Under(plan *band.Plan) Settings {
+	s.OriginHz = plan.OriginHz
+	s.Listed = slices.DeleteFunc(slices.Clone(s.Lists), func(c band.Channel) bool { return !band.InAirband(c.FrequencyHz) && !plan.Has(c.FrequencyHz) })
+	return s
 }
 
 // Status describes the station.
@@ -118,6 +124,9 @@ func (b *Board) apply(e event.Event) (subscribers []event.Observer) {
 
 func (b *Board) update(u *event.Update) {
 	u.ElapsedS, u.AbsenceS = max(u.ElapsedS, b.channels.elapsedS), b.status.Radios.RevisitS()
+	if u.Plan != b.channels.plan {
+		b.status.Settings = b.status.Settings.Under(u.Plan)
+	}
 	b.channels.update(u)
 	b.calls.update(u, b.audience)
 	b.announceCoverage()
@@ -146,17 +155,7 @@ func worthAnnouncing(old, r event.Radio) bool {
 func (b *Board) SetListed(listed []band.Channel) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.status.Settings.Listed, b.status.Settings.Marked = Names(listed), Marked(listed)
-}
-
-// Marked returns the channels of which a list says more than a label.
-func Marked(channels []band.Channel) []band.Channel {
-	return slices.DeleteFunc(slices.Clone(channels), func(c band.Channel) bool { return c.WidthHz == 0 && !c.Priority && !c.Continuous })
-}
-
-func Names(channels []band.Channel) (names []string) {
-	for _, c := range channels {
-		names = append(names, c.Name)
+	if b.status.Settings.Lists = listed; b.channels.plan != nil {
+		b.status.Settings = b.status.Settings.Under(b.channels.plan)
 	}
-	return names
 }

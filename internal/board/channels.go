@@ -80,7 +80,7 @@ func (cs *channels) update(u *event.Update) {
 	}
 }
 
-// adopt switches plans. Channels keep their totals, also outside the new plan.
+// adopt switches plans. Channels keep their totals, also beyond the ends of the new plan.
 func (cs *channels) adopt(plan *band.Plan) {
 	for _, c := range cs.planned {
 		c.State, c.Reason = event.Unknown, event.NotTuned
@@ -94,6 +94,14 @@ func (cs *channels) adopt(plan *band.Plan) {
 		}
 		c.Channel.Channel, cs.planned[i] = named, c
 	}
+	cs.all = slices.DeleteFunc(cs.all, func(c *channel) bool {
+		displaced := len(plan.Channels) > 0 && !plan.Has(c.FrequencyHz) && (c.Listed || plan.Edges(plan.Covering(c.FrequencyHz)).Contains(c.FrequencyHz))
+		if displaced {
+			delete(cs.byHz, c.FrequencyHz)
+			delete(cs.series.lastBusy, c)
+		}
+		return displaced
+	})
 	slices.SortFunc(cs.all, func(x, y *channel) int { return cmp.Compare(x.FrequencyHz, y.FrequencyHz) })
 }
 

@@ -164,10 +164,12 @@ func Import(ctx context.Context, version, dir string, r Recording, source radio.
 		return nil, err
 	}
 	info := source.Info()
-	inForce := opts.Settings()
-	inForce.OriginHz = opts.GridFor(info).OriginHz
+	plan, err := opts.GridFor(info).Plan(info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2, opts.Channels)
+	if err != nil {
+		return nil, err
+	}
 	settings := setup.Setup{
-		Version: version, Source: "file", Settings: wire.NewSettings(inForce),
+		Version: version, Source: "file", Settings: wire.NewSettings(opts.Settings().Under(plan)),
 		Radios: []setup.Radio{{Name: filepath.Base(r.Path), CenterHz: info.CenterHz, RateHz: info.RateHz}},
 	}
 	if info.Gain.Scale != nil {

@@ -4,9 +4,12 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
+
+	"sensed/radio/band"
 )
 
 // reloader reads settings again at each SIGHUP.
@@ -70,7 +73,13 @@ func (p *process) reloadLists(r role) {
 		for _, note := range l.Notes {
 			p.log.Warn(note)
 		}
-		if unheard := r.Unwatched(l.Channels); len(unheard) > 0 {
+		unheard := r.Unwatched(l.Channels)
+		if inAirband := airbandOnly(unheard); len(inAirband) < len(unheard) && len(inAirband) < len(airbandOnly(l.Channels)) {
+			// Lists of airports and scanners hold other bands too, which is no fault at a station in the airband.
+			p.log.Info("listed channels in other bands are not watched", "count", len(unheard)-len(inAirband))
+			unheard = inAirband
+		}
+		if len(unheard) > 0 {
 			p.log.Warn("a listed channel is outside the tuned span", "channel", unheard[0].Name, "others", len(unheard)-1)
 		}
 	}
@@ -83,6 +92,10 @@ func (p *process) reloadLists(r role) {
 		report(l)
 		return r.Relist(l.Channels)
 	})
+}
+
+func airbandOnly(channels []band.Channel) []band.Channel {
+	return slices.DeleteFunc(slices.Clone(channels), func(c band.Channel) bool { return !band.InAirband(c.FrequencyHz) })
 }
 
 // reloadAlerts has each SIGHUP read the alerts' settings again, if they come from a file.

@@ -29,7 +29,7 @@ func writeGQRX(w io.Writer, entries []entry) error {
 		tag(e.Continuous, "Continuous", "#80c0e0")
 		tag(true, e.origin(), "#c0c0c0")
 		title := rows.GuardFormula(strings.ReplaceAll(e.Title(), ";", band.GQRXSemicolon))
-		fmt.Fprintf(&bookmarkLines, "%12.0f; %-25s; %-20s; %10d; %s\n", e.FrequencyHz, title, "AM", e.filterHz(), strings.Join(tags, ","))
+		fmt.Fprintf(&bookmarkLines, "%12.0f; %-25s; %-20s; %10d; %s\n", e.FrequencyHz, title, e.mode().gqrx, e.filterHz(), strings.Join(tags, ","))
 	}
 	for _, name := range slices.Sorted(maps.Keys(colours)) {
 		fmt.Fprintf(&tagLines, "%-20s; %s\n", name, colours[name])
@@ -41,7 +41,6 @@ func writeGQRX(w io.Writer, entries []entry) error {
 
 // writeSDRPP writes what the frequency manager imports. It ignores other keys than bookmarks.
 func writeSDRPP(w io.Writer, entries []entry) error {
-	const modeAM = 2
 	type bookmark struct {
 		Bandwidth int     `json:"bandwidth"`
 		Frequency float64 `json:"frequency"`
@@ -62,7 +61,7 @@ func writeSDRPP(w io.Writer, entries []entry) error {
 		if uses[title] > 1 {
 			title = e.UniqueTitle()
 		}
-		file.Bookmarks[title] = bookmark{e.filterHz(), e.FrequencyHz, modeAM}
+		file.Bookmarks[title] = bookmark{e.filterHz(), e.FrequencyHz, e.mode().sdrpp}
 	}
 	out := json.NewEncoder(w)
 	out.SetIndent("", "    ")
@@ -83,7 +82,7 @@ func writeSDRSharp(w io.Writer, entries []entry) error {
 		MemoryEntry []memoryEntry
 	}
 	for _, e := range byFrequency(entries) {
-		file.MemoryEntry = append(file.MemoryEntry, memoryEntry{e.Priority, e.Title(), e.origin(), int64(e.FrequencyHz), "AM", 0, e.filterHz()})
+		file.MemoryEntry = append(file.MemoryEntry, memoryEntry{e.Priority, e.Title(), e.origin(), int64(e.FrequencyHz), e.mode().sdrSharp, 0, e.filterHz()})
 	}
 	text, err := xml.MarshalIndent(file, "", "  ")
 	if err == nil {

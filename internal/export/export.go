@@ -106,8 +106,8 @@ func render[T any](f Format, values []T, asCSV listing.Listing[T], entryOf func(
 	return file.Bytes(), err
 }
 
-// filterHz is the width of a receiver's AM filter. The default passes speech, and shuts out a neighbour 8.33 kHz away.
-func (e entry) filterHz() int { return int(cmp.Or(e.WidthHz, 8000)) }
+// filterHz is the width of a receiver's filter.
+func (e entry) filterHz() int { return int(cmp.Or(e.WidthHz, e.mode().filterHz)) }
 
 // origin names where the channel came from, as a tag or a group.
 func (e entry) origin() string {

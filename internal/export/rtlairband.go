@@ -54,7 +54,11 @@ func centerFor(entries []entry) (centerHz float64, fits bool) {
 
 func writeMultichannel(text *strings.Builder, entries []entry, centerHz float64) {
 	channels := joined(entries, func(e entry) string {
-		return fmt.Sprintf("    {\n      freq = %.0f;\n      label = %s;\n      %s\n    }", e.FrequencyHz, quoted(e.Title()), outputs(e.Name))
+		modulation := ""
+		if e.mode() != am {
+			modulation = "\n      modulation = " + quoted(e.mode().rtlAirband) + ";"
+		}
+		return fmt.Sprintf("    {\n      freq = %.0f;%s\n      label = %s;\n      %s\n    }", e.FrequencyHz, modulation, quoted(e.Title()), outputs(e.Name))
 	})
 	fmt.Fprintf(text, "  mode = \"multichannel\";\n  centerfreq = %.0f;\n  channels: (\n%s\n  );\n", centerHz, channels)
 }
@@ -66,6 +70,9 @@ func writeScan(text *strings.Builder, entries []entry) {
 	text.WriteString("  # One dongle cannot receive these channels at once, so it scans them.\n  mode = \"scan\";\n  channels: ({\n")
 	list("freqs", func(e entry) string { return fmt.Sprintf("%.0f", e.FrequencyHz) })
 	list("labels", func(e entry) string { return quoted(e.Title()) })
+	if slices.ContainsFunc(entries, func(e entry) bool { return e.mode() != am }) {
+		list("modulations", func(e entry) string { return quoted(e.mode().rtlAirband) })
+	}
 	if slices.ContainsFunc(entries, func(e entry) bool { return e.unscannable }) && slices.ContainsFunc(entries, func(e entry) bool { return !e.unscannable }) {
 		text.WriteString("    # 0 is the automatic squelch. -1 dBFS keeps it shut, so that a broadcast or data does not hold the scan.\n")
 		list("squelch_threshold", func(e entry) string {

@@ -2,6 +2,7 @@ package station
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -29,11 +30,17 @@ func (o Options) GridFor(info radio.Info) band.Grid {
 func (p *pipeline) planFor(info radio.Info, listed []band.Channel) (*band.Plan, error) {
 	lowHz, highHz := info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2
 	plan, err := p.opts.GridFor(info).Plan(lowHz, highHz, listed)
-	if err == nil && p.hopping {
+	if err != nil {
+		return nil, err
+	}
+	if c := plan.Channels[plan.Nearest(info.CenterHz)]; c.Listed && math.Abs(c.FrequencyHz-info.CenterHz) > info.Within(band.WatchedShare)/2 {
+		return nil, fmt.Errorf("the listed channel %s fills the span, but its centre lies outside: list a smaller width, or raise the rate", c.Name)
+	}
+	if p.hopping {
 		// Each of a hopping radio's tunings keeps only its own channels, to save memory.
 		plan.Channels = slices.Clone(plan.Channels[plan.Nearest(lowHz) : plan.Nearest(highHz)+1])
 	}
-	return plan, err
+	return plan, nil
 }
 
 // roamedPlan returns the plan of the range that the station tunes its radios over.
@@ -50,6 +57,23 @@ func (s *Station) roamedPlan(listed []band.Channel) (*band.Plan, error) {
 		return nil, errors.New("no channel lies in the range: widen --range, or set a smaller --spacing")
 	}
 	return plan, nil
+}
+
+// plans returns those of the range and of each parked radio, which between them hold every channel of the station.
+func (s *Station) plans() (plans []*band.Plan, err error) {
+	if s.roams() {
+		plan, err := s.roamedPlan(s.cfg.Channels)
+		if err != nil {
+			return nil, err
+		}
+		plans = append(plans, plan)
+	}
+	for _, r := range s.receivers {
+		if r.parked != nil {
+			plans = append(plans, r.parked.pipeline.plan)
+		}
+	}
+	return plans, nil
 }
 
 // offGrid keeps a hop's centre, and so the DC spike, as far from the grid's channels as it is from the airband's.

@@ -139,6 +139,12 @@ func (s *Station) Unwatched(channels []band.Channel) []band.Channel {
 func (s *Station) CenterFor(channels []band.Channel) (centerHz float64, found bool) {
 	// The radio is tuned up to half a channel from what it is given.
 	const roundHz, slackHz = 1e3, band.NarrowHz
+	// Beside the airband's, a list's other channels count only if they are watched.
+	if slices.ContainsFunc(channels, func(c band.Channel) bool { return band.InAirband(c.FrequencyHz) }) {
+		s.pause.Lock()
+		channels = slices.DeleteFunc(slices.Clone(channels), func(c band.Channel) bool { return !band.InAirband(c.FrequencyHz) && !s.watches(c.FrequencyHz) })
+		s.pause.Unlock()
+	}
 	if len(channels) == 0 {
 		return 0, false
 	}

@@ -109,11 +109,7 @@ func (s *Station) assemble(sources []radio.Source, faults []error) error {
 		simulated = simulated || src != nil && src.Info().Simulated
 	}
 	s.cfg.sharedGrid = slices.ContainsFunc(s.cfg.Radios, func(r Radio) bool { return r.Roams })
-	settings := s.cfg.Settings()
-	if sources[0] != nil {
-		settings.OriginHz = s.cfg.GridFor(sources[0].Info()).OriginHz
-	}
-	s.board = board.New(settings, simulated)
+	s.board = board.New(s.cfg.Settings(), simulated)
 	s.board.Subscribe(event.ObserverFunc(s.logCalls))
 	s.health = transmitter.NewTracker(s.board)
 	s.merger = &merger{observer: s.health, run: rand.Uint64N(1 << 48)}
@@ -139,17 +135,14 @@ func (s *Station) assemble(sources []radio.Source, faults []error) error {
 	if err := s.replan(); err != nil {
 		return err
 	}
-	if s.roams() {
-		plan, err := s.roamedPlan(s.cfg.Channels)
-		if err != nil {
-			return err
-		}
+	plans, err := s.plans()
+	if err != nil {
+		return err
+	}
+	for _, plan := range plans {
 		s.merger.extend(plan)
 	}
 	for _, r := range s.receivers {
-		if r.parked != nil {
-			s.merger.extend(r.parked.pipeline.plan)
-		}
 		r.publishRadio(r.reader.currentHealth())
 	}
 	s.merger.send(event.Update{})
@@ -229,8 +222,7 @@ func (o Options) Settings() board.Settings {
 		FalseAlarmsPerHour: cmp.Or(o.FalseAlarmsPerHour, event.DefaultFalseAlarmsPerHour),
 		SpacingHz:          cmp.Or(o.SpacingHz, band.WideHz),
 		OriginHz:           o.OriginHz,
-		Listed:             board.Names(o.Channels),
-		Marked:             board.Marked(o.Channels),
+		Lists:              o.Channels,
 		Ignore:             o.Ignore,
 	}
 	if o.Model != nil {

@@ -27,7 +27,7 @@ type Settings struct {
 	FalseAlarmsPerHour float64          `json:"false_alarms_per_hour" doc:"In each 2.4 MHz"`
 	SpacingHz          float64          `json:"spacing_hz" doc:"The grid outside the airband"`
 	OriginHz           float64          `json:"origin_hz,omitempty" doc:"The centre of one of that grid's channels. Without it they are the multiples of the spacing"`
-	Channels           []string         `json:"channels" nullable:"false" doc:"The listed channels"`
+	Channels           []string         `json:"channels" nullable:"false" doc:"The listed channels. Outside the airband, only those of the plan"`
 	Ignore             []Span           `json:"ignore,omitempty" doc:"Where signals are artefacts, never calls"`
 	Marks              map[string]Marks `json:"marks,omitempty" doc:"By name, for the listed channels that have any"`
 }
@@ -40,9 +40,12 @@ type Marks struct {
 }
 
 func NewSettings(s board.Settings) Settings {
-	marks := make(map[string]Marks, len(s.Marked))
-	for _, c := range s.Marked {
-		marks[c.Name] = Marks{c.WidthHz, c.Priority, c.Continuous}
+	names, marks := []string{}, map[string]Marks{}
+	for _, c := range s.Listed {
+		names = append(names, c.Name)
+		if m := (Marks{c.WidthHz, c.Priority, c.Continuous}); m != (Marks{}) {
+			marks[c.Name] = m
+		}
 	}
-	return Settings{s.Detector, s.Model, s.FalseAlarmsPerHour, s.SpacingHz, s.OriginHz, append([]string{}, s.Listed...), Spans(s.Ignore), marks}
+	return Settings{s.Detector, s.Model, s.FalseAlarmsPerHour, s.SpacingHz, s.OriginHz, names, Spans(s.Ignore), marks}
 }

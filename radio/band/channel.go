@@ -88,7 +88,7 @@ func ParseListItem(text string) (Channel, error) {
 // channelNamed returns the channel that a person means by f hertz, which they wrote as text.
 func channelNamed(f float64, text string) (Channel, error) {
 	if !InAirband(f) {
-		if f < leastRadioHz || f > mostRadioHz {
+		if !tunable(f) {
 			return Channel{}, fmt.Errorf("%.40q is no radio's frequency: write a channel like 118.005 or 446.00625", text)
 		}
 		return gridChannel(f), nil

@@ -10,6 +10,8 @@ import (
 // Radios tune between these, with a converter.
 const leastRadioHz, mostRadioHz = 10e3, 100e9
 
+func tunable(hz float64) bool { return hz >= leastRadioHz && hz <= mostRadioHz }
+
 // ParseFrequency reads a radio frequency, in hertz. A number with no unit is taken as MHz, kHz or Hz
 // by its size, and is refused where two of those are in common use, as with 1090 or 5680.
 func ParseFrequency(text string) (float64, error) {

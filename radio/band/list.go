@@ -1,7 +1,6 @@
 package band
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -33,10 +32,10 @@ const (
 
 // List is a channel list as it was understood.
 type List struct {
-	// Rows are those in the airband, in the file's order.
+	// Rows are in the file's order.
 	Rows []Channel
-	// Outside counts the rows that are not in the airband.
-	Outside int
+	// Untunable counts the rows whose frequency no radio has, such as the 0 that stands for none.
+	Untunable int
 	// Faults name the rows that were left out, or used only in part.
 	Faults []Fault
 	// HasAirports says that the list has a column of airports.
@@ -120,22 +119,22 @@ func readList(r io.Reader, dir string, airports []string) (*List, error) {
 		return list, nil
 	case len(list.Faults) > 0:
 		return nil, fmt.Errorf("no row gives a channel: %v", list.Faults[0])
-	case list.Outside > 0:
-		return nil, fmt.Errorf("every row (%d) is outside the airband: list channels from 118.000 to 136.990", list.Outside)
+	case list.Untunable > 0:
+		return nil, fmt.Errorf("no row (of %d) has a radio's frequency: write them in MHz, like 118.500", list.Untunable)
 	}
 	return nil, errors.New("it lists no channel: write a row for each, like 118.500,Tower")
 }
 
-// channelAt reads a row's frequency. If that is no airband channel, it counts the row as Outside or as a Fault.
-func (l *List) channelAt(line int, cell string, inHz bool) (Channel, bool) {
-	n, err := parseNumber(cell, inHz)
-	if err == nil && !InAirband(n.hz) {
-		l.Outside++
+// channelAt reads a row's frequency. If that is no channel, it counts the row as Untunable or as a Fault.
+func (l *List) channelAt(line int, cell string, in unit) (Channel, bool) {
+	hz, err := parseNumber(cell, in)
+	if err == nil && !tunable(hz) {
+		l.Untunable++
 		return Channel{}, false
 	}
 	var c Channel
 	if err == nil {
-		c, err = ParseChannel(n.text)
+		c, err = channelNamed(hz, plainNumber(cell))
 	}
 	if err != nil {
 		l.Faults = append(l.Faults, Fault{line, err})
@@ -154,18 +153,26 @@ func cleanLabel(text string) string {
 	return text
 }
 
+// takes reports whether a row, which lies no lower, means the channel c. Outside the airband, people round a frequency in several ways.
+func (c *Channel) takes(row Channel) bool {
+	const roundedHz = 1e3
+	return row.FrequencyHz-c.FrequencyHz < roundedHz && InAirband(row.FrequencyHz) == InAirband(c.FrequencyHz)
+}
+
 // Merge makes one listed channel of the rows that share a frequency, and sorts
 // them. Labels are joined, and an 8.33 kHz name replaces a 25 kHz one.
 func Merge(rows []Channel) []Channel {
 	rows = slices.Clone(rows)
-	slices.SortStableFunc(rows, func(a, b Channel) int { return cmp.Compare(a.FrequencyHz, b.FrequencyHz) })
+	slices.SortStableFunc(rows, byFrequency)
 	var merged []Channel
 	for _, row := range rows {
-		if len(merged) == 0 || merged[len(merged)-1].FrequencyHz != row.FrequencyHz {
-			merged = append(merged, Channel{FrequencyHz: row.FrequencyHz, Listed: true})
+		if len(merged) == 0 || !merged[len(merged)-1].takes(row) {
+			merged = append(merged, Channel{Name: row.Name, FrequencyHz: row.FrequencyHz, Listed: true})
 		}
 		c := &merged[len(merged)-1]
-		c.Name, c.WidthHz = max(c.Name, row.Name), max(c.WidthHz, row.WidthHz)
+		if c.WidthHz = max(c.WidthHz, row.WidthHz); c.FrequencyHz == row.FrequencyHz {
+			c.Name = max(c.Name, row.Name)
+		}
 		c.Priority, c.Continuous = c.Priority || row.Priority, c.Continuous || row.Continuous
 		if c.Label == "" {
 			c.Label = row.Label

@@ -45,12 +45,12 @@ func (c Channel) titled(title string) Channel {
 
 // addBookmark adds a receiver's bookmark, whose frequency is in hertz or MHz. It returns the new row, or nil.
 func (l *List) addBookmark(line int, frequency, width, title string) *Channel {
-	c, ok := l.channelAt(line, frequency, true)
+	c, ok := l.channelAt(line, frequency, hertz)
 	if !ok {
 		return nil
 	}
 	// A filter's width that makes no sense says nothing of the channel.
-	c.WidthHz, _ = parseWidth(width)
+	c.WidthHz, _ = parseWidth(width, hertz, c.FrequencyHz)
 	l.Rows = append(l.Rows, c.titled(title))
 	return &l.Rows[len(l.Rows)-1]
 }

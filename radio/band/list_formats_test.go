@@ -62,7 +62,7 @@ func TestOtherProgramsListsLoad(t *testing.T) {
 		"SeeYou without a header": waypoints, "SeeYou's other header": "Title,Code,Country,Latitude,Longitude,Elevation,Style,Direction,Length,Width,Frequency,Description\n" + waypoints,
 		"a title in brackets": "[Home]\n118.5,Tower\n132.835,Zürich Radar\n145.5,Ham\n119.0,Ground",
 	} {
-		if list := mustRead(t, strings.ReplaceAll(text, "\n", "\r\n")); !slices.Equal(list.Rows, want) || len(list.Faults) > 0 || list.Outside != 1 {
+		if list := mustRead(t, strings.ReplaceAll(text, "\n", "\r\n")); !slices.Equal(inAirband(list), want) || len(list.Faults) > 0 || len(list.Rows) != 4 {
 			t.Errorf("%s: got %+v", name, list)
 		}
 	}

@@ -72,7 +72,7 @@ func records(text string, separator rune, literal bool) iter.Seq[record] {
 
 var (
 	inQuotes      = regexp.MustCompile(`^\s*["“]([^"]*)["”]\s*$`)
-	frequencyWord = regexp.MustCompile(`(?i)(?:^|\s)(\d{2,}[.,]\d+|\d{3,})(\s*[km]hz)?(?:[\s:]|$)`)
+	frequencyWord = regexp.MustCompile(`(?i)(?:^|\s)(?:(?:\d{2,}[.,]\d+|\d[.,]\d{3,}|\d{3,})(?:\s*[kmg]?hz|[kmg])?|\d+(?:[.,]\d+)?\s*[mg]hz)(?:[\s:]|$)`)
 )
 
 // splitAtFrequency reads a line such as "118.500 Tower" or "Tower: 118.5 MHz".

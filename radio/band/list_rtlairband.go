@@ -37,7 +37,7 @@ func (l *List) readRTLAirband(text, dir string) error {
 			l.readRTLChannel(channel, device.Settings["mode"].Text == "scan")
 		}
 	}
-	if len(l.Rows)+len(l.Faults)+l.Outside == 0 {
+	if len(l.Rows)+len(l.Faults)+l.Untunable == 0 {
 		return errors.New("this configuration of RTLSDR-Airband has no channel that is enabled: remove a disable setting, or add a channel")
 	}
 	return nil

@@ -45,5 +45,5 @@ func withoutTasks(text string) string { return tasksLine.Split(text, 2)[0] }
 
 // isSilentWaypoint reports whether r is a comment, or one of the many places that have no radio.
 func (t *layout) isSilentWaypoint(r record) bool {
-	return t.waypoints && (isBlank(strings.Trim(r.cell(t.frequency), "0.,")) || strings.HasPrefix(r.cells[0], "*") && evidenceOf(r.cell(t.frequency)) == 0)
+	return t.waypoints && (isBlank(strings.Trim(r.cell(t.frequency), "0.,")) || strings.HasPrefix(r.cells[0], "*") && t.evidenceOf(r.cell(t.frequency)) == 0)
 }

@@ -13,7 +13,7 @@ import (
 // separators are tried in this order. A comma comes late because it may be a decimal one.
 const separators = "\t;|, "
 
-// sampleRows is how many rows in the airband decide a table's layout, unless they hold over sampleCells.
+// sampleRows is how many rows with a channel decide a table's layout, unless they hold over sampleCells.
 const sampleRows, sampleCells = 100, 10_000
 
 // role is what a column holds.
@@ -65,11 +65,13 @@ type layout struct {
 	named   int
 	// frequency is the column that gives channels, and evidence how well it does.
 	frequency, evidence int
-	// numbers counts the rows that begin with any frequency, for a list with none in the airband.
-	numbers int
-	// firstLine is that of the first row in the airband.
+	// anyBand says that a frequency outside the airband is evidence too, and sureRows counts those that give the most.
+	anyBand  bool
+	sureRows int
+	// firstLine is that of the first row with a channel.
 	firstLine int
-	inHz      bool
+	// The units of the frequencies and the widths.
+	frequencyUnit, widthUnit unit
 	// gqrx and waypoints say that the table is GQRX's bookmarks, or a SeeYou file.
 	gqrx, waypoints bool
 }
@@ -84,20 +86,30 @@ func letters(cell string) string {
 }
 
 var (
-	wholeMHz   = regexp.MustCompile(`^1[123]\d$`)
 	onlyDigits = regexp.MustCompile(`^\d{1,6}$`)
 	// mayBeAirband spares most cells the parsing.
 	mayBeAirband = regexp.MustCompile(`^[^\pL\d]*0*[1１][.,]?[123１２３]`)
-	broadcasts   = regexp.MustCompile(`(?i)^(D-?)?ATIS|^A[SW]OS|^VOLMET`)
+	mayBeNumber  = regexp.MustCompile(`^[^\pL\d]*[\d０-９]`)
+	// isName matches what cannot be a tone, a width or an index.
+	isName     = regexp.MustCompile(`(?i)^\d+(\.\d{3,}|[\d.]*\s*[mg](hz)?)$`)
+	broadcasts = regexp.MustCompile(`(?i)^(D-?)?ATIS|^A[SW]OS|^VOLMET`)
 )
 
 // evidenceOf scores a cell as a channel, from 0 to 2. A whole number scores 1: it may be an index, or half of "118,5".
-func evidenceOf(cell string) int {
-	if !mayBeAirband.MatchString(cell) {
+func (t *layout) evidenceOf(cell string) int {
+	// A frequency in whole kHz has six digits.
+	const mostIndexDigits = 5
+	if !mayBeAirband.MatchString(cell) && !(t.anyBand && mayBeNumber.MatchString(cell)) {
 		return 0
-	} else if n, err := parseNumber(cell, false); err != nil || !InAirband(n.hz) {
+	}
+	if t.anyBand {
+		if _, err := ParseHz(plainNumber(cell)); err != nil {
+			return 0
+		}
+	} else if hz, err := parseNumber(cell, unstated); err != nil || !InAirband(hz) {
 		return 0
-	} else if wholeMHz.MatchString(cell) {
+	}
+	if onlyDigits.MatchString(cell) && len(cell) <= mostIndexDigits {
 		return 1
 	}
 	return 2
@@ -122,23 +134,18 @@ func (t *layout) takeHeader(r record) {
 }
 
 // detectLayout finds the layout that text has if separator divides its cells.
-func detectLayout(text string, separator rune) layout {
+func detectLayout(text string, separator rune, anyBand bool) layout {
 	const titleLines = 500
-	t := layout{separator: separator}
+	t := layout{separator: separator, anyBand: anyBand}
 	for role := range t.columns {
 		t.columns[role] = -1
 	}
-	evidence, sampled, cells := map[int]int{}, 0, 0
+	evidence, sure, sampled, cells := map[int]int{}, map[int]int{}, 0, 0
 	for r := range records(text, separator, false) {
-		if sampled == 0 && r.line <= titleLines {
-			if _, err := parseNumber(r.cells[0], false); err == nil {
-				t.numbers++
-			}
-		}
 		best := 0
 		for column, cell := range r.cells {
-			if e := evidenceOf(cell); e > 0 && !r.isComment() {
-				evidence[column], best = evidence[column]+e, max(best, e)
+			if e := t.evidenceOf(cell); e > 0 && !r.isComment() {
+				evidence[column], sure[column], best = evidence[column]+e, sure[column]+e/2, max(best, e)
 			}
 		}
 		if best == 0 && (sampled == 0 || t.named == 0 && sampled < 3) && r.line <= titleLines {
@@ -152,7 +159,7 @@ func detectLayout(text string, separator rune) layout {
 	}
 	// A column of channels keeps the 8.33 kHz names, unless it only numbers the rows.
 	t.frequency = t.columns[frequencyColumn]
-	if names := t.columns[channelColumn]; t.frequency < 0 || evidence[names] > 0 && evidence[names] >= evidence[t.frequency] {
+	if names := t.columns[channelColumn]; t.frequency < 0 || (sure[names] > 0 || !anyBand) && evidence[names] > 0 && evidence[names] >= evidence[t.frequency] {
 		t.frequency = names
 	}
 	if t.columns[frequencyColumn] < 0 && evidence[t.frequency] == 0 {
@@ -164,13 +171,33 @@ func detectLayout(text string, separator rune) layout {
 		}
 	}
 	t.findWaypoints(text, evidence)
-	t.evidence = evidence[t.frequency]
+	t.evidence, t.sureRows = evidence[t.frequency], sure[t.frequency]
 	if t.named > 1 || t.named == 1 && len(t.header.cells) > 1 && t.evidence > 0 {
 		t.evidence += 2 * sampleRows * t.named
 	}
 	// GQRX alone has a column of this name, and writes hertz.
 	t.gqrx = t.columns[modulationColumn] >= 0 && t.header.isComment()
-	t.inHz = t.gqrx || letters(t.header.cell(t.frequency)) == "frequencyhz"
+	t.frequencyUnit, t.widthUnit = unitOf(letters(t.header.cell(t.frequency))), unitOf(letters(t.header.cell(t.columns[widthColumn])))
+	if t.gqrx {
+		t.frequencyUnit, t.widthUnit = hertz, hertz
+	} else if t.waypoints || t.columns[skipColumn] >= 0 {
+		// SeeYou and CHIRP write MHz.
+		t.frequencyUnit = cmp.Or(t.frequencyUnit, megahertz)
+	}
+	return t
+}
+
+// bestLayout tries each separator.
+func bestLayout(text string, anyBand bool) layout {
+	t := layout{evidence: -1}
+	for _, separator := range separators {
+		if other := detectLayout(text, separator, anyBand); other.evidence > t.evidence {
+			t = other
+		}
+		if t.named > 2 {
+			break
+		}
+	}
 	return t
 }
 
@@ -184,13 +211,11 @@ func (l *List) readTable(text string, airports []string) error {
 	if cells := strings.Count(text, ",") + strings.Count(text, ";") + strings.Count(text, "\t") + strings.Count(text, "|"); cells > maxListCells {
 		return fmt.Errorf("it has over %d cells: keep only the rows and columns that you need", maxListCells)
 	}
-	t := layout{evidence: -1}
-	for _, separator := range separators {
-		if other := detectLayout(text, separator); other.evidence > t.evidence || t.evidence == 0 && other.numbers > t.numbers {
+	// Few other numbers look like the airband's, so they decide, unless most of the rows are of other bands.
+	t := bestLayout(text, false)
+	if 2*t.sureRows < sampleRows {
+		if other := bestLayout(text, true); t.evidence == 0 || other.sureRows > 2*t.sureRows {
 			t = other
-		}
-		if t.named > 2 {
-			break
 		}
 	}
 	if l.HasAirports = t.columns[airportColumn] >= 0; !l.HasAirports {
@@ -249,22 +274,22 @@ func (t *layout) rejoin(r record) record {
 
 // readRow adds a row of a list that was filtered to so many airports.
 func (l *List) readRow(t *layout, r record, airports int) {
-	if t.named == 0 && len(r.cells) > 1 && !slices.ContainsFunc(r.cells, func(c string) bool { return c != "" && evidenceOf(c) < 2 }) {
+	if t.named == 0 && len(r.cells) > 1 && !slices.ContainsFunc(r.cells, func(c string) bool { return c != "" && !isName.MatchString(c) && new(layout).evidenceOf(c) < 2 }) {
 		// It is a row of names, as --channels takes them.
 		for _, cell := range slices.DeleteFunc(r.cells, isBlank) {
-			if c, ok := l.channelAt(r.line, cell, false); ok {
+			if c, ok := l.channelAt(r.line, cell, unstated); ok {
 				l.Rows = append(l.Rows, c)
 			}
 		}
 		return
 	}
 	cell := func(of role) string { return r.cell(t.columns[of]) }
-	c, ok := l.channelAt(r.line, cmp.Or(r.cell(t.frequency), cell(frequencyColumn)), t.inHz)
+	c, ok := l.channelAt(r.line, cmp.Or(r.cell(t.frequency), cell(frequencyColumn)), t.frequencyUnit)
 	if !ok {
 		return
 	}
 	var faults [3]error
-	c.WidthHz, faults[0] = parseWidth(cell(widthColumn))
+	c.WidthHz, faults[0] = parseWidth(cell(widthColumn), t.widthUnit, c.FrequencyHz)
 	c.Priority, faults[1] = parseMark("priority", cell(priorityColumn))
 	c.Continuous, faults[2] = parseMark("continuous", cell(continuousColumn))
 	for _, err := range faults {
@@ -300,14 +325,20 @@ func (l *List) readRow(t *layout, r record, airports int) {
 // readUnnamed takes width, priority and continuous from the third cell on, if
 // they all read so, and returns the rest of a row that has no header.
 func readUnnamed(r record, c *Channel) record {
-	widthHz, widthErr := parseWidth(r.cell(2))
+	widthHz, widthErr := parseWidth(r.cell(2), unstated, c.FrequencyHz)
 	priority, priorityErr := parseMark("priority", r.cell(3))
 	continuous, continuousErr := parseMark("continuous", r.cell(4))
-	if cmp.Or(widthErr, priorityErr, continuousErr) == nil && (widthHz == 0 || widthHz == WideHz || widthHz == math.Round(NarrowHz)) {
+	if cmp.Or(widthErr, priorityErr, continuousErr) == nil && isUsualWidth(widthHz, c.FrequencyHz) {
 		c.WidthHz, c.Priority, c.Continuous = widthHz, priority, continuous
 		r.cells = r.cells[:min(len(r.cells), 2)]
 	}
 	return r
+}
+
+// isUsualWidth tells a width from another number in its place, such as a squelch tone.
+func isUsualWidth(widthHz, frequencyHz float64) bool {
+	return slices.Contains([]float64{0, math.Round(NarrowHz), WideHz}, widthHz) ||
+		!InAirband(frequencyHz) && slices.Contains([]float64{5e3, 6.25e3, 7.5e3, 9e3, 10e3, 12.5e3, 15e3, 20e3, 30e3, 50e3, 125e3, 200e3, 250e3, 500e3}, widthHz)
 }
 
 // looseText returns the first text in a column that has no known heading, unless

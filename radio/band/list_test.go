@@ -18,6 +18,10 @@ func mustRead(t *testing.T, text string, airports ...string) *List {
 	return list
 }
 
+func inAirband(list *List) []Channel {
+	return slices.DeleteFunc(slices.Clone(list.Rows), func(c Channel) bool { return !InAirband(c.FrequencyHz) })
+}
+
 func TestTheFormOfAListChangesNothing(t *testing.T) {
 	const clean = "frequency,label\n118.500,Tower\n132.835,Zürich Radar\n119.000,Ground\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(clean, ",", "\t"))
@@ -42,7 +46,7 @@ func TestTheFormOfAListChangesNothing(t *testing.T) {
 		"our own":          "channel,frequency_hz,label\n118.500,118500000,Tower\n132.835,132833333,Zürich Radar\n119.000,119000000,Ground",
 		"space and quotes": "\"frequency\" , \"label\"\n\"118.5\" , \"Tower\"\n\"132.835\" , \"Zürich Radar\"\n\"119\" , \"Ground\"",
 	} {
-		if list := mustRead(t, text); !slices.Equal(list.Rows, want) || len(list.Faults) > 0 || list.Outside > 0 {
+		if list := mustRead(t, text); !slices.Equal(list.Rows, want) || len(list.Faults) > 0 || list.Untunable > 0 {
 			t.Errorf("%s: got %+v", name, list)
 		}
 	}
@@ -64,7 +68,7 @@ func TestEachFormatGivesWhatItHolds(t *testing.T) {
 		`{"bookmarks": ` + marks + `}`: wide,
 		`{"selectedList": "Air", "lists": {"Air": {"showOnWaterfall": true, "bookmarks": ` + marks + `}}}`: wide,
 	} {
-		if list := mustRead(t, text); !slices.Equal(list.Rows, []Channel{want}) || list.Outside != 1 || len(list.Faults) > 0 {
+		if list := mustRead(t, text); !slices.Equal(inAirband(list), []Channel{want}) || len(list.Rows) != 2 || len(list.Faults) > 0 {
 			t.Errorf("%q: got %+v", text, list)
 		}
 	}
@@ -88,7 +92,7 @@ func TestFaultsAreNamedByLine(t *testing.T) {
 
 func TestListsThatGiveNothingAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"": "lists no channel", "PK\x03\x04\x00": "not text", "145.5,Ham": "outside the airband", "118.045": "line 1",
+		"": "lists no channel", "PK\x03\x04\x00": "not text", "frequency,label\n0,None": "no row (of 1)", "118.045": "line 1",
 		"{\n\"bookmarks\": ": "line 2", "{}": "no SDR++ bookmarks", "airport,frequency\nEGLL,118.5": `no airport "KJFK"`,
 		`{"bookmarks":{` + strings.Repeat(`"a":{},`, maxListLines): "200000 keys",
 		"118.5\n" + strings.Repeat("118.5,", 1<<20):                "line 2 is over 32 KiB",
@@ -118,8 +122,8 @@ func TestPublicLists(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		rows := len(list.Rows)
-		continuous := len(slices.DeleteFunc(list.Rows, func(c Channel) bool { return !c.Continuous }))
+		rows := len(inAirband(list))
+		continuous := len(slices.DeleteFunc(inAirband(list), func(c Channel) bool { return !c.Continuous }))
 		if rows != c.rows || len(list.Faults) != c.faults || continuous != c.continuous {
 			t.Errorf("%+v: got %d rows, %d faults and %d continuous", c, rows, len(list.Faults), continuous)
 		}

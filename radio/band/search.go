@@ -16,14 +16,15 @@ type Match struct {
 }
 
 // Search returns the channels that a person may mean by text: the one that it names, then those whose label it is, then
-// those whose label holds all its words. A frequency that names no channel gives those within half a 25 kHz channel.
+// those whose label holds all its words. A frequency that names no channel gives those within 12.5 kHz or their own width.
 func Search(channels []Channel, text string) []Match {
 	number := strings.ReplaceAll(strings.TrimSpace(text), ",", ".")
 	// A text that cannot be parsed gives 0 Hz, which is near no channel.
 	namedHz, _ := ParseAnyChannel(number)
-	aboutHz, _ := ParseHz(number)
-	if aboutHz < 10e3 {
-		aboutHz *= 1e6
+	aboutHz, err := ParseFrequency(number)
+	if err != nil {
+		// What is ambiguous is looked for in MHz, since only a channel that is there can be found.
+		aboutHz, _ = ParseFrequency(number + "M")
 	}
 	isNamed := slices.ContainsFunc(channels, func(c Channel) bool { return c.FrequencyHz == namedHz })
 	wanted := fold(text)
@@ -38,7 +39,7 @@ func Search(channels []Channel, text string) []Match {
 			// A name always means its own channel, even where another has it as a label.
 			whole = append(whole, Match{c, !isNamed})
 		case !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(label, word) }),
-			!isNamed && math.Abs(c.FrequencyHz-float64(aboutHz)) <= WideHz/2:
+			!isNamed && math.Abs(c.FrequencyHz-aboutHz) <= max(WideHz, c.WidthHz)/2:
 			partial = append(partial, Match{c, false})
 		}
 	}

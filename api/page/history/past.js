@@ -162,7 +162,7 @@ export class Past {
   /** The range that the address names, itself or by its channel. */
   get range() {
     const { channel } = this.route, hz = channel && (this.station.byName.get(channel)?.frequency_hz ?? Number(channel) * 1e6);
-    return rangeOf(this.route) ?? (hz && hz > 1e6 && hz < 1e11 ? around(hz) : undefined);
+    return rangeOf(this.route) ?? (hz && hz >= 1e4 && hz < 1e11 ? around(hz) : undefined);
   }
 
   /** All the frequencies that there is something to show of. @returns {Range} */

@@ -7,7 +7,7 @@ import { label, note, panel } from "../widgets.js";
 
 /** @typedef {import("../wire.js").Channel} Channel */
 
-const airbandHz = 118e6, gutter = 38, rulerHeight = 16;
+const airbandHz = 118e6, airbandEndHz = 137e6, leastGutter = 38, rulerHeight = 16, fewRows = 5;
 /** How near a pointer must come to a channel with calls to pick it. */
 const snapPx = { mouse: 5, touch: 16 };
 
@@ -28,6 +28,9 @@ function arrange(channels, columns) {
   return rows;
 }
 
+/** The airband's rows begin on round frequencies, and any others on a channel. @param {Channel} first */
+const rowName = ({ channel, frequency_hz: hz }) => hz >= airbandHz && hz < airbandEndHz ? String(Number(mhz(hz, 1))) : channel;
+
 /** @param {import("../station.js").Station} station */
 export function bandPanel(station) {
   const canvas = h("canvas", {
@@ -39,16 +42,19 @@ export function bandPanel(station) {
   let rows = [];
   /** @type {{x: number, y: number} | undefined} */
   let cursor;
-  let cellWidth = 1, cellHeight = 1;
+  let cellWidth = 1, cellHeight = 1, gutter = leastGutter;
   const pointed = () => cursor && rows[cursor.y]?.[cursor.x];
   const cells = () => rows.flatMap((row, y) => row.map((channel, x) => ({ x, y, channel })));
   const withCalls = () => cells().filter(({ channel }) => channel.transmissions > 0 || station.stateOf(channel) === "busy");
 
   const redraw = painter(canvas, (surface) => {
-    const { pen, width, colour } = surface, columns = width < 620 ? 60 : 120;
+    const { pen, width, colour } = surface, crowded = width < 620, most = crowded ? 60 : 120;
+    // The few channels of a station in another band get cells that are large enough to pick.
+    const columns = clamp(Math.ceil(station.channels.length / fewRows / 20) * 20, 20, most), fine = columns < most;
     rows = arrange(station.channels, columns);
+    gutter = Math.max(leastGutter, ...rows.map((row) => pen.measureText(rowName(row[0])).width + 4));
     cellWidth = (width - gutter) / columns;
-    cellHeight = columns === 60 ? 9 : 14;
+    cellHeight = crowded && !fine ? 9 : 14;
     if (rows.length) canvas.style.height = `${rulerHeight + rows.length * cellHeight + 2}px`;
     const [unknown, busy, idle, text, muted, watched] = [hatch(surface), ...["busy", "idle", "text", "muted", "watched"].map(colour)];
     const left = (/** @type {number} */ x) => Math.round(gutter + x * cellWidth);
@@ -60,7 +66,7 @@ export function bandPanel(station) {
     for (let x = 0; x < ruled.length; x += 12) pen.fillText(`+${mhz(ruled[x].frequency_hz - airbandHz, 1)}`, left(x), 6);
     rows.forEach((row, y) => {
       pen.fillStyle = muted;
-      if (columns === 120 || y % 2 === 0) pen.fillText(String(Number(mhz(row[0].frequency_hz, 1))), 0, top(y) + cellHeight / 2);
+      if (cellHeight > 9 || y % 2 === 0) pen.fillText(rowName(row[0]), 0, top(y) + cellHeight / 2);
       const states = row.map((channel) => station.stateOf(channel));
       for (let x = 0, from = 0; x < row.length; x++) {
         if (states[x + 1] === states[x]) continue;

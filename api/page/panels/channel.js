@@ -72,7 +72,7 @@ export function channelView(station) {
     patch(title, h("span", { class: "large" }, name), tag(state === "idle" && visited ? "idle at last visit" : state, state),
       station.status?.simulated && tag("simulated", "warning"), label(channel.label));
     patch(summary, facts([
-      ["Centre", `${mhz(channel.frequency_hz, 4)} MHz`],
+      ["Centre", `${mhz(channel.frequency_hz, Math.max(4, channel.channel.split(".")[1]?.length ?? 0))} MHz`],
       ["Unknown because", reason && reasonName(reason)],
       ["Hears calls from", channel.sensitivity_dbhz === null ? undefined : `${fixed(channel.sensitivity_dbhz)} dB-Hz`],
       ["Occupancy", percent(channel.occupancy) + (visited && channel.occupancy !== null ? ` (${percent(channel.occupancy_low)} to ${percent(channel.occupancy_high)})` : "")],

@@ -57,6 +57,8 @@ type member struct {
 	messages, bytes, calls uint64
 	// channels holds the flags observed and called for each channel of the plan, since clusters were last formed.
 	channels []uint8
+	// offPlan says that it has been warned of for a call on a channel that the hub lacks.
+	offPlan bool
 }
 
 type partial struct {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sensed/detect/event"
+	"sensed/fusion"
 	"sensed/internal/fleet"
 	"sensed/radio/band"
 )
@@ -35,10 +36,29 @@ func (h *Hub) Relist(listed []band.Channel) error {
 
 func (h *Hub) relist(listed []band.Channel) {
 	h.cfg.Fusion.Plan = h.combiner.Relist(listed)
+	if h.cfg.PlanFor != nil {
+		if fresh, err := h.cfg.PlanFor(listed); err != nil || !fresh.SameChannels(h.cfg.Fusion.Plan) {
+			h.cfg.Log.Warn("the list adds or removes a channel off the grid, which needs a restart of the hub")
+		}
+	}
 	h.cfg.Board.SetListed(listed)
 	// Once decisions have begun, the next one carries the new plan to the board.
 	if h.originS == 0 {
 		h.publish(event.Update{Ledger: h.unknown})
+	}
+}
+
+// checkPlan warns once of a station whose channels are not the hub's, as its calls get the wrong names or none.
+func (h *Hub) checkPlan(r *fusion.Report) {
+	s := h.members[r.Station]
+	for i := 0; i < len(r.Calls) && !s.offPlan; i++ {
+		hz := r.Calls[i].Channel.FrequencyHz
+		// With a range of its own, a hub leaves the rest to others.
+		ours := h.cfg.Parts == nil || hz >= h.lowHz && hz <= h.highHz
+		if s.offPlan = ours && !h.cfg.Fusion.Plan.Has(hz); s.offPlan {
+			h.cfg.Log.Warn("a station heard a channel that the hub lacks: give the hub its --range, --spacing, --origin and --channels",
+				"station", r.Station, "channel", band.ChannelAt(hz).Name)
+		}
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"sensed/internal/board"
 	"sensed/internal/fleet"
 	"sensed/internal/fleet/link"
+	"sensed/radio/band"
 )
 
 // tickS is the time between decisions.
@@ -20,6 +21,8 @@ const tickS = 0.1
 // Config describes a hub.
 type Config struct {
 	Fusion fusion.Config
+	// PlanFor, if set, returns the plan that a restart would give under a channel list.
+	PlanFor func(listed []band.Channel) (*band.Plan, error)
 	// Parts are those that it reads, or nil for all.
 	Parts []int
 	// Replicas and MaxBytes are for a stream that it has to create. With 0 replicas it takes 3 in a cluster.
@@ -98,6 +101,7 @@ func (h *Hub) receive(d delivery) {
 		r := &whole[i]
 		h.combiner.Add(*r)
 		h.noteChannels(r)
+		h.checkPlan(r)
 		if h.history != nil {
 			h.unmarked += 1 + len(r.Calls)
 		}

@@ -90,6 +90,7 @@ lint: build-packages $(STATICCHECK) $(DEADCODE) $(PAGE_TOOLS)
 # Experiments that train or simulate dozens of networks.
 eval: build-packages
 	go test -tags eval -timeout 1h ./internal/lab/...
+	go test -count 1 -v -timeout 1h ./cmd/sensed -run Agreement -agreement-effort 3 -agreement-detectors asa-nn,cfar,energy
 
 # The hub's faults at full length: 1,000 simulated schedules, and real processes with a long cut and stepped clocks.
 # Then notifications across an outage of a minute.

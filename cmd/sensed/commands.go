@@ -45,7 +45,7 @@ type commands struct {
 	Fuse fuseCmd `cmd:"" group:"Several stations:" help:"List the transmissions in several stations' recordings, as a hub would."`
 
 	Train trainCmd `cmd:"" group:"Research:" help:"Train a detector's network on simulated scenes or annotated recordings."`
-	Eval  evalCmd  `cmd:"" group:"Research:" help:"Measure the detectors on simulated scenes, or on an annotated recording."`
+	Eval  evalCmd  `cmd:"" group:"Research:" help:"Measure the detectors on simulated scenes, or on your own recordings."`
 }
 
 // helpVars returns the ${variables} that flags use in their help and defaults.

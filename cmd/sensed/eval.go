@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -14,8 +14,6 @@ import (
 	"sensed/internal/cli/rows"
 	"sensed/internal/lab/eval/experiment"
 	"sensed/model"
-	"sensed/radio"
-	"sensed/radio/band"
 )
 
 const (
@@ -25,18 +23,17 @@ const (
 )
 
 type evalCmd struct {
-	What        []string   `arg:"" optional:"" name:"experiment" help:"Any of ${experiments} (default: all), or one annotated SigMF recording."`
-	Out         string     `placeholder:"DIR" help:"Where CSV files and plots go (default: sensed-eval, or nowhere for a recording)."`
-	Detector    []string   `placeholder:"NAME" help:"Detectors to compare, of ${detectors} (default: ${main_detectors})."`
-	Model       []string   `placeholder:"FILE" sep:"none" help:"A model from sensed train, to compare with them. May be repeated."`
-	FalseAlarms *float64   `placeholder:"N" help:"False transmissions allowed an hour in each 2.4 MHz, for detection, site and a recording (default: 0.1)."`
-	Seed        uint64     `placeholder:"N" default:"1" help:"Seed of the scenes (default: ${default})."`
-	Effort      float64    `placeholder:"N" default:"1" help:"Size of the experiments: N times the work narrows the intervals by √N (default: ${default})."`
-	Hours       *float64   `placeholder:"H" help:"Simulated hours of 2.4 MHz that site plays, and over which false-alarms and roc count on each receiver (default: by --effort)."`
-	Evaluations *int       `placeholder:"N" help:"Each optimiser's budget (default: by --effort)."`
-	Center      band.Hz    `placeholder:"F" help:"A recording's centre frequency (default: its own)."`
-	Rate        band.Hz    `placeholder:"R" help:"A recording's sample rate (default: its own)."`
-	Rows        rows.Flags `embed:""`
+	What        []string           `arg:"" optional:"" name:"experiment" help:"Any of ${experiments} (default: all), or annotated SigMF recordings, alone or after roc or detection."`
+	Out         string             `placeholder:"DIR" help:"Where CSV files and plots go (default: sensed-eval, or nowhere for recordings alone)."`
+	Detector    []string           `placeholder:"NAME" help:"Detectors to compare, of ${detectors} (default: ${main_detectors})."`
+	Model       []string           `placeholder:"FILE" sep:"none" help:"A model from sensed train, to compare with them. May be repeated."`
+	FalseAlarms *float64           `placeholder:"N" help:"False transmissions allowed an hour in each 2.4 MHz, for detection, site and recordings (default: 0.1)."`
+	Seed        uint64             `placeholder:"N" default:"1" help:"Seed of the scenes (default: ${default})."`
+	Effort      float64            `placeholder:"N" default:"1" help:"Size of the experiments: N times the work narrows the intervals by √N (default: ${default})."`
+	Hours       *float64           `placeholder:"H" help:"Simulated hours of 2.4 MHz that site plays, and over which false-alarms and roc count on each receiver (default: by --effort)."`
+	Evaluations *int               `placeholder:"N" help:"Each optimiser's budget (default: by --effort)."`
+	Recordings  evalRecordingFlags `embed:""`
+	Rows        rows.Flags         `embed:""`
 }
 
 func experimentNames() string {
@@ -87,6 +84,7 @@ func (c *evalCmd) Run(ctx context.Context) error {
 // plan returns what to run, and where to save it, if anywhere.
 func (c *evalCmd) plan() (chosen []experiment.Experiment, dir string, _ error) {
 	all := experiment.All()
+	var paths []string
 	for _, given := range c.What {
 		name := strings.ToLower(strings.TrimSpace(given))
 		named := func(e experiment.Experiment) bool { return e.Name == name }
@@ -96,17 +94,18 @@ func (c *evalCmd) plan() (chosen []experiment.Experiment, dir string, _ error) {
 			}
 			continue
 		}
-		if matches, _ := filepath.Glob(given + ".sigmf*"); len(matches) == 0 && !strings.ContainsAny(given, "./") {
-			return nil, "", fmt.Errorf("there is no experiment %q: name any of %s, or a SigMF recording", given, experimentNames())
+		if _, err := os.Stat(given); err != nil && !strings.ContainsAny(given, "./") {
+			if _, err := os.Stat(given + ".sigmf-meta"); err != nil {
+				return nil, "", fmt.Errorf("there is no experiment %q: name any of %s, or a recording", given, experimentNames())
+			}
 		}
-		if len(c.What) > 1 {
-			return nil, "", fmt.Errorf("%s: a recording is scored alone: give it as the only argument", given)
-		}
-		e, err := experiment.Recording(given, radio.Settings{CenterHz: float64(c.Center), RateHz: float64(c.Rate)})
-		return []experiment.Experiment{e}, c.Out, err
+		paths = append(paths, given)
 	}
-	if c.Center != 0 || c.Rate != 0 {
-		return nil, "", errors.New("--center and --rate describe a recording: name one, or leave them out")
+	if len(paths) > 0 {
+		return c.planRecordings(chosen, paths)
+	}
+	if !reflect.ValueOf(c.Recordings).IsZero() {
+		return nil, "", errors.New("--inject, --center, --rate and the flags for channels describe a recording: name one, or leave them out")
 	}
 	if chosen == nil {
 		chosen = all

@@ -64,7 +64,7 @@ func sensedCommand(t testing.TB, env []string, args ...string) *exec.Cmd {
 		t.Fatal(err)
 	}
 	longest := 4 * patience
-	if _, measuring := t.(*testing.B); measuring || strings.HasPrefix(t.Name(), "TestSoak") {
+	if _, measuring := t.(*testing.B); measuring || strings.HasPrefix(t.Name(), "TestSoak") || strings.HasPrefix(t.Name(), "TestAgreement") {
 		longest = time.Hour
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), longest)

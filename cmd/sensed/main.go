@@ -25,7 +25,7 @@ func execute() int {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
-	command, err := parser.Parse(args)
+	command, err := parser.Parse(gatherArguments(parser.Model, args))
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "sensed:", err)
 		return 2

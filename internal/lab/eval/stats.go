@@ -47,13 +47,13 @@ func Rate(events int, hours float64) Estimate {
 // the levels is NaN.
 func Crossing(levels []float64, shares []Share, target float64) Estimate {
 	cross := func(pick func(Estimate) float64) float64 {
-		var xs, ys []float64
+		var xs, ys, trials []float64
 		for i, s := range shares {
 			if s.Trials > 0 {
-				xs, ys = append(xs, levels[i]), append(ys, pick(s.Wilson()))
+				xs, ys, trials = append(xs, levels[i]), append(ys, pick(s.Wilson())), append(trials, float64(s.Trials))
 			}
 		}
-		for i, y := range isotonic(ys) {
+		for i, y := range isotonic(ys, trials) {
 			if y >= target {
 				if i == 0 {
 					break
@@ -70,17 +70,18 @@ func Crossing(levels []float64, shares []Share, target float64) Estimate {
 	}
 }
 
-// isotonic replaces values by their isotonic regression (pool adjacent violators), so that a share that is high by chance
-// at one level does not decide a crossing.
-func isotonic(values []float64) []float64 {
+// isotonic replaces values by their weighted isotonic regression (pool adjacent violators), so that a share that is high
+// by chance at one level does not decide a crossing.
+func isotonic(values, weights []float64) []float64 {
 	for end := range values {
-		first, sum := end, values[end]
-		for first > 0 && values[first-1] > sum/float64(end-first+1) {
+		first, mean, weight := end, values[end], weights[end]
+		for first > 0 && values[first-1] > mean {
 			first--
-			sum += values[first]
+			weight += weights[first]
+			mean += (values[first] - mean) * weights[first] / weight
 		}
 		for i := first; i <= end; i++ {
-			values[i] = sum / float64(end-first+1)
+			values[i] = mean
 		}
 	}
 	return values

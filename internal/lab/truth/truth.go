@@ -21,8 +21,9 @@ type Mark struct {
 	LowHz, HighHz float64
 	Role          Role
 	// Kind is that of a call and Reason that of interference, if the label names one.
-	Kind    event.Kind
-	Reason  event.Reason
+	Kind   event.Kind
+	Reason event.Reason
+	// CN0DBHz is sensed:cn0_dbhz, unless a detector wrote that.
 	CN0DBHz event.Optional
 	// ByDetector says that analyze --annotate made it, and that nobody has changed it since.
 	ByDetector bool
@@ -73,7 +74,8 @@ func newMark(place int, e iqfile.Entry, rateHz float64) (_ Mark, known bool) {
 	}
 	meant, known := meanings[fold(e.Label)]
 	m.Role, m.Kind, m.Reason = meant.role, meant.kind, meant.reason
-	if cn0, ok := e.Extra["cn0_dbhz"].(float64); ok {
+	// A detector's own reading is no truth: it is high wherever luck helped it to find the call.
+	if cn0, ok := e.Extra["cn0_dbhz"].(float64); ok && !e.ByDetector && !e.Corrected {
 		m.CN0DBHz = event.Decibels(cn0, true)
 	}
 	var about []string

@@ -202,7 +202,7 @@ func addBurg(ctx context.Context, scene sim.Scene, examples []arExample) error {
 			measure(l, x)
 		}
 	}
-	return eachBlock(ctx, source, blockBytes, func(block iq.Block) (err error) {
+	return eval.EachBlock(ctx, source, eval.BlockBytes, func(block iq.Block) (err error) {
 		for rest := block.Data; len(rest) > 0; {
 			var slice *dsp.Slice
 			if slice, rest, err = slicer.Feed(rest); err != nil {

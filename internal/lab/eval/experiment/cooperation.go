@@ -239,7 +239,7 @@ func reportsOf(ctx context.Context, scene sim.Scene, name string) (reports []fus
 		return nil, err
 	}
 	ledger := make([]event.Tally, len(plan.Channels))
-	err = eachBlock(ctx, source, int(fusion.ReportS*scene.RateHz)*scene.Format.Size(), func(block iq.Block) error {
+	err = eval.EachBlock(ctx, source, int(fusion.ReportS*scene.RateHz)*scene.Format.Size(), func(block iq.Block) error {
 		if err := sensor.Process(block); err != nil {
 			return err
 		}

@@ -2,9 +2,11 @@ package experiment
 
 import (
 	"context"
+	"slices"
 
 	"sensed/internal/cli/chart"
 	"sensed/internal/cli/rows"
+	"sensed/internal/lab/eval"
 )
 
 var shareAxis = chart.Axis{Label: "Share of calls found", Min: 0, Max: 1}
@@ -16,29 +18,34 @@ func detection(ctx context.Context, c Config) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	summary := &Table{Name: "detection", Title: "C/N0 from which 90% of 2 s calls are found", Columns: []rows.Column{
-		{Name: "receiver"}, {Name: "detector"}, {Name: "cn0_90_dbhz", Decimals: 1}, {Name: "low_dbhz", Decimals: 1},
-		{Name: "high_dbhz", Decimals: 1}, {Name: "calls"}, {Name: "found"}, {Name: "phantoms"},
-	}}
-	curves := &Table{Name: "detection-curves", Detail: true, Columns: []rows.Column{
-		{Name: "receiver"}, {Name: "detector"}, {Name: "cn0_dbhz"}, {Name: "calls"}, {Name: "found"},
+	return c.detectionResult("C/N0 from which 90% of 2 s calls are found", byReceiver, receiverGroups("2 s calls", tallies)), nil
+}
+
+// detectionResult takes groups with a tally for each detector, and the columns of their keys.
+func (c Config) detectionResult(title string, by []rows.Column, groups []group) Result {
+	summary := &Table{Name: "detection", Title: title, Columns: slices.Concat(by, []rows.Column{
+		{Name: "detector"}, {Name: "cn0_90_dbhz", Decimals: 1}, {Name: "low_dbhz", Decimals: 1},
+		{Name: "high_dbhz", Decimals: 1}, {Name: "calls"}, {Name: "found"}, {Name: "phantoms"}, {Name: "cn0_50_dbhz", Decimals: 1},
+	})}
+	curves := &Table{Name: "detection-curves", Detail: true, Columns: slices.Concat(by, []rows.Column{
+		{Name: "detector"}, {Name: "cn0_dbhz", Decimals: -1}, {Name: "calls"}, {Name: "found"},
 		{Name: "share", Decimals: 4}, {Name: "share_low", Decimals: 4}, {Name: "share_high", Decimals: 4},
-	}}
+	})}
 	result := Result{Tables: []*Table{summary, curves}}
-	for _, r := range receivers {
-		figure := chart.Chart{Title: "2 s calls on a simulated " + r.String() + " receiver", X: chart.Axis{Label: "C/N0 (dB-Hz)"}, Y: shareAxis}
+	for _, g := range groups {
+		figure := chart.Chart{Title: g.about, X: chart.Axis{Label: "C/N0 (dB-Hz)"}, Y: shareAxis}
 		for i, d := range c.Detectors {
-			t, series := &tallies[r][i], chart.Series{Name: d.Name}
+			t, series := &g.tallies[i], chart.Series{Name: d.Name}
 			level := t.sensitivityDBHz()
-			summary.add(r, d.Name, level.Value, level.Low, level.High, t.found.Trials, t.found.Hits, t.phantoms)
+			summary.add(g.row(d.Name, level.Value, level.Low, level.High, t.found.Trials, t.found.Hits, t.phantoms, eval.Crossing(t.levelsDBHz, t.byLevel, 0.5).Value)...)
 			for l, found := range t.byLevel {
 				share := found.Wilson()
-				curves.add(r, d.Name, levelsDBHz[l], found.Trials, found.Hits, share.Value, share.Low, share.High)
-				series.Points = append(series.Points, chart.Point{X: levelsDBHz[l], Y: share.Value, YBar: bar(share)})
+				curves.add(g.row(d.Name, t.levelsDBHz[l], found.Trials, found.Hits, share.Value, share.Low, share.High)...)
+				series.Points = append(series.Points, chart.Point{X: t.levelsDBHz[l], Y: share.Value, YBar: bar(share)})
 			}
 			figure.Series = append(figure.Series, series)
 		}
-		result.Figures = append(result.Figures, Figure{"detection-" + r.String(), figure})
+		result.addFigure("detection", g, figure)
 	}
-	return result, nil
+	return result
 }

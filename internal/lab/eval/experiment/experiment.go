@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -69,6 +70,18 @@ type Detector struct {
 type Result struct {
 	Tables  []*Table
 	Figures []Figure
+}
+
+// addFigure adds a group's chart, if the group has figures and the chart anything to show.
+func (r *Result) addFigure(name string, g group, figure chart.Chart) {
+	shown := func(p chart.Point) bool { return !math.IsNaN(p.X+p.Y) && !math.IsInf(p.X, 0) }
+	if g.figure != "" && slices.ContainsFunc(figure.Series, func(s chart.Series) bool { return slices.ContainsFunc(s.Points, shown) }) {
+		r.Figures = append(r.Figures, Figure{name + "-" + g.figure, figure})
+	}
+}
+
+func (r *Result) join(more Result) {
+	r.Tables, r.Figures = append(r.Tables, more.Tables...), append(r.Figures, more.Figures...)
 }
 
 // Table holds rows of values as rows.Writer takes them.

@@ -13,8 +13,6 @@ import (
 	"sensed/detect/event"
 	"sensed/internal/cli/rows"
 	"sensed/internal/lab/eval"
-	"sensed/radio"
-	"sensed/radio/iqfile"
 )
 
 func quick(effort float64, detectors ...string) Config {
@@ -172,27 +170,6 @@ func TestScenesHoldTheLevelsTheyClaim(t *testing.T) {
 	}
 }
 
-func TestRecordingScore(t *testing.T) {
-	info := radio.Info{CenterHz: 127e6, RateHz: 1e6}
-	truth := annotated([]iqfile.Annotation{
-		{First: 1e6, Samples: 2e6, LowHz: 127.096e6, HighHz: 127.104e6, Label: " Voice"},
-		{First: 1e6, Samples: 1e6, LowHz: -200.1e3, HighHz: -199.9e3, Label: "acars"},
-		{First: 5e6, Samples: 1e6, Label: "tower"},
-		{First: 7e6, Samples: 1e6, LowHz: 127.096e6, HighHz: 127.104e6, Label: "voice"},
-		{First: 9e6},
-	}, info)
-	got := scoreRecording(truth, []eval.Event{
-		{FrequencyHz: 127.1e6, StartS: 1.25, DurationS: 0.25, Kind: "unknown"}, {FrequencyHz: 127.1e6, StartS: 2, DurationS: 1.5, Kind: "voice"},
-		{FrequencyHz: 126.801e6, StartS: 1, DurationS: 1, Kind: "voice"},
-		{FrequencyHz: 127.3e6, StartS: 5, DurationS: 1, Kind: "voice"},
-		{FrequencyHz: 127.1083e6, StartS: 7, DurationS: 1, Kind: "voice"},
-	})
-	want := recordingScore{found: 3, split: 1, phantoms: 1, startErrorsS: []float64{0.25, 0, 0}, endErrorsS: []float64{0.5, 0, 0}, kinds: eval.Share{Hits: 1, Trials: 2}}
-	if len(truth) != 4 || !reflect.DeepEqual(got, want) {
-		t.Errorf("%d annotations give %+v, want %+v", len(truth), got, want)
-	}
-}
-
 // BenchmarkFalseAlarms counts each network's false transmissions at the default
 // setting in five simulated hours at 2.4 MS/s, and gives their 95% interval.
 func BenchmarkFalseAlarms(b *testing.B) {
@@ -201,7 +178,7 @@ func BenchmarkFalseAlarms(b *testing.B) {
 	for _, r := range receivers {
 		b.Run(r.String(), func(b *testing.B) {
 			c := Config{Seed: 1}
-			tallies, err := c.count(b.Context(), c.quietTrials("benchmark", event.ReferenceSpanHz, hours, r), networks)
+			tallies, err := c.count(b.Context(), c.watchedTrials("benchmark", event.ReferenceSpanHz, hours, r), networks)
 			if err != nil {
 				b.Fatal(err)
 			}

@@ -14,7 +14,7 @@ var measuredAxis = chart.Axis{Label: "Measured false alarms per hour and 2.4 MHz
 // falseAlarms sets measured rates beside configured ones, over the full span.
 func falseAlarms(ctx context.Context, c Config) (Result, error) {
 	ratesPerHour := []float64{event.DefaultFalseAlarmsPerHour, 30, 1000}
-	trials := c.quietTrials("false-alarms", event.ReferenceSpanHz, cmp.Or(c.Hours, c.Effort/120), receivers...)
+	trials := c.watchedTrials("false-alarms", event.ReferenceSpanHz, cmp.Or(c.Hours, c.Effort/120), receivers...)
 	tallies, err := c.count(ctx, trials, c.sweep(ratesPerHour...))
 	if err != nil {
 		return Result{}, err

@@ -2,8 +2,6 @@ package experiment
 
 import (
 	"context"
-	"errors"
-	"io"
 	"math"
 	"slices"
 	"sync"
@@ -16,12 +14,8 @@ import (
 	"sensed/radio/sim"
 )
 
-const (
-	// blockBytes stay in the CPU's cache while every sensor takes them.
-	blockBytes = 256 << 10
-	// tickS is how finely the moment of a decision is known.
-	tickS = 0.01
-)
+// tickS is how finely the moment of a decision is known.
+const tickS = 0.01
 
 // sceneOutcome is the result of one detector setting on one scene.
 type sceneOutcome struct {
@@ -125,7 +119,7 @@ func newSensorBank(scene sim.Scene, settings []detect.Options) (*sensorBank, err
 // listen plays the whole scene, and then ends the calls on air. It calls afterBlock when all have heard a block.
 func (a *sensorBank) listen(ctx context.Context, afterBlock func(samples int)) error {
 	defer a.source.Close()
-	err := eachBlock(ctx, a.source, blockBytes, func(block iq.Block) error {
+	err := eval.EachBlock(ctx, a.source, eval.BlockBytes, func(block iq.Block) error {
 		for _, l := range a.recorders {
 			if err := l.hear(block); err != nil {
 				return err
@@ -141,20 +135,6 @@ func (a *sensorBank) listen(ctx context.Context, afterBlock func(samples int)) e
 		l.sensor.Interrupt()
 	}
 	return nil
-}
-
-// eachBlock reads a source to its end, in blocks of up to sizeBytes.
-func eachBlock(ctx context.Context, source *sim.Source, sizeBytes int, use func(iq.Block) error) error {
-	for buf := make([]byte, sizeBytes); ; {
-		block, err := source.Read(ctx, buf)
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		} else if err := use(block); err != nil {
-			return err
-		}
-	}
 }
 
 func eventsOf(reports []report) []eval.Event {

@@ -1,138 +1,226 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"sensed/detect"
 	"sensed/detect/event"
-	"sensed/dsp/iq"
-	"sensed/internal/cli/rows"
 	"sensed/internal/lab/eval"
+	"sensed/internal/lab/eval/inject"
+	"sensed/internal/lab/eval/strength"
+	"sensed/internal/lab/truth"
 	"sensed/internal/station"
 	"sensed/radio"
-	"sensed/radio/band"
 	"sensed/radio/iqfile"
 )
 
-// Recording returns the experiment that scores each detector against the
-// annotations of a SigMF recording. It fails at once if there are none.
-func Recording(path string, tuning radio.Settings) (Experiment, error) {
-	file, err := iqfile.Open(path, tuning)
-	if err != nil {
-		return Experiment{}, err
-	}
-	defer file.Close()
-	truth := annotated(file.Annotations(), file.Info())
-	if len(truth) == 0 {
-		return Experiment{}, fmt.Errorf("%s: no annotations to score against: give a SigMF recording that marks each transmission with core:sample_start, core:sample_count and its frequency edges", path)
-	}
-	return Experiment{"recording", func(ctx context.Context, c Config) (Result, error) {
-		table := &Table{Name: "recording", Title: "Transmissions found, against the recording's annotations", Columns: []rows.Column{
-			{Name: "detector"}, {Name: "annotated"}, {Name: "found"}, {Name: "missed"}, {Name: "split"}, {Name: "phantoms"},
-			{Name: "start_error_s", Decimals: 3}, {Name: "end_error_s", Decimals: 3}, {Name: "worst_edge_s", Decimals: 3},
-			{Name: "kinds_labelled"}, {Name: "kinds_right"},
-		}, Rows: make([][]any, len(c.Detectors))}
-		return Result{Tables: []*Table{table}}, inParallel(ctx, len(c.Detectors), func(ctx context.Context, i int) error {
-			reports, err := c.replay(ctx, path, tuning, c.Detectors[i].Options)
-			if err != nil {
-				return err
-			}
-			m := scoreRecording(truth, reports)
-			table.Rows[i] = []any{
-				c.Detectors[i].Name, len(truth), m.found, len(truth) - m.found, m.split, m.phantoms,
-				quantile(m.startErrorsS, 0.5), quantile(m.endErrorsS, 0.5), quantile(slices.Concat(m.startErrorsS, m.endErrorsS), 1),
-				m.kinds.Trials, m.kinds.Hits,
-			}
-			return nil
-		})
-	}}, nil
+// Recordings asks for the detectors to be scored on recordings.
+type Recordings struct {
+	Paths []string
+	// Open opens one of them.
+	Open func(path string) (*iqfile.File, error)
+	// Options has the channels, and what is ignored. Each detector brings the rest.
+	Options station.Options
+	// Curves adds detection against level, and ROC sweeps the false alarms as well.
+	Curves, ROC bool
+	// Inject scores calls that are added, in place of the annotated ones. With a CallS of 0, they take the length that fits.
+	Inject bool
+	CallS  float64
+	// Note is told what the reader of the figures has to know.
+	Note func(string)
 }
 
-// annotated converts the annotations that cover any samples.
-func annotated(annotations []iqfile.Annotation, info radio.Info) (truth []eval.Event) {
-	kinds := []event.Kind{event.KindVoice, event.KindACARS, event.KindVDL2, event.KindELT, event.KindCarrier}
-	for _, a := range annotations {
-		e := eval.Event{
-			FrequencyHz: (a.LowHz + a.HighHz) / 2, ToleranceHz: max(math.Abs(a.HighHz-a.LowHz), band.NarrowHz) / 2,
-			StartS: float64(a.First) / info.RateHz, DurationS: float64(a.Samples) / info.RateHz,
-		}
-		switch {
-		case a.LowHz == 0 && a.HighHz == 0:
-			e.ToleranceHz = math.Inf(1)
-		case math.Abs(e.FrequencyHz) <= info.RateHz/2 && info.CenterHz > info.RateHz:
-			// A writer that did not know the centre frequency gives the edges as offsets from it.
-			e.FrequencyHz += info.CenterHz
-		}
-		if label := strings.ToLower(strings.TrimSpace(a.Label)); slices.Contains(kinds, event.Kind(label)) {
-			e.Kind = label
-		}
-		if a.Samples > 0 {
-			truth = append(truth, e)
-		}
-	}
-	return truth
+// recording is a file and its truth.
+type recording struct {
+	path  string
+	info  radio.Info
+	marks []mark
+	// survey is nil unless calls are injected.
+	survey *inject.Survey
 }
 
-func (c Config) replay(ctx context.Context, path string, tuning radio.Settings, o detect.Options) (reports []eval.Event, err error) {
-	file, err := iqfile.Open(path, tuning)
+func (r Recordings) note(format string, args ...any) { r.Note(fmt.Sprintf(format, args...)) }
+
+// Experiment opens every recording and reads its annotations, so that a fault in the last shows before a long run.
+func (r Recordings) Experiment() (Experiment, error) {
+	var all []*recording
+	seen := map[string]bool{}
+	for _, path := range r.Paths {
+		// A pattern such as site/* matches both files of a SigMF pair, which must not count twice.
+		stem, err := filepath.Abs(strings.TrimSuffix(strings.TrimSuffix(path, ".sigmf-meta"), ".sigmf-data"))
+		if err != nil {
+			return Experiment{}, err
+		} else if seen[stem] {
+			continue
+		}
+		rec, err := r.read(path)
+		if err != nil {
+			return Experiment{}, err
+		}
+		all, seen[stem] = append(all, rec), true
+	}
+	if !r.Inject && !slices.ContainsFunc(all, func(rec *recording) bool { return len(rec.marks) > 0 }) {
+		const remedy = "no annotations to score against: make them with sensed analyze --annotate and correct them, or add calls with --inject"
+		if len(all) == 1 {
+			return Experiment{}, fmt.Errorf("%s: %s", all[0].path, remedy)
+		}
+		return Experiment{}, errors.New("the recordings have " + remedy)
+	}
+	for _, rec := range all {
+		r.noteTruth(rec)
+	}
+	return Experiment{"recording", func(ctx context.Context, c Config) (Result, error) { return r.run(ctx, c, all) }}, nil
+}
+
+func (r Recordings) read(path string) (*recording, error) {
+	file, err := r.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	total := float64(max(file.Info().Samples, 1)) * float64(len(c.Detectors))
-	source := meteredSource{file, func(samples int) { c.advance(float64(samples) / total) }}
-	options := station.Options{Detector: o.Detector, FalseAlarmsPerHour: o.FalseAlarmsPerHour, Model: o.Model}
-	err = station.Replay(ctx, source, options, func(t event.Transmission) error {
-		reports = append(reports, eval.Event{FrequencyHz: t.FrequencyHz + t.OffsetHz, StartS: t.StartS, DurationS: t.DurationS, Kind: string(t.Kind)})
-		return nil
-	})
-	return reports, err
-}
-
-type meteredSource struct {
-	radio.Source
-	advance func(samples int)
-}
-
-func (s meteredSource) Read(ctx context.Context, buf []byte) (iq.Block, error) {
-	block, err := s.Source.Read(ctx, buf)
-	if err == nil {
-		s.advance(block.Len())
+	marks, notes, err := truth.Read(file)
+	if err != nil {
+		return nil, err
 	}
-	return block, err
+	for _, note := range notes {
+		r.Note(note)
+	}
+	rec := &recording{path: path, info: file.Info()}
+	for _, m := range marks {
+		from := ""
+		if m.CN0DBHz.Known {
+			from = levelStated
+		}
+		rec.marks = append(rec.marks, mark{m, from})
+	}
+	if r.Inject {
+		rec.survey, err = inject.NewSurvey(rec.info, r.CallS)
+	}
+	return rec, err
 }
 
-// recordingScore is one detector's result on a recording.
-type recordingScore struct {
-	found, split, phantoms   int
-	startErrorsS, endErrorsS []float64
-	kinds                    eval.Share
+func (r Recordings) noteTruth(rec *recording) {
+	unchanged := 0
+	for _, m := range rec.marks {
+		if m.ByDetector {
+			unchanged++
+		}
+	}
+	switch {
+	case len(rec.marks) == 0:
+		r.note("%s has no annotations, so every report in it counts as a phantom, also of a real call", rec.path)
+	case unchanged > 0:
+		r.note("%s: %d of %d annotations are as a detector made them. Unless you have checked them, the scores flatter it: "+
+			"its phantoms count as calls, and the calls that it missed as another's phantoms", rec.path, unchanged, len(rec.marks))
+	}
 }
 
-// scoreRecording takes a split transmission's edges from its outermost reports, and its kind from the longest.
-func scoreRecording(truth, reports []eval.Event) recordingScore {
-	score := eval.Match(truth, reports)
-	m := recordingScore{found: score.Found(), phantoms: len(score.Phantoms)}
-	for i, want := range truth {
-		if len(score.Reports[i]) == 0 {
+func (r Recordings) run(ctx context.Context, c Config, all []*recording) (Result, error) {
+	configured := cmp.Or(c.Detectors[0].Options.FalseAlarmsPerHour, event.DefaultFalseAlarmsPerHour)
+	sweep := recordingSweep{Config: c, ratesPerHour: []float64{configured}}
+	if r.ROC {
+		sweep.ratesPerHour = slices.Compact(slices.Sorted(slices.Values(append(sweep.ratesPerHour, rocRatesPerHour...))))
+		sweep.configured = slices.Index(sweep.ratesPerHour, configured)
+	}
+	settings, samples := c.sweep(sweep.ratesPerHour...), 0.0
+	for _, rec := range all {
+		samples += float64(rec.info.Samples)
+	}
+	play := r.playAnnotated
+	if r.Inject {
+		play = r.playInjected
+	}
+	for _, rec := range all {
+		part := c
+		part.Progress = func(share float64) { c.advance(share * float64(rec.info.Samples) / samples) }
+		playings, err := play(ctx, part, rec, settings)
+		if err != nil {
+			return Result{}, err
+		}
+		sweep.playings = append(sweep.playings, playings...)
+	}
+	return r.result(sweep, all), nil
+}
+
+// hear plays a recording once, through mix if that is set.
+func (r Recordings) hear(ctx context.Context, rec *recording, mix func(radio.Source) radio.Source, settings []detect.Options, advance func(float64), others ...reader) ([]hearing, error) {
+	file, err := r.Open(rec.path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var src radio.Source = file
+	if mix != nil {
+		src = mix(src)
+	}
+	return replay(ctx, src, r.Options, settings, advance, others...)
+}
+
+// scoreAnnotations also counts the time in which a report would have been a phantom.
+func scoreAnnotations(rec *recording, heard []hearing) playing {
+	p := playing{recording: rec, marks: rec.marks}
+	claims, _ := eventsAmong(rec.marks, truth.Call, truth.Doubtful)
+	for _, h := range heard {
+		score := scoreMarks(rec.marks, h)
+		score.hours = h.idleHours(claims)
+		p.scores = append(p.scores, score)
+	}
+	return p
+}
+
+func (r Recordings) playAnnotated(ctx context.Context, c Config, rec *recording, settings []detect.Options) ([]playing, error) {
+	heard, err := r.hear(ctx, rec, nil, settings, c.advance, rec.measureLevels)
+	if err != nil {
+		return nil, err
+	}
+	p := scoreAnnotations(rec, heard)
+	calls, places := eventsAmong(rec.marks, truth.Call)
+	unwatched, unmeasured := 0, 0
+	for i, call := range calls {
+		place := places[i]
+		if !heard[0].watches(call) && !slices.ContainsFunc(p.scores, func(s playScore) bool { return s.marks[place].reports > 0 }) {
+			unwatched++
+			for _, score := range p.scores {
+				score.marks[place].leftOut = "unwatched"
+			}
+		} else if !rec.marks[place].CN0DBHz.Known {
+			unmeasured++
+		}
+	}
+	if unwatched > 0 {
+		r.note("%s: %d of %d calls lie where no channel is watched, so they are missed, but left out of the shares", rec.path, unwatched, len(calls))
+	}
+	if unmeasured > 0 && r.Curves {
+		r.note("%s: %d of %d calls lack edges, or are too faint or brief to measure, so they are left out of detection against level", rec.path, unmeasured, len(calls))
+	}
+	return []playing{p}, nil
+}
+
+// measureLevels is the reader that gives a level to the calls that have none.
+func (rec *recording) measureLevels(ctx context.Context, src radio.Source) error {
+	calls, places := eventsAmong(rec.marks, truth.Call, truth.Doubtful)
+	var boxes []strength.Box
+	var measured []*mark
+	for i, call := range calls {
+		m := &rec.marks[places[i]]
+		if m.Role != truth.Call || m.CN0DBHz.Known || !m.hasEdges() {
 			continue
 		}
-		if len(score.Reports[i]) > 1 {
-			m.split++
-		}
-		startS, endS := math.Inf(1), math.Inf(-1)
-		for _, r := range score.Reports[i] {
-			startS, endS = min(startS, reports[r].StartS), max(endS, reports[r].EndS())
-		}
-		m.startErrorsS = append(m.startErrorsS, math.Abs(startS-want.StartS))
-		m.endErrorsS = append(m.endErrorsS, math.Abs(endS-want.EndS()))
-		if want.Kind != "" {
-			m.kinds.Add(reports[score.Longest(i, reports)].Kind == want.Kind)
+		around := eval.Event{FrequencyHz: call.FrequencyHz, ToleranceHz: 2 * call.ToleranceHz, StartS: call.StartS - strength.ReachS, DurationS: call.DurationS + 2*strength.ReachS}
+		alone := !slices.ContainsFunc(calls[:i], around.Meets) && !slices.ContainsFunc(calls[i+1:], around.Meets)
+		boxes, measured = append(boxes, strength.Box{StartS: m.StartS, DurationS: m.DurationS, LowHz: m.LowHz, HighHz: m.HighHz, Alone: alone}), append(measured, m)
+	}
+	levels, err := strength.Measure(ctx, src, boxes)
+	for i, level := range levels {
+		if level.Known {
+			measured[i].CN0DBHz, measured[i].levelFrom = level, levelMeasured
 		}
 	}
-	return m
+	return err
 }

@@ -83,6 +83,11 @@ func (c Config) quietTrials(purpose string, rateHz, hours float64, receivers ...
 	return c.repeat(purpose+" quiet", trial{rateHz: rateHz, durationS: totalS / count}, int(count), receivers...)
 }
 
+// watchedTrials is quietTrials for hours of 2.4 MHz that are watched, which the edges of a span are not.
+func (c Config) watchedTrials(purpose string, rateHz, hours float64, receivers ...receiver) []trial {
+	return c.quietTrials(purpose, rateHz, hours/band.AirbandShare(rateHz), receivers...)
+}
+
 // trialScene is the scene that a trial describes, with its truth. Channels are numbered from the centre.
 type trialScene struct {
 	sim.Scene
@@ -131,10 +136,9 @@ func (s *trialScene) reserve(n, reach int) {
 }
 
 func (s *trialScene) voice(n, round int, cn0DBHz float64) sim.Signal {
-	return sim.Signal{
-		FrequencyHz: s.channelHz(n), OffsetHz: s.uniform(-400, 400), DriftHzPerS: s.uniform(-8, 8), Depth: s.uniform(0.6, 0.95),
-		StartS: leadS + float64(round)*roundS + s.uniform(0.3, 0.3+jitterS), DurationS: callS, CN0DBHz: cn0DBHz,
-	}
+	v := eval.Voice(s.rng, s.channelHz(n))
+	v.StartS, v.DurationS, v.CN0DBHz = leadS+float64(round)*roundS+s.uniform(0.3, 0.3+jitterS), callS, cn0DBHz
+	return v
 }
 
 func (s *trialScene) addCalls(levelsDBHz []float64) {

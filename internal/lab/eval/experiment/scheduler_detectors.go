@@ -6,6 +6,7 @@ import (
 	"sensed/detect"
 	"sensed/detect/event"
 	"sensed/dsp/iq"
+	"sensed/internal/lab/eval"
 	"sensed/internal/station/scan"
 	"sensed/radio/band"
 	"sensed/radio/sim"
@@ -71,7 +72,7 @@ func newSensorDetector(h hopCase, seed uint64, signals []sim.Signal) (hopDetecto
 	}
 	return &sensorDetector{
 		source: source, plan: plan, calls: map[float64][]event.Call{}, sensors: map[float64]*detect.Sensor{},
-		ledger: make([]event.Tally, len(plan.Channels)), buf: make([]byte, blockBytes),
+		ledger: make([]event.Tally, len(plan.Channels)), buf: make([]byte, eval.BlockBytes),
 	}, nil
 }
 

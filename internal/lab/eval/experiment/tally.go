@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"sensed/detect"
+	"sensed/internal/cli/rows"
 	"sensed/internal/lab/eval"
+	"sensed/radio/band"
 )
 
 // wantedShare of calls must be found for a level to count as heard.
@@ -18,7 +20,7 @@ type tally struct {
 	found      eval.Share
 	levelsDBHz []float64
 	byLevel    []eval.Share
-	// phantoms came among calls, and falseAlarms in the hours of quiet trials.
+	// phantoms came among calls. falseAlarms came in hours of 2.4 MHz that were watched and had no call.
 	phantoms, falseAlarms int
 	hours                 float64
 }
@@ -32,6 +34,27 @@ func (t *tally) perHour() eval.Estimate { return eval.Rate(t.falseAlarms, t.hour
 // positivePerHour counts zero false alarms as half of one, so that the rate can go on a logarithmic axis.
 func (t *tally) positivePerHour() float64 { return max(float64(t.falseAlarms), 0.5) / t.hours }
 
+// group is the tallies of one receiver or recording, by setting.
+type group struct {
+	// key begins its rows.
+	key []any
+	// figure ends the names of its figures, and about says what they show. Without a name it has none.
+	figure, about string
+	tallies       []tally
+}
+
+func (g group) row(values ...any) []any { return slices.Concat(g.key, values) }
+
+var byReceiver = []rows.Column{{Name: "receiver"}}
+
+// receiverGroups takes the tallies of count.
+func receiverGroups(calls string, tallies [][]tally) (groups []group) {
+	for _, r := range receivers {
+		groups = append(groups, group{[]any{r}, r.String(), calls + " on a simulated " + r.String() + " receiver", tallies[r]})
+	}
+	return groups
+}
+
 // count plays trials, whose calls share their levels, and returns tallies by receiver and setting.
 func (c Config) count(ctx context.Context, trials []trial, settings []detect.Options) ([][]tally, error) {
 	tallies := make([][]tally, len(receivers))
@@ -42,7 +65,7 @@ func (c Config) count(ctx context.Context, trials []trial, settings []detect.Opt
 		sum := &tallies[t.receiver][setting]
 		if t.quiet() {
 			sum.falseAlarms += len(h.phantoms)
-			sum.hours += t.hours()
+			sum.hours += t.hours() * band.AirbandShare(t.rateHz)
 			return
 		}
 		if sum.byLevel == nil {

@@ -66,6 +66,8 @@ type Gain struct {
 type Settings struct {
 	CenterHz float64
 	RateHz   float64
+	// SampleFormat is that of a raw recording, whatever its name.
+	SampleFormat string
 	// LowHz and HighHz are a range to watch, and count only without CenterHz. The
 	// radio must be able to tune all of it, and starts at its Middle. Without RateHz
 	// it takes the lowest rate that covers the range, or else one fit for hopping.

@@ -19,7 +19,6 @@ import (
 	"sensed/internal/station/workers"
 	"sensed/internal/wire"
 	"sensed/radio"
-	"sensed/radio/band"
 	"sensed/radio/iqfile"
 )
 
@@ -27,9 +26,8 @@ import (
 const worthPlanningSamples = 2e8
 
 type analyzeCmd struct {
-	File      string      `arg:"" help:"A recording: SigMF, .wav, .sdriq, GQRX .raw, .cu8, .cs8, .cs16 or .cf32."`
-	Center    band.Hz     `placeholder:"F" help:"Centre frequency, such as 127M (default: from the header, then the name)."`
-	Rate      band.Hz     `placeholder:"R" help:"Sample rate, such as 2.4M (default: from the header, then the name)."`
+	File string `arg:"" help:"A recording: SigMF, .wav, .sdriq, or raw samples such as .cu8, .cs16, .cf32 or .complex."`
+	recordingFlags
 	Artefacts bool        `help:"List what was rejected, with the reason, instead of the transmissions."`
 	Annotate  string      `type:"path" placeholder:"X.sigmf-meta" help:"Also write the calls and artefacts to this file as SigMF annotations, keeping any that a person made."`
 	DataDir   string      `type:"path" placeholder:"DIR" help:"Add the recording to the history here, and apply any antenna-off survey."`
@@ -51,7 +49,7 @@ func (c *analyzeCmd) Run(ctx context.Context) error {
 		}
 		opts.Store = state.Store{Dir: c.DataDir}
 	}
-	file, err := iqfile.Open(c.File, radio.Settings{CenterHz: float64(c.Center), RateHz: float64(c.Rate)})
+	file, err := iqfile.Open(c.File, c.settings())
 	if err != nil {
 		return err
 	}
@@ -95,7 +93,7 @@ func (c *analyzeCmd) replay(ctx context.Context, source radio.Source, opts stati
 	if c.DataDir == "" {
 		return station.Replay(ctx, source, opts, emit)
 	}
-	recording := daemon.Recording{Path: c.File, Settings: radio.Settings{CenterHz: float64(c.Center), RateHz: float64(c.Rate)}}
+	recording := daemon.Recording{Path: c.File, Settings: c.settings()}
 	notes, err := daemon.Import(ctx, version, c.DataDir, recording, source, opts, emit)
 	for _, note := range notes {
 		fmt.Fprintln(os.Stderr, "sensed:", note)

@@ -20,9 +20,10 @@ var completionScripts embed.FS
 // answerShell prints completions and exits, if a shell is asking for them.
 func answerShell(parser *kong.Kong) {
 	kongplete.Complete(parser, kongplete.WithPredictors(map[string]complete.Predictor{
-		"detector": complete.PredictSet(detect.Detectors()...),
-		"radio":    complete.PredictSet("soapy:", "rtltcp:", "file:", "sim:"),
-		"scene":    complete.PredictSet(sim.Names()...),
+		"detector":      complete.PredictSet(detect.Detectors()...),
+		"radio":         complete.PredictSet("soapy:", "rtltcp:", "file:", "sim:"),
+		"sample-format": complete.PredictSet("cu8", "cs8", "cs16", "cf32"),
+		"scene":         complete.PredictSet(sim.Names()...),
 	}))
 }
 

@@ -16,17 +16,14 @@ import (
 	"sensed/internal/listing"
 	"sensed/internal/station"
 	"sensed/internal/wire"
-	"sensed/radio"
-	"sensed/radio/band"
 	"sensed/radio/iqfile"
 )
 
 const mostFusedFiles = 256
 
 type fuseCmd struct {
-	Files       []string             `arg:"" name:"file" help:"One recording from each station, in any format that analyze reads."`
-	Center      band.Hz              `placeholder:"F" help:"Centre frequency of them all (default: from each header, then each name)."`
-	Rate        band.Hz              `placeholder:"R" help:"Sample rate of them all (default: from each header, then each name)."`
+	Files []string `arg:"" name:"file" help:"One recording from each station, in any format that analyze reads."`
+	recordingFlags
 	Rule        string               `placeholder:"NAME" help:"One of ${fuse_rules} (default: soft)."`
 	K           int                  `name:"k" placeholder:"N" help:"Stations that must agree under k-of-n (default: most of those listening)."`
 	Position    []fusion.Position    `sep:"none" placeholder:"LAT,LON,M" help:"Where a station was. Give one for each file, in order, or none."`
@@ -47,7 +44,7 @@ func (c *fuseCmd) Run(ctx context.Context) error {
 	var samples, done int64
 	var advance func(int64)
 	for i, name := range recordingNames(c.Files) {
-		file, err := iqfile.Open(c.Files[i], radio.Settings{CenterHz: float64(c.Center), RateHz: float64(c.Rate)})
+		file, err := iqfile.Open(c.Files[i], c.settings())
 		if err != nil {
 			return err
 		}

@@ -117,7 +117,9 @@ func (f *daemonFlags) serve(ctx context.Context, radioFlags *radioFlags, scanFla
 	own := daemon.StationConfig{Config: cfg, Kind: specs[0].kind, ClipQuotaBytes: int64(f.ClipQuota * 1e6)}
 	own.SpectrogramBytes, own.Audio = int64(f.SpectrogramMB*1e6), f.Audio
 	for _, spec := range specs {
-		own.Recordings = append(own.Recordings, daemon.Recording{Path: spec.rest, Settings: radio.Settings{CenterHz: float64(spec.center), RateHz: float64(radioFlags.Rate)}})
+		own.Recordings = append(own.Recordings, daemon.Recording{Path: spec.rest, Settings: radio.Settings{
+			CenterHz: float64(spec.center), RateHz: float64(radioFlags.Rate), SampleFormat: string(radioFlags.SampleFormat),
+		}})
 	}
 	if own.Clips, err = f.clips(specs[0].live()); err != nil {
 		return err

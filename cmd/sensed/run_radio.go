@@ -34,6 +34,7 @@ type radioFlags struct {
 	PPM     *float64 `name:"ppm" placeholder:"N" help:"Error of the radio's crystal, in parts per million."`
 	Antenna string   `placeholder:"NAME" help:"Antenna port, such as RX2."`
 	BiasTee *bool    `help:"Power an amplifier through the antenna cable. --bias-tee=false also turns off that of an rtl_tcp server."`
+	formatFlag
 }
 
 func (f *radioFlags) ppm() float64  { return *cmp.Or(f.PPM, new(0.0)) }
@@ -151,6 +152,9 @@ func (f *radioFlags) check(spec radioSpec) error {
 	if f.Rate != 0 && (f.Rate < radio.MinRateHz || f.Rate > radio.MaxRateHz) {
 		return config.Bad("rate", fmt.Errorf("%.10g Hz is out of range: give a rate from %v to %v, such as 2.4M", float64(f.Rate), band.Hz(radio.MinRateHz), band.Hz(radio.MaxRateHz)))
 	}
+	if f.SampleFormat != "" && spec.kind != "file" {
+		return config.Bad("sample-format", fmt.Errorf("it has no effect on a %s: source: leave it out", spec.kind))
+	}
 	if spec.live() {
 		return f.checkLive(spec.center)
 	}
@@ -178,7 +182,7 @@ func (f *radioFlags) checkLive(center band.Hz) error {
 func (f *radioFlags) opener(spec radioSpec, scanned scan.Range) func(context.Context) (radio.Source, error) {
 	settings := radio.Settings{
 		CenterHz: float64(spec.center), LowHz: scanned.LowHz, HighHz: scanned.HighHz,
-		RateHz: float64(f.Rate), GainDB: f.Gain.db, Antenna: f.Antenna,
+		RateHz: float64(f.Rate), GainDB: f.Gain.db, Antenna: f.Antenna, SampleFormat: string(f.SampleFormat),
 		PPM: f.ppm(), PPMGiven: f.PPM != nil, BiasTee: f.biasTee(), BiasTeeGiven: f.BiasTee != nil,
 	}
 	return func(ctx context.Context) (radio.Source, error) {

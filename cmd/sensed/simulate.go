@@ -24,6 +24,7 @@ type simulateCmd struct {
 	Duration *lengthFlag `placeholder:"SECONDS" help:"Length, like 90 or 5m (default: the scene's, or 30 s if it is endless)."`
 	Center   band.Hz     `placeholder:"F" help:"Centre frequency (default: the scene's). Signals keep their frequencies."`
 	Rate     band.Hz     `placeholder:"R" help:"Sample rate (default: the scene's)."`
+	Force    bool        `help:"Replace a recording of the same name even if it was received, or its metadata has been changed."`
 }
 
 func (c *simulateCmd) Run(ctx context.Context) error {
@@ -39,6 +40,9 @@ func (c *simulateCmd) Run(ctx context.Context) error {
 		scene.DurationS = float64(*c.Duration)
 	}
 	scene.CenterHz, scene.RateHz = cmp.Or(float64(c.Center), scene.CenterHz), cmp.Or(float64(c.Rate), scene.RateHz)
+	if !c.Force && !iqfile.Replaceable(c.Out) {
+		return fmt.Errorf("%s: is there already, and is not just as simulate left it: choose another name, or add --force to replace it", c.Out)
+	}
 	source, err := sim.New(scene)
 	if err != nil {
 		return err

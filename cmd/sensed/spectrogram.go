@@ -20,7 +20,6 @@ import (
 	"sensed/internal/station/workers"
 	"sensed/internal/store/report"
 	"sensed/internal/store/spectrogram"
-	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/iqfile"
 )
@@ -33,8 +32,7 @@ type spectrogramCmd struct {
 	Out      string      `type:"path" placeholder:"FILE" help:"Draw to a .png file, or write to a .csv file."`
 	Format   string      `enum:",png,csv" default:"" placeholder:"FORMAT" help:"csv prints rtl_power's columns (default: by the name of --out)."`
 	Interval rowInterval `placeholder:"LENGTH" help:"The least time from one row to the next, such as 10s or 15m (default: the finest that is stored)."`
-	Center   band.Hz     `placeholder:"F" help:"A recording's centre frequency, such as 127M (default: from the header, then the name)."`
-	Rate     band.Hz     `placeholder:"R" help:"A recording's sample rate, such as 2.4M (default: from the header, then the name)."`
+	recordingFlags
 
 	// notes are printed only if the command succeeds, so that a failure is one line.
 	notes []string
@@ -104,8 +102,8 @@ func (c *spectrogramCmd) query() (q spectrogram.Query, err error) {
 	case err != nil:
 	case c.File != "" && c.DataDir != "":
 		err = config.Bad("data-dir", errors.New("a recording is drawn from its own samples: leave out either this, or the file"))
-	case c.File == "" && c.Center+c.Rate != 0:
-		err = errors.New("--center and --rate describe a recording: name one, or leave them out")
+	case c.File == "" && c.recordingFlags != (recordingFlags{}):
+		err = errors.New("--center, --rate and --sample-format describe a recording: name one, or leave them out")
 	case f.FrequencyHz != 0 && c.Range.HighHz != 0:
 		err = config.Bad("range", errors.New("--channel sets the range: leave out one of the two"))
 	case f.FrequencyHz != 0:
@@ -170,7 +168,7 @@ func (c *spectrogramCmd) open(ctx context.Context) (_ *spectrogram.Reader, title
 
 // analyse stores the recording's spectrogram in dir.
 func (c *spectrogramCmd) analyse(ctx context.Context, dir string) (*spectrogram.Reader, error) {
-	recording := daemon.Recording{Path: c.File, Settings: radio.Settings{CenterHz: float64(c.Center), RateHz: float64(c.Rate)}}
+	recording := daemon.Recording{Path: c.File, Settings: c.settings()}
 	file, err := iqfile.Open(recording.Path, recording.Settings)
 	if err != nil {
 		return nil, err

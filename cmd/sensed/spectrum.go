@@ -18,7 +18,6 @@ import (
 	"sensed/internal/cli/config"
 	"sensed/internal/cli/rows"
 	"sensed/internal/spectrum"
-	"sensed/radio"
 	"sensed/radio/band"
 	"sensed/radio/iqfile"
 )
@@ -39,10 +38,9 @@ type spectrumCmd struct {
 	Width   band.Hz     `placeholder:"F" help:"Width around --channel (default: 8.333k in the airband, 25k elsewhere)."`
 	From    offsetFlag  `placeholder:"SECONDS" help:"Start, from the first sample, like 1.5 or 5m."`
 	To      *offsetFlag `placeholder:"SECONDS" help:"End (default: that of the recording)."`
-	Center  band.Hz     `placeholder:"F" help:"Centre frequency, such as 127M (default: from the header, then the name)."`
-	Rate    band.Hz     `placeholder:"R" help:"Sample rate, such as 2.4M (default: from the header, then the name)."`
-	Plot    string      `type:"path" placeholder:"FILE" help:"Draw to a .png or .svg file instead of printing rows."`
-	Rows    rows.Flags  `embed:""`
+	recordingFlags
+	Plot string     `type:"path" placeholder:"FILE" help:"Draw to a .png or .svg file instead of printing rows."`
+	Rows rows.Flags `embed:""`
 }
 
 func (c *spectrumCmd) Run(ctx context.Context) error {
@@ -61,7 +59,7 @@ func (c *spectrumCmd) Run(ctx context.Context) error {
 		}
 		defer plot.Cleanup()
 	}
-	file, err := iqfile.Open(c.File, radio.Settings{CenterHz: float64(c.Center), RateHz: float64(c.Rate)})
+	file, err := iqfile.Open(c.File, c.settings())
 	if err != nil {
 		return err
 	}

@@ -62,11 +62,14 @@ type File struct {
 	scratch []byte
 }
 
-// Open opens a recording. The centre and rate in s, where set, replace the
+// Open opens a recording. The centre, rate and sample format in s, where set, replace the
 // recording's own.
 func Open(path string, s radio.Settings) (*File, error) {
 	f := &File{info: radio.Info{Name: path}}
-	err := f.readHeader(path)
+	err := f.readHeader(path, s.SampleFormat)
+	if err == nil {
+		err = f.checkStatedFormat(s.SampleFormat)
+	}
 	if err == nil {
 		err = f.tune(filepath.Base(path), s)
 	}
@@ -79,9 +82,11 @@ func Open(path string, s radio.Settings) (*File, error) {
 	return f, nil
 }
 
-func (f *File) readHeader(path string) error {
+func (f *File) readHeader(path, format string) error {
 	ext := strings.ToLower(filepath.Ext(path))
-	if ext == metaExt || ext == dataExt {
+	metaPath, _ := pairOf(path)
+	// Samples that have lost their metadata are raw ones.
+	if _, err := os.Stat(metaPath); ext == metaExt || ext == dataExt && (err == nil || format == "") {
 		return f.readPair(path)
 	}
 	data, size, err := openRegular(path)
@@ -98,10 +103,16 @@ func (f *File) readHeader(path string) error {
 		f.recording, err = readArchive(whole)
 	case ".wav", ".rf64":
 		f.recording, err = readWAV(whole)
+		if errors.Is(err, errNoWAV) && format != "" {
+			f.recording, err = readRaw(path, format, size)
+		}
 	case ".sdriq":
 		f.recording, err = readSDRangel(whole)
 	default:
-		f.recording, err = readRaw(filepath.Base(path), size)
+		f.recording, err = readRaw(filepath.Base(path), format, size)
+		if errors.Is(err, errNoFormat) {
+			return f.readAsDataset(path, err)
+		}
 	}
 	return err
 }

@@ -67,7 +67,7 @@ func FuzzName(f *testing.F) {
 		f.Add(c.name)
 	}
 	f.Fuzz(func(t *testing.T, name string) {
-		if r, err := readRaw(name, 1000); err == nil {
+		if r, err := readRaw(name, "", 1000); err == nil {
 			checkParsed(t, r, name, 1000)
 		}
 	})

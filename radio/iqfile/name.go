@@ -1,7 +1,6 @@
 package iqfile
 
 import (
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -25,7 +24,9 @@ type nameFacts struct {
 const lowestTuningHz = 24e6
 
 var (
-	gqrxName  = regexp.MustCompile(`(?i)gqrx_\d{8}_\d{6}_(\d+)_(\d+)_fc`)
+	gqrxName = regexp.MustCompile(`(?i)gqrx_\d{8}_\d{6}_(\d+)_(\d+)_fc`)
+	// Universal Radio Hacker writes _ for the point, and may add the bandwidth: RTL-SDR-20260131_120000-433_920MHz-2MSps-1MHz.
+	urhName   = regexp.MustCompile(`(?:-\d{8}_\d{6}-|^(?:RTL-SDR|RTL-TCP|[A-Za-z]+)-)(\d+(?:_\d+)?[KMG]?Hz)-(\d+(?:_\d+)?[KMG]?Sps)`)
 	separator = regexp.MustCompile(`[-_ ()@=]+`)
 	// figure matches 433.92M, 1M6, 250ksps and 127000000Hz.
 	figure = regexp.MustCompile(`^(\d+(?:\.\d+)?)(?:([kmg])(\d*))?(hz|sps)?$`)
@@ -56,6 +57,9 @@ func readName(name string, centerHz, rateHz float64) nameFacts {
 		rate, _ := strconv.ParseFloat(m[2], 64)
 		facts.centersHz, facts.ratesHz = []float64{center}, []float64{rate}
 		return facts
+	}
+	if m := urhName.FindStringSubmatch(name); m != nil {
+		name = strings.ReplaceAll(m[1]+"-"+m[2], "_", ".") + ".complex"
 	}
 
 	stem := strings.ToLower(strings.TrimSuffix(name, filepath.Ext(name)))
@@ -115,23 +119,4 @@ func add(set []float64, v float64) []float64 {
 		return set
 	}
 	return append(set, v)
-}
-
-// readRaw describes a file of bare samples, whose name gives their type.
-func readRaw(name string, sizeBytes int64) (recording, error) {
-	ext := strings.ToLower(filepath.Ext(name))
-	datatype, ok := map[string]string{
-		".cu8": "cu8",
-		".cs8": "ci8", ".sc8": "ci8",
-		".cs16": "ci16_le", ".sc16": "ci16_le",
-		".cf32": "cf32_le", ".fc32": "cf32_le", ".cfile": "cf32_le",
-	}[ext]
-	if !ok && ext == ".raw" && gqrxName.MatchString(name) {
-		datatype, ok = "cf32_le", true
-	}
-	if !ok {
-		return recording{}, fmt.Errorf("the ending %q names no IQ format: use SigMF, .wav or .sdriq, or rename raw samples to .cu8 (rtl_sdr), .cs8, .cs16 or .cf32", ext)
-	}
-	enc, _ := layoutOf(datatype)
-	return recording{encoding: enc, segments: []segment{{samples: sizeBytes / int64(enc.size)}}}, nil
 }

@@ -63,6 +63,7 @@ type global struct {
 	Simulated     bool        `json:"sensed:simulated,omitempty"`
 	PassbandHz    float64     `json:"sensed:passband_hz,omitempty"`
 	GainDB        *float64    `json:"sensed:gain_db,omitempty"`
+	Seal          string      `json:"sensed:seal,omitempty"`
 	SampleBits    count       `json:"sensed:sample_bits,omitempty"`
 }
 
@@ -133,17 +134,30 @@ func (f *File) readPair(given string) error {
 	if err != nil {
 		return err
 	}
-	if dataset := meta.Global.Dataset; dataset != "" {
-		if dataset != filepath.Base(dataset) {
-			return fmt.Errorf("core:dataset is %q, a path: name a file beside the metadata", dataset)
-		}
-		dataPath = filepath.Join(filepath.Dir(given), dataset)
+	dataset := meta.Global.Dataset
+	if dataset == "" {
+		f.data, size, err = open(dataPath)
+	} else if f.data, size, err = openRegular(filepath.Join(filepath.Dir(given), dataset)); err != nil {
+		err = fmt.Errorf("its core:dataset, %q: %w", dataset, err)
+	} else if same, _ := f.holds(given); given == dataPath && !same {
+		err = fmt.Errorf("its metadata describes %q instead, by core:dataset: name the metadata, or remove that field", dataset)
 	}
-	if f.data, size, err = open(dataPath); err != nil {
+	if err != nil {
 		return err
 	}
 	f.recording, err = meta.locate(0, size)
 	return err
+}
+
+// readAsDataset reads the open file by metadata of the same name whose core:dataset names it. Without any, it returns otherwise.
+func (f *File) readAsDataset(path string, otherwise error) error {
+	for _, stem := range []string{strings.TrimSuffix(path, filepath.Ext(path)), path} {
+		if meta, _ := readSidecar(stem + metaExt); meta != nil && meta.Global.Dataset == filepath.Base(path) {
+			f.data.Close()
+			return f.readPair(stem + metaExt)
+		}
+	}
+	return otherwise
 }
 
 // readArchive finds the one recording in a tar file.
@@ -216,10 +230,23 @@ func parseMetadata(text []byte) (*metadata, error) {
 		}
 		return nil, badField(err)
 	}
-	if meta.Global.MetadataOnly {
-		return nil, errors.New("core:metadata_only says that there are no samples: get the full recording")
+	return &meta, meta.Global.check()
+}
+
+// check refuses what SigMF forbids a reader to go on with.
+func (g *global) check() error {
+	switch {
+	case g.MetadataOnly && g.Dataset == "":
+		return errors.New("core:metadata_only says that there are no samples: get the full recording")
+	case strings.ContainsAny(g.Dataset, `/\`):
+		return fmt.Errorf("core:dataset is %q, a path: name a file beside the metadata", g.Dataset)
 	}
-	return &meta, nil
+	for _, e := range g.Extensions {
+		if e.Optional != nil && !*e.Optional && e.Name != namespace {
+			return fmt.Errorf(`it requires the SigMF extension %.40q, which sensed lacks: if the samples can be read without it, set its "optional" to true in core:extensions`, e.Name)
+		}
+	}
+	return nil
 }
 
 func badField(err error) error {

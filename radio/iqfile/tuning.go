@@ -13,9 +13,7 @@ import (
 )
 
 const (
-	// maxAudioRateHz is the highest rate that sound is commonly recorded at.
-	maxAudioRateHz = 48e3
-	maxCenterHz    = 1e12
+	maxCenterHz = 1e12
 	// clockSlack is how far a capture's time may stray from the sample count
 	// before samples are taken to be missing.
 	clockSlack = 100 * time.Millisecond
@@ -89,8 +87,8 @@ func (f *File) settleRate(named nameFacts, s radio.Settings) (float64, error) {
 		return 0, f.rateErr
 	case f.rateHz != 0:
 		rateHz, source = f.rateHz, "the header"
-		tuned := f.segments[0].centerHz != 0 || len(named.centersHz) > 0
-		if f.maybeAudio && rateHz <= maxAudioRateHz && (!tuned || rateHz < radio.MinRateHz) {
+		// At 48 kS/s, sound and IQ are both common. Only IQ has a centre, which settleCenter asks for.
+		if f.maybeAudio && rateHz < radio.MinRateHz {
 			return 0, fmt.Errorf("a stereo WAV at a sample rate of %g Hz is audio, not IQ: record the baseband or, if this is IQ, set its true rate with --rate", rateHz)
 		}
 	case len(named.ratesHz) == 0:

@@ -26,6 +26,8 @@ const (
 )
 
 var (
+	errNoWAV = errors.New("there is no WAV header: if these are raw samples, give --sample-format " + rawFormats)
+
 	chunkID      = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_ ]{3}$`)
 	xmlAttribute = regexp.MustCompile(`\b(RadioCenterFreq|UTCSeconds)\s*=\s*["']([0-9.]+)["']`)
 )
@@ -37,7 +39,7 @@ func readWAV(file *io.SectionReader) (recording, error) {
 		return recording{}, errCutHeader
 	}
 	if magic := string(h[:4]); magic != "RIFF" && magic != "RF64" && magic != "BW64" || string(h[8:]) != "WAVE" {
-		return recording{}, errors.New("there is no WAV header: if these are raw samples, rename the file to .cu8, .cs8, .cs16 or .cf32")
+		return recording{}, errNoWAV
 	}
 	chunks := map[string][]byte{}
 	var seg segment
@@ -129,17 +131,20 @@ func readFormatChunk(body []byte) (recording, error) {
 	return r, nil
 }
 
-// identicalChannels reports whether the first samples vary with left always equal
-// to right, as in mono sound saved as stereo.
-func identicalChannels(data io.ReaderAt, sampleBytes int) bool {
-	buf := make([]byte, 16384*sampleBytes)
-	n, _ := data.ReadAt(buf, 0) // A short file is judged on what it has.
+// identicalChannels reports whether the samples vary with left always equal to right, as in mono sound
+// saved as stereo. It looks all through the file, since either may begin with silence.
+func identicalChannels(data *io.SectionReader, sampleBytes int) bool {
+	const blocks, blockSamples = 16, 4096
+	buf := make([]byte, blockSamples*sampleBytes)
 	varies, half := false, sampleBytes/2
-	for rest := buf[:n]; len(rest) >= sampleBytes; rest = rest[sampleBytes:] {
-		if !bytes.Equal(rest[:half], rest[half:sampleBytes]) {
-			return false
+	for i := range int64(blocks) {
+		n, _ := data.ReadAt(buf, data.Size()/int64(sampleBytes)*i/blocks*int64(sampleBytes)) // A short file is judged on what it has.
+		for rest := buf[:n]; len(rest) >= sampleBytes; rest = rest[sampleBytes:] {
+			if !bytes.Equal(rest[:half], rest[half:sampleBytes]) {
+				return false
+			}
+			varies = varies || !bytes.Equal(rest[:half], buf[:half])
 		}
-		varies = varies || !bytes.Equal(rest[:half], buf[:half])
 	}
 	return varies
 }

@@ -203,7 +203,7 @@ func (w *Writer) metadata() ([]byte, error) {
 	if w.info.Gain.Scale != nil {
 		gainDB = &w.info.Gain.DB
 	}
-	text, err := json.MarshalIndent(struct {
+	meta := struct {
 		Global      global           `json:"global"`
 		Captures    []capture        `json:"captures"`
 		Annotations []map[string]any `json:"annotations"`
@@ -212,7 +212,11 @@ func (w *Writer) metadata() ([]byte, error) {
 		Description: w.description, Recorder: "sensed", Hardware: w.info.Name, Simulated: w.info.Simulated,
 		PassbandHz: w.info.PassbandHz, GainDB: gainDB,
 		Extensions: []extension{ownExtension},
-	}, captures, annotations}, "", "  ")
+	}, captures, annotations}
+	if w.info.Simulated {
+		meta.Global.Seal = sealMetadata(encode(meta))
+	}
+	text, err := json.MarshalIndent(meta, "", "  ")
 	return append(text, '\n'), err
 }
 

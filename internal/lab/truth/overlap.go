@@ -62,7 +62,7 @@ func settleOverlaps(marks []Mark) (kept []Mark, notes []string, err error) {
 		open = append(open, m)
 	}
 	if len(agreed) > 1 {
-		said[agreed[0]] += fmt.Sprintf(", as are %d more such", len(agreed)-1)
+		said[agreed[0]] += fmt.Sprintf(" (with %d more like it)", len(agreed)-1)
 	}
 	for i := range marks {
 		m := &marks[i]

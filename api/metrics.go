@@ -52,6 +52,8 @@ var (
 	radioHops           = describe("radio_hops", "Parts of the band that the radio visits in turn; 0 while it is parked.", "radio")
 	radioRetunes        = describe("radio_retunes_total", "Retunes of a radio that hops.", "radio")
 	radioSettle         = describe("radio_settle_seconds", "Time discarded after each retune.", "radio")
+	radioHolds          = describe("radio_holds_total", "Times that a hopping radio has stayed on a hop for a listener or a clip.", "radio")
+	radioHeld           = describe("radio_held_seconds_total", "Time that holds have taken from a hopping radio's visits.", "radio")
 	radioRevisit        = describe("radio_revisit_seconds", "Longest time between visits to a hop.", "radio")
 	radioGain           = describe("radio_gain_db", "Gain in force.", "radio")
 	radioNoise          = describe("radio_noise_dbfs", "Noise over the whole span, at the reference gain.", "radio")
@@ -206,6 +208,8 @@ func collectRadios(radios event.Radios, counter, gauge addMetric) {
 		gauge(radioHops, float64(r.Hopping.Hops), r.Name)
 		if r.Hopping.Hops > 0 {
 			counter(radioRetunes, float64(r.Hopping.Retunes), r.Name)
+			counter(radioHolds, float64(r.Hopping.Holds), r.Name)
+			counter(radioHeld, r.Hopping.HeldS, r.Name)
 			gauge(radioSettle, r.Hopping.SettleS, r.Name)
 			gauge(radioRevisit, r.RevisitS, r.Name)
 		}

@@ -69,6 +69,9 @@ type Hopping struct {
 	DwellS    float64 `json:"dwell_s"`
 	SettleS   float64 `json:"settle_s" doc:"Discarded after each retune"`
 	Retunes   uint64  `json:"retunes"`
+	Holds     uint64  `json:"holds" doc:"Times that it has stayed on a hop for a listener or a clip"`
+	HeldS     float64 `json:"held_s" doc:"The time that holds have taken from visits"`
+	HeldShare float64 `json:"held_share" doc:"The same as a share of its time; coverage is lower by about as much"`
 }
 
 // Calibration is a radio's frequency error, as the carriers heard give it.
@@ -104,7 +107,7 @@ func newRadio(r event.Radio) Radio {
 		PassbandHz: r.PassbandHz, ReferenceGainDB: r.ReferenceGainDB.Pointer(), NoiseDBm: r.NoiseDBm.Pointer(), NoiseDBuVM: r.NoiseDBuVM.Pointer(),
 	}
 	if h := r.Hopping; len(h.Spans) > 0 {
-		out.Hopping = Hopping{wire.Spans(h.Spans), h.Hops, h.Scheduler, h.DwellS, h.SettleS, h.Retunes}
+		out.Hopping = Hopping{wire.Spans(h.Spans), h.Hops, h.Scheduler, h.DwellS, h.SettleS, h.Retunes, h.Holds, h.HeldS, h.HeldShare}
 	}
 	return out
 }

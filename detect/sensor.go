@@ -232,3 +232,8 @@ func (s *Sensor) OnAir(dst []event.Transmission) []event.Transmission { return s
 
 // Artefacts appends the ongoing artefacts to dst.
 func (s *Sensor) Artefacts(dst []event.Artefact) []event.Artefact { return s.tracker.Artefacts(dst) }
+
+// Undecided appends to dst the channel and strength of each carrier that has keyed up and still awaits its first verdict.
+func (s *Sensor) Undecided(dst []event.Transmission) []event.Transmission {
+	return s.tracker.Undecided(dst)
+}

@@ -23,7 +23,7 @@
  *
  * @typedef {{
  *   name: string, state: "starting" | "up" | "down" | "ended", reason?: string,
- *   center_hz: number, rate_hz: number, hopping?: {spans: Span[], hops: number}, revisit_s?: number,
+ *   center_hz: number, rate_hz: number, hopping?: {spans: Span[], hops: number, holds: number, held_share: number}, revisit_s?: number,
  *   gain_db?: number, auto_gain: boolean, noise_dbfs?: number, noise_dbm: number | null,
  *   clipped: number, overloaded: boolean, nonlinear: boolean,
  *   calibration: {ppm: number, uncertainty_ppm: number, verified: boolean},

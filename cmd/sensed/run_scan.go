@@ -24,7 +24,7 @@ type scanFlags struct {
 	Settle    *periodFlag `placeholder:"TIME" help:"Time to discard after each retune (default: 350ms, until the radio's delay has been measured)."`
 	Dwell     *periodFlag `placeholder:"TIME" help:"Time to listen at each visit (default: 200ms)."`
 	Scheduler string      `placeholder:"NAME" help:"The order of visits: ${schedulers} (default: ${default_scheduler})."`
-	Revisit   *periodFlag `placeholder:"TIME" help:"Longest time between visits to a channel (default: 8s, or one pass if that is longer)."`
+	Revisit   *periodFlag `placeholder:"TIME" help:"Longest time between visits to a channel (default: 8s, or one pass and any hold if those take longer)."`
 	Priority  []string    `placeholder:"NAME" help:"Channels to visit twice in a pass, or none (default: 121.500)."`
 }
 

@@ -60,6 +60,9 @@ type Hopping struct {
 	Scheduler       string
 	DwellS, SettleS float64
 	Retunes         uint64
+	// It has stayed beyond a dwell for a call Holds times, for HeldS in all, which is HeldShare of its time.
+	Holds            uint64
+	HeldS, HeldShare float64
 }
 
 // Calibration is a radio's estimated frequency error, with the number of carriers that agree on it.

@@ -400,3 +400,18 @@ func (k *Tracker) OnAir(dst []event.Transmission) []event.Transmission {
 	}
 	return dst
 }
+
+// Undecided appends to dst the channel and strength of each candidate that is a keyed carrier on a channel with no call.
+func (k *Tracker) Undecided(dst []event.Transmission) []event.Transmission {
+	for _, t := range k.Tracks {
+		if t.State != Candidate || !t.Line || !t.Found.Keyed || t.Missing {
+			continue
+		}
+		if ch := &k.channels[k.slotFor(t)]; ch.Owned && ch.call == nil {
+			dst = append(dst, event.Transmission{
+				Channel: k.tuning.Plan().Channels[ch.Index], DurationS: t.DurationS(), CN0DBHz: dsp.DB(t.CN0Hz()), Kind: event.KindUnknown,
+			})
+		}
+	}
+	return dst
+}

@@ -37,8 +37,8 @@ func (s Sum) Estimate() Estimate {
 
 // Visits weights a hopping radio's visits to one channel. The zero value is ready to use.
 type Visits struct {
-	// visitS and busyS have yet to be weighted. The previous visit ended at lastS, and lastShare of it was busy.
-	visitS, busyS, lastS, lastShare float64
+	// visitS and busyS have yet to be weighted. The previous visit ended at lastS.
+	visitS, busyS, lastS float64
 	// While a call is provisional, its channel's tallies are held back. heldS is how long
 	// that has lasted since lastS, and holding says that it still did at nowS.
 	heldS, nowS float64
@@ -68,8 +68,8 @@ func (l *Visits) Add(nowS, absenceS float64, t *event.Tally, calling bool) Sum {
 	if l.lastS > 0 {
 		betweenS = max(0, min(nowS-l.lastS-l.visitS-withinS, absenceS))
 	}
-	s.UnseenS, s.UnseenBusyS = betweenS+withinS, betweenS*(l.lastShare+share)/2+withinS*share
-	s.SquaresS2 = s.UnseenS * s.UnseenS
-	*l = Visits{lastS: nowS, lastShare: share, nowS: nowS, holding: l.holding}
+	s.UnseenS = betweenS + withinS
+	s.UnseenBusyS, s.SquaresS2 = share*s.UnseenS, s.UnseenS*s.UnseenS
+	*l = Visits{lastS: nowS, nowS: nowS, holding: l.holding}
 	return s
 }

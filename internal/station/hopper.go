@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	// firstDwellS lets a new sensor tell a weak broadcast from a spur.
-	firstDwellS = 0.27
 	// gainHoldS bounds the first visit, which lasts until the gain has settled.
 	gainHoldS = 1.7
 	// latencyS is allowed for the samples in a live radio's buffers at a retune.
@@ -46,6 +44,7 @@ type hopper struct {
 	nowS               float64
 	// begun says that the first visit is over.
 	begun bool
+	hold  hold
 }
 
 // hop has a pipeline from its first visit on.
@@ -138,7 +137,15 @@ func (h *hopper) leave() {
 	if h.moves() {
 		in.pipeline.sensor.Leave()
 	}
-	in.pipeline.flush()
+	h.report(in)
+}
+
+// report publishes what a visit has found at its end, unless that was done before a hold was considered.
+func (h *hopper) report(in *input) {
+	if h.hold.course != scan.Leave || !h.hold.considered {
+		in.pipeline.flush()
+	}
+	h.hold.course, h.hold.considered, in.uncounted = scan.Leave, false, false
 }
 
 // process analyses the fresh part of a block, and returns its length. The first visit is extended while the gain is unsettled.
@@ -170,8 +177,9 @@ func (h *hopper) process(info radio.Info, block iq.Block, unsettled bool) (fresh
 	if h.heardS < h.dwellS || !h.begun && unsettled && h.heardS < gainHoldS {
 		return freshS, err
 	}
-	h.begun = true
-	h.advance()
+	if h.begun = true; err != nil || !h.stays(freshS) {
+		h.advance()
+	}
 	return freshS, err
 }
 
@@ -184,13 +192,14 @@ func (h *hopper) reportEarly() {
 
 // advance ends the visit, and starts the next.
 func (h *hopper) advance() {
+	h.scheduler.Expect(h.nowS, h.hold.poll(h.covers), h.hold.awaitedHz)
 	visit := h.scheduler.Next(h.nowS, h.costS())
 	next := h.hops[visit.Hop]
 	h.heardS, h.dwellS = 0, visit.DwellS
 	if next == h.current {
 		in := next.owner
 		in.visiting = false
-		in.pipeline.flush()
+		h.report(in)
 		in.visiting = h.moves()
 		return
 	}
@@ -201,7 +210,7 @@ func (h *hopper) advance() {
 		if h.moves() {
 			in.pipeline.workspace = &h.workspace
 		}
-		next.owner, h.dwellS = in, max(h.dwellS, firstDwellS)
+		next.owner, h.dwellS = in, max(h.dwellS, scan.FirstDwellS)
 	}
 	in := next.owner
 	if in.visiting = h.moves(); in.visiting {
@@ -253,5 +262,6 @@ func (h *hopper) describe(retunes uint64) (_ event.Hopping, revisitS float64) {
 		Spans: h.spans, Hops: len(h.hops), Retunes: retunes,
 		Scheduler: cmp.Or(h.schedule.Scheduler, scan.Schedulers()[0]), DwellS: cmp.Or(h.schedule.DwellS, scan.DefaultDwellS),
 		SettleS: event.Round(h.settleS(), 1e3),
+		Holds:   h.hold.count, HeldS: event.Round(h.hold.totalS, 1e3), HeldShare: event.Round(h.hold.totalS/max(h.nowS, 1), 1e4),
 	}, event.Round(h.scheduler.RevisitS(h.costS()), 1e3)
 }

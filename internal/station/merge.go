@@ -45,6 +45,7 @@ type input struct {
 	// pending holds each channel's seconds until the visit is over, since a call is credited only some time after its start.
 	pending  []event.Tally
 	visiting bool
+	sampler
 	// continued are the channels whose calls it has taken over in this visit, and which were busy all along.
 	continued []float64
 	// absenceS is the longest time between visits, or 0 if it is parked.
@@ -86,7 +87,7 @@ func (in *input) Observe(e event.Event) {
 		in.mapChannels(u.Plan)
 	}
 	nowS := u.ElapsedS
-	in.addTallies(u.Ledger[in.first:])
+	in.addTallies(in.sample(u.Ledger[in.first:][:len(in.indices)], p.heardS))
 	for _, c := range u.Calls {
 		in.forwardCall(c)
 	}
@@ -108,7 +109,7 @@ func (in *input) addTallies(owned []event.Tally) {
 		sum, t := &in.pending[i], owned[i]
 		t.BusyS, t.ObservedS, t.QuickBusyS, t.LevelS = sum.BusyS+t.BusyS, sum.ObservedS+t.ObservedS, sum.QuickBusyS+t.QuickBusyS, sum.LevelS+t.LevelS
 		t.JammedS += sum.JammedS
-		if *sum = t; in.visiting {
+		if *sum = t; in.visiting && !in.uncounted {
 			in.ledger[index] = withoutSeconds(t)
 			continue
 		}

@@ -86,8 +86,8 @@ type pipeline struct {
 	lastID uint64
 	// baseArtefactID is added to the present sensor's IDs, so that they follow those of the one before.
 	baseArtefactID, lastArtefactID uint64
-	// nowS is the stream's time after the latest block.
-	nowS float64
+	// nowS is the stream's time after the latest block, and heardS the length of all the blocks so far.
+	nowS, heardS float64
 	// listening says that samples came since the latest interruption, the first of them at sinceS.
 	listening bool
 	sinceS    float64
@@ -162,7 +162,7 @@ func (p *pipeline) process(info radio.Info, block iq.Block) error {
 	if !p.listening {
 		p.listening, p.sinceS = true, float64(block.First)/info.RateHz
 	}
-	p.nowS = float64(block.End()) / info.RateHz
+	p.nowS, p.heardS = float64(block.End())/info.RateHz, p.heardS+float64(block.Len())/info.RateHz
 	p.noteGain(info.Gain, block)
 	p.sensor.SetGain(info.Gain.Scale.ExcessDB(info.Gain.DB, info.CenterHz), info.Gain.Changing)
 	p.spectra.OfferBlock(info, block)

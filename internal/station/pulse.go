@@ -44,6 +44,12 @@ func (p *pipeline) countBlock(info radio.Info, block iq.Block) bool {
 	return p.pulse.heardS >= pulseS || p.opts.Hints && math.Floor(p.elapsedS()/fusion.ReportS) != math.Floor(p.update.ElapsedS/fusion.ReportS)
 }
 
+// published returns one of the sensor's calls on air as the station knows it.
+func (in *input) published(found event.Transmission) event.Transmission {
+	t := in.pipeline.dated(in.pipeline.onAir[found.ID], found)
+	return in.identities[t.ID].combine(t)
+}
+
 // takePulse returns a pulse if one is due or a visit is over, or else nil.
 func (in *input) takePulse(nowS float64) *event.Pulse {
 	p, b := in.pipeline, &in.pipeline.pulse
@@ -53,8 +59,7 @@ func (in *input) takePulse(nowS float64) *event.Pulse {
 	}
 	b.onAir = p.sensor.OnAir(b.onAir[:0])
 	for i, found := range b.onAir {
-		t := p.dated(p.onAir[found.ID], found)
-		b.onAir[i] = in.identities[t.ID].combine(t)
+		b.onAir[i] = in.published(found)
 	}
 	out := &event.Pulse{
 		Radio: b.receiver.radio.Name, TuningHz: p.info.CenterHz, Watched: p.watched(),

@@ -99,7 +99,7 @@ func (r *receiver) prepare(info radio.Info) error {
 	} else if !can.tunes {
 		return fmt.Errorf("%s cannot be retuned: leave --range out", info.Name)
 	} else {
-		r.hopper = &hopper{reader: r.reader, schedule: cfg.schedule(), attach: r.attach, live: info.Live}
+		r.hopper = &hopper{reader: r.reader, schedule: cfg.schedule(), attach: r.attach, live: info.Live, hold: hold{holders: &r.station.holders}}
 		if cfg.SettleS != nil {
 			r.hopper.fixedSettleS = *cfg.SettleS
 		} else if !can.marksRetunes {

@@ -17,6 +17,7 @@ function entry(radio, live) {
       hopping ? ["Hopping", `${hopping.spans.map((s) => `${mhz(s.low_hz, 1)}–${mhz(s.high_hz, 1)}`).join(", ")} MHz`]
         : ["Centre", `${mhz(radio.center_hz)} MHz`],
       ["Visits", hopping && `${hopping.hops ? `${hopping.hops} hops, within` : "Within"} ${length(radio.revisit_s ?? 0)}`],
+      ["Holding on calls", hopping?.holds ? `${percent(hopping.held_share)} of the time` : undefined],
       ["Rate", `${Math.round(radio.rate_hz / 1e3) / 1e3} MS/s`],
       ["Gain", gain_db === undefined ? undefined : `${fixed(gain_db, 1)} dB${radio.auto_gain ? ", automatic" : ""}`],
       ["Noise", noise_dbfs === undefined ? undefined : noise_dbm === null ? `${fixed(noise_dbfs, 1)} dBFS` : `${fixed(noise_dbm, 1)} dBm`],

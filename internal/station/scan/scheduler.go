@@ -22,6 +22,8 @@ func Schedulers() []string { return []string{Bandit, RoundRobin} }
 const (
 	// DefaultDwellS keeps a pass over the band under 3 s on a dongle that retunes quickly.
 	DefaultDwellS = 0.2
+	// FirstDwellS lets a new sensor tell a weak broadcast from a spur.
+	FirstDwellS = 0.27
 	// minDwellS is the shortest visit in which a sensor finds weak calls.
 	minDwellS = 0.15
 	// defaultRevisitS brings the radio back to a hop before its sensor
@@ -71,7 +73,7 @@ type Visit struct {
 // Visits come in rounds: each priority hop, then free visits for half of the
 // others. Round robin gives a free visit to the hop that has waited longest. The
 // bandit gives it to the one with the highest banditIndex, unless that would
-// make another late.
+// make another late. A visit may be drawn out by Hold.
 type Scheduler struct {
 	schedule Schedule
 	hops     []hopState
@@ -82,6 +84,7 @@ type Scheduler struct {
 	turn        int
 	current     int
 	epochStartS float64
+	holds       holds
 }
 
 type hopState struct {
@@ -90,6 +93,13 @@ type hopState struct {
 	// lastS is when the latest visit began to listen, or the scheduler began.
 	lastS   float64
 	traffic traffic
+	// awaited says that somebody is waiting to hear one of its channels.
+	awaited bool
+}
+
+func (h *hopState) visit(nowS float64) {
+	h.traffic.expose(nowS - h.lastS)
+	h.visited, h.lastS = true, nowS
 }
 
 // NewScheduler returns a scheduler of one or more hops. It refuses a revisit time
@@ -140,7 +150,8 @@ func (s *Scheduler) passS(settleS float64) float64 {
 
 // RevisitS returns the longest revisit time that is guaranteed at a settle time.
 func (s *Scheduler) RevisitS(settleS float64) float64 {
-	return max(cmp.Or(s.schedule.RevisitS, defaultRevisitS), s.passS(settleS))
+	passS := s.passS(settleS)
+	return max(cmp.Or(s.schedule.RevisitS, max(defaultRevisitS, s.revisitForHoldS(passS))), passS)
 }
 
 // Heard records a new transmission. Call it once for each, however many visits it lasts, so that a broadcast is not taken for traffic.
@@ -171,22 +182,44 @@ func (s *Scheduler) Next(nowS, settleS float64) Visit {
 	if !stay {
 		nowS += settleS
 	}
-	h.traffic.expose(nowS - h.lastS)
-	h.visited, h.lastS = true, nowS
-	s.current, s.turn = next, (s.turn+1)%(len(s.priority)+s.free)
+	s.beginStay(next, nowS-h.lastS)
+	h.visit(nowS)
+	s.current, s.turn = next, (s.turn+1)%s.round()
 	return Visit{Hop: next, Stay: stay, DwellS: s.schedule.DwellS}
 }
 
-func (s *Scheduler) choose(nowS, settleS float64) int {
-	if s.turn < len(s.priority) {
-		return s.priority[s.turn]
-	}
+// round is the number of visits in a round.
+func (s *Scheduler) round() int { return len(s.priority) + s.free }
+
+// byWait returns the hops that have no priority, the one that has waited longest first.
+func (s *Scheduler) byWait() []int {
 	slices.SortStableFunc(s.others, func(a, b int) int { return cmp.Compare(s.hops[a].lastS, s.hops[b].lastS) })
-	oldest := s.others[0]
-	if s.schedule.Scheduler == RoundRobin || !s.hops[oldest].visited {
+	return s.others
+}
+
+func (s *Scheduler) choose(nowS, settleS float64) int {
+	for ; s.turn < len(s.priority); s.turn++ {
+		if hop := s.priority[s.turn]; !s.rests(hop, nowS, settleS) {
+			return hop
+		}
+	}
+	best, oldest := s.byWait()[0], s.others[0]
+	switch {
+	case !s.hops[oldest].visited:
+	case s.holds.awaiting:
+		best = s.dueAwaited(nowS, settleS)
+	case s.schedule.Scheduler == Bandit:
+		best = s.mostPromising(nowS, settleS)
+	}
+	if best != oldest && s.slackS(best, nowS+s.stepS(settleS), s.turn+1, settleS) < s.reserveS(settleS) {
 		return oldest
 	}
-	best, most := oldest, 0.0
+	return best
+}
+
+// mostPromising returns the hop whose visit the bandit values most for its cost.
+func (s *Scheduler) mostPromising(nowS, settleS float64) int {
+	best, most := s.others[0], 0.0
 	for i := range s.hops {
 		h, costS := &s.hops[i], settleS
 		if i == s.current {
@@ -196,26 +229,32 @@ func (s *Scheduler) choose(nowS, settleS float64) int {
 			best, most = i, worth
 		}
 	}
-	if s.delaysAnother(best, nowS, settleS) {
-		return oldest
-	}
 	return best
 }
 
-// delaysAnother reports whether a hop would be late if the chosen one came
-// first and all others followed, oldest first.
-func (s *Scheduler) delaysAnother(chosen int, nowS, settleS float64) bool {
-	turn, revisitS := s.turn, s.RevisitS(settleS)
-	for _, i := range s.others {
-		if i == chosen {
-			continue
+// slackS returns how much later than leaveS the radio could leave a hop and be late for no other, if the rounds
+// then went on from turn, and each free visit went to the hop that had waited longest.
+func (s *Scheduler) slackS(from int, leaveS float64, turn int, settleS float64) float64 {
+	stepS, earliestS := s.stepS(settleS), math.Inf(1)
+	visit := func(hop, atTurn int) {
+		if hop == from {
+			return
 		}
-		for turn++; turn%(len(s.priority)+s.free) < len(s.priority); {
-			turn++
-		}
-		if nowS+float64(turn-s.turn)*s.stepS(settleS)+settleS > s.hops[i].lastS+revisitS {
-			return true
+		h := &s.hops[hop]
+		if earliestS = min(earliestS, h.lastS-float64(atTurn-turn)*stepS); !h.visited {
+			leaveS += max(0, FirstDwellS-s.schedule.DwellS)
 		}
 	}
-	return false
+	for place, hop := range s.priority {
+		visit(hop, turn+(place-turn%s.round()+s.round())%s.round())
+	}
+	next := turn
+	for _, hop := range s.byWait() {
+		if hop != from {
+			next += max(0, len(s.priority)-next%s.round())
+			visit(hop, next)
+			next++
+		}
+	}
+	return earliestS + s.RevisitS(settleS) - settleS - leaveS
 }

@@ -22,9 +22,10 @@ type clipQuery struct {
 }
 
 type clipList struct {
-	Simulated bool        `json:"simulated"`
-	Enabled   bool        `json:"enabled" doc:"Whether --clips is set. Those of earlier runs are listed either way"`
-	Clips     []clip.Clip `json:"clips" nullable:"false"`
+	Simulated bool            `json:"simulated"`
+	Enabled   bool            `json:"enabled" doc:"Whether --clips is set. Those of earlier runs are listed either way"`
+	Clips     []clip.Clip     `json:"clips" nullable:"false"`
+	Recording []clip.UnderWay `json:"recording" nullable:"false" doc:"The clips that are being recorded now, whatever the filters"`
 	NextPage
 }
 
@@ -33,19 +34,22 @@ func (s *server) listClips(_ context.Context, q *clipQuery) (*reply[clipList], e
 	if err != nil {
 		return nil, err
 	}
-	list := clipList{Simulated: s.simulated, Enabled: s.Clips != nil && s.Clips.Recording()}
+	list := clipList{Simulated: s.simulated, Enabled: s.Clips != nil && s.Clips.Recording(), Recording: []clip.UnderWay{}}
 	if f.Cursor, f.Limit = q.Cursor, q.Limit; s.Clips != nil {
 		list.Clips, list.NextCursor = s.Clips.Page(f, q.CauseUID)
+		list.Recording = s.Clips.UnderWay()
 	}
 	list.Clips = each(list.Clips, func(c clip.Clip) clip.Clip {
-		c.AudioURL, c.SigMFURL = clipsPath+c.ID+clip.AudioExt, clipsPath+c.ID+clip.SigMFExt
+		if c.AudioURL = clipsPath + c.ID + clip.AudioExt; !c.AudioOnly {
+			c.SigMFURL = clipsPath + c.ID + clip.SigMFExt
+		}
 		return c
 	})
 	return &reply[clipList]{list}, nil
 }
 
 func (s *server) serveClip(w http.ResponseWriter, r *http.Request) {
-	const missing = "no such clip: it may have been evicted; /api/v1/clips lists the rest"
+	const missing = "no such clip: it may have been evicted, or have no IQ; /api/v1/clips lists the rest"
 	name := r.PathValue("file")
 	ext := path.Ext(name)
 	if s.Clips == nil || clipTypes[ext] == "" {

@@ -9,6 +9,7 @@ import { artefactsPanel } from "./panels/artefacts.js";
 import { bandPanel } from "./panels/band.js";
 import { callsPanel } from "./panels/calls.js";
 import { channelView } from "./panels/channel.js";
+import { clipsPanel } from "./panels/clips.js";
 import { interferencePanel } from "./panels/interference.js";
 import { masthead } from "./panels/masthead.js";
 import { navigation } from "./panels/navigation.js";
@@ -25,7 +26,7 @@ const column = (...panels) => h("div", { class: "column" }, panels.map((panel) =
 const views = {
   station: h("main", { id: "station", "aria-label": "Station" },
     column(bandPanel, spectrumPanel, occupancyPanel, radiosPanel, artefactsPanel),
-    column(callsPanel, alertsPanel, interferencePanel),
+    column(callsPanel, alertsPanel, interferencePanel, clipsPanel),
     advicePanel(station)),
   history: h("main", { id: "history", "aria-label": "History" }, historyView(station)),
   fleet: h("main", { id: "fleet", "aria-label": "Fleet" }, stationsPanel(station)),

@@ -72,8 +72,9 @@
  * @typedef {{channel: string | null, backups: {channel: string}[], reasons: string[]}} Advice
  * @typedef {{from: string, to: string | null, busy: string}} Handoff
  * @typedef {{
- *   id: string, start: string, duration_s: number, reason: string, cause_uid?: string, simulated: boolean, audio_url: string, sigmf_url: string,
+ *   id: string, channel: string, start: string, duration_s: number, reason: string, cause_uid?: string, simulated: boolean, audio_url: string, sigmf_url?: string,
  * }} Clip
+ * @typedef {Paged & {enabled: boolean, clips: Clip[], recording: {channel: string, cause_uid: string}[]}} Clips
  *
  * @typedef {{
  *   start: string, end: string, coverage: number, band_occupancy: number, observed_channels: number, active_channels: number,

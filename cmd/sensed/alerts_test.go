@@ -95,7 +95,7 @@ func TestAlertsReloadAndClips(t *testing.T) {
 }
 
 func TestBadAlertAndClipSettings(t *testing.T) {
-	for _, flag := range []string{"--alerts-off=fire", "--stuck-microphone=0", "--noise-rise=nan", "--clips=all", "--clip-quota=1"} {
+	for _, flag := range []string{"--alerts-off=fire", "--stuck-microphone=0", "--noise-rise=nan", "--clips=every", "--clips=listed", "--clip-audio-only=true", "--clip-quota=1"} {
 		name, _, _ := strings.Cut(flag, "=")
 		if line := refusal(t, nil, "demo", "--listen", "127.0.0.1:0", flag); !strings.Contains(line, name) {
 			t.Errorf("%s gave %s", flag, line)

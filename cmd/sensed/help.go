@@ -13,7 +13,7 @@ var flagGroups = []struct{ title, flags string }{
 	{"Calibrating levels:", "reference reference-dbm levels antenna-factor cable-loss"},
 	{"Alerts:", "alerts-off stuck-microphone broadcast-lost noise-rise"},
 	{"Notifications:", "webhook webhook-file webhook-format webhook-token-file webhook-ca mqtt mqtt-password-file mqtt-ca mqtt-discovery"},
-	{"History and clips:", "history-days history-mb no-history clips clip-quota"},
+	{"History and clips:", "history-days history-mb no-history clips clip-audio-only clip-quota"},
 	{"Access from other machines:", "web-config public audio private-network"},
 	{"The link between stations and a hub:", "hub nats password-file ca clock-offset spool-mb replicas stream-mb"},
 	{"Research:", "detector model scheduler rule k listening-budget fusion clustering"},

@@ -121,7 +121,7 @@ func (f *daemonFlags) serve(ctx context.Context, radioFlags *radioFlags, scanFla
 			CenterHz: float64(spec.center), RateHz: float64(radioFlags.Rate), SampleFormat: string(radioFlags.SampleFormat),
 		}})
 	}
-	if own.Clips, err = f.clips(specs[0].live()); err != nil {
+	if own.Clips, err = f.clips(specs[0].live(), len(opts.Channels) > 0); err != nil {
 		return err
 	}
 	if own.Site, err = uplinkFlags.site(); err != nil {

@@ -21,12 +21,15 @@ func (p *process) shareDisk(cfg StationConfig, from provenance, dir string, b *b
 	}
 	keeper := newKeeper(dir, simulated)
 	if clips != nil {
-		for rank, emergencies := range map[reserve.Rank]bool{reserve.RoutineClips: false, reserve.EmergencyClips: true} {
+		ranks := map[clip.Rank]reserve.Rank{clip.Routine: reserve.RoutineClips, clip.Alerted: reserve.AlertClips, clip.Emergency: reserve.EmergencyClips}
+		for given, rank := range ranks {
 			keeper.Add(rank, func(bytes int64) int64 {
-				return clips.GiveUp(bytes, func(c clip.Clip, emergency bool) bool { return emergency == emergencies && (c.Simulated || !simulated) })
+				return clips.GiveUp(bytes, func(c clip.Clip, own clip.Rank) bool { return own == given && (c.Simulated || !simulated) })
 			})
 		}
-		clips.SetClaim(func(bytes int64) error { return keeper.Claim(reserve.RoutineClips, bytes) })
+		clips.SetClaim(func(rank clip.Rank, bytes int64) error {
+			return keeper.Claim(min(ranks[rank], reserve.AlertClips), bytes)
+		})
 	}
 	b.Subscribe(event.ObserverFunc(func(e event.Event) {
 		if s, ok := e.(event.Storage); ok && s.Store == "history" {

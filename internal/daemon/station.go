@@ -183,7 +183,11 @@ func (p *process) recordClips(st *station.Station, store *clip.Store, cfg clip.C
 		}
 		outcomes <- err
 	}
+	if cfg.All && !cfg.AudioOnly {
+		p.log.Warn("the IQ of every call is recorded, which is tens of gigabytes a day on a busy band: --clip-audio-only spares an SD card")
+	}
 	recorder := clip.NewRecorder(store, cfg)
+	st.AddHolder(recorder)
 	st.Board().Subscribe(recorder)
 	st.SetTap(recorder.Offer)
 	p.atExit(func() {

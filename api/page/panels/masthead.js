@@ -2,6 +2,7 @@
 import { h, patch } from "../dom.js";
 import { clock, words } from "../format.js";
 import { nowMs } from "../net.js";
+import { recordingSign } from "./clips.js";
 import { finder } from "./finder.js";
 import { followBanner } from "./listen.js";
 import { pressing, urgentBanner } from "./urgent.js";
@@ -25,7 +26,7 @@ export function masthead(station, navigation) {
   setInterval(tick, 1000);
 
   const element = h("header", { class: "masthead" },
-    h("div", { class: "bar" }, h("h1", {}, h("img", { src: "page/icon.svg", alt: "", width: 24, height: 24 }), "sensed"), navigation, link, time, finder()),
+    h("div", { class: "bar" }, h("h1", {}, h("img", { src: "page/icon.svg", alt: "", width: 24, height: 24 }), "sensed"), navigation, link, time, recordingSign(station), finder()),
     simulated, urgentBanner(station, "urgent"), followBanner(station));
   // What sticks below it must know its height, which grows with the banners.
   new ResizeObserver(() => document.documentElement.style.setProperty("--masthead", `${element.offsetHeight}px`)).observe(element);

@@ -14,8 +14,16 @@ type Clip struct {
 	CauseUID    string    `json:"cause_uid,omitempty" doc:"The uid of its call or, for the reason interference, of the event"`
 	GainDB      *float64  `json:"gain_db" doc:"The radio's gain during the call; null where unknown"`
 	Simulated   bool      `json:"simulated"`
+	AudioOnly   bool      `json:"audio_only" doc:"It was saved without its IQ"`
 	AudioURL    string    `json:"audio_url"`
-	SigMFURL    string    `json:"sigmf_url"`
+	SigMFURL    string    `json:"sigmf_url,omitempty" doc:"Absent if it is audio only"`
+}
+
+// UnderWay is a clip that is being recorded.
+type UnderWay struct {
+	Channel  string `json:"channel"`
+	Reason   string `json:"reason"`
+	CauseUID string `json:"cause_uid"`
 }
 
 // The extensions of a clip's files.

@@ -42,10 +42,10 @@ func (r *Recorder) followInterference(events event.OngoingInterference) {
 		fromS := max(0, e.DurationS-earlyS)
 		on, chosen := e.Touches, slices.IndexFunc(r.cfg.Channels, func(c band.Channel) bool { return e.Covered.Has(c.FrequencyHz) })
 		switch {
-		case r.cfg.Alerts && on.Name != "":
+		case on.Name != "" && r.cfg.alerted(on):
 		case chosen >= 0:
 			on = r.cfg.Channels[chosen]
-		case r.cfg.Alerts && e.WidthHz > 0 && e.Class != event.Comb && state.ration.AllowN(time.Unix(int64(e.StartS+e.DurationS), 0), 1):
+		case (r.cfg.Alerts || r.cfg.All) && e.WidthHz > 0 && e.Class != event.Comb && state.ration.AllowN(time.Unix(int64(e.StartS+e.DurationS), 0), 1):
 			on = e.Covered[len(e.Covered)/2]
 		default:
 			continue
@@ -57,6 +57,6 @@ func (r *Recorder) followInterference(events event.OngoingInterference) {
 			t.Start = e.Start.Add(event.Duration(fromS))
 		}
 		r.enqueueCall(event.Call{Transmission: t}, event.AlertInterference)
-		r.enqueueCall(event.Call{Transmission: t, Ended: true}, "")
+		r.enqueueCall(event.Call{Transmission: t, Ended: true}, event.AlertInterference)
 	}
 }

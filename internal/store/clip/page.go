@@ -14,9 +14,11 @@ func (s *Store) Page(f event.Filter, causeUID string) (page []Clip, next uint64)
 	defer s.mu.Unlock()
 	var last uint64
 	for _, c := range slices.Backward(s.clips) {
+		if f.Cursor != 0 && uint64(c.number) >= f.Cursor || causeUID != "" && c.CauseUID != causeUID {
+			continue
+		}
 		end := c.Start.Add(event.Duration(c.DurationS))
-		if f.Cursor != 0 && uint64(c.number) >= f.Cursor || causeUID != "" && c.CauseUID != causeUID ||
-			!f.Touches(event.Extent{Kind: c.Reason, Start: c.Start, End: end, Covered: event.Covered{band.Channel{FrequencyHz: c.FrequencyHz}}}) {
+		if !f.Touches(event.Extent{Kind: c.Reason, Start: c.Start, End: end, Covered: event.Covered{band.Channel{FrequencyHz: c.FrequencyHz}}}) {
 			continue
 		}
 		if len(page) == f.Limit {

@@ -1,54 +1,39 @@
 package clip
 
 import (
-	"slices"
 	"sync"
 
 	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/radio"
-	"sensed/radio/band"
 )
 
 const (
-	// queuedBlocks of about 16 ms may wait. The queue has as much room again for calls.
-	queuedBlocks = 128
-	// queuedClips may wait for the disk.
-	queuedClips = 4
+	// queuedBlocks of about 16 ms may wait, or waitingBlocks of a source that can wait too.
+	queuedBlocks, waitingBlocks = 128, 8
+	// queuedCalls may wait among the blocks, and queuedClips for the disk. Routine ones get only half of either.
+	queuedCalls, queuedClips = 128, 16
 )
 
-// reasonChannel is the reason for a clip of a chosen channel.
-const reasonChannel = "channel"
-
-// Config says what to record.
-type Config struct {
-	// Alerts keeps the calls that cause one.
-	Alerts bool
-	// Channels have every call recorded.
-	Channels []band.Channel
-	// Live says that the radios cannot wait. Other sources do, and lose nothing.
-	Live bool
-	// Saved is told the outcome of each write.
-	Saved func(error)
-}
-
-// Recorder is an event.Observer that makes clips. It is safe for concurrent use.
+// Recorder is an event.Observer that makes clips, and a holder of hopping radios. It is safe for concurrent use.
 type Recorder struct {
 	*Store
 	cfg   Config
 	queue chan message
-	// spare holds the buffers that are not in the queue.
+	// blocks has a token for each block in the queue, and spare a few buffers that are free.
+	blocks       chan struct{}
 	spare        chan []byte
-	finished     chan *excerpt
+	finished     chan *take
 	running      sync.WaitGroup
 	interference interferenceClips
+	causes       causes
 }
 
 // message is a block of samples, or else news of a call.
 type message struct {
 	samples
 	event event.Call
-	// reason is set if the call is to be kept.
+	// reason is set if the call is to be kept. At its end, only a routine call needs it.
 	reason string
 }
 
@@ -61,20 +46,25 @@ type samples struct {
 	zeroS float64
 }
 
-func (s *samples) timeS(position int64) float64 { return s.zeroS + float64(position)/s.info.RateHz }
+func (s samples) timeS(position int64) float64 { return s.zeroS + float64(position)/s.info.RateHz }
 
 // NewRecorder starts recording to store. Close must follow.
 func NewRecorder(store *Store, cfg Config) *Recorder {
-	r := &Recorder{
-		Store: store, cfg: cfg,
-		queue: make(chan message, 2*queuedBlocks), spare: make(chan []byte, queuedBlocks), finished: make(chan *excerpt, queuedClips),
-	}
-	for range queuedBlocks {
-		r.spare <- nil
-	}
+	r := newRecorder(store, cfg)
 	r.running.Go(r.cut)
 	r.running.Go(r.write)
 	return r
+}
+
+func newRecorder(store *Store, cfg Config) *Recorder {
+	blocks := waitingBlocks
+	if cfg.Live {
+		blocks = queuedBlocks
+	}
+	return &Recorder{
+		Store: store, cfg: cfg, queue: make(chan message, blocks+queuedCalls),
+		blocks: make(chan struct{}, blocks), spare: make(chan []byte, waitingBlocks), finished: make(chan *take, queuedClips),
+	}
 }
 
 // Close saves the clips under way. Nothing may be offered after it.
@@ -85,19 +75,18 @@ func (r *Recorder) Close() {
 
 // Offer copies a block, whose position 0 lies at zeroS of the station's time.
 func (r *Recorder) Offer(info radio.Info, block iq.Block, zeroS float64) {
+	if !send(r.blocks, struct{}{}, r.cfg.Live) {
+		r.droppedBlocks.Add(1)
+		return
+	}
 	var buffer []byte
 	select {
 	case buffer = <-r.spare:
 	default:
-		if r.cfg.Live {
-			r.droppedBlocks.Add(1)
-			return
-		}
-		buffer = <-r.spare
 	}
 	block.Data = append(buffer[:0], block.Data...)
 	if !send(r.queue, message{samples: samples{block, info, zeroS}}, r.cfg.Live) {
-		r.spare <- block.Data
+		<-r.blocks
 		r.droppedBlocks.Add(1)
 	}
 }
@@ -105,32 +94,49 @@ func (r *Recorder) Offer(info radio.Info, block iq.Block, zeroS float64) {
 func (r *Recorder) Observe(e event.Event) {
 	switch e := e.(type) {
 	case *event.Update:
-		r.follow(e.Calls)
+		for i := range e.Calls {
+			r.follow(&e.Calls[i])
+		}
 	case event.OngoingInterference:
 		r.followInterference(e)
 	case event.Cause:
-		if r.cfg.Alerts {
+		if r.cfg.alerted(e.Call.Channel) {
+			r.causes.add(&e.Call)
 			r.enqueueCall(event.Call{Transmission: e.Call}, e.Alert)
 		}
 	}
 }
 
-func (r *Recorder) follow(calls []event.Call) {
-	for _, e := range calls {
-		chosen := slices.ContainsFunc(r.cfg.Channels, func(c band.Channel) bool { return c.FrequencyHz == e.FrequencyHz })
-		if chosen && e.Begins() {
-			r.enqueueCall(e, reasonChannel)
-		} else if chosen || r.cfg.Alerts {
-			// An alert or a verdict may come long after key-up, so every call is gathered in case it is wanted.
-			r.enqueueCall(e, "")
-		}
+func (r *Recorder) follow(e *event.Call) {
+	_, alerted := r.causes.find(e.ID)
+	if e.Ended {
+		r.causes.remove(e.ID)
+	}
+	switch routine := r.cfg.routine(&e.Transmission); {
+	case alerted && e.Ended:
+		r.enqueue(message{event: *e}, Alerted)
+	case routine && (e.Begins() || e.Completes()):
+		r.enqueueCall(*e, reasonChannel)
+	case routine || e.Ended || r.cfg.alerted(e.Channel) && !e.Continuous:
+		// An alert or a verdict may come long after key-up, so a call is gathered in case it is wanted.
+		r.enqueueCall(*e, "")
 	}
 }
 
 func (r *Recorder) enqueueCall(e event.Call, reason string) {
-	if !send(r.queue, message{event: e, reason: reason}, r.cfg.Live) && reason != "" {
+	r.enqueue(message{event: e, reason: reason}, rankOf(e.FrequencyHz, reason))
+}
+
+func (r *Recorder) enqueue(m message, rank Rank) {
+	crowded := len(r.queue)-len(r.blocks) >= queuedCalls/2
+	if queued := !r.yields(rank, crowded) && send(r.queue, m, r.cfg.Live); !queued && m.reason != "" && !m.event.Ended {
 		r.dropped.Add(1)
 	}
+}
+
+// yields reports whether something must be dropped to keep the rest of a crowded queue for alerts.
+func (r *Recorder) yields(rank Rank, crowded bool) bool {
+	return r.cfg.Live && crowded && rank <= Routine
 }
 
 // send waits for room in a queue, unless noWait is set, and reports whether v was queued.
@@ -149,26 +155,35 @@ func send[T any](queue chan<- T, v T, noWait bool) bool {
 
 func (r *Recorder) cut() {
 	defer close(r.finished)
-	c := cutter{dropped: &r.dropped, finished: func(ex *excerpt) {
-		if !send(r.finished, ex, r.cfg.Live) {
-			r.dropped.Add(1)
-		}
-	}}
+	c := cutter{finished: r.enqueueClip, refused: func() { r.dropped.Add(1) }}
+	var underWay []UnderWay
 	for m := range r.queue {
 		if m.info.RateHz == 0 {
 			c.follow(m.event, m.reason)
 		} else {
-			r.spare <- c.add(m.samples)
+			if free := c.add(m.samples); free != nil {
+				send(r.spare, free, true)
+			}
+			<-r.blocks
 		}
+		underWay = c.underWay(underWay[:0])
+		r.setUnderWay(underWay)
 	}
-	for len(c.excerpts) > 0 {
-		c.finish(c.excerpts[0])
+	for len(c.takes) > 0 {
+		c.finish(c.takes[0])
+	}
+}
+
+func (r *Recorder) enqueueClip(t *take) {
+	t.audioOnly = r.cfg.AudioOnly && t.rank() == Routine
+	if r.yields(t.rank(), len(r.finished) >= queuedClips/2) || !send(r.finished, t, r.cfg.Live) {
+		r.dropped.Add(1)
 	}
 }
 
 func (r *Recorder) write() {
-	for ex := range r.finished {
-		err := r.save(ex)
+	for t := range r.finished {
+		err := r.save(t)
 		if err != nil {
 			r.dropped.Add(1)
 		}

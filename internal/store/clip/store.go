@@ -22,7 +22,6 @@ import (
 	"sensed/dsp/iq"
 	"sensed/internal/audio/wav"
 	"sensed/radio"
-	"sensed/radio/band"
 	"sensed/radio/iqfile"
 )
 
@@ -49,12 +48,13 @@ type Store struct {
 	// lastNumber belongs to the one goroutine that saves.
 	lastNumber int64
 	// claim, if set, makes room on the disk for a clip.
-	claim func(bytes int64) error
+	claim func(rank Rank, bytes int64) error
 
 	mu sync.Mutex
 	// clips is oldest first.
-	clips                 []stored
+	clips                 []*stored
 	bytes, saved, evicted int64
+	underWay              []UnderWay
 
 	dropped, droppedBlocks atomic.Int64
 }
@@ -84,35 +84,57 @@ func (s *Store) Counts() Counts {
 	return Counts{Bytes: s.bytes, Saved: s.saved, Evicted: s.evicted, Dropped: s.dropped.Load(), DroppedBlocks: s.droppedBlocks.Load()}
 }
 
+// UnderWay returns the clips that are being recorded.
+func (s *Store) UnderWay() []UnderWay {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return append([]UnderWay{}, s.underWay...)
+}
+
+func (s *Store) setUnderWay(now []UnderWay) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.underWay = append(s.underWay[:0], now...)
+}
+
 func load(dir string, quotaBytes int64) (*Store, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
 	}
 	s := &Store{dir: dir, quotaBytes: quotaBytes}
+	// The entries are in order of name, so a clip's index comes just before its other files.
+	var c *stored
 	for _, entry := range entries {
 		m := ownFile.FindStringSubmatch(entry.Name())
 		if m == nil {
 			continue
 		}
-		c := stored{bytes: s.size(m[1])}
-		c.number, _ = strconv.ParseInt(m[2], 10, 64) // The pattern bounds it.
-		s.lastNumber = max(s.lastNumber, c.number)
-		text, err := os.ReadFile(s.path(m[1], indexExt))
-		switch {
-		case errors.Is(err, fs.ErrNotExist) || entry.Name()[0] == '.':
+		number, _ := strconv.ParseInt(m[2], 10, 64) // The pattern bounds it.
+		if s.lastNumber = max(s.lastNumber, number); entry.Name() == m[1]+indexExt {
+			c = s.readIndex(m[1], number)
+			s.clips = append(s.clips, c)
+		}
+		if c == nil || c.ID != m[1] || entry.Name()[0] == '.' {
 			if s.Recording() {
 				_ = os.Remove(filepath.Join(dir, entry.Name())) // The next start tries again.
 			}
-		case entry.Name() == m[1]+indexExt:
-			// A clip whose index is damaged is still listed by its name, and evicted in its turn.
-			_ = json.Unmarshal(text, &c.Clip)
-			c.ID = m[1]
-			s.clips, s.bytes = append(s.clips, c), s.bytes+c.bytes
+		} else if info, err := entry.Info(); err == nil {
+			c.bytes, s.bytes = c.bytes+info.Size(), s.bytes+info.Size()
 		}
 	}
-	slices.SortFunc(s.clips, func(a, b stored) int { return cmp.Compare(a.number, b.number) })
+	slices.SortFunc(s.clips, func(a, b *stored) int { return cmp.Compare(a.number, b.number) })
 	return s, nil
+}
+
+// readIndex never fails: a clip whose index is damaged is still listed by its name, and evicted in its turn.
+func (s *Store) readIndex(id string, number int64) *stored {
+	c := &stored{number: number}
+	if text, err := os.ReadFile(s.path(id, indexExt)); err == nil {
+		_ = json.Unmarshal(text, &c.Clip)
+	}
+	c.ID = id
+	return c
 }
 
 func (s *Store) path(id, ext string) string { return filepath.Join(s.dir, id+ext) }
@@ -140,7 +162,7 @@ func (s *Store) Clips() []Clip {
 // Open opens a file of a listed clip, and no other.
 func (s *Store) Open(id, ext string) (*os.File, error) {
 	s.mu.Lock()
-	listed := slices.ContainsFunc(s.clips, func(c stored) bool { return c.ID == id })
+	listed := slices.ContainsFunc(s.clips, func(c *stored) bool { return c.ID == id })
 	s.mu.Unlock()
 	if !listed || !slices.Contains(exts, ext) {
 		return nil, fs.ErrNotExist
@@ -148,18 +170,23 @@ func (s *Store) Open(id, ext string) (*os.File, error) {
 	return os.Open(s.path(id, ext))
 }
 
-// save writes an excerpt, after making room for it.
-func (s *Store) save(ex *excerpt) error {
+// save writes a take, after making room for it.
+func (s *Store) save(t *take) error {
+	ex, err := t.excerpt()
+	if err != nil {
+		return err
+	}
 	sound, err := ex.audio()
 	if err != nil {
 		return err
 	}
-	c := stored{number: s.lastNumber + 1, Clip: Clip{
-		Channel: ex.call.Name, FrequencyHz: ex.call.FrequencyHz, Reason: ex.reason, CauseUID: ex.call.UID, Simulated: ex.source.Simulated, GainDB: ex.call.GainDB.Pointer(),
-		DurationS: event.Duration(float64(len(ex.iq)) / ex.converter.RateHz).Round(time.Millisecond).Seconds(),
-		KeyUpS:    event.Duration(ex.call.StartS - ex.firstS).Round(time.Millisecond).Seconds(),
+	c := &stored{number: s.lastNumber + 1, Clip: Clip{
+		Channel: t.call.Name, FrequencyHz: t.call.FrequencyHz, Reason: t.reason, CauseUID: t.call.UID, Simulated: t.source.Simulated, GainDB: t.call.GainDB.Pointer(),
+		DurationS: event.Duration(float64(t.tape.end) / t.converter.RateHz).Round(time.Millisecond).Seconds(),
+		KeyUpS:    event.Duration(t.call.StartS - t.firstS).Round(time.Millisecond).Seconds(),
+		AudioOnly: t.audioOnly,
 	}}
-	if c.Start = ex.call.Start.Add(-event.Duration(c.KeyUpS)); ex.call.Start.IsZero() {
+	if c.Start = t.call.Start.Add(-event.Duration(c.KeyUpS)); t.call.Start.IsZero() {
 		c.Start = time.Now().Add(-event.Duration(c.DurationS)).Round(time.Millisecond).UTC()
 	}
 	c.ID = fmt.Sprintf("%06d_%s_%s", c.number, c.Start.Format("20060102T150405Z"), c.Channel)
@@ -172,19 +199,25 @@ func (s *Store) save(ex *excerpt) error {
 	if err != nil {
 		return err
 	}
-	// Each segment has a capture in the metadata.
-	const captureBytes = 200
-	bytes := int64(len(ex.iq)*iq.CF32.Size() + len(audio) + len(ex.segments)*captureBytes + overheadBytes)
-	if !s.makeRoom(bytes, isEmergency(c.FrequencyHz, c.Reason)) {
-		return errors.New("clips of the emergency channel fill the quota: raise --clip-quota, or move them away and restart")
+	bytes := int64(len(audio) + overheadBytes)
+	if !c.AudioOnly {
+		// Each run of samples has a capture in the metadata.
+		const captureBytes = 200
+		bytes += int64(t.tape.bytes/tapeSampleBytes*iq.CF32.Size() + t.tape.runs()*captureBytes)
+	}
+	if !s.makeRoom(bytes, c.rank()) {
+		return errors.New("clips of alerts and emergencies fill the quota: raise --clip-quota, or move them away and restart")
 	}
 	if s.claim != nil {
-		if err := s.claim(bytes); err != nil {
+		if err := s.claim(c.rank(), bytes); err != nil {
 			return err
 		}
 	}
 	s.lastNumber++
-	if err = s.writeSigMF(ex, c.Clip, description); err == nil {
+	if !c.AudioOnly {
+		err = s.writeSigMF(t, c.Clip, description)
+	}
+	if err == nil {
 		err = s.writeFile(c.ID, AudioExt, audio)
 	}
 	if err == nil {
@@ -205,10 +238,10 @@ func (s *Store) writeFile(id, ext string, content []byte) error {
 	return renameio.WriteFile(s.path(id, ext), content, 0o666, renameio.WithTempDir(s.dir))
 }
 
-func (s *Store) writeSigMF(ex *excerpt, c Clip, description string) error {
-	rateHz := ex.converter.RateHz
-	info := radio.Info{Name: ex.source.Name, Format: iq.CF32, CenterHz: c.FrequencyHz + ex.shiftHz, RateHz: rateHz, Simulated: c.Simulated}
-	if !ex.call.Start.IsZero() {
+func (s *Store) writeSigMF(t *take, c Clip, description string) error {
+	rateHz := t.converter.RateHz
+	info := radio.Info{Name: t.source.Name, Format: iq.CF32, CenterHz: c.FrequencyHz + t.shiftHz, RateHz: rateHz, Simulated: c.Simulated}
+	if !t.call.Start.IsZero() {
 		info.Start = c.Start
 	}
 	w, err := iqfile.Create(s.path(c.ID, SigMFExt), info, description)
@@ -216,74 +249,78 @@ func (s *Store) writeSigMF(ex *excerpt, c Clip, description string) error {
 		return err
 	}
 	defer w.Abort()
-	for _, seg := range ex.segments {
-		block := iq.Block{First: int64(seg.from), Format: iq.CF32, Data: make([]byte, (seg.to-seg.from)*iq.CF32.Size())}
-		iq.CF32.Encode(block.Data, ex.iq[seg.from:seg.to])
+	block := iq.Block{Format: iq.CF32}
+	for first, x := range t.tape.play {
+		size := len(x) * iq.CF32.Size()
+		block.First, block.Data = int64(first), slices.Grow(block.Data[:0], size)[:size]
+		iq.CF32.Encode(block.Data, x)
 		if err := w.Write(block); err != nil {
 			return err
 		}
 	}
 	keyUp := max(0, int64(c.KeyUpS*rateHz))
-	keyDown := int64(len(ex.iq))
-	if ex.ended {
-		keyDown = int64((c.KeyUpS + ex.call.DurationS) * rateHz)
+	keyDown := int64(t.tape.end)
+	if t.ended {
+		keyDown = int64((c.KeyUpS + t.call.DurationS) * rateHz)
 	}
 	w.Annotate(iqfile.Annotation{
 		First: keyUp, Samples: keyDown - keyUp, Label: c.Channel, Comment: c.Reason,
-		Extra: map[string]any{"kind": ex.call.Kind, "cn0_dbhz": ex.call.CN0DBHz, "gain_db": c.GainDB},
+		Extra: map[string]any{"kind": t.call.Kind, "cn0_dbhz": t.call.CN0DBHz, "gain_db": c.GainDB},
 	})
 	return w.Close()
 }
 
-// isEmergency goes by the channel, since a clip's reason may be another alert, or that the channel was chosen.
-func isEmergency(frequencyHz float64, reason string) bool {
-	return band.NearGuard(frequencyHz) && reason != event.AlertInterference
-}
-
-// makeRoom evicts the oldest routine clips, and then, but only for an emergency, the oldest emergencies. If that would not do, it evicts none.
-func (s *Store) makeRoom(bytes int64, forEmergency bool) bool {
+// makeRoom evicts the oldest clips of the lowest rank, up to that of the clip which needs the room. If that would not do, it evicts none.
+func (s *Store) makeRoom(bytes int64, upTo Rank) bool {
 	s.mu.Lock()
-	evicted, left := map[string]bool{}, s.bytes
-	for _, emergencies := range []bool{false, forEmergency} {
-		for _, c := range s.clips {
-			if left+bytes > s.quotaBytes && isEmergency(c.FrequencyHz, c.Reason) == emergencies && !evicted[c.ID] {
-				evicted[c.ID], left = true, left-c.bytes
+	evicted, left := map[*stored]bool{}, s.bytes
+	for rank := Routine; rank <= upTo; rank++ {
+		for i := 0; i < len(s.clips) && left+bytes > s.quotaBytes; i++ {
+			if c := s.clips[i]; c.rank() == rank {
+				evicted[c], left = true, left-c.bytes
 			}
 		}
 	}
+	s.mu.Unlock()
 	if left > 0 && left+bytes > s.quotaBytes {
-		s.mu.Unlock()
 		return false
 	}
-	s.clips = slices.DeleteFunc(s.clips, func(c stored) bool { return evicted[c.ID] })
-	s.bytes, s.evicted = left, s.evicted+int64(len(evicted))
-	s.mu.Unlock()
-	for id := range evicted {
-		s.remove(id)
+	if len(evicted) > 0 {
+		s.evict(func(c *stored) bool { return evicted[c] })
 	}
 	return true
 }
 
 // SetClaim gives the function that makes room on the disk before each write, or says why there is none. It must precede recording.
-func (s *Store) SetClaim(claim func(bytes int64) error) { s.claim = claim }
+func (s *Store) SetClaim(claim func(rank Rank, bytes int64) error) { s.claim = claim }
 
 // GiveUp deletes the oldest of the clips that pick accepts, until so many bytes are free or none is left. It returns how many are.
-func (s *Store) GiveUp(bytes int64, pick func(c Clip, emergency bool) bool) (freed int64) {
+func (s *Store) GiveUp(bytes int64, pick func(Clip, Rank) bool) (freed int64) {
+	s.evict(func(c *stored) bool {
+		picked := freed < bytes && pick(c.Clip, c.rank())
+		if picked {
+			freed += c.bytes
+		}
+		return picked
+	})
+	return freed
+}
+
+// evict deletes the clips that pick accepts. It is asked of each in turn, the oldest first.
+func (s *Store) evict(pick func(*stored) bool) {
 	var evicted []string
 	s.mu.Lock()
-	s.clips = slices.DeleteFunc(s.clips, func(c stored) bool {
-		if freed >= bytes || !pick(c.Clip, isEmergency(c.FrequencyHz, c.Reason)) {
-			return false
+	s.clips = slices.DeleteFunc(s.clips, func(c *stored) bool {
+		picked := pick(c)
+		if picked {
+			evicted, s.bytes, s.evicted = append(evicted, c.ID), s.bytes-c.bytes, s.evicted+1
 		}
-		evicted, freed = append(evicted, c.ID), freed+c.bytes
-		return true
+		return picked
 	})
-	s.bytes, s.evicted = s.bytes-freed, s.evicted+int64(len(evicted))
 	s.mu.Unlock()
 	for _, id := range evicted {
 		s.remove(id)
 	}
-	return freed
 }
 
 // remove deletes the index first, so that the next start deletes whatever is left.

@@ -29,8 +29,15 @@ var clipListing = listing.Listing[clip.Clip]{
 	},
 }
 
-func audioFile(c clip.Clip) string   { return clipFolder + c.ID + clip.AudioExt }
-func samplesFile(c clip.Clip) string { return clipFolder + c.ID + clip.SigMFExt }
+func audioFile(c clip.Clip) string { return clipFolder + c.ID + clip.AudioExt }
+
+// samplesFile is empty for a clip that is audio only.
+func samplesFile(c clip.Clip) string {
+	if c.AudioOnly {
+		return ""
+	}
+	return clipFolder + c.ID + clip.SigMFExt
+}
 
 // clips has those in the bundle, oldest first. Gone counts those that were deleted before they could be added.
 type clips struct {
@@ -89,10 +96,14 @@ func (b *Bundle) addClips(ctx context.Context, a *archive) error {
 	return a.add("clips.csv", func(w io.Writer) error { return clipListing.Print(w, "csv", b.Clips.All) })
 }
 
-// addClip opens both files before it adds either, since a daemon may evict the clip at any time.
+// addClip opens all of its files before it adds any, since a daemon may evict the clip at any time.
 func (b *Bundle) addClip(a *archive, c clip.Clip) (added bool, err error) {
-	var files [2]*os.File
-	for i, ext := range []string{clip.AudioExt, clip.SigMFExt} {
+	exts := []string{clip.AudioExt}
+	if !c.AudioOnly {
+		exts = append(exts, clip.SigMFExt)
+	}
+	files := make([]*os.File, len(exts))
+	for i, ext := range exts {
 		if files[i], err = b.sources.Clips.Open(c.ID, ext); errors.Is(err, fs.ErrNotExist) {
 			return false, nil
 		} else if err != nil {
@@ -100,8 +111,10 @@ func (b *Bundle) addClip(a *archive, c clip.Clip) (added bool, err error) {
 		}
 		defer files[i].Close()
 	}
-	if err := a.copy(audioFile(c), files[0]); err != nil {
-		return false, err
+	for i, ext := range exts {
+		if err := a.copy(clipFolder+c.ID+ext, files[i]); err != nil {
+			return false, err
+		}
 	}
-	return true, a.copy(samplesFile(c), files[1])
+	return true, nil
 }

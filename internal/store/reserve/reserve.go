@@ -27,13 +27,14 @@ type Rank int
 const (
 	Spectrogram Rank = iota
 	RoutineClips
+	AlertClips
 	// EmergencyClips go only while the history cannot be written.
 	EmergencyClips
 	ranks
 )
 
 func (r Rank) String() string {
-	return [...]string{"spectrogram", "routine clips", "emergency clips"}[r]
+	return [...]string{"spectrogram", "routine clips", "alert clips", "emergency clips"}[r]
 }
 
 // Donor deletes at least so many bytes of its oldest data, if it has them, and returns how many it deleted.
@@ -113,7 +114,7 @@ func (k *Keeper) restore() error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	freeBytes, reserveBytes := k.room()
-	if !k.free(reserveBytes, RoutineClips) && k.historyFailing.Load() {
+	if !k.free(reserveBytes, AlertClips) && k.historyFailing.Load() {
 		// The history needs only the least reserve to go on. With that much free, its fault is another.
 		k.free(leastBytes, EmergencyClips)
 	}

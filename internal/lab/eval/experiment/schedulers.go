@@ -84,7 +84,8 @@ func compareSchedulers(ctx context.Context, c Config) (Result, error) {
 		}
 		occupancy.add(h.method, h.traffic, name, s.inside.Trials, s.coverages/n, s.errors/n, math.Sqrt(s.squares/n), s.widths/n, s.inside.Wilson().Value, s.longestWaitS)
 	}
-	return Result{Tables: []*Table{calls, occupancy}}, nil
+	holds, err := compareHolds(ctx, c)
+	return Result{Tables: []*Table{calls, occupancy, holds}}, err
 }
 
 // hopChannel is an active channel: its truth, and what is made of it.

@@ -86,17 +86,17 @@ func (c *cutter) begin(t *take) bool {
 		return false
 	}
 	var nearest []samples
-	apartHz := math.Inf(1)
+	apartHz, centerHz := math.Inf(1), 0.0
 	for _, p := range c.lookBacks {
 		for _, s := range p.blocks {
 			if hz := math.Abs(t.call.FrequencyHz - s.info.CenterHz); hz < apartHz && s.timeS(s.End()) > t.call.StartS {
-				nearest, apartHz = p.blocks, hz
+				nearest, apartHz, centerHz = p.blocks, hz, s.info.CenterHz
 			}
 		}
 		t.firstS = max(t.firstS, p.latest().timeS(p.latest().End()))
 	}
 	for _, s := range nearest {
-		if s.timeS(s.End()) > t.call.StartS-leadS {
+		if s.timeS(s.End()) > t.call.StartS-leadS && !retuned(centerHz, s.info.CenterHz) {
 			c.decoded = c.decoded[:0]
 			c.feed(t, s)
 		}

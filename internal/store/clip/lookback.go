@@ -2,29 +2,37 @@ package clip
 
 import "slices"
 
-// A radio's samples are kept for lookBackS, the time that the faintest call takes to be found, as far as they fit in
-// usualBytes. Those of a faster radio are kept for audibleBackS within mostBytes: a call that is strong enough to be
-// understood is found within half a second, and its clip begins half a second before it.
 const (
-	lookBackS, audibleBackS = 3.5, 1.2
-	usualBytes, mostBytes   = 2 << 20, 32 << 20
+	// A radio's samples are kept for lookBackS, the time that the faintest call takes to be found, as far as they fit in usualBytes.
+	lookBackS, usualBytes = 3.5, 2 << 20
+	// Those of a faster radio are kept for parkedBackS, within mostBytes. A call that is strong enough to be understood
+	// is found within half a second, and its clip begins half a second before it.
+	parkedBackS, mostBytes = 1.2, 32 << 20
+	// A radio that was retuned in the last hoppingS hops. It finds a call within the visit, so hoppingBackS will do.
+	hoppingS, hoppingBackS = 20, 0.4
 )
 
 // lookBack is one radio's latest blocks, oldest first.
 type lookBack struct {
-	radio  string
-	blocks []samples
-	bytes  int
+	radio      string
+	blocks     []samples
+	bytes      int
+	hopsUntilS float64
 }
 
 // add takes ownership of a block, and returns a buffer that is free, or nil.
 func (p *lookBack) add(s samples) (free []byte) {
+	nowS, leastS := s.timeS(s.First), parkedBackS
+	if len(p.blocks) > 0 && retuned(p.latest().info.CenterHz, s.info.CenterHz) {
+		p.hopsUntilS = nowS + hoppingS
+	}
+	if nowS < p.hopsUntilS {
+		leastS = hoppingBackS
+	}
 	p.blocks, p.bytes = append(p.blocks, s), p.bytes+cap(s.Data)
 	for len(p.blocks) > 1 {
-		oldest := &p.blocks[0]
-		// A hopping radio finds a call in the visit that is under way, so earlier tunings are the first to go.
-		ageS, elsewhere := s.timeS(s.First)-oldest.timeS(oldest.End()), retuned(oldest.info.CenterHz, s.info.CenterHz)
-		if p.bytes <= mostBytes && ageS <= lookBackS && (p.bytes <= usualBytes || ageS <= audibleBackS && !elsewhere) {
+		oldest := p.blocks[0]
+		if ageS := nowS - oldest.timeS(oldest.End()); p.bytes <= usualBytes && ageS <= lookBackS || p.bytes <= mostBytes && ageS <= leastS {
 			break
 		}
 		free = oldest.Data

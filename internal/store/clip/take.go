@@ -43,7 +43,9 @@ func (t *take) takes(s samples) bool {
 	if math.Abs(offsetHz) >= s.info.RateHz/2 {
 		return false
 	}
-	return t.converter == nil || s.info.Name == t.source.Name && s.info.RateHz == t.source.RateHz && s.First >= t.next &&
+	// The edge of the next hop may cover the channel too, but with aliases.
+	farther := retuned(t.centerHz, s.info.CenterHz) && math.Abs(offsetHz) > math.Abs(t.call.FrequencyHz-t.centerHz)
+	return t.converter == nil || s.info.Name == t.source.Name && s.info.RateHz == t.source.RateHz && s.First >= t.next && !farther &&
 		math.Abs(offsetHz+t.shiftHz) <= (s.info.RateHz-widthHz)/2
 }
 

@@ -53,10 +53,13 @@ func BenchmarkLive(b *testing.B) {
 		radio radiotest.Control
 		args  string
 		hops  bool
+		clips bool
 	}{
-		{"2.4M", busyLoop(2.4e6, iq.CU8, 10), radiotest.RTLSDR, "driver=rtlsdr", false},
-		{"2.4M-hopping", busyLoop(2.4e6, iq.CU8, 10), radiotest.RTLSDR, "driver=rtlsdr", true},
-		{"25M", busyLoop(25e6, iq.CS16, 80), radiotest.USRP, "driver=uhd", false},
+		{"2.4M", busyLoop(2.4e6, iq.CU8, 10), radiotest.RTLSDR, "driver=rtlsdr", false, false},
+		{"2.4M-hopping", busyLoop(2.4e6, iq.CU8, 10), radiotest.RTLSDR, "driver=rtlsdr", true, false},
+		{"2.4M-clips", busyLoop(2.4e6, iq.CU8, 10), radiotest.RTLSDR, "driver=rtlsdr", false, true},
+		{"2.4M-hopping-clips", busyLoop(2.4e6, iq.CU8, 10), radiotest.RTLSDR, "driver=rtlsdr", true, true},
+		{"25M", busyLoop(25e6, iq.CS16, 80), radiotest.USRP, "driver=uhd", false, false},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			env := radiotest.NewBench(b, writeScene(b, c.scene), c.radio).Env
@@ -69,6 +72,9 @@ func BenchmarkLive(b *testing.B) {
 				"--rate", band.Hz(c.scene.RateHz).String()}
 			if !c.hops {
 				args = append(args, "--center", band.Hz(c.scene.CenterHz).String())
+			}
+			if c.clips {
+				args = append(args, "--clips", "all", "--clip-audio-only")
 			}
 			// Only the first start has to plan its FFTs.
 			d, cold := startAndDecide(b, env, args)

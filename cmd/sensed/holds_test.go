@@ -129,7 +129,7 @@ func BenchmarkHolds(b *testing.B) {
 		{"one", one, nil}, {"one-round-robin", one, []string{"--scheduler", "round-robin"}}, {"four", four, nil}, {"all", "all", nil},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			d, found, channels := playOut(b, append(c.args, "--radio", "sim:"+path, "--clips", c.clips, "--clip-audio-only")...)
+			d, found, channels := playOut(b, append(c.args, "--radio", "sim:"+path, "--settle", "50ms", "--clips", c.clips, "--clip-audio-only")...)
 			a, all := scoreClips(d, truth, found), scoreScan(truth, scene.DurationS, found, channels)
 			chosen := scoreScan(truth, scene.DurationS, found, slices.DeleteFunc(channels, func(channel api.Channel) bool {
 				return c.clips != "all" && !strings.Contains(c.clips, channel.Channel)

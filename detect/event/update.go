@@ -61,6 +61,8 @@ type Pulse struct {
 	Now  time.Time
 	// AbsenceS is the longest time between visits, or 0 while it is parked.
 	AbsenceS float64
+	// Held says that it comes within a hold, and so marks no new visit.
+	Held bool
 	// NoiseDBFS is 0 unless there is a level.
 	NoiseDBFS float64
 	// ExcessDB is how much higher its levels read than at the reference gain. While GainChanging, that is not sure.

@@ -146,7 +146,10 @@ func (e *Engine) pulseChannels(p event.Pulse) {
 	for _, t := range p.OnAir {
 		if i := e.callIndex(t.ID); i >= 0 {
 			c := e.calls[i]
-			if c.Transmission, c.sightings = t, c.sightings+1; !c.judged && c.on.seen {
+			if !p.Held {
+				c.sightings++
+			}
+			if c.Transmission = t; !c.judged && c.on.seen {
 				c.judged, c.foundOnAir = true, c.StartS < c.on.keyUpsFromS || p.NowS-c.StartS >= lookBackS
 			}
 		}

@@ -65,7 +65,7 @@ func (in *input) takePulse(nowS float64) *event.Pulse {
 		Radio: b.receiver.radio.Name, TuningHz: p.info.CenterHz, Watched: p.watched(),
 		ExcessDB: p.info.Gain.Scale.ExcessDB(p.info.Gain.DB, p.info.CenterHz), GainChanging: p.info.Gain.Changing,
 		LowHz: in.plan.Channels[in.indices[0]].FrequencyHz, HighHz: in.plan.Channels[in.indices[len(in.indices)-1]].FrequencyHz,
-		NowS: nowS, Now: p.utc(p.originAt(p.nowS), p.nowS), AbsenceS: in.absenceS,
+		NowS: nowS, Now: p.utc(p.originAt(p.nowS), p.nowS), AbsenceS: in.absenceS, Held: in.uncounted,
 		OverloadedShare: b.overloadedS / b.heardS, OnAir: b.onAir, Artefacts: in.artefacts, NoiseDBFS: statusOf(p.sensor).NoiseDBFS,
 	}
 	b.heardS, b.overloadedS = 0, 0

@@ -171,7 +171,7 @@ func (s *Scheduler) rests(hop int, nowS, settleS float64) bool {
 	}
 	return s.holds.expected && last.hop == hop && s.hops[s.byWait()[0]].lastS < last.fromS &&
 		s.slackS(hop, nowS+stepS, s.turn+1, settleS) < s.reserveS(settleS) &&
-		nowS+float64(s.round()+1)*stepS < s.hops[hop].lastS+s.RevisitS(settleS)
+		nowS+float64(s.round()-1)*stepS+settleS < s.hops[hop].lastS+s.RevisitS(settleS)
 }
 
 // dueAwaited returns an awaited hop that has waited for a round, or else the hop that has waited longest.

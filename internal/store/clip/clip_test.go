@@ -13,7 +13,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -21,7 +20,6 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"sensed/detect/event"
-	"sensed/dsp/baseband"
 	"sensed/dsp/iq"
 	"sensed/internal/alert"
 	"sensed/internal/station"
@@ -74,6 +72,7 @@ func record(t *testing.T, store *Store, cfg Config, scene sim.Scene) (r *Recorde
 		r = NewRecorder(store, cfg)
 		defer r.Close()
 		st.Board().Subscribe(alert.New(st.Board(), alert.Settings{StuckS: 6, LostS: 30, NoiseRiseDB: 6}, true))
+		st.AddHolder(r)
 		st.Board().Subscribe(r)
 		st.SetTap(r.Offer)
 		if err := st.Run(ctx); err != nil {
@@ -204,21 +203,22 @@ func TestALateAlertKeepsItsCallFromKeyUp(t *testing.T) {
 	}
 }
 
-func TestHoppingLeavesSilenceBetweenVisits(t *testing.T) {
+func TestACallThatOutlastsItsHoldIsReturnedTo(t *testing.T) {
 	store := mustOpen(t, t.TempDir(), 1e9)
-	record(t, store, tower, sim.Scene{DurationS: 9, LowHz: 126.8e6, HighHz: 127.3e6, Signals: []sim.Signal{melody(towerHz, 2, 6)}})
+	record(t, store, tower, sim.Scene{DurationS: 17, LowHz: 126.8e6, HighHz: 127.3e6, Signals: []sim.Signal{melody(towerHz, 2, 12)}})
 	c := only(t, store)
-	s, heard, silent := listen(t, store, c), 0, 0
+	s, heardS, silentS := listen(t, store, c), 0.0, 0.0
 	for atS := 0.0; atS < c.DurationS-0.03; atS += 0.02 {
 		power, low := s.tone(700, atS, atS+0.02)
 		if _, high := s.tone(1900, atS, atS+0.02); power == 0 {
-			silent++
+			silentS += 0.02
 		} else if max(low, high) > 0.9 {
-			heard++
+			heardS += 0.02
 		}
 	}
-	if c.DurationS < 4 || heard < 10 || silent < 50 {
-		t.Errorf("%d parts of %+v have a tone, and %d are silent", heard, c, silent)
+	// Three hops leave the radio about 6 s for a hold.
+	if c.DurationS < 10 || heardS < 8 || silentS < 0.5 {
+		t.Errorf("%.1f s of %+v have a tone, and %.1f s are silent", heardS, c, silentS)
 	}
 	checkSchema(t, store.path(c.ID, SigMFExt))
 }
@@ -249,51 +249,86 @@ func TestTheOldestMakeRoom(t *testing.T) {
 	}
 }
 
-func TestRoutineClipsNeverEvictAnEmergency(t *testing.T) {
+func TestNoClipEvictsOneOfAHigherRank(t *testing.T) {
 	// Each clip takes about 0.66 MB, so there is room for two.
-	const quotaBytes = 1.8e6
+	const quotaBytes, routine, alerted = 1.8e6, reasonChannel, event.AlertBlockedCall
 	dir := t.TempDir()
-	ex := new(excerpt)
-	ex.converter, _ = baseband.NewDownConverter(250e3, 0, widthHz)
-	ex.iq = make([]complex64, 80_000)
-	ex.segments = []segment{{0, len(ex.iq)}}
-	for i, step := range []struct{ add, want string }{
-		{"121.500", "1"}, {"127.000", "21"}, {"127.000", "31"}, {"121.500", "41"}, {"127.000", "41"}, {"121.500", "54"},
+	for i, step := range []struct{ channel, reason, want string }{
+		{"121.500", routine, "1"}, {"127.000", routine, "21"}, {"127.000", routine, "31"}, {"127.000", alerted, "41"}, {"127.000", routine, "41"},
+		{"127.000", alerted, "51"}, {"121.500", routine, "61"}, {"127.000", alerted, "61"}, {"121.500", routine, "76"},
 	} {
-		store := mustOpen(t, dir, quotaBytes)
-		ex.call.Channel, _ = band.ParseChannel(step.add)
-		err := store.save(ex)
+		clip := silentTake(80_000)
+		clip.call.Channel, _ = band.ParseChannel(step.channel)
+		clip.reason = step.reason
+		err := mustOpen(t, dir, quotaBytes).save(clip)
 		stored, _ := ReadStore(dir)
 		var got string
 		for _, c := range stored.Clips() {
 			got += c.ID[5:6]
 		}
-		if got != step.want || (err != nil) != (i == 4) {
+		if got != step.want || (err != nil) != (i == 4 || i == 7) {
 			t.Fatalf("step %d leaves the clips %s, not %s: %v", i, got, step.want, err)
 		}
 	}
 }
 
-func TestAnEmergencyIsCutAmongRoutineClips(t *testing.T) {
-	c := cutter{finished: func(*excerpt) {}, dropped: new(atomic.Int64)}
-	c.add(samples{Block: iq.Block{Format: iq.CU8, Data: make([]byte, 8192)}, info: radio.Info{CenterHz: 121.45e6, RateHz: 250e3}})
-	for i := range uint64(maxExcerpts + 1) {
-		c.follow(event.Call{Transmission: event.Transmission{ID: i, Channel: band.Channel{FrequencyHz: 121.4e6}}}, reasonChannel)
+func TestOnlyRoutineClipsAreAudioOnly(t *testing.T) {
+	const dataHz = 126.95e6
+	dir := t.TempDir()
+	scene := sim.Scene{DurationS: 10, Signals: []sim.Signal{
+		melody(otherHz, 1, 2), melody(towerHz, 2, 7), {Kind: sim.ACARS, FrequencyHz: dataHz, StartS: 4, DurationS: 0.6, CN0DBHz: 60},
+	}}
+	r, _ := record(t, mustOpen(t, dir, 1e9), Config{All: true, AudioOnly: true}, scene)
+	again := mustOpen(t, dir, 1e9)
+	clips := again.Clips()
+	if len(clips) != 2 || !slices.Equal(clips, r.Clips()) || again.bytes != r.Counts().Bytes {
+		t.Fatalf("got %+v, and then %+v", r.Clips(), clips)
 	}
-	c.follow(event.Call{Transmission: event.Transmission{ID: 99, Channel: band.Channel{FrequencyHz: band.GuardHz}}}, event.AlertEmergencyActivity)
-	if c.dropped.Load() != 1 || c.excerpts[maxExcerpts-1].call.ID != 99 {
-		t.Errorf("%d were dropped", c.dropped.Load())
+	stuck, routine := clips[0], clips[1]
+	if _, err := os.Stat(again.path(routine.ID, SigMFExt)); err == nil || !routine.AudioOnly {
+		t.Errorf("%+v has IQ", routine)
+	}
+	if _, share := listen(t, again, routine).tone(700, routine.KeyUpS+0.2, routine.KeyUpS+0.8); share < 0.95 {
+		t.Errorf("%.2f of the routine clip's sound is its tone", share)
+	}
+	// Its alert came 6 s into the call.
+	file, err := iqfile.Open(again.path(stuck.ID, SigMFExt), radio.Settings{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	if info := file.Info(); stuck.AudioOnly || stuck.Reason != event.AlertStuckMicrophone || float64(info.Samples)/info.RateHz < leadS+7 {
+		t.Errorf("%+v has %+v", stuck, info)
+	}
+}
+
+func TestWhatIsChosenAndHeld(t *testing.T) {
+	plain, listed := band.Channel{FrequencyHz: otherHz}, band.Channel{FrequencyHz: towerHz, Listed: true}
+	atis := band.Channel{FrequencyHz: towerHz, Listed: true, Continuous: true}
+	calls := []event.Transmission{
+		{Channel: plain}, {Channel: listed}, {Channel: atis}, {Channel: listed, Kind: event.KindVDL2}, {Channel: listed, DurationS: heldS},
+		{Channel: band.Channel{FrequencyHz: band.GuardHz}}, {ID: 1, Channel: listed, DurationS: 30 + heldS - 1}, {ID: 1, Channel: listed, DurationS: 30 + heldS},
+	}
+	for want, cfg := range map[string]Config{"yy...yy.": {All: true}, ".y....y.": {Listed: true}, ".yyy..y.": tower, ".....yy.": {Alerts: true}} {
+		r, got := newRecorder(&Store{}, cfg), ""
+		r.Observe(event.Cause{Alert: event.AlertStuckMicrophone, Call: event.Transmission{ID: 1, Channel: listed, DurationS: 30}})
+		for _, call := range calls {
+			got += map[bool]string{true: "y", false: "."}[r.Holds(call)]
+		}
+		if got != want {
+			t.Errorf("%+v holds %s, not %s", cfg, got, want)
+		}
 	}
 }
 
 func TestCallsAtOnceAreBounded(t *testing.T) {
 	cfg, scene := Config{}, sim.Scene{DurationS: 3}
-	for i := range maxExcerpts + 2 {
+	for i := range maxTakes + 2 {
 		hz := math.Round(126.925e6 + float64(2*i)*band.NarrowHz)
 		cfg.Channels = append(cfg.Channels, band.Channel{FrequencyHz: hz})
 		scene.Signals = append(scene.Signals, sim.Signal{FrequencyHz: hz, StartS: 1 + 0.05*float64(i), DurationS: 1.2, CN0DBHz: 50})
 	}
-	if r, _ := record(t, mustOpen(t, t.TempDir(), 1e9), cfg, scene); r.Counts().Saved != maxExcerpts || r.Counts().Dropped != 2 {
+	if r, _ := record(t, mustOpen(t, t.TempDir(), 1e9), cfg, scene); r.Counts().Saved != maxTakes || r.Counts().Dropped != 2 {
 		t.Errorf("got %+v", r.Counts())
 	}
 }
@@ -310,15 +345,25 @@ func TestAFailedWriteIsReported(t *testing.T) {
 }
 
 func TestALiveRadioNeverWaits(t *testing.T) {
-	// Nothing empties this recorder's queue.
-	r := &Recorder{Store: &Store{}, cfg: Config{Live: true, Alerts: true}, queue: make(chan message, 1), spare: make(chan []byte, 1)}
-	r.spare <- nil
-	for range 3 {
+	// Nothing empties this recorder's queues.
+	r := newRecorder(&Store{}, Config{Live: true, All: true})
+	for range queuedBlocks + 2 {
 		r.Offer(radio.Info{RateHz: 250e3}, iq.Block{Data: make([]byte, 8)}, 0)
 	}
-	r.Observe(event.Cause{Alert: event.AlertBlockedCall})
-	if r.droppedBlocks.Load() != 2 || r.dropped.Load() != 1 {
-		t.Errorf("%d blocks and %d calls were dropped", r.droppedBlocks.Load(), r.dropped.Load())
+	dropped := func(times int, offer func()) int {
+		for range times {
+			offer()
+		}
+		return int(r.dropped.Swap(0))
+	}
+	got := []int{
+		dropped(queuedCalls, func() { r.Observe(&event.Update{Calls: make([]event.Call, 1)}) }),
+		dropped(queuedCalls/2+1, func() { r.Observe(event.Cause{Alert: event.AlertBlockedCall}) }),
+		dropped(queuedClips, func() { r.enqueueClip(&take{reason: reasonChannel}) }),
+		dropped(queuedClips/2+1, func() { r.enqueueClip(&take{reason: event.AlertBlockedCall}) }),
+	}
+	if r.droppedBlocks.Load() != 2 || !slices.Equal(got, []int{queuedCalls / 2, 1, queuedClips / 2, 1}) {
+		t.Errorf("%d blocks were dropped, and %v of the routine and alerted calls and clips", r.droppedBlocks.Load(), got)
 	}
 }
 

@@ -20,8 +20,10 @@ const (
 // cutter keeps each radio's latest samples, and cuts calls from them. One goroutine uses it.
 type cutter struct {
 	// finished is given each take that is to be saved, and refused is told of each that got no room.
-	finished  func(*take)
-	refused   func()
+	finished func(*take)
+	refused  func()
+	// spare is offered the buffers of blocks that are no longer needed.
+	spare     chan<- []byte
 	lookBacks []*lookBack
 	takes     []*take
 	decoded   []complex64
@@ -34,13 +36,13 @@ type closedCall struct {
 	rank Rank
 }
 
-// add takes ownership of a block, and returns a buffer that is free, or nil.
-func (c *cutter) add(s samples) (free []byte) {
+// add takes ownership of a block.
+func (c *cutter) add(s samples) {
 	i := slices.IndexFunc(c.lookBacks, func(p *lookBack) bool { return p.radio == s.info.Name })
 	if i < 0 {
 		i, c.lookBacks = len(c.lookBacks), append(c.lookBacks, &lookBack{radio: s.info.Name})
 	}
-	free = c.lookBacks[i].add(s)
+	c.lookBacks[i].add(s, c.spare)
 	c.decoded = c.decoded[:0]
 	for i := len(c.takes) - 1; i >= 0; i-- {
 		if t := c.takes[i]; s.timeS(s.End()) >= t.firstS+longestS {
@@ -50,7 +52,6 @@ func (c *cutter) add(s samples) (free []byte) {
 		}
 	}
 	c.keepWithinMemory()
-	return free
 }
 
 // follow acts on the start or end of a call, or on a reason to keep it.

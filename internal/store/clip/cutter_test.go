@@ -1,14 +1,20 @@
 package clip
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"math/cmplx"
+	"os"
+	"runtime"
 	"slices"
 	"testing"
+	"time"
 
 	"sensed/detect/event"
 	"sensed/dsp"
 	"sensed/dsp/am"
+	"sensed/dsp/baseband"
 	"sensed/dsp/iq"
 	"sensed/radio"
 	"sensed/radio/band"
@@ -19,8 +25,8 @@ func TestPulsesKeepTheirTimesAcrossLostSamples(t *testing.T) {
 	info := radio.Info{CenterHz: 127e6, RateHz: 250e3, Format: iq.CF32}
 	// The third block is lost. Each pulse is so near a stretch's end that only a flush brings it out.
 	pulsesS := []float64{0.18, 0.38}
-	var got *excerpt
-	c := cutter{finished: func(t *excerpt) { got = t }}
+	var got *take
+	c := cutter{finished: func(t *take) { got = t }}
 	for _, block := range []int64{0, 1, 3} {
 		x := make([]complex64, int(blockS*info.RateHz))
 		first := block * int64(len(x))
@@ -37,16 +43,20 @@ func TestPulsesKeepTheirTimesAcrossLostSamples(t *testing.T) {
 			c.follow(event.Call{Transmission: event.Transmission{Channel: band.Channel{FrequencyHz: towerHz}}}, reasonChannel)
 		}
 	}
-	c.finish(c.excerpts[0])
+	c.finish(c.takes[0])
 	const audioHz = am.RateHz
-	pcm, err := got.audio()
-	if err != nil || len(got.segments) != len(pulsesS) {
-		t.Fatalf("got stretches %v and %v", got.segments, err)
+	ex, err := got.excerpt()
+	if err != nil {
+		t.Fatal(err)
 	}
-	for i, h := range got.segments {
-		rateHz, peak := got.converter.RateHz, h.from
+	pcm, err := ex.audio()
+	if err != nil || len(ex.segments) != len(pulsesS) || got.tape.runs() != len(pulsesS) {
+		t.Fatalf("got stretches %v and %v", ex.segments, err)
+	}
+	for i, h := range ex.segments {
+		rateHz, peak := ex.converter.RateHz, h.from
 		for k := h.from; k < h.to; k++ {
-			if dsp.Power32(got.iq[k]) > dsp.Power32(got.iq[peak]) {
+			if dsp.Power32(ex.iq[k]) > dsp.Power32(ex.iq[peak]) {
 				peak = k
 			}
 		}
@@ -72,8 +82,141 @@ func TestAnAlertNamesAClipOfAChosenChannelInEitherOrder(t *testing.T) {
 		for _, reason := range reasons {
 			c.follow(call, reason)
 		}
-		if got := c.excerpts[0].reason; got != event.AlertBlockedCall {
+		if got := c.takes[0].reason; got != event.AlertBlockedCall {
 			t.Errorf("%q gave the reason %q", reasons, got)
 		}
 	}
+}
+
+func silentTake(samples int) *take {
+	t := &take{reason: reasonChannel}
+	t.converter, _ = baseband.NewDownConverter(250e3, 0, widthHz)
+	t.tape.append(make([]complex64, samples))
+	return t
+}
+
+// bench is a cutter that hears silence around 121.475 MHz.
+type bench struct {
+	cutter
+	saved    []*take
+	refusals int
+	next     int64
+}
+
+func newBench() *bench {
+	b := new(bench)
+	b.finished, b.refused = func(t *take) { b.saved = append(b.saved, t) }, func() { b.refusals++ }
+	b.listen(0.1)
+	return b
+}
+
+func (b *bench) listen(lengthS float64) {
+	const rateHz, length = 100e3, 10_000
+	for end := b.next + int64(lengthS*rateHz); b.next < end; b.next += length {
+		b.add(samples{Block: iq.Block{First: b.next, Format: iq.CU8, Data: make([]byte, 2*length)}, info: radio.Info{CenterHz: 121.475e6, RateHz: rateHz}})
+	}
+}
+
+func (b *bench) ask(id uint64, frequencyHz float64, reason string) {
+	b.follow(event.Call{Transmission: event.Transmission{ID: id, Channel: band.Channel{FrequencyHz: frequencyHz}}}, reason)
+}
+
+func TestAlertsTakeTheSlotsOfRoutineClips(t *testing.T) {
+	b := newBench()
+	for id := range uint64(maxTakes + 1) {
+		b.ask(id, 121.45e6, reasonChannel)
+	}
+	for id := range uint64(maxTakes + 1) {
+		b.ask(100+id, 121.45e6, event.AlertBlockedCall)
+	}
+	b.ask(200, 121.45e6, reasonChannel)
+	b.ask(201, band.GuardHz, event.AlertEmergencyActivity)
+	// Another hop has slots of its own.
+	b.ask(202, 127e6, reasonChannel)
+	if b.refusals != 3 || len(b.saved) != maxTakes+1 || b.saved[maxTakes].rank() != Alerted || b.takes[maxTakes-1].call.ID != 201 || b.takes[maxTakes].call.ID != 202 {
+		t.Errorf("%d were refused and %d cut short", b.refusals, len(b.saved))
+	}
+}
+
+func TestBroadcastsDoNotFillTheMemory(t *testing.T) {
+	b := newBench()
+	for id, reason := range []string{reasonChannel, reasonChannel, "", "", event.AlertStuckMicrophone} {
+		b.ask(uint64(id), 121.45e6, reason)
+	}
+	for range 35 {
+		b.listen(1)
+		bytes := 0
+		for _, take := range b.takes {
+			bytes += take.tape.bytes
+		}
+		if bytes > tapeBytes {
+			t.Fatalf("the takes hold %d bytes", bytes)
+		}
+	}
+	// A routine call that was cut short gets a second clip only for an alert.
+	b.ask(0, 121.45e6, reasonChannel)
+	b.ask(1, 121.45e6, event.AlertStuckMicrophone)
+	b.ask(2, 121.45e6, event.AlertStuckMicrophone)
+	for len(b.takes) > 0 {
+		b.finish(b.takes[0])
+	}
+	var got string
+	for _, take := range b.saved {
+		lengthS := float64(take.tape.end) / take.converter.RateHz
+		got += fmt.Sprintf("%d:%t,%t ", take.call.ID, take.firstS < 0.1, take.firstS+lengthS > 35)
+	}
+	// Each is its ID, whether it has the beginning, and whether it has the end.
+	if want := "0:true,false 1:true,false 2:false,true 4:true,true 1:false,true "; got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestTapeRoundsFarUnderTheSignalAtAnyLevel(t *testing.T) {
+	for _, level := range []float64{1, 1e-6} {
+		x := make([]complex64, 1000)
+		for i := range x {
+			x[i] = complex64(cmplx.Rect(level, float64(i)))
+		}
+		var tape tape
+		tape.append(x)
+		for _, y := range tape.play {
+			for i := range x {
+				if cmplx.Abs(complex128(x[i]-y[i])) > level*3e-5 {
+					t.Fatalf("%v came back as %v", x[i], y[i])
+				}
+			}
+		}
+	}
+}
+
+// BenchmarkManyClips opens a store of 50,000 clips, and finds the clip of the oldest call.
+func BenchmarkManyClips(b *testing.B) {
+	const count = 50_000
+	dir := b.TempDir()
+	for i := range count {
+		id := fmt.Sprintf("%s/%06d_20260101T000000Z_127.025", dir, i+1)
+		index := fmt.Sprintf(`{"channel":"127.025","frequency_hz":127025000,"reason":"channel","cause_uid":"0123456789ab-%d","audio_only":true}`, i)
+		if err := errors.Join(os.WriteFile(id+indexExt, []byte(index), 0o600), os.WriteFile(id+AudioExt, nil, 0o600)); err != nil {
+			b.Fatal(err)
+		}
+	}
+	heapMiB := func() float64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return float64(stats.HeapAlloc) / (1 << 20)
+	}
+	beforeMiB, began := heapMiB(), time.Now()
+	store, err := ReadStore(dir)
+	if err != nil {
+		b.Fatal(err)
+	}
+	openS, listMiB := time.Since(began).Seconds(), heapMiB()-beforeMiB
+	for b.Loop() {
+		if page, _ := store.Page(event.Filter{Limit: 100}, "0123456789ab-0"); len(page) != 1 {
+			b.Fatalf("got %v", page)
+		}
+	}
+	b.ReportMetric(openS, "open-s")
+	b.ReportMetric(listMiB, "MiB")
 }

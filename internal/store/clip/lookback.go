@@ -20,8 +20,8 @@ type lookBack struct {
 	hopsUntilS float64
 }
 
-// add takes ownership of a block, and returns a buffer that is free, or nil.
-func (p *lookBack) add(s samples) (free []byte) {
+// add takes ownership of a block, and gives the buffers that it has done with to spare, if that has room.
+func (p *lookBack) add(s samples, spare chan<- []byte) {
 	nowS, leastS := s.timeS(s.First), parkedBackS
 	if len(p.blocks) > 0 && retuned(p.latest().info.CenterHz, s.info.CenterHz) {
 		p.hopsUntilS = nowS + hoppingS
@@ -35,10 +35,9 @@ func (p *lookBack) add(s samples) (free []byte) {
 		if ageS := nowS - oldest.timeS(oldest.End()); p.bytes <= usualBytes && ageS <= lookBackS || p.bytes <= mostBytes && ageS <= leastS {
 			break
 		}
-		free = oldest.Data
-		p.blocks, p.bytes = slices.Delete(p.blocks, 0, 1), p.bytes-cap(free)
+		p.blocks, p.bytes = slices.Delete(p.blocks, 0, 1), p.bytes-cap(oldest.Data)
+		send(spare, oldest.Data, true)
 	}
-	return free
 }
 
 func (p *lookBack) latest() samples { return p.blocks[len(p.blocks)-1] }

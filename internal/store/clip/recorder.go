@@ -155,15 +155,13 @@ func send[T any](queue chan<- T, v T, noWait bool) bool {
 
 func (r *Recorder) cut() {
 	defer close(r.finished)
-	c := cutter{finished: r.enqueueClip, refused: func() { r.dropped.Add(1) }}
+	c := cutter{spare: r.spare, finished: r.enqueueClip, refused: func() { r.dropped.Add(1) }}
 	var underWay []UnderWay
 	for m := range r.queue {
 		if m.info.RateHz == 0 {
 			c.follow(m.event, m.reason)
 		} else {
-			if free := c.add(m.samples); free != nil {
-				send(r.spare, free, true)
-			}
+			c.add(m.samples)
 			<-r.blocks
 		}
 		underWay = c.underWay(underWay[:0])

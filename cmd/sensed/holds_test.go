@@ -2,8 +2,10 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"math"
 	"net/http"
 	"slices"
@@ -12,6 +14,7 @@ import (
 
 	"sensed/api"
 	"sensed/internal/store/clip"
+	"sensed/radio/band"
 	"sensed/radio/sim"
 )
 
@@ -117,34 +120,58 @@ func TestAHoppingRadioHoldsForClips(t *testing.T) {
 	}
 }
 
-// BenchmarkHolds plays an hour of 40 active channels to a radio with ten hops, which has a tenth of a dongle's rate and band.
+// BenchmarkHolds plays an hour of 40 active channels to a radio with ten hops, which has a tenth of a dongle's rate and
+// band. The case "defaults" is 20 minutes of four channels, at a dongle's own rate and with a settle time that is measured.
 func BenchmarkHolds(b *testing.B) {
-	path := trafficScene(b, 250e3, 121e6, 122.8e6, 3600, 40, 20)
-	truth, scene := truthOf(b, path)
-	one, four := busiest(truth, 1)[0], strings.Join(busiest(truth, 4), ",")
+	tenth := trafficScene(b, 250e3, 121e6, 122.8e6, 3600, 40, 20)
 	for _, c := range []struct {
-		name, clips string
-		args        []string
+		name, path, args string
+		// The busiest channels are chosen, or all for 0.
+		chosen int
+		listen bool
 	}{
-		{"one", one, nil}, {"one-round-robin", one, []string{"--scheduler", "round-robin"}}, {"four", four, nil}, {"all", "all", nil},
+		{"defaults", trafficScene(b, 2.4e6, band.LowHz, band.HighHz, 1200, 4, 10), "", 1, false},
+		{"clips-of-1", tenth, "--settle 50ms", 1, false},
+		{"clips-of-1-round-robin", tenth, "--settle 50ms --scheduler round-robin", 1, false},
+		{"clips-of-4", tenth, "--settle 50ms", 4, false},
+		{"listening-to-4", tenth, "--settle 50ms", 4, true},
+		{"clips-of-all", tenth, "--settle 50ms", 0, false},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			d, found, channels := playOut(b, append(c.args, "--radio", "sim:"+path, "--settle", "50ms", "--clips", c.clips, "--clip-audio-only")...)
-			a, all := scoreClips(d, truth, found), scoreScan(truth, scene.DurationS, found, channels)
+			truth, scene := truthOf(b, c.path)
+			names := strings.Join(busiest(truth, c.chosen), ",")
+			args := append([]string{"run", "--speed", "max", "--radio", "sim:" + c.path}, strings.Fields(c.args)...)
+			if !c.listen {
+				args = append(args, "--clips", cmp.Or(names, "all"), "--clip-audio-only")
+			}
+			d := startDaemon(b, nil, args...)
+			if c.listen {
+				reply, err := http.Get(d.url + "/api/v1/audio?channel=" + names)
+				if err != nil || reply.StatusCode != http.StatusOK {
+					b.Fatal(reply, err)
+				}
+				defer reply.Body.Close()
+				go io.Copy(io.Discard, reply.Body)
+			}
+			_, found, channels := d.playedOut()
+			all := scoreScan(truth, scene.DurationS, found, channels)
 			chosen := scoreScan(truth, scene.DurationS, found, slices.DeleteFunc(channels, func(channel api.Channel) bool {
-				return c.clips != "all" && !strings.Contains(c.clips, channel.Channel)
+				return names != "" && !strings.Contains(names, channel.Channel)
 			}))
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(float64(a.calls), "calls")
-			b.ReportMetric(100*a.share(), "%-audible")
-			b.ReportMetric(100*float64(a.whole)/float64(a.calls), "%-whole")
 			b.ReportMetric(100*d.status().Radios[0].Hopping.HeldShare, "%-held")
 			b.ReportMetric(100*float64(all.caught)/float64(all.long), "%-caught")
 			b.ReportMetric(100*float64(all.inside)/float64(all.active), "%-inside")
 			b.ReportMetric(all.estimatedSum/all.trueSum, "occupancy/true")
 			b.ReportMetric(all.countersSum/all.trueSum, "counters/true")
 			b.ReportMetric(chosen.estimatedSum/chosen.trueSum, "chosen/true")
-			b.ReportMetric(d.scrape("sensed_clips_dropped_total"), "dropped")
+			if a := scoreClips(d, truth, found); !c.listen {
+				b.ReportMetric(float64(a.calls), "calls")
+				b.ReportMetric(100*a.share(), "%-audible")
+				b.ReportMetric(100*float64(a.whole)/float64(a.calls), "%-whole")
+				b.ReportMetric(d.scrape("sensed_clips_dropped_total"), "dropped")
+				b.ReportMetric(d.scrape("sensed_clips_bytes")*86400/scene.DurationS/1e9, "GB/day")
+			}
 		})
 	}
 }

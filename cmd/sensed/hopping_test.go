@@ -122,7 +122,10 @@ func truthOf(t testing.TB, path string) ([]sim.Signal, sim.Scene) {
 
 // playOut runs a scene to its end, and returns the transmissions and the channels.
 func playOut(t testing.TB, args ...string) (*process, []api.Transmission, []api.Channel) {
-	d := startDaemon(t, nil, append([]string{"run", "--speed", "max"}, args...)...)
+	return startDaemon(t, nil, append([]string{"run", "--speed", "max"}, args...)...).playedOut()
+}
+
+func (d *process) playedOut() (*process, []api.Transmission, []api.Channel) {
 	for d.status().Radios[0].State != event.RadioEnded {
 		time.Sleep(100 * time.Millisecond)
 	}

@@ -17,7 +17,7 @@ func TestPageShowsRecordingAndPagesThroughClips(t *testing.T) {
 	for i := range 7 {
 		scene += fmt.Sprintf("[[signal]]\nfrequency = %d\nstart_s = %.1f\nduration_s = 1\ncn0_dbhz = 60\n", 126_925_000+i%3*25_000, 0.5+0.6*float64(i))
 	}
-	d := startDaemon(t, nil, "run", "--radio", "sim:"+saveText(t, "calls.toml", scene), "--speed", "2", "--clips", "all", "--clip-audio-only")
+	d := startDaemon(t, nil, "run", "--radio", "sim:"+saveText(t, "calls.toml", scene), "--clips", "all", "--clip-audio-only")
 	d.await("seven clips", func() bool { return len(d.clips()) == 7 })
 	clips := d.clips()
 	ids := func(from, to int) string { return keysOf(clips[from:to], func(c clip.Clip) string { return c.ID }) }
@@ -26,7 +26,6 @@ func TestPageShowsRecordingAndPagesThroughClips(t *testing.T) {
 	b.sees("#recording", "Recording 127.050")
 	b.lists("#all-clips li", ids(0, 5))
 	b.sees("#all-clips li", "Audio only")
-	//SHOT
 	b.press("#all-clips button", "Older")
 	b.lists("#all-clips li", ids(5, 7))
 	b.sees("#all-clips .pager", "Page 2")

@@ -21,8 +21,14 @@ type Extractor struct {
 
 // NewExtractor returns an Extractor for runs of an even number of bins.
 func NewExtractor(bins int) *Extractor {
-	frames := func() []complex64 { return make([]complex64, stretchFrames*bins) }
-	return &Extractor{plan: fft.New(bins), runs: frames(), in: frames(), out: frames(), flat: slices.Repeat([]float32{1}, bins)}
+	e := newJoiner(bins, stretchFrames)
+	e.runs = make([]complex64, stretchFrames*bins)
+	return e
+}
+
+// newJoiner returns an Extractor that can only join, and at most so many frames.
+func newJoiner(bins, frames int) *Extractor {
+	return &Extractor{plan: fft.New(bins), in: make([]complex64, frames*bins), out: make([]complex64, frames*bins), flat: slices.Repeat([]float32{1}, bins)}
 }
 
 // Samples returns the number of samples that Extract makes from a number of frames.

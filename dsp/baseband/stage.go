@@ -54,7 +54,7 @@ func newStage(frameBins, runBins int, rateHz, offsetHz, passHz, stopHz float64) 
 		residualHz:    offsetHz - nearest*binHz,
 		settleSamples: 2 * int(math.Ceil(settleCycles/sigmaHz*float64(runBins/2)*binHz)),
 		plan:          fft.New(frameBins), runs: make([]complex64, 0, ringFrames*runBins),
-		extractor: NewExtractor(runBins), bin: hop + int(nearest), gains: make([]float32, runBins),
+		extractor: newJoiner(runBins, ringFrames), bin: hop + int(nearest), gains: make([]float32, runBins),
 		fall: make([]float32, hop), rising: make([]complex64, hop),
 		// A frame may have been under way, and finish adds two.
 		out: make([]complex64, 0, (maxStageSamples/hop+3)*runBins/2),

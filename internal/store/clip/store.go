@@ -172,14 +172,6 @@ func (s *Store) Open(id, ext string) (*os.File, error) {
 
 // save writes a take, after making room for it.
 func (s *Store) save(t *take) error {
-	ex, err := t.excerpt()
-	if err != nil {
-		return err
-	}
-	sound, err := ex.audio()
-	if err != nil {
-		return err
-	}
 	c := &stored{number: s.lastNumber + 1, Clip: Clip{
 		Channel: t.call.Name, FrequencyHz: t.call.FrequencyHz, Reason: t.reason, CauseUID: t.call.UID, Simulated: t.source.Simulated, GainDB: t.call.GainDB.Pointer(),
 		DurationS: event.Duration(float64(t.tape.end) / t.converter.RateHz).Round(time.Millisecond).Seconds(),
@@ -194,12 +186,11 @@ func (s *Store) save(t *take) error {
 	if c.Simulated {
 		c.ID, description = c.ID+"_simulated", "Simulated. "+description
 	}
-	audio := wav.File(sound, am.RateHz, description)
 	index, err := json.Marshal(c.Clip)
 	if err != nil {
 		return err
 	}
-	bytes := int64(len(audio) + overheadBytes)
+	bytes := int64(c.DurationS*am.RateHz*wav.SampleBytes) + overheadBytes
 	if !c.AudioOnly {
 		// Each run of samples has a capture in the metadata.
 		const captureBytes = 200
@@ -218,7 +209,7 @@ func (s *Store) save(t *take) error {
 		err = s.writeSigMF(t, c.Clip, description)
 	}
 	if err == nil {
-		err = s.writeFile(c.ID, AudioExt, audio)
+		err = s.writeAudio(t, c.ID, description)
 	}
 	if err == nil {
 		err = s.writeFile(c.ID, indexExt, index)
@@ -232,6 +223,20 @@ func (s *Store) save(t *take) error {
 	defer s.mu.Unlock()
 	s.clips, s.bytes, s.saved = append(s.clips, c), s.bytes+c.bytes, s.saved+1
 	return nil
+}
+
+// writeAudio uses the take's tape up, so that its memory is free before the sound is made.
+func (s *Store) writeAudio(t *take, id, description string) error {
+	ex, err := t.excerpt()
+	if err != nil {
+		return err
+	}
+	t.tape = tape{}
+	sound, err := ex.audio()
+	if err != nil {
+		return err
+	}
+	return s.writeFile(id, AudioExt, wav.File(sound, am.RateHz, description))
 }
 
 func (s *Store) writeFile(id, ext string, content []byte) error {

@@ -214,3 +214,20 @@ func TestDamageIsOwnedUpTo(t *testing.T) {
 	files := unpack(t, sourcesIn(t, dir), request(monday, time.Time{}))
 	files.says(t, "Damaged records", "599 calls began")
 }
+
+func TestAClipWithoutIQGoesInAsAudio(t *testing.T) {
+	dir := t.TempDir()
+	s := newSite(t, dir, monday, plainSetup)
+	path := filepath.Join(dir, "clips", s.saveClip(tower, "", true))
+	s.listen(60)
+	s.close()
+	index, err := os.ReadFile(path + ".json")
+	must(t, err)
+	must(t, os.WriteFile(path+".json", bytes.Replace(index, []byte(`"audio_only":false`), []byte(`"audio_only":true`), 1), 0o600))
+	must(t, os.Remove(path+".sigmf"))
+	files := unpack(t, sourcesIn(t, dir), request(monday, time.Time{}))
+	files.says(t, "!no longer there")
+	if audio := files.column(t, "clips.csv", "audio"); len(audio) != 1 || files[audio[0]] == "" || files.column(t, "clips.csv", "sigmf")[0] != "" {
+		t.Errorf("the clips are %s", files["clips.csv"])
+	}
+}

@@ -1,6 +1,8 @@
 package occupancy
 
 import (
+	"cmp"
+
 	"sensed/detect/event"
 	"sensed/dsp"
 )
@@ -37,8 +39,10 @@ func (s Sum) Estimate() Estimate {
 
 // Visits weights a hopping radio's visits to one channel. The zero value is ready to use.
 type Visits struct {
-	// visitS and busyS have yet to be weighted. The previous visit ended at lastS.
-	visitS, busyS, lastS float64
+	// visitS and busyS have yet to be weighted. The previous visit ended at lastS, and lastShare of it was busy.
+	visitS, busyS, lastS, lastShare float64
+	// lastGapS is the unseen time before the previous visit.
+	lastGapS float64
 	// While a call is provisional, its channel's tallies are held back. heldS is how long
 	// that has lasted since lastS, and holding says that it still did at nowS.
 	heldS, nowS float64
@@ -68,8 +72,9 @@ func (l *Visits) Add(nowS, absenceS float64, t *event.Tally, calling bool) Sum {
 	if l.lastS > 0 {
 		betweenS = max(0, min(nowS-l.lastS-l.visitS-withinS, absenceS))
 	}
+	lastOwnsS := min(betweenS, cmp.Or(l.lastGapS, betweenS)) / 2
 	s.UnseenS = betweenS + withinS
-	s.UnseenBusyS, s.SquaresS2 = share*s.UnseenS, s.UnseenS*s.UnseenS
-	*l = Visits{lastS: nowS, nowS: nowS, holding: l.holding}
+	s.UnseenBusyS, s.SquaresS2 = l.lastShare*lastOwnsS+share*(s.UnseenS-lastOwnsS), s.UnseenS*s.UnseenS
+	*l = Visits{lastS: nowS, lastShare: share, lastGapS: betweenS, nowS: nowS, holding: l.holding}
 	return s
 }

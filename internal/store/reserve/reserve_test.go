@@ -19,7 +19,7 @@ type disk struct {
 func newDisk(other int64, held [ranks]int64) *disk {
 	d := &disk{NewKeeper("/data"), other, held}
 	d.space = func() (int64, int64, error) {
-		return 1e6 * max(0, 100-d.other-d.held[0]-d.held[1]-d.held[2]), 100e6, nil
+		return 1e6 * max(0, 100-d.other-d.held[0]-d.held[1]-d.held[2]-d.held[3]), 100e6, nil
 	}
 	for rank := range ranks {
 		d.Add(rank, func(bytes int64) int64 {
@@ -37,18 +37,18 @@ func TestWhatAFullDiskCosts(t *testing.T) {
 		historyFailing bool
 		want           [ranks]int64
 	}{
-		{60, false, [ranks]int64{10, 10, 10}},
-		{63, false, [ranks]int64{7, 10, 10}},
-		{69, true, [ranks]int64{1, 10, 10}},
-		{70, false, [ranks]int64{0, 10, 10}},
+		{60, false, [ranks]int64{10, 6, 4, 10}},
+		{63, false, [ranks]int64{7, 6, 4, 10}},
+		{69, true, [ranks]int64{1, 6, 4, 10}},
+		{70, false, [ranks]int64{0, 6, 4, 10}},
 	} {
-		d := newDisk(c.other, [ranks]int64{10, 10, 10})
+		d := newDisk(c.other, [ranks]int64{10, 6, 4, 10})
 		d.SetHistoryFailing(c.historyFailing)
 		if err := d.restore(); d.held != c.want || (err != nil) != (c.other > 60) {
 			t.Errorf("%+v: %v are left, and %v", c, d.held, err)
 		}
 	}
-	d := newDisk(0, [ranks]int64{10, 10, 10})
+	d := newDisk(0, [ranks]int64{10, 6, 4, 10})
 	fill := func(other int64, historyFailing bool, want [ranks]int64) {
 		t.Helper()
 		d.SetHistoryFailing(historyFailing)
@@ -56,27 +56,28 @@ func TestWhatAFullDiskCosts(t *testing.T) {
 			t.Errorf("beside %d MB, %v are left, want %v", other, d.held, want)
 		}
 	}
-	fill(70, false, [ranks]int64{0, 10, 10})
-	fill(75, false, [ranks]int64{0, 5, 10})
+	fill(70, false, [ranks]int64{0, 6, 4, 10})
+	fill(75, false, [ranks]int64{0, 1, 4, 10})
 	// With 5 MB free, it is not room that the history lacks.
-	fill(85, true, [ranks]int64{0, 0, 10})
-	fill(90, false, [ranks]int64{0, 0, 10})
-	fill(90, true, [ranks]int64{0, 0, 6})
+	fill(85, true, [ranks]int64{0, 0, 0, 10})
+	fill(90, false, [ranks]int64{0, 0, 0, 10})
+	fill(90, true, [ranks]int64{0, 0, 0, 6})
 }
 
 func TestAClaimCostsNothingAboveItsRank(t *testing.T) {
-	d := newDisk(60, [ranks]int64{5, 10, 10})
+	d := newDisk(60, [ranks]int64{5, 6, 4, 10})
 	for _, c := range []struct {
 		rank    Rank
 		mb      int64
 		granted bool
 		want    [ranks]int64
 	}{
-		{Spectrogram, 5, true, [ranks]int64{5, 10, 10}},
-		{Spectrogram, 7, true, [ranks]int64{3, 10, 10}},
-		{Spectrogram, 11, false, [ranks]int64{0, 10, 10}},
-		{RoutineClips, 12, true, [ranks]int64{0, 8, 10}},
-		{RoutineClips, 21, false, [ranks]int64{0, 0, 10}},
+		{Spectrogram, 5, true, [ranks]int64{5, 6, 4, 10}},
+		{Spectrogram, 7, true, [ranks]int64{3, 6, 4, 10}},
+		{Spectrogram, 11, false, [ranks]int64{0, 6, 4, 10}},
+		{RoutineClips, 12, true, [ranks]int64{0, 4, 4, 10}},
+		{RoutineClips, 17, false, [ranks]int64{0, 0, 4, 10}},
+		{AlertClips, 21, false, [ranks]int64{0, 0, 0, 10}},
 	} {
 		if err := d.Claim(c.rank, c.mb*1e6); (err == nil) != c.granted || d.held != c.want {
 			t.Errorf("%+v: %v are left, and %v", c, d.held, err)

@@ -10,6 +10,7 @@ var (
 	clipsSaved         = describe("clips_total", "Clips saved.")
 	clipsEvicted       = describe("clips_evicted_total", "Clips deleted to keep within the quota, or to leave room for the history.")
 	clipsDropped       = describe("clips_dropped_total", "Calls not recorded because too many were on air, or the disk was slow or full.")
+	clipsCutShort      = describe("clips_cut_short_total", "Clips that end before their call, because others needed their place or their memory.")
 	clipsDroppedBlocks = describe("clips_dropped_blocks_total", "Blocks of samples that clips lack for want of CPU.")
 
 	spectrogramSize    = describe("spectrogram_size_bytes", "Disk space that the stored spectrogram takes.")
@@ -42,6 +43,7 @@ func (s *server) collectStores(counter, gauge addMetric) {
 		counter(clipsSaved, float64(n.Saved))
 		counter(clipsEvicted, float64(n.Evicted))
 		counter(clipsDropped, float64(n.Dropped))
+		counter(clipsCutShort, float64(n.CutShort))
 		counter(clipsDroppedBlocks, float64(n.DroppedBlocks))
 	}
 }

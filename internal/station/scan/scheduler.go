@@ -73,7 +73,7 @@ type Visit struct {
 // Visits come in rounds: each priority hop, then free visits for half of the
 // others. Round robin gives a free visit to the hop that has waited longest. The
 // bandit gives it to the one with the highest banditIndex, unless that would
-// make another late. A visit may be drawn out by Hold.
+// make another late. A visit may be drawn out by Stay.
 type Scheduler struct {
 	schedule Schedule
 	hops     []hopState

@@ -33,4 +33,4 @@ const (
 )
 
 // Counts are a Store's metrics.
-type Counts struct{ Bytes, Saved, Evicted, Dropped, DroppedBlocks int64 }
+type Counts struct{ Bytes, Saved, Evicted, Dropped, CutShort, DroppedBlocks int64 }

@@ -19,9 +19,10 @@ const (
 
 // cutter keeps each radio's latest samples, and cuts calls from them. One goroutine uses it.
 type cutter struct {
-	// finished is given each take that is to be saved, and refused is told of each that got no room.
-	finished func(*take)
-	refused  func()
+	// finished is given each take that is to be saved, refused is told of each that got no room, and
+	// displaced of each that is saved early to make room.
+	finished           func(*take)
+	refused, displaced func()
 	// spare is offered the buffers of blocks that are no longer needed.
 	spare     chan<- []byte
 	lookBacks []*lookBack
@@ -138,7 +139,7 @@ func (c *cutter) makeRoom(fresh *take) bool {
 	if worth(least) >= worth(fresh) {
 		return false
 	}
-	c.finish(least)
+	c.displace(least)
 	return true
 }
 
@@ -161,7 +162,7 @@ func (c *cutter) keepWithinMemory() {
 		case longest.rank() == unasked:
 			longest.tape.dropOldest()
 		default:
-			c.finish(longest)
+			c.displace(longest)
 		}
 	}
 }
@@ -176,6 +177,13 @@ func (c *cutter) feed(t *take, s samples) {
 		s.Format.Decode(c.decoded, s.Data)
 	}
 	t.feed(s, c.decoded)
+}
+
+func (c *cutter) displace(t *take) {
+	if t.reason != "" && !t.ended {
+		c.displaced()
+	}
+	c.finish(t)
 }
 
 func (c *cutter) finish(t *take) {

@@ -98,14 +98,15 @@ func silentTake(samples int) *take {
 // bench is a cutter that hears silence around 121.475 MHz.
 type bench struct {
 	cutter
-	saved    []*take
-	refusals int
-	next     int64
+	saved                   []*take
+	refusals, displacements int
+	next                    int64
 }
 
 func newBench() *bench {
 	b := new(bench)
 	b.finished, b.refused = func(t *take) { b.saved = append(b.saved, t) }, func() { b.refusals++ }
+	b.displaced = func() { b.displacements++ }
 	b.listen(0.1)
 	return b
 }
@@ -133,7 +134,7 @@ func TestAlertsTakeTheSlotsOfRoutineClips(t *testing.T) {
 	b.ask(201, band.GuardHz, event.AlertEmergencyActivity)
 	// Another hop has slots of its own.
 	b.ask(202, 127e6, reasonChannel)
-	if b.refusals != 3 || len(b.saved) != maxTakes+1 || b.saved[maxTakes].rank() != Alerted || b.takes[maxTakes-1].call.ID != 201 || b.takes[maxTakes].call.ID != 202 {
+	if b.refusals != 3 || b.displacements != maxTakes+1 || len(b.saved) != maxTakes+1 || b.saved[maxTakes].rank() != Alerted || b.takes[maxTakes-1].call.ID != 201 || b.takes[maxTakes].call.ID != 202 {
 		t.Errorf("%d were refused and %d cut short", b.refusals, len(b.saved))
 	}
 }

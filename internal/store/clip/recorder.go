@@ -155,7 +155,7 @@ func send[T any](queue chan<- T, v T, noWait bool) bool {
 
 func (r *Recorder) cut() {
 	defer close(r.finished)
-	c := cutter{spare: r.spare, finished: r.enqueueClip, refused: func() { r.dropped.Add(1) }}
+	c := cutter{spare: r.spare, finished: r.enqueueClip, refused: func() { r.dropped.Add(1) }, displaced: func() { r.cutShort.Add(1) }}
 	var underWay []UnderWay
 	for m := range r.queue {
 		if m.info.RateHz == 0 {

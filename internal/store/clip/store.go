@@ -56,7 +56,7 @@ type Store struct {
 	bytes, saved, evicted int64
 	underWay              []UnderWay
 
-	dropped, droppedBlocks atomic.Int64
+	dropped, cutShort, droppedBlocks atomic.Int64
 }
 
 type stored struct {
@@ -81,7 +81,7 @@ func (s *Store) Recording() bool { return s.quotaBytes > 0 }
 func (s *Store) Counts() Counts {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return Counts{Bytes: s.bytes, Saved: s.saved, Evicted: s.evicted, Dropped: s.dropped.Load(), DroppedBlocks: s.droppedBlocks.Load()}
+	return Counts{Bytes: s.bytes, Saved: s.saved, Evicted: s.evicted, Dropped: s.dropped.Load(), CutShort: s.cutShort.Load(), DroppedBlocks: s.droppedBlocks.Load()}
 }
 
 // UnderWay returns the clips that are being recorded.

@@ -105,7 +105,7 @@ func (c *evalCmd) plan() (chosen []experiment.Experiment, dir string, _ error) {
 		return c.planRecordings(chosen, paths)
 	}
 	if !reflect.ValueOf(c.Recordings).IsZero() {
-		return nil, "", errors.New("--inject, --center, --rate and the flags for channels describe a recording: name one, or leave them out")
+		return nil, "", errors.New("--inject, --center, --rate, --sample-format and the flags for channels describe a recording: name one, or leave them out")
 	}
 	if chosen == nil {
 		chosen = all

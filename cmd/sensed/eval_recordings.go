@@ -19,6 +19,7 @@ type evalRecordingFlags struct {
 	CallLength lengthFlag `placeholder:"SECONDS" help:"Length of the injected calls (default: 2, or less if a recording is too short)."`
 	Center     band.Hz    `placeholder:"F" help:"The recordings' centre frequency (default: their own). With --inject, 127M makes any capture stand in for airband noise."`
 	Rate       band.Hz    `placeholder:"R" help:"The recordings' sample rate (default: their own)."`
+	formatFlag
 	gridFlags
 	listFlags
 	ignoreFlags
@@ -31,7 +32,7 @@ func (c *evalCmd) planRecordings(named []experiment.Experiment, paths []string) 
 		Paths: paths, Curves: f.Inject || len(named) > 0, Inject: f.Inject, CallS: float64(f.CallLength),
 		Note: func(note string) { fmt.Fprintln(os.Stderr, "sensed:", note) },
 		Open: func(path string) (*iqfile.File, error) {
-			return iqfile.Open(path, radio.Settings{CenterHz: float64(f.Center), RateHz: float64(f.Rate)})
+			return iqfile.Open(path, radio.Settings{CenterHz: float64(f.Center), RateHz: float64(f.Rate), SampleFormat: string(f.SampleFormat)})
 		},
 	}
 	for _, e := range named {

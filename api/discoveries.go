@@ -15,7 +15,7 @@ import (
 // DiscoveryFilters are a part of both queries for the channels heard.
 type DiscoveryFilters struct {
 	Period
-	Kind       string  `query:"kind" enum:"voice,acars,vdl2,elt,carrier,unknown" doc:"Only the channels of this kind"`
+	Kind       string  `query:"kind" enum:"voice,acars,vdl2,elt,carrier,fm,digital,unknown" doc:"Only the channels of this kind"`
 	MinCalls   int     `query:"min_calls" minimum:"0" doc:"Only the channels with this many calls or more"`
 	MinCN0DBHz float64 `query:"min_cn0_dbhz" doc:"Weaker calls are not counted"`
 }

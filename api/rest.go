@@ -26,7 +26,7 @@ type channelList struct {
 type transmissionQuery struct {
 	Period
 	Paging
-	Kind       string  `query:"kind" enum:"voice,acars,vdl2,elt,carrier,unknown"`
+	Kind       string  `query:"kind" enum:"voice,acars,vdl2,elt,carrier,fm,digital,unknown"`
 	MinCN0DBHz float64 `query:"min_cn0_dbhz"`
 	Blocked    string  `query:"blocked" enum:"true,false" doc:"Only the calls in which two transmitters were keyed at once, or only the others"`
 	Limit      int     `query:"limit" default:"100" minimum:"1" maximum:"1000"`

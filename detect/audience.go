@@ -20,6 +20,6 @@ func (s *Sensor) SetAudience(a Audience) { s.audience = a }
 func (s *Sensor) tellAudience() {
 	if s.audience != nil && s.audience.Listening() {
 		s.signals = s.tracker.Signals(s.signals[:0])
-		s.audience.Hear(s.signals, s.scratch.slicer.Recent, s.gram.TimeS(float64(s.gram.Now+1)))
+		s.audience.Hear(s.signals, s.scratch.recent, s.gram.TimeS(float64(s.gram.Now+1)))
 	}
 }

@@ -29,9 +29,11 @@ type Config struct {
 	CenterHz, RateHz float64
 	// PassbandHz, if set, is the width of the radio's filter. No channel outside it is watched.
 	PassbandHz float64
-	Format     iq.Format
-	Plan       *band.Plan
-	Options    Options
+	// NoiseDensity, if set, is the noise in the passband at the start. It says that there may be none outside.
+	NoiseDensity float64
+	Format       iq.Format
+	Plan         *band.Plan
+	Options      Options
 	// OwnLowHz and OwnHighHz, if set, bound the channels that are reported, so
 	// that tunings may overlap and count nothing twice. The upper is excluded.
 	OwnLowHz, OwnHighHz float64
@@ -44,6 +46,21 @@ type Config struct {
 	Workspace *Workspace
 }
 
+func (c *Config) narrow() bool {
+	bins, _ := dsp.Geometry(c.RateHz)
+	return dsp.Padding(bins) > 1
+}
+
+// hasMargins reports whether the span is narrow or filtered.
+func (c *Config) hasMargins() bool { return c.narrow() || c.NoiseDensity > 0 }
+
+// excerpted reports whether the span was cut from a wider one, most likely around a signal.
+func (c *Config) excerpted() bool {
+	// A radio's own filter passes more than radioShare of its rate.
+	const radioShare = 0.7
+	return c.narrow() || c.NoiseDensity > 0 && c.PassbandHz < radioShare*c.RateHz
+}
+
 // Sensor watches one tuning, by running the stages in turn. It serves one goroutine at a time.
 type Sensor struct {
 	tuning   *tuning
@@ -51,8 +68,10 @@ type Sensor struct {
 	// scratch is nil while it is lent to another tuning.
 	scratch *scratch
 
-	dc       front.DC
-	images   front.Images
+	dc     front.DC
+	images front.Images
+	// margins is nil unless the span is narrow or filtered.
+	margins  *front.Margins
 	gram     *spectrogram.Spectrogram
 	search   *search.Search
 	meter    *measure.Meter
@@ -103,6 +122,12 @@ func New(config Config, observer event.Observer) (*Sensor, error) {
 	}
 	s := &Sensor{tuning: t, observer: observer, gram: g, away: config.Hopping, overloadedTo: -1, nonlinearTo: -1}
 	s.status.LowHz, s.status.HighHz = t.inner()
+	if t.highHz < band.LowHz || t.lowHz > band.HighHz {
+		g.Floor.AllowWideSignals(t.searched.Len())
+	}
+	if config.hasMargins() {
+		s.margins = front.NewMargins(g.Bins, t.searched.Len()/2, config.NoiseDensity)
+	}
 	searched := search.Config{Watched: t.searched, LeastEnergy: config.Options.leastEnergy(), Airband: t.airband, OffsetHz: t.offsetHz}
 	for _, c := range channels {
 		searched.Channels = append(searched.Channels, c.Bins)

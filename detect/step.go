@@ -12,10 +12,17 @@ import (
 	"sensed/detect/spectrogram"
 	"sensed/detect/track"
 	"sensed/dsp"
+	"sensed/dsp/iq"
 )
 
 // step takes one slice through the stages.
 func (s *Sensor) step(slice *dsp.Slice) {
+	if w := s.scratch.widener; w != nil {
+		// Floats that have been through a filter may reach full scale without any harm.
+		if slice = w.Widen(slice); s.tuning.Format == iq.CF32 {
+			slice.Clipped = 0
+		}
+	}
 	var row *spectrogram.Row
 	if !front.Dead(slice.Samples, s.tuning.Format) {
 		s.clean(slice)
@@ -23,7 +30,7 @@ func (s *Sensor) step(slice *dsp.Slice) {
 	}
 	if s.status.Dead = row == nil; s.status.Dead {
 		// The recent frames are discarded, so that no measurement spans the dead samples.
-		s.scratch.slicer.Recent.Oldest = s.scratch.slicer.Recent.Next
+		s.scratch.recent.Oldest = s.scratch.recent.Next
 		s.stop()
 		return
 	}
@@ -44,13 +51,33 @@ func (s *Sensor) step(slice *dsp.Slice) {
 	s.gram.Floor.Learn(s.search.Held())
 }
 
-// clean runs the front end. The known signals tell it which carriers to spare near DC and which images to cancel.
+// clean runs the front end. The known signals tell it which images to cancel.
 func (s *Sensor) clean(slice *dsp.Slice) {
 	// An image is at least 19 dB down, so only a signal from imagedCN0Hz, 46 dB-Hz, has one that could be found.
-	const imagedCN0Hz, onCenterHz = 40e3, 3
-	g, recent, nearby := s.gram, s.scratch.slicer.Recent, front.Nothing
+	const imagedCN0Hz = 40e3
+	// What lies on the centre of an excerpted span is more likely its signal than a DC offset.
+	if !s.tuning.excerpted() {
+		s.removeDC(slice)
+	}
+	for _, signal := range s.meter.Signals {
+		if bin := signal.Bins.Middle(); signal.RecentCN0Hz > imagedCN0Hz && !signal.Dormant() && !signal.Missing {
+			s.images.Cancel(slice, s.scratch.recent, bin, s.gram.Floor.Density(bin)/slice.Scale)
+		}
+	}
+	if s.margins != nil {
+		s.margins.Fill(slice)
+	}
+}
+
+// removeDC spares the known carriers near the centre.
+func (s *Sensor) removeDC(slice *dsp.Slice) {
+	const onCenterHz = 3
+	g, nearby := s.gram, front.Nothing
 	for _, signal := range s.meter.Near(0, 2*g.BinHz) {
 		switch {
+		case signal.Spread.WidthHz > 0 && !signal.Missing:
+			// FM leaves its carrier in every pause.
+			nearby = front.OnCenter
 		case !signal.Line || signal.Gone || signal.Dormant() && math.Abs(signal.Hz) < onCenterHz:
 		case math.Abs(signal.Hz) < onCenterHz && signal.Locked():
 			nearby = front.OnCenter
@@ -61,12 +88,7 @@ func (s *Sensor) clean(slice *dsp.Slice) {
 	if g.Floor.Step != 0 && nearby == front.Nothing {
 		s.dc.Reset()
 	}
-	s.dc.Remove(slice, recent, nearby)
-	for _, signal := range s.meter.Signals {
-		if bin := signal.Bins.Middle(); signal.RecentCN0Hz > imagedCN0Hz && !signal.Dormant() && !signal.Missing {
-			s.images.Cancel(slice, recent, bin, g.Floor.Density(bin)/slice.Scale)
-		}
-	}
+	s.dc.Remove(slice, s.scratch.recent, nearby)
 }
 
 // updateStatus records the radio's noise, clipping and impulses in the latest slice.
@@ -173,6 +195,9 @@ func (s *Sensor) prepare(c *classify.Case, t *track.Track) {
 		InUse: s.tracker.InUse(t), BesideBeacon: s.tracker.BesideBeacon(t),
 		Nonlinear: s.gram.Now <= s.nonlinearTo, OffsetHz: s.tuning.offsetHz(t.Hz), FrequencyHz: s.tuning.FrequencyHz(t.Hz),
 		Verified: s.tuning.verified, Airband: s.tuning.airband(t.Hz), HeardS: (t.EndAt - t.StartAt) * s.gram.SliceS,
+	}
+	if c.FromDCHz = math.Abs(t.Hz); s.tuning.excerpted() {
+		c.FromDCHz = math.Inf(1)
 	}
 	if c.Neighbours.Network {
 		c.OffsetHz = s.tuning.wideOffsetHz(c.Neighbours.NetworkHz)

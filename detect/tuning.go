@@ -27,7 +27,7 @@ type tuning struct {
 
 func newTuning(config Config, g *spectrogram.Spectrogram) *tuning {
 	share := min(band.WatchedShare, cmp.Or(config.PassbandHz, config.RateHz)/config.RateHz)
-	t := &tuning{Config: config, searched: spectrogram.Around(g.Bins/2, min(int(share*float64(g.Bins)/2), g.Bins/2-edgeBins-1))}
+	t := &tuning{Config: config, searched: spectrogram.Around(g.Bins/2, min(int(share*config.RateHz/g.BinHz/2), g.Bins/2-edgeBins-1))}
 	t.lowHz, t.highHz = t.FrequencyHz(g.Hz(float64(t.searched.Lo))), t.FrequencyHz(g.Hz(float64(t.searched.Hi)))
 	t.recalibrate()
 	return t

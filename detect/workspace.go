@@ -19,9 +19,12 @@ type Workspace struct {
 
 // scratch is what a Sensor needs only while it listens.
 type scratch struct {
-	rateHz  float64
-	format  iq.Format
-	slicer  *dsp.Slicer
+	rateHz float64
+	format iq.Format
+	slicer *dsp.Slicer
+	// widener is nil unless the span has margins. recent is its ring, or else the slicer's.
+	widener *dsp.Widener
+	recent  *dsp.Recent
 	buffers *measure.Buffers
 }
 
@@ -35,7 +38,16 @@ func newScratch(config *Config) *scratch {
 	if config.Pool != nil {
 		slicer.Share(config.Pool)
 	}
-	return &scratch{config.RateHz, config.Format, slicer, measure.NewBuffers(config.RateHz)}
+	s := &scratch{rateHz: config.RateHz, format: config.Format, slicer: slicer, recent: slicer.Recent, buffers: measure.NewBuffers(config.RateHz)}
+	if config.excerpted() {
+		// One burst of data fills such a span as a spark fills a wide one.
+		slicer.KeepImpulses()
+	}
+	if config.hasMargins() {
+		s.widener = dsp.NewWidener(slicer)
+		s.recent = s.widener.Recent
+	}
+	return s
 }
 
 // borrow gets the Sensor its working memory before it listens, from the Workspace if that has some to spare.
@@ -49,7 +61,7 @@ func (s *Sensor) borrow() {
 		} else {
 			s.scratch = newScratch(config)
 		}
-		s.meter.Recent, s.meter.Buffers = s.scratch.slicer.Recent, s.scratch.buffers
+		s.meter.Recent, s.meter.Buffers = s.scratch.recent, s.scratch.buffers
 	}
 	for w != nil && len(w.rows) > 0 && !s.gram.HasStore() {
 		last := len(w.rows) - 1

@@ -86,6 +86,9 @@ func NewSlicer(rateHz float64, format iq.Format, recentFrames int) *Slicer {
 	return s
 }
 
+// KeepImpulses turns the blanker off.
+func (s *Slicer) KeepImpulses() { s.blanker.longestRun = 0 }
+
 // Restart drops unfinished samples and recent frames, and continues at position first.
 func (s *Slicer) Restart(first int64) {
 	s.pending, s.first, s.blanker.run, s.Recent.Oldest = s.pending[:0], first, 0, s.Recent.Next

@@ -411,3 +411,33 @@ func TestABroadcastThatFadesAtOneStationKeepsNoGrowingRecord(t *testing.T) {
 		t.Errorf("%d of the stations' calls were kept at once, and these ended: %+v", most, ends)
 	}
 }
+
+func TestAWideSignalMakesAllItsChannelsBusy(t *testing.T) {
+	const signalHz = 446.1e6
+	plan, err := band.NewPlan(445e6, 447e6, 0, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, err := NewCombiner(Config{Plan: plan})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, busyS, saidBusy := site{calls: []keyUp{{0, 1, 3, 70}}}, make([]float64, len(plan.Channels)), make([]bool, len(plan.Channels))
+	for nowS := ReportS; nowS <= 8; nowS += ReportS {
+		r := s.report("a", nowS)
+		r.Spans = []Span{{LowHz: 445e6, HighHz: 447e6}}
+		for i := range r.Calls {
+			r.Calls[i].FrequencyHz, r.Calls[i].BandwidthHz = signalHz, 198e3
+		}
+		c.Add(r)
+		_, ledger := c.Advance(testEpochS + nowS)
+		for i, tally := range ledger {
+			busyS[i], saidBusy[i] = busyS[i]+tally.BusyS, saidBusy[i] || tally.State == event.Busy
+		}
+	}
+	for i, channel := range plan.Channels {
+		if covered := math.Abs(channel.FrequencyHz-signalHz) <= 100e3; saidBusy[i] != covered || covered && math.Abs(busyS[i]-3) > 0.3 || !covered && busyS[i] > 0 {
+			t.Errorf("%s was busy for %g s", channel.Name, busyS[i])
+		}
+	}
+}

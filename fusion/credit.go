@@ -120,7 +120,6 @@ func (c *Combiner) creditTrack(t *track, want interval) {
 	if t.credited == want {
 		return
 	}
-	ch := &c.channels[t.channel]
 	// A station that heard a call was listening all through it, even if some of its reports were lost.
 	watched, firstS := false, math.Inf(1)
 	for _, p := range t.calls {
@@ -131,20 +130,35 @@ func (c *Combiner) creditTrack(t *track, want interval) {
 		firstS = min(firstS, t.hinted.interval().fromS)
 	}
 	credit := event.Credit{CallID: t.id, CN0DBHz: t.cn0DBHz()}
+	first, end := c.covered(t)
 	change := func(e interval, sign float64) {
 		if e.fromS = max(e.fromS, firstS, e.toS-mostCreditS); watched && sign > 0 {
 			c.observe(t.channel, e)
 		}
-		ch.observed.inside(e, func(e interval) {
-			ch.visited.outside(e, func(e interval) {
-				credit.EndS, credit.BusyS = e.toS, sign*e.lengthS()
-				c.credit(t.channel, credit)
+		for channel := first; channel < end; channel++ {
+			ch := &c.channels[channel]
+			ch.observed.inside(e, func(e interval) {
+				ch.visited.outside(e, func(e interval) {
+					credit.EndS, credit.BusyS = e.toS, sign*e.lengthS()
+					c.credit(channel, credit)
+				})
 			})
-		})
+		}
 	}
 	timeSet{t.credited}.outside(want, func(e interval) { change(e, 1) })
 	timeSet{want}.outside(t.credited, func(e interval) { change(e, -1) })
 	t.credited = want
+}
+
+// covered returns the channels that a track makes busy, from first up to end. Outside the airband that may be many.
+func (c *Combiner) covered(t *track) (first, end int) {
+	if p := t.strongest; p != nil && !band.InAirband(p.FrequencyHz) {
+		// As on a station, a signal covers a channel if it reaches a quarter of the way in.
+		middleHz, reachHz := p.FrequencyHz+p.OffsetHz, p.BandwidthHz/2+c.config.Plan.WidthHz(p.FrequencyHz)/4
+		run := c.channelRun(middleHz-reachHz, middleHz+reachHz)
+		return min(run[0], t.channel), max(run[1], t.channel+1)
+	}
+	return t.channel, t.channel + 1
 }
 
 // inCoverage reports whether a station could hear one of a channel's known transmitters, if there are any. Only then is its

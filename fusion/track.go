@@ -217,7 +217,9 @@ func (c *Combiner) decide() (events []Call) {
 				t.summary = new(c.describe(t))
 				events = append(events, *t.summary)
 			} else if c.nowS-reportedS < silentS+mostSkewS && slices.ContainsFunc(t.calls, c.live) || !c.past(reportedS) {
-				c.channels[t.channel].busyAtS = c.nowS
+				for channel, end := c.covered(t); channel < end; channel++ {
+					c.channels[channel].busyAtS = c.nowS
+				}
 			}
 		case !open && c.nowS <= t.changedS+faintGapS+ReportS:
 			c.revise(t)

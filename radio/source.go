@@ -41,6 +41,8 @@ type Info struct {
 	RateHz   float64
 	// PassbandHz is the width that the radio's filter passes, or 0 for the whole span.
 	PassbandHz float64
+	// NoiseDensity is the power of the noise in 1 Hz, where full scale is 1. Only a narrow or filtered recording has one.
+	NoiseDensity float64
 	// Gain is filled in by the station for a radio, and by a recording that has kept it.
 	Gain Gain
 	// Start is the time that position 0 stands for, or zero where unknown. Like

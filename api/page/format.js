@@ -61,7 +61,7 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const words = (name) => sentence(name.replaceAll("_", " "));
 
 /** @param {string} kind */
-export const kindName = (kind) => (["acars", "vdl2", "elt"].includes(kind) ? kind.toUpperCase() : words(kind));
+export const kindName = (kind) => (["acars", "vdl2", "elt", "fm"].includes(kind) ? kind.toUpperCase() : words(kind));
 
 /** @type {Record<string, string>} Why an artefact is no call, and why a channel is unknown. */
 const reasons = {

@@ -19,7 +19,7 @@ import (
 // heardFlags pick the channels that were heard.
 type heardFlags struct {
 	Period   periodFlags `embed:""`
-	Kind     string      `help:"Only the channels of this kind: voice, acars, vdl2, elt, carrier or unknown."`
+	Kind     string      `help:"Only the channels of this kind: voice, acars, vdl2, elt, carrier, fm, digital or unknown."`
 	MinCalls int         `placeholder:"N" help:"Only the channels with this many calls or more."`
 	MinCN0   float64     `name:"min-cn0" placeholder:"DBHZ" help:"Count no call under this level."`
 }

@@ -93,7 +93,7 @@ func oneOf[K ~string](flag, value string, all []K) (event.Filter, error) {
 
 type historyCallsCmd struct {
 	storedFlags
-	Kind    string  `help:"Only this kind: voice, acars, vdl2, elt, carrier or unknown."`
+	Kind    string  `help:"Only this kind: voice, acars, vdl2, elt, carrier, fm, digital or unknown."`
 	MinCN0  float64 `name:"min-cn0" placeholder:"DBHZ" help:"Only those of this level or more."`
 	Blocked *bool   `help:"Only those in which two transmitters were keyed at once."`
 }

@@ -98,7 +98,7 @@ func (d *Estimator) sigmas(f *search.Finding) float64 {
 				level = d.search.Base(in)
 			}
 		}
-		gains[j] = float32(1 / math.Sqrt(level*g.Floor.Density(bin)*g.RateHz*float64(g.Bins)*float64(len(gains))))
+		gains[j] = float32(1 / math.Sqrt(level*g.Floor.Density(bin)*g.BinHz*float64(g.Bins*g.Bins)*float64(len(gains))))
 	}
 	frames := over.Len() * g.Frames
 	d.iq = extractor.Extract(d.iq[:0], recent, center, recent.Next-int64(frames), frames, gains)

@@ -16,6 +16,8 @@ type Case struct {
 	// OffsetHz is the signal's distance above the nearest channel's centre, or above its nominal frequency in an
 	// offset-carrier network.
 	OffsetHz float64
+	// FromDCHz is its distance from the DC offset, which an excerpt of a wider span does not have.
+	FromDCHz float64
 	// FrequencyHz is where the radio hears it, with no correction.
 	FrequencyHz float64
 	// Verified says that the receiver's frequency error is known.
@@ -81,7 +83,7 @@ var features = [...]feature{
 	{"contrast", func(c *Case) float64 { return compress(c.Found.Contrast-1, 0.5, 100) }},
 	{"offset_hz", func(c *Case) float64 { return compress(math.Abs(c.OffsetHz), 200, 4200) }},
 	{"verified", func(c *Case) float64 { return flag(c.Verified) }},
-	{"nearness_to_dc", func(c *Case) float64 { return compress(4000, 4, 4000) - compress(math.Abs(c.Hz), 4, 4000) }},
+	{"nearness_to_dc", func(c *Case) float64 { return compress(4000, 4, 4000) - compress(c.FromDCHz, 4, 4000) }},
 
 	// Its edges.
 	{"keyed", func(c *Case) float64 { return flag(c.Found.Keyed) }},

@@ -73,9 +73,6 @@ func (p *Chances) Verdict(c *Case) (v Verdict) {
 		namedShare = 0.5
 		// A call is proved once the modulated kinds together have this probability.
 		provedChance = 0.98
-		// A carrier is called unmodulated only if it is strong enough, and has been heard for long enough, for speech
-		// to show.
-		audibleDBHz, leastSegments = 38, 5
 		// A beacon must have swept leastSweeps times. Few whole sweeps fit in a hopping radio's visits, so there one
 		// sweep is enough after visitedSegments, about two visits. A voice may also glide twice, but not in one
 		// direction for leastShare of the time.
@@ -110,13 +107,19 @@ func (p *Chances) Verdict(c *Case) (v Verdict) {
 	}
 	switch {
 	case float64(share) < namedShare*v.Call,
-		kind == Carrier && (dsp.DB(c.CN0Hz()) < audibleDBHz || c.Modulation.Segments < leastSegments),
+		kind == Carrier && !c.audible(),
 		kind == ELT && c.Neighbours.Near > crossModulationRatio,
 		kind == ELT && sweeps < leastSweeps && !(c.Partial && sweeps > 0 && c.Modulation.Segments >= visitedSegments):
 		v.Kind = event.KindUnknown
 	}
 	v.Proved = heard && p[Voice]+p[ACARS]+p[VDL2]+p[ELT] > provedChance
 	return v
+}
+
+// audible reports whether a carrier is strong enough, and has been heard for long enough, for speech to show.
+func (c *Case) audible() bool {
+	const audibleDBHz, leastSegments = 38, 5
+	return dsp.DB(c.CN0Hz()) >= audibleDBHz && c.Modulation.Segments >= leastSegments
 }
 
 // Judge gives verdicts.
@@ -158,18 +161,15 @@ func (t Threshold) Judge(c *Case) Verdict {
 		// A region with no observed key-up counts as a signal only this far above its flanks, since ripple in the floor
 		// reaches 3.5 dB.
 		steadyContrast = 4
-		// Sidebands that are not AM, and hold this share of the carrier's power, are FM or data.
-		angleShare, angleFromDBHz = 0.1, 45
 		// A signal is proved once it has outlasted any key click.
 		provedS = 0.2
 		// Where the flanks are raised by this ratio, a faint line is only the crest of a ripple in the floor.
 		rippleFlank = 1.2
 	)
 	v := Verdict{Kind: event.KindUnknown, Reason: event.SteadyCarrier}
-	levelDBHz := dsp.DB(c.CN0Hz())
-	modulated := c.Modulation.HasAM() || !c.Airband && levelDBHz > angleFromDBHz && c.Modulation.Quadrature() > angleShare
+	modulated := c.Modulation.HasAM() || !c.Airband && c.angleModulated()
 	if !c.Line {
-		modulated, v.Reason = c.Found.Keyed || c.Found.Contrast > steadyContrast, event.SteadyNoise
+		modulated, v.Reason = c.Found.Keyed || c.Found.Contrast > steadyContrast || c.Spread.FromLine, event.SteadyNoise
 	}
 	switch brief := c.brief(); {
 	case brief && c.Gone, c.Gone && c.HeardS < shortestBurstS:
@@ -181,7 +181,9 @@ func (t Threshold) Judge(c *Case) Verdict {
 	case modulated || c.Found.Keyed:
 		v.Call, v.Proved = 1, modulated && c.HeardS > provedS
 	}
-	if t.Namer != nil && c.Airband {
+	if !c.Airband {
+		v.Kind = c.foreignKind()
+	} else if t.Namer != nil {
 		v.Kind = t.Namer.Judge(c).Kind
 	}
 	return v

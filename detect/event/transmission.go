@@ -19,10 +19,18 @@ const (
 	KindELT     Kind = "elt"
 	KindCarrier Kind = "carrier"
 	KindUnknown Kind = "unknown"
+	// These are found only outside the airband.
+	KindFM      Kind = "fm"
+	KindDigital Kind = "digital"
 )
 
 // Kinds lists every Kind.
-func Kinds() []Kind { return []Kind{KindVoice, KindACARS, KindVDL2, KindELT, KindCarrier, KindUnknown} }
+func Kinds() []Kind {
+	return []Kind{KindVoice, KindACARS, KindVDL2, KindELT, KindCarrier, KindFM, KindDigital, KindUnknown}
+}
+
+// IsData reports whether it is sent for machines, and not for people to hear.
+func (k Kind) IsData() bool { return k == KindACARS || k == KindVDL2 || k == KindDigital }
 
 // Transmission is one key-up on one channel.
 type Transmission struct {

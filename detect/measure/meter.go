@@ -203,6 +203,7 @@ func (m *Meter) Follow() {
 	m.strongest = nil
 	for _, s := range m.Signals {
 		if !s.Dormant() && !s.dropped {
+			m.examineRegion(s)
 			m.follow(s, m.gram.Now, true)
 			m.Claim(s)
 		}
@@ -214,6 +215,7 @@ func (m *Meter) Follow() {
 		if s.Dormant() {
 			m.followAsleep(s)
 		}
+		m.examineLine(s)
 	}
 	// An insertion sort restores the order. Signals seldom cross, so it usually costs one comparison each.
 	for i := 1; i < len(m.Signals); i++ {

@@ -32,8 +32,8 @@ type Modulation struct {
 	// am sums the AM at each point, which are stepHz apart.
 	am     [audioPoints]float32
 	stepHz float64
-	// quadrature sums the power that is not AM, beyond the noise.
-	quadrature float64
+	// quadrature holds the moments, over segments, of the power that is not AM, beyond the noise.
+	quadrature moments
 	// loud and treble are the moments, over segments, of the AM power in the speech band and in its part above 1.1 kHz.
 	loud, treble moments
 	recent       Statistic
@@ -99,7 +99,7 @@ func (a *Modulation) Loudness() (mean, loudest float64) {
 }
 
 // Quadrature returns the mean power that is in the sidebands and is not AM.
-func (a *Modulation) Quadrature() float64 { return a.quadrature / float64(max(a.Segments, 1)) }
+func (a *Modulation) Quadrature() float64 { return a.quadrature.sum / float64(max(a.Segments, 1)) }
 
 // LoudnessVariation returns the coefficient of variation of the AM power from segment to segment, in the whole speech
 // band and above 1.1 kHz. Syllables make it high for speech. It is low for data and tones.
@@ -244,7 +244,7 @@ func (m *Meter) addSegment(a *Modulation, l *batch, seg *segment, joined bool) {
 	a.recent = Statistic{keep*a.recent.sum + lowBand.sum + highBand.sum/2, keep*keep*a.recent.variance + lowBand.variance + highBand.variance/4}
 	a.Burst = max(a.Burst, a.recent.Sigmas())
 	loud, excess := float64(sums[0]+sums[1]), float64(all-2*points*l.noise)
-	a.quadrature += (excess - loud) / 2
+	a.quadrature.add((excess - loud) / 2)
 	// The peak depth costs a transform, so it is measured only in segments that are nearly the loudest so far.
 	if loud > 0.8*a.loud.most && loud > 3*math.Sqrt(dependence*2*float64(points))*float64(l.noise) {
 		a.Depth = max(a.Depth, m.peakDepth(l, seg))

@@ -17,6 +17,8 @@ const (
 	dropHangoverS = 0.26
 	// burstHangoverS applies to data bursts, which neither fade nor pause.
 	burstHangoverS = 0.04
+	// frameHangoverS applies to regions and brief lines outside the airband. It bridges the other slots of a TDMA frame, up to 43 ms.
+	frameHangoverS = 0.08
 	// visitHangoverS applies at the ends of a hopping radio's visit, since the next visit is seconds away.
 	visitHangoverS = 0.06
 	// pauseHangoverS applies to dormant signals. It bridges a pause in a broadcast's programme.
@@ -570,6 +572,8 @@ func (m *Meter) hangoverS(s *Signal, slice int64) float64 {
 		return fadeHangoverS
 	case g.TouchesAbsence(sliceSpan{Lo: int64(s.EndAt), Hi: slice}):
 		return visitHangoverS
+	case !s.Dormant() && !m.search.Airband(s.Hz) && (!s.Line || s.DurationS() < 2*frameHangoverS):
+		return frameHangoverS
 	case !s.Line && !s.Dormant():
 		return burstHangoverS
 	case !s.Locked() && !s.Dormant():

@@ -102,8 +102,7 @@ func (m *Meter) measureRegion(s *Signal) {
 	}
 	lo := s.Found.Bins.Middle() - regionBins/2
 	own := s.Found.Bins.Within(bins{Lo: lo, Hi: lo + regionBins - 1})
-	// This is the noise in one bin of one frame.
-	noise := float32(g.Floor.Density(s.Bins.Middle()) * g.RateHz * float64(g.Bins) * 3 / 8)
+	noise := float32(g.FrameNoise(s.Bins.Middle()))
 	for n := first; n < last; n++ {
 		var run [regionBins]complex64
 		r.ReadRuns(run[:], lo, regionBins, n)
@@ -246,12 +245,31 @@ func (m *Meter) Transient(f *search.Finding) Transient {
 	lowS, lowPeak := m.effectiveDurationS(f.Bins.Middle()-quarter, first, base)
 	highS, highPeak := m.effectiveDurationS(f.Bins.Middle()+quarter, first, base)
 	switch {
-	case lowS+highS > 2*shortestS, lowS+highS > 2*foreignS && !m.search.Airband(f.Hz):
+	case lowS+highS > 2*shortestS, !m.search.Airband(f.Hz) && (lowS+highS > 2*foreignS || m.toneDurationS(f, first) > foreignS):
 		return NoTransient
 	case f.Wide() && max(lowPeak-highPeak, highPeak-lowPeak) > 2 && !m.besideWide(f):
 		return SweptTone
 	}
 	return Impulse
+}
+
+// toneDurationS returns how long the strongest tone of a finding lasted, or 0 if it has none. Between and beyond the tones
+// of FSK there may be only the clicks of its ends.
+func (m *Meter) toneDurationS(f *search.Finding, first int64) float64 {
+	// No bin of an impulse or a sweep holds toneShare of its power.
+	const toneShare = 0.05
+	tone, most := 0, toneShare*f.Power
+	for k := f.Bins.Lo; k <= f.Bins.Hi && f.Wide(); k++ {
+		in := spectrogram.Around(k, 0)
+		if excess := m.gram.Mean(f.Slices, in) - m.search.Base(in); excess > most && !m.search.Covered(in) {
+			tone, most = k, excess
+		}
+	}
+	if tone == 0 {
+		return 0
+	}
+	durationS, _ := m.effectiveDurationS(tone, first, m.search.Base(spectrogram.Around(tone, 1)))
+	return durationS
 }
 
 // besideWide reports whether a finding lies where the swings of known broadcast FM could reach.
@@ -268,7 +286,7 @@ func (m *Meter) effectiveDurationS(bin int, first int64, base float64) (duration
 	for i := range m.columns {
 		m.Recent.Read(m.columns[i][:frames], bin+i-1, first)
 	}
-	noise := 3 * base * g.Floor.Density(bin) * g.RateHz * float64(g.Bins) * 3 / 8
+	noise := 3 * base * g.FrameNoise(bin)
 	var sum, squares, most float64
 	for n := range frames {
 		x := float64(dsp.Power32(m.columns[0][n])+dsp.Power32(m.columns[1][n])+dsp.Power32(m.columns[2][n]))/noise - 1

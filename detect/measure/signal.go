@@ -62,6 +62,7 @@ type Signal struct {
 	CloseIn      CloseIn
 	Texture      Texture
 	BriefSignals BriefSignals
+	Spread       Spread
 	// SecondCarrier is set once another carrier in its channel has been seen twice.
 	SecondCarrier SecondCarrier
 
@@ -98,6 +99,10 @@ type sums struct {
 
 func (a *sums) add(b sums) {
 	*a = sums{a.slices + b.slices, a.cn0Hz + b.cn0Hz, a.squares + b.squares, a.fullScale + b.fullScale, a.hz + b.hz, a.referred + b.referred, a.trusted + b.trusted}
+}
+
+func (a *sums) scale(by float64) {
+	*a = sums{a.slices * by, a.cn0Hz * by, a.squares * by, a.fullScale * by, a.hz * by, a.referred * by, a.trusted * by}
 }
 
 // heardSlices returns how many slices the signal has filled, allowing for the partly empty first and last.

@@ -22,6 +22,8 @@ const (
 	StepRatio, stepSlices = 2.0, 3
 	// lowBias corrects for taking the least of a cell's four quarters, which underestimates noise.
 	lowBias = 1.15
+	// A rise has steep sides if steepShare of its width is over half its height in decibels.
+	steepShare = 0.8
 	// silence is the density below which the samples hold no noise at all.
 	silence = 1e-28
 )
@@ -39,14 +41,15 @@ type Floor struct {
 	// Step is the new level over the old in the slice that confirms a step of noise or gain, else 0.
 	Step float64
 
-	shape        []float32 // per cell
-	inverse      []float32 // per bin
-	mean         []float32 // per cell, before the median
-	eroded       []float32
-	openingCells int
-	meanShape    float64
-	weight       float32
-	settled      float64
+	shape   []float32 // per cell
+	inverse []float32 // per bin
+	mean    []float32 // per cell, before the median
+	eroded  []float32
+	// These are the reaches of the two openings in flatten. The second may be 0.
+	openingCells, steepCells int
+	meanShape                float64
+	weight                   float32
+	settled                  float64
 	// stepRun counts consecutive slices whose level differs from settled, the running average, by StepRatio. rose gives
 	// the direction.
 	stepRun int
@@ -59,6 +62,14 @@ func newFloor(bins int, binHz float64) *Floor {
 	cells := func() []float32 { return make([]float32, bins/CellBins) }
 	reach := min(int(widestInterferenceHz/2/binHz), bins/5) / CellBins
 	return &Floor{openingCells: reach, eroded: cells(), ratio: cells(), low: cells(), shape: cells(), mean: cells(), scratch: cells(), inverse: make([]float32, bins)}
+}
+
+// AllowWideSignals keeps out of the floor a signal that fills up to 60% of so many bins, if its sides are steep, as those
+// of television and mobile networks are. A receiver's own passband falls away gently.
+func (f *Floor) AllowWideSignals(bins int) {
+	if reach := 3 * bins / 10 / CellBins; reach > f.openingCells {
+		f.steepCells = reach
+	}
 }
 
 // Density returns the noise density at bin.
@@ -171,7 +182,8 @@ func (f *Floor) Learn(held []bool) {
 	f.weight = min(f.weight+1, shapeSlices)
 	gain := 1 / f.weight
 	for c, r := range f.ratio {
-		if !held[c] {
+		// At first one slice counts for much, and would raise the floor under a wide signal before that is found.
+		if !held[c] && (f.steepCells == 0 || r < highestRatio || f.slices > smoothEvery) {
 			f.mean[c] += (min(r, highestRatio)*f.shape[c] - f.mean[c]) * gain
 		}
 	}
@@ -188,7 +200,9 @@ func (f *Floor) smooth() {
 		reach := min(shapeCells, c, last-c)
 		f.shape[c] = max(dsp.Quantile(append(f.scratch[:0], f.mean[c-reach:c+reach+1]...), 0.5), lowestShape)
 	}
-	f.flatten()
+	if f.flatten(f.openingCells, 0); f.steepCells > 0 {
+		f.flatten(f.steepCells, steepShare)
+	}
 	f.meanShape = Average(f.shape, Bins{0, last})
 	f.rescale()
 	for c := -1; c <= last; c++ {
@@ -216,13 +230,13 @@ func (f *Floor) rescale() {
 }
 
 // flatten removes broad rises from the shape by a morphological opening, so that wide interference is detected even if
-// it was there from the first slice.
-func (f *Floor) flatten() {
+// it was there from the first slice. It takes those of up to twice reachCells, of which topShare must be over half height.
+func (f *Floor) flatten(reachCells int, topShare float64) {
 	// A rise is removed if it peaks above peakRatio, out to where it falls to footRatio. The floors of public captures
 	// have ripples of their own, of up to 3.5 dB.
 	const peakRatio, footRatio = 2.6, 1.25
 	near := func(values []float32, c int) []float32 {
-		return values[max(0, c-f.openingCells):min(len(values), c+f.openingCells+1)]
+		return values[max(0, c-reachCells):min(len(values), c+reachCells+1)]
 	}
 	opened := f.scratch
 	for c := range f.shape {
@@ -232,12 +246,17 @@ func (f *Floor) flatten() {
 		opened[c] = slices.Max(near(f.eroded, c))
 	}
 	for start := 0; start < len(f.shape); start++ {
-		end, high := start, false
+		end, high, peak, top := start, false, float32(0), 0
 		for ; end < len(f.shape) && f.shape[end] > footRatio*opened[end]; end++ {
-			high = high || f.shape[end] > peakRatio*opened[end]
+			high, peak = high || f.shape[end] > peakRatio*opened[end], max(peak, f.shape[end]/opened[end])
+		}
+		for c := start; c < end; c++ {
+			if ratio := f.shape[c] / opened[c]; ratio*ratio > peak {
+				top++
+			}
 		}
 		// A rise that reaches the edge of the span belongs to the passband.
-		if high && start > 0 && end < len(f.shape) {
+		if high && float64(top) >= topShare*float64(end-start) && start > 0 && end < len(f.shape) {
 			copy(f.shape[start:end], opened[start:end])
 		}
 		start = end

@@ -22,6 +22,7 @@ type Row struct {
 
 // Spectrogram holds the latest slices of one tuning.
 type Spectrogram struct {
+	// Bins counts the padding of a narrow span too, and RateHz does not.
 	Bins                  int
 	RateHz, BinHz, SliceS float64
 	// Frames is the number of frames in a slice, and UsualLooks the Looks of a slice that lost none.
@@ -45,6 +46,7 @@ type Spectrogram struct {
 func New(rateHz float64, slices int) *Spectrogram {
 	bins, frames := dsp.Geometry(rateHz)
 	binHz := rateHz / float64(bins)
+	bins *= dsp.Padding(bins)
 	return &Spectrogram{
 		Bins: bins, RateHz: rateHz, BinHz: binHz, SliceS: float64(frames) / 2 / binHz,
 		Frames: frames, UsualLooks: float64(frames) / dsp.HannFrameVariance,
@@ -127,6 +129,11 @@ func (g *Spectrogram) SlicesIn(seconds float64) int64 { return int64(math.Round(
 func (g *Spectrogram) TimeS(at float64) float64 {
 	slice := max(g.Oldest(), min(int64(at), g.Now))
 	return float64(g.Row(slice).First)/g.RateHz + (at-float64(slice))*g.SliceS
+}
+
+// FrameNoise returns the power of the noise in one bin of one frame of complex bins.
+func (g *Spectrogram) FrameNoise(bin int) float64 {
+	return g.Floor.Density(bin) * g.BinHz * float64(g.Bins) * float64(g.Bins) * 3 / 8
 }
 
 // Spread returns the deviation of one slice's mean noise power over bins.

@@ -1,6 +1,7 @@
 package track
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -67,6 +68,12 @@ func (k *Tracker) reassign(t *Track) {
 	c := t.call
 	if c == nil {
 		return
+	}
+	if slot := k.slotFor(t); t.Spread.FromLine && c.Provisional && slot != c.slot {
+		// It was found by a peak that was not its middle.
+		k.unassign(c)
+		c.slots, k.channels[c.slot].call = spectrogram.Around(c.slot, 0), c
+		k.move(c, slot)
 	}
 	if other := k.channels[k.slotFor(t)].call; t.network && c.Provisional && !c.shared && other != nil && other != c && math.Abs(other.StartS-c.StartS) < longestLeadS {
 		// This carrier started before the network was recognised. It becomes a candidate again, so that it can join the
@@ -170,15 +177,31 @@ func (k *Tracker) announce(c *call, slot int) {
 func (k *Tracker) assign(c *call, slot int) {
 	index := k.channels[slot].Index
 	c.slot, c.slots, c.Index, c.Channel = slot, spectrogram.Around(slot, 0), index, k.tuning.Plan().Channels[index]
-	if t := c.lead; !t.Line && !band.InAirband(c.Channel.FrequencyHz) {
-		for direction := -1; direction <= 1; direction += 2 {
-			for i := slot + direction; i >= 0 && i < len(k.channels) && k.channels[i].call == nil && t.Bins.Has(k.channels[i].Bins.Middle()); i += direction {
+	k.channels[slot].assign(c, c.creditedAt, float64(k.gram.Now))
+	k.widen(c)
+}
+
+// widen gives a call outside the airband the free channels beside its own that it has come to cover.
+func (k *Tracker) widen(c *call) {
+	// A signal covers a channel if it reaches a quarter of the way in. That is more than a neighbour's skirt does.
+	const coveredShare = 0.25
+	t, occupied := c.lead, c.lead.Bins
+	if t.Line || band.InAirband(c.Channel.FrequencyHz) {
+		return
+	} else if t.Spread.WidthHz > 0 {
+		occupied = t.Spread.Occupied
+	}
+	covers := func(i int) bool {
+		return i >= 0 && i < len(k.channels) && k.channels[i].call == nil &&
+			float64(occupied.Within(k.channels[i].Bins).Len()) > coveredShare*float64(k.channels[i].Bins.Len())
+	}
+	for _, direction := range [...]int{-1, 1} {
+		for i := c.slot + direction; c.slots.Has(i) || covers(i); i += direction {
+			if !c.slots.Has(i) {
 				c.slots = c.slots.Join(spectrogram.Around(i, 0))
+				k.channels[i].assign(c, c.creditedAt, float64(k.gram.Now))
 			}
 		}
-	}
-	for i := c.slots.Lo; i <= c.slots.Hi; i++ {
-		k.channels[i].assign(c, c.creditedAt, float64(k.gram.Now))
 	}
 }
 
@@ -382,7 +405,7 @@ func (k *Tracker) describe(c *call) event.Transmission {
 	}
 	switch a := &t.Modulation; {
 	case !t.Line:
-		out.BandwidthHz = t.Texture.WidthHz
+		out.BandwidthHz = cmp.Or(t.Spread.WidthHz, t.Texture.WidthHz)
 	case a.Segments > 0 && t.CN0Hz() >= measure.MeasurableCN0Hz && band.InAirband(c.Channel.FrequencyHz):
 		if out.BandwidthHz, out.HasDepth = a.WidthHz(), !a.HasAM() || a.Depth > 0; a.HasAM() {
 			out.Depth = a.Depth

@@ -281,6 +281,7 @@ func (k *Tracker) Step(overloaded bool) {
 	const reviewSlices = 16
 	k.DropGone()
 	for _, c := range k.calls {
+		k.widen(c)
 		k.credit(c)
 	}
 	k.countSlice(overloaded)

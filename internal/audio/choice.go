@@ -43,7 +43,7 @@ const broadcastS = 30
 // classOf needs the lock.
 func (l *Live) classOf(channel *band.Channel, kind event.Kind, ageS float64) class {
 	switch {
-	case kind == event.KindACARS || kind == event.KindVDL2:
+	case kind.IsData():
 		return data
 	case channel.Continuous || ageS > broadcastS:
 		return broadcast

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"sensed/detect/event"
 	"sensed/internal/listing"
 	"sensed/internal/store/report"
 	"sensed/radio/band"
@@ -78,7 +77,7 @@ const constantOccupancy, constantS = 0.95, 60
 // Discoveries returns the file of some channels that were heard, in their order where the format has none of its own.
 func (f Format) Discoveries(heard []report.Discovery) ([]byte, error) {
 	return render(f, heard, listing.Discoveries, func(d report.Discovery) entry {
-		isData, isConstant := d.Kind == event.KindACARS || d.Kind == event.KindVDL2, d.Occupancy >= constantOccupancy && d.BusyS >= constantS
+		isData, isConstant := d.Kind.IsData(), d.Occupancy >= constantOccupancy && d.BusyS >= constantS
 		// A scanner must stop for a beacon, however long it has been on.
 		return entry{d.Entry(), d.Continuous || isData || isConstant && !band.NearGuard(d.FrequencyHz), d.Simulated}
 	})

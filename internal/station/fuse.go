@@ -147,7 +147,7 @@ func (p *player) play(ctx context.Context) (fusion.Report, error) {
 		err = cmp.Or(p.refuseDead(), err)
 	}
 	if errors.Is(err, io.EOF) && !p.heard {
-		err = unheard(p.Info().Name, p.nowS)
+		err = unheard(p.Info().Name, p.nowS, event.NoSamples)
 	}
 	return p.reporter.Take(p.originS() + p.nowS), err
 }

@@ -51,6 +51,8 @@ func replayTo(ctx context.Context, src radio.Source, opts Options, use func(*eve
 	defer stop()
 	var heard, emitted bool
 	var emitErr error
+	// why is the gravest reason that any channel was unknown for.
+	var why event.UnknownReason
 	transmitters := transmitter.NewTracker(event.ObserverFunc(func(e event.Event) {
 		if opts.Observer != nil {
 			opts.Observer.Observe(e)
@@ -60,6 +62,9 @@ func replayTo(ctx context.Context, src radio.Source, opts Options, use func(*eve
 				stop()
 			}
 			heard = heard || emitted || observed(u)
+			for i := 0; !heard && i < len(u.Ledger); i++ {
+				why = max(why, u.Ledger[i].Reason)
+			}
 		}
 	}))
 	transmitters.AddRadio("")
@@ -72,13 +77,16 @@ func replayTo(ctx context.Context, src radio.Source, opts Options, use func(*eve
 	if err = cmp.Or(emitErr, err, p.refuseDead()); err != nil || heard {
 		return err
 	}
-	return unheard(src.Info().Name, p.nowS)
+	return unheard(src.Info().Name, p.nowS, why)
 }
 
 // unheard says why nothing was observed in a recording.
-func unheard(name string, lengthS float64) error {
-	if lengthS < 1 {
+func unheard(name string, lengthS float64, why event.UnknownReason) error {
+	switch {
+	case lengthS < 1:
 		return fmt.Errorf("%s: %.3g s of samples is too short to analyse: record a second or more, and check the rate", name, lengthS)
+	case why == event.Jammed:
+		return fmt.Errorf("%s: no channel could be observed, as interference covers them all: check the centre, or see --artefacts", name)
 	}
 	return fmt.Errorf("%s: no channel could be observed, as the samples are clipped or blank: check the sample format and the gain", name)
 }

@@ -183,7 +183,7 @@ func (k *Tracker) read(readings *event.Readings) {
 
 // end sets the sender of a call. Data and beacons are left alone: several ground stations share a data channel.
 func (k *Tracker) end(call *event.Call) {
-	if call.Kind == event.KindACARS || call.Kind == event.KindVDL2 || call.Kind == event.KindELT {
+	if call.Kind.IsData() || call.Kind == event.KindELT {
 		return
 	}
 	c := k.heard(&call.Reading)

@@ -24,7 +24,7 @@ type Transmission struct {
 	GainDB      *float64  `json:"gain_db" doc:"The radio's gain at its end; null where unknown"`
 	PowerDBm    *float64  `json:"power_dbm" doc:"At the antenna; null without a calibration"`
 	FieldDBuVM  *float64  `json:"field_dbuv_m" doc:"Null without a calibration and an antenna factor"`
-	Kind        string    `json:"kind" doc:"voice, acars, vdl2, elt, carrier or unknown"`
+	Kind        string    `json:"kind" doc:"voice, acars, vdl2, elt, carrier, fm, digital or unknown"`
 	Sender      *string   `json:"sender" doc:"ground or aircraft; null where unknown, while on air, and on a hub"`
 	Blocked     bool      `json:"blocked" doc:"Two transmitters were keyed at once"`
 	Confidence  float64   `json:"confidence" doc:"From 0 to 1"`

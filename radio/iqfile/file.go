@@ -79,6 +79,7 @@ func Open(path string, s radio.Settings) (*File, error) {
 		}
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	f.measurePassband()
 	return f, nil
 }
 

@@ -45,7 +45,7 @@ export function channelFilter(past) {
 }
 
 export function callFilters() {
-  const kinds = ["voice", "acars", "vdl2", "elt", "carrier", "unknown"], firstPage = { cursor: "" };
+  const kinds = ["voice", "acars", "vdl2", "elt", "carrier", "fm", "digital", "unknown"], firstPage = { cursor: "" };
   return h("div", { class: "buttons" },
     addressChoice("Kind of call", "kind", [["", "Every kind"], ...kinds.map((kind) => /** @type {[string, string]} */ ([kind, kindName(kind)]))], firstPage),
     addressChoice("Blocked calls", "blocked", [["", "Blocked or not"], ["true", "Blocked only"], ["false", "Not blocked"]], firstPage));

@@ -23,6 +23,8 @@ const kinds = {
   acars: "It carried ACARS, the data that aircraft send on AM.",
   vdl2: "It was VDL2, a digital data link.",
   elt: "It had the repeating sweep of an emergency beacon.",
+  fm: "It was FM: its width changed with the sound that it carried.",
+  digital: "It was data: it had no carrier, and kept its width.",
   carrier: "It was a bare carrier, as from a microphone that is keyed with nothing said.",
   unknown: "What it carried could not be told, as is usual for a call that is faint, short or just begun.",
 };

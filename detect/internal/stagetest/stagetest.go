@@ -215,7 +215,7 @@ func (r *Rig) At(hz float64) *measure.Signal {
 func (r *Rig) Case(s *measure.Signal) *classify.Case {
 	return &classify.Case{
 		Signal: s, Neighbours: r.Meter.Neighbours(s), OffsetHz: offsetHz(s.Hz), FrequencyHz: CenterHz + s.Hz,
-		Verified: true, Airband: true, HeardS: s.DurationS(),
+		FromDCHz: math.Abs(s.Hz), Verified: true, Airband: true, HeardS: s.DurationS(),
 	}
 }
 

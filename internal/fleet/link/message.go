@@ -206,7 +206,7 @@ func (c *coder) report(r *fusion.Report) {
 }
 
 // A kind is sent as its index in kinds, so the order must never change.
-var kinds = [...]event.Kind{event.KindUnknown, event.KindVoice, event.KindACARS, event.KindVDL2, event.KindELT, event.KindCarrier}
+var kinds = [...]event.Kind{event.KindUnknown, event.KindVoice, event.KindACARS, event.KindVDL2, event.KindELT, event.KindCarrier, event.KindFM, event.KindDigital}
 
 // varint codes a count from 0 to most, as a varint.
 func varint[T byte | int | uint64](c *coder, v *T, most uint64) {

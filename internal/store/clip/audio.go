@@ -21,7 +21,7 @@ func (ex *excerpt) audio() ([]float32, error) {
 	}
 	demodulator := am.New(filter.RateHz)
 	demodulator.CarrierHz = carrierHz - offsetHz
-	demodulator.Envelope = ex.reason == event.AlertInterference || ex.call.Kind == event.KindVDL2
+	demodulator.Envelope = ex.reason == event.AlertInterference || ex.call.Kind == event.KindVDL2 || ex.call.Kind == event.KindDigital
 	ratio := am.RateHz / ex.converter.RateHz
 	sound := make([]float32, int(float64(len(ex.iq))*ratio)+1)
 	var voice []complex64

@@ -25,7 +25,7 @@ type Discovery struct {
 	Channel     string     `json:"channel"`
 	FrequencyHz float64    `json:"frequency_hz"`
 	Label       string     `json:"label,omitempty"`
-	Kind        event.Kind `json:"kind" enum:"voice,acars,vdl2,elt,carrier,unknown" doc:"The commonest that is known among its latest calls"`
+	Kind        event.Kind `json:"kind" enum:"voice,acars,vdl2,elt,carrier,fm,digital,unknown" doc:"The commonest that is known among its latest calls"`
 	Calls       int        `json:"calls" doc:"Those that began in the period"`
 	BusyS       float64    `json:"busy_s" doc:"Observed time in which it was busy"`
 	Occupancy   float64    `json:"occupancy"`

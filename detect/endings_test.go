@@ -11,7 +11,7 @@ import (
 func TestACallThatDriftsOutOfTheSpanEnds(t *testing.T) {
 	const outsideAirbandHz = 145e6
 	o := play(t, sim.Scene{Seed: 1, CenterHz: outsideAirbandHz, RateHz: 96e3, DurationS: 30, Signals: []sim.Signal{
-		{FrequencyHz: outsideAirbandHz + 30e3, DriftHzPerS: 400, StartS: 1, DurationS: 29, CN0DBHz: 55},
+		{FrequencyHz: outsideAirbandHz + 30e3, DriftHzPerS: 900, StartS: 1, DurationS: 29, CN0DBHz: 55},
 	}}, detect.Options{})
 	if len(o.calls) == 0 || o.calls[0].Cut || o.calls[0].DurationS > 20 {
 		t.Errorf("got %+v", o.calls)

@@ -80,7 +80,7 @@ func newOutcomeOf(t testing.TB, info radio.Info, config detect.Config) *outcome 
 		t.Fatal(err)
 	}
 	o := &outcome{plan: plan, ledger: make([]event.Tally, len(plan.Channels)), startedS: map[uint64]float64{}}
-	config.PassbandHz, config.NoiseDensity = info.PassbandHz, info.NoiseDensity
+	config.PassbandHz, config.NoiseDensity, config.CarrierOnCenter = info.PassbandHz, info.NoiseDensity, info.CarrierOnCenter
 	config.CenterHz, config.RateHz, config.Format, config.Plan = info.CenterHz, info.RateHz, info.Format, plan
 	if o.sensor, err = detect.New(config, o); err != nil {
 		t.Fatal(err)

@@ -31,9 +31,11 @@ type Config struct {
 	PassbandHz float64
 	// NoiseDensity, if set, is the noise in the passband at the start. It says that there may be none outside.
 	NoiseDensity float64
-	Format       iq.Format
-	Plan         *band.Plan
-	Options      Options
+	// CarrierOnCenter says that there is no DC offset to take out.
+	CarrierOnCenter bool
+	Format          iq.Format
+	Plan            *band.Plan
+	Options         Options
 	// OwnLowHz and OwnHighHz, if set, bound the channels that are reported, so
 	// that tunings may overlap and count nothing twice. The upper is excluded.
 	OwnLowHz, OwnHighHz float64

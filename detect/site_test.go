@@ -789,9 +789,9 @@ func TestOutsideTheAirbandAnySignalIsATransmission(t *testing.T) {
 		for _, v := range s.Interferers[:3] {
 			o.truth = append(o.truth, eval.Event{FrequencyHz: v.FrequencyHz, StartS: v.StartS, DurationS: v.DurationS, ToleranceHz: 100})
 		}
-		o.eachOnce(s, 0.1, func(_ int, c event.Transmission) {
-			if c.Kind != event.KindUnknown && c.Kind != event.KindCarrier {
-				s.Errorf("%s has an airband kind", describeCall(c))
+		o.eachOnce(s, 0.1, func(i int, c event.Transmission) {
+			if want := []event.Kind{event.KindFM, event.KindDigital, event.KindDigital}[i]; c.Kind != want {
+				s.Errorf("%s is not %s", describeCall(c), want)
 			}
 		})
 		for _, hz := range []float64{wideHz - band.WideHz, wideHz, wideHz + band.WideHz} {

@@ -55,8 +55,7 @@ func (s *Sensor) step(slice *dsp.Slice) {
 func (s *Sensor) clean(slice *dsp.Slice) {
 	// An image is at least 19 dB down, so only a signal from imagedCN0Hz, 46 dB-Hz, has one that could be found.
 	const imagedCN0Hz = 40e3
-	// What lies on the centre of an excerpted span is more likely its signal than a DC offset.
-	if !s.tuning.excerpted() {
+	if !s.tuning.CarrierOnCenter {
 		s.removeDC(slice)
 	}
 	for _, signal := range s.meter.Signals {
@@ -196,7 +195,7 @@ func (s *Sensor) prepare(c *classify.Case, t *track.Track) {
 		Nonlinear: s.gram.Now <= s.nonlinearTo, OffsetHz: s.tuning.offsetHz(t.Hz), FrequencyHz: s.tuning.FrequencyHz(t.Hz),
 		Verified: s.tuning.verified, Airband: s.tuning.airband(t.Hz), HeardS: (t.EndAt - t.StartAt) * s.gram.SliceS,
 	}
-	if c.FromDCHz = math.Abs(t.Hz); s.tuning.excerpted() {
+	if c.FromDCHz = math.Abs(t.Hz); s.tuning.CarrierOnCenter {
 		c.FromDCHz = math.Inf(1)
 	}
 	if c.Neighbours.Network {

@@ -43,6 +43,8 @@ type Info struct {
 	PassbandHz float64
 	// NoiseDensity is the power of the noise in 1 Hz, where full scale is 1. Only a narrow or filtered recording has one.
 	NoiseDensity float64
+	// CarrierOnCenter says, of a recording, that what is always on its very centre is modulated, and so is no DC offset.
+	CarrierOnCenter bool
 	// Gain is filled in by the station for a radio, and by a recording that has kept it.
 	Gain Gain
 	// Start is the time that position 0 stands for, or zero where unknown. Like

@@ -16,7 +16,7 @@ type Case struct {
 	// OffsetHz is the signal's distance above the nearest channel's centre, or above its nominal frequency in an
 	// offset-carrier network.
 	OffsetHz float64
-	// FromDCHz is its distance from the DC offset, which an excerpt of a wider span does not have.
+	// FromDCHz is its distance from the DC offset, if there is one.
 	FromDCHz float64
 	// FrequencyHz is where the radio hears it, with no correction.
 	FrequencyHz float64

@@ -98,6 +98,10 @@ func (m *Meter) extentNow(s *Signal) (bins, float64) {
 	in, power := m.grow(s, own, ownPower)
 	usual := max(s.RecentCN0Hz, s.InitialCN0Hz) / g.BinHz
 	if first := int64(s.StartAt) + 1; g.Now < first+youngSlices && first >= g.Oldest() {
+		if twin, found := m.twinTone(s, in, first); found {
+			in = in.Join(twin)
+			in, power = m.grow(s, in, m.powerIn(s, g.Now, in))
+		}
 		// It may have been found by one of its peaks, so the power that counts is all that it began with.
 		usual = max(usual, m.powerIn(s, first, in))
 	}
@@ -105,6 +109,26 @@ func (m *Meter) extentNow(s *Signal) (bins, float64) {
 		return own, ownPower
 	}
 	return in, power
+}
+
+// twinTone returns the bins of a tone near some others that came up with them in the slice first, as the other tone of FSK does.
+func (m *Meter) twinTone(s *Signal, in bins, first int64) (twin bins, found bool) {
+	// A pager's tones are 9 kHz apart. Each has at least leastShare of the other's power over a few slices, which no sideband of AM has.
+	const reachHz, leastShare = 10e3, 0.4
+	g := m.gram
+	since, before := sliceSpan{Lo: first, Hi: g.Now}, sliceSpan{Lo: max(first-youngSlices, g.Oldest()), Hi: first - 2*youngSlices/3}
+	if !s.Found.Keyed || before.Len() < 1 || in.Len() > g.BinsIn(reachHz) {
+		return twin, false
+	}
+	least := leastShare * m.excess(s, since, in) * float64(in.Len()) / 3
+	near := in.Widen(g.BinsIn(reachHz)).Within(m.search.Watched)
+	for k := near.Lo; k <= near.Hi; k++ {
+		tone := spectrogram.Around(k, 1)
+		if level := m.excess(s, since, tone); !tone.Overlaps(in) && level > least && m.excess(s, before, tone) < level/10 && m.excess(s, spectrogram.Around(first, 0), tone) > level/10 {
+			twin, least, found = tone, level, true
+		}
+	}
+	return twin, found
 }
 
 // isSpread reports whether a line, which has some power in all, is FM or data.

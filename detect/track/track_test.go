@@ -83,7 +83,7 @@ func carrier(t *testing.T, durationS float64, script stagetest.Script, listed ..
 	t.Helper()
 	scene, l := stagetest.Scene(startS+durationS+1, stagetest.Signal(sim.Carrier, hz, startS, durationS, 50)), &log{}
 	// The narrow span keeps the long scenes quick.
-	scene.RateHz = 75e3
+	scene.RateHz = 150e3
 	return stagetest.New(t, scene, listed...).Track(script, l), l
 }
 

@@ -129,7 +129,8 @@ func (p *pipeline) tune(info radio.Info) error {
 	}
 	p.spursHz = p.opts.Store.Survey(info)
 	sensor, err := detect.New(detect.Config{
-		CenterHz: info.CenterHz, RateHz: info.RateHz, PassbandHz: info.PassbandHz, NoiseDensity: info.NoiseDensity, Format: info.Format, Plan: plan,
+		CenterHz: info.CenterHz, RateHz: info.RateHz, PassbandHz: info.PassbandHz, NoiseDensity: info.NoiseDensity, CarrierOnCenter: info.CarrierOnCenter,
+		Format: info.Format, Plan: plan,
 		OwnLowHz: p.owned.LowHz, OwnHighHz: p.owned.HighHz, Hopping: p.hopping, Pool: p.poolFor(info), Workspace: p.workspace,
 		Options: detect.Options{
 			Detector: p.opts.Detector, FalseAlarmsPerHour: p.opts.FalseAlarmsPerHour,

@@ -26,7 +26,7 @@ func (f *File) measurePassband() {
 	if !narrow && f.info.Format.Size() == iq.CU8.Size() {
 		return
 	}
-	quietest := f.quietestStretches(narrow)
+	quietest, centers := f.sampleStretches(narrow)
 	if len(quietest) == 0 {
 		return
 	}
@@ -38,13 +38,30 @@ func (f *File) measurePassband() {
 			alike = append(alike, s.samples)
 		}
 	}
-	if p := dsp.FindPassband(alike, f.info.RateHz, f.info.Format.Step()); narrow || p.Filtered {
+	p := dsp.FindPassband(alike, f.info.RateHz, f.info.Format.Step())
+	// No radio gives less than radioHz, so such a recording was cut from a wider one. A radio's own offset may flicker like AM.
+	const radioHz = 200e3
+	if f.info.CarrierOnCenter = p.WidthHz < radioHz && isCarrier(centers); narrow || p.Filtered {
 		f.info.PassbandHz, f.info.NoiseDensity = min(p.WidthHz, cmp.Or(f.info.PassbandHz, p.WidthHz)), p.NoiseDensity
 	}
 }
 
-// quietestStretches returns the quietest of some stretches that are spread over the recording, in order of power.
-func (f *File) quietestStretches(narrow bool) (quietest []stretch) {
+// isCarrier reports whether what is on the centre at the start of a recording is modulated now and then. A call that comes
+// up there later changes the amplitude.
+func isCarrier(centers []dsp.Center) bool {
+	const sameRatio, leastShare = 1.5, 0.1
+	modulated := 0
+	for _, c := range centers {
+		if ratio := c.Amplitude / centers[0].Amplitude; c.Modulated && max(ratio, 1/ratio) < sameRatio {
+			modulated++
+		}
+	}
+	return float64(modulated) > leastShare*float64(len(centers))
+}
+
+// sampleStretches reads stretches that are spread over the recording. It returns the quietest, in order of power, and the
+// centre of each, in order of time.
+func (f *File) sampleStretches(narrow bool) (quietest []stretch, centers []dsp.Center) {
 	// A stretch of a narrow recording is about 50 ms, which fits between the calls of a busy channel. Reading takes a few
 	// milliseconds in all, and covers the whole of a narrow one of up to 40 s.
 	const stretchFrames, kept, narrowSamples, wideSamples = 36, 9, 1 << 21, 1 << 19
@@ -67,11 +84,15 @@ func (f *File) quietestStretches(narrow bool) (quietest []stretch) {
 		}
 		block.Format.Decode(samples, block.Data)
 		power, live := meanPower(samples)
-		if i, _ := slices.BinarySearchFunc(quietest, power, func(s stretch, power float64) int { return cmp.Compare(s.power, power) }); live && i < kept {
+		if !live {
+			continue
+		}
+		centers = append(centers, dsp.MeasureCenter(samples, f.info.RateHz))
+		if i, _ := slices.BinarySearchFunc(quietest, power, func(s stretch, power float64) int { return cmp.Compare(s.power, power) }); i < kept {
 			quietest = slices.Insert(quietest[:min(len(quietest), kept-1)], i, stretch{slices.Clone(samples), power})
 		}
 	}
-	return quietest
+	return quietest, centers
 }
 
 // meanPower also reports whether the samples are finite, and free of the constant runs that a squelch leaves.

@@ -183,16 +183,15 @@ func TestRealNarrowCapturesGiveTheirSignals(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
 		name         string
-		settings     radio.Settings
 		startS, endS float64
 	}{
-		{"dmr_call_48k.sigmf-meta", radio.Settings{CenterHz: foreignHz}, 0.16, 1.7},
-		{"dmr_tier3_control_48k.sigmf-meta", radio.Settings{CenterHz: foreignHz}, 0, 2.3},
+		{"dmr_call_48k.sigmf-meta", 0.16, 1.7},
+		{"dmr_tier3_control_48k.sigmf-meta", 0, 2.3},
 		// Its squelch opens at 0.83 s, on noise.
-		{"nxdn48.wav", radio.Settings{CenterHz: foreignHz, RateHz: 48e3}, 0.96, 11.5},
+		{"nxdn48.wav", 0.96, 11.5},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if call := listen(t, openCapture(t, c.name, c.settings), detect.Options{}).only(t, c.startS, c.endS, event.KindDigital); math.Abs(call.OffsetHz) > 1000 {
+			if call := listen(t, openCapture(t, c.name, radio.Settings{CenterHz: foreignHz}), detect.Options{}).only(t, c.startS, c.endS, event.KindDigital); math.Abs(call.OffsetHz) > 1000 {
 				t.Errorf("got %s", brief(call))
 			}
 		})

@@ -39,6 +39,8 @@ type File struct {
 	// Verdict says what a candidate is. It is nil in a fusion model, and in a detector's file of version 1.
 	Verdict           *Classifier `json:"verdict,omitempty"`
 	VerdictProvenance *Provenance `json:"verdict_provenance,omitempty"`
+	// Site is set in a model that was trained on a user's recordings.
+	Site *Site `json:"site,omitempty"`
 }
 
 // Provenance says how a network was trained. It holds no date or path, so that

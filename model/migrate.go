@@ -7,14 +7,14 @@ import (
 
 const (
 	// FormatVersion is the newest version of the format, and that of every File that has been read.
-	FormatVersion = 2
-	// firstVersion is the format without a verdict network.
-	firstVersion = 1
+	FormatVersion = 3
+	// firstVersion is the format without a verdict network, and verdictVersion that without a site.
+	firstVersion, verdictVersion = 1, 2
 )
 
 func checkVersion(version int) error {
 	switch version {
-	case firstVersion, FormatVersion:
+	case firstVersion, verdictVersion, FormatVersion:
 		return nil
 	case 0:
 		return fmt.Errorf("not a model file, as it has no format_version: %s", remedy)
@@ -23,9 +23,12 @@ func checkVersion(version int) error {
 }
 
 // migrate brings a file that was just read to FormatVersion. Version 2 only added the verdict
-// network, so every key of version 1 keeps its meaning.
+// network and version 3 the site, so every older key keeps its meaning.
 func (f *File) migrate() error {
-	if f.FormatVersion < f.leastVersion() {
+	switch {
+	case f.FormatVersion < FormatVersion && f.Site != nil:
+		return damaged("format_version %d has no site", f.FormatVersion)
+	case f.FormatVersion < f.leastVersion():
 		return damaged("format_version %d has no verdict", f.FormatVersion)
 	}
 	f.FormatVersion = FormatVersion
@@ -34,10 +37,13 @@ func (f *File) migrate() error {
 
 // leastVersion is the oldest version of the format that can hold the file.
 func (f *File) leastVersion() int {
-	if f.Verdict == nil {
-		return firstVersion
+	switch {
+	case f.Site != nil:
+		return FormatVersion
+	case f.Verdict != nil:
+		return verdictVersion
 	}
-	return FormatVersion
+	return firstVersion
 }
 
 // Widen returns a copy of the file whose Network takes these features. Those at the end that the

@@ -88,7 +88,7 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 
 func TestBadFilesAreRefusedByName(t *testing.T) {
 	for _, c := range []struct{ from, to, want string }{
-		{`"format_version": 1`, `"format_version": 3, "layers": []`, "format_version is 3"},
+		{`"format_version": 1`, `"format_version": 4, "layers": []`, "format_version is 4"},
 		{`"format_version": 1,`, ``, "no format_version"},
 		{`[1, -0.5]`, `[1]`, "hidden[0] has 1 weights for 2 features"},
 		{`[0, 2]`, `[0, 1e300]`, `"offset_hz" in network.hidden[1]`},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,17 +18,19 @@ import (
 const (
 	mostTrainingScenes      = 10_000
 	mostTrainingEvaluations = 100_000_000
+	// Tuning the shipped verdict needs far fewer sites than training one from nothing.
+	defaultScenes, defaultSites, defaultTuningSites = 56, 1600, 48
 )
 
 type trainCmd struct {
-	Recordings  []string          `arg:"" optional:"" name:"recording" help:"SigMF recordings with every transmission annotated (default: simulated scenes)."`
+	Recordings  []string          `arg:"" optional:"" name:"recording" help:"SigMF recordings with every call annotated, as by analyze --annotate and your corrections (default: simulated scenes)."`
 	Out         string            `short:"o" placeholder:"FILE" default:"model.json" help:"The model file to write, for --model (default: ${default})."`
 	Optimiser   []string          `aliases:"optimizer" placeholder:"NAME" default:"asa" help:"One of ${optimisers} (default: ${default}). Of several, the best on held-out data is kept."`
 	Also        map[string]string `placeholder:"FILE=NAME,..." mapsep:"none" help:"Fit another model, by other optimisers, on the same simulation. May be repeated."`
 	Seed        uint64            `placeholder:"N" default:"1000000" help:"The same seed gives the same model (default: ${default})."`
 	Evaluations int               `placeholder:"N" default:"30000" help:"Evaluations of the loss for each optimiser (default: ${default})."`
-	Scenes      int               `placeholder:"N" default:"56" help:"Simulated scenes to train on, and as many of noise to calibrate on (default: ${default})."`
-	Sites       int               `placeholder:"N" default:"1600" help:"Simulated sites to train the verdict on (default: ${default}). With 0, or with recordings, the shipped verdict is used."`
+	Scenes      *int              `placeholder:"N" help:"Simulated scenes to train on, and as many of noise to calibrate on (default: 56)."`
+	Sites       *int              `placeholder:"N" help:"Simulated sites to train the verdict on (default: 1600, or 48 beside recordings). With 0 the shipped verdict is used."`
 	Fusion      bool              `help:"Train a network that fuses stations instead, on drawn statistics. make models builds it in."`
 	Clustering  bool              `help:"Tune the ANFIS that picks cluster heads instead, on simulated networks. make models builds it in."`
 }
@@ -41,6 +44,8 @@ func (c *trainCmd) Run(ctx context.Context) error {
 		run = c.trainFusion
 	} else if c.Clustering {
 		run = c.trainClustering
+	} else if len(c.Recordings) > 0 {
+		run = c.trainOnRecordings
 	}
 	err := run(ctx)
 	if errors.Is(err, context.Canceled) {
@@ -49,16 +54,25 @@ func (c *trainCmd) Run(ctx context.Context) error {
 	return err
 }
 
+func (c *trainCmd) scenes() int { return *cmp.Or(c.Scenes, new(defaultScenes)) }
+
+func (c *trainCmd) sites() int {
+	if len(c.Recordings) > 0 {
+		return *cmp.Or(c.Sites, new(defaultTuningSites))
+	}
+	return *cmp.Or(c.Sites, new(defaultSites))
+}
+
 // check finds bad flags now, before minutes are spent on training.
 func (c *trainCmd) check() error {
 	if c.Evaluations < 1 || c.Evaluations > mostTrainingEvaluations {
 		return fmt.Errorf("--evaluations: %d is out of range: give from 1 to %d", c.Evaluations, mostTrainingEvaluations)
 	}
-	if c.Scenes < 1 || c.Scenes > mostTrainingScenes {
-		return fmt.Errorf("--scenes: %d is out of range: give from 1 to %d", c.Scenes, mostTrainingScenes)
+	if scenes := c.scenes(); scenes < 1 || scenes > mostTrainingScenes {
+		return fmt.Errorf("--scenes: %d is out of range: give from 1 to %d", scenes, mostTrainingScenes)
 	}
-	if c.Sites < 0 || c.Sites == 1 || c.Sites > mostTrainingScenes {
-		return fmt.Errorf("--sites: %d is out of range: give 0, or from 2 to %d", c.Sites, mostTrainingScenes)
+	if sites := c.sites(); sites < 0 || sites == 1 || sites > mostTrainingScenes {
+		return fmt.Errorf("--sites: %d is out of range: give 0, or from 2 to %d", sites, mostTrainingScenes)
 	}
 	if len(c.Also) > 0 && (c.Fusion || c.Clustering) {
 		return errors.New("--also is only for detectors: leave it out")
@@ -104,6 +118,10 @@ type wantedModel struct {
 	path       string
 	optimisers []string
 	seed       uint64
+}
+
+func (m wantedModel) name() string {
+	return strings.TrimSuffix(filepath.Base(m.path), filepath.Ext(m.path))
 }
 
 // models lists --out and then each --also. It tidies the names of optimisers in place.

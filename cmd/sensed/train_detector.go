@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -14,25 +12,43 @@ import (
 	"sensed/model"
 )
 
-// trainDetector fits the networks of each wanted model, and saves them.
+// trainDetector fits the networks of each wanted model on simulated data, and saves them.
 func (c *trainCmd) trainDetector(ctx context.Context) error {
-	data, err := c.gather(ctx)
+	data, err := c.simulateScenes(ctx)
 	if err != nil {
 		return err
 	}
+	files, err := c.fitModels(ctx, data, c.sites() > 0)
+	if err != nil {
+		return err
+	}
+	for i, m := range c.models() {
+		if err := files[i].Save(m.path); err != nil {
+			return err
+		}
+		printFit(m, files[i])
+	}
+	return nil
+}
+
+func printFit(m wantedModel, file *model.File) {
+	fmt.Printf("%s: trained by %s; held-out loss %.4f, against 0.6931 for cfar alone; calibration %.2f nats\n",
+		m.path, file.Provenance.Optimiser, file.Provenance.HeldOutLoss, file.Calibration)
+}
+
+// fitModels returns a file for each wanted model, with networks that depend on no earlier weights.
+func (c *trainCmd) fitModels(ctx context.Context, data *train.Dataset, withVerdict bool) ([]*model.File, error) {
 	fmt.Fprintf(os.Stderr, "%s: %d examples to train on, %d held out\n", data.Origin, len(data.Training), len(data.HeldOut))
 	noise, err := trainingStage("calibrating on noise", func(progress train.Progress) (*train.Noise, error) {
-		return train.GatherNoise(ctx, c.Seed, c.Scenes, progress)
+		return train.GatherNoise(ctx, c.Seed, c.scenes(), progress)
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var cases *train.VerdictData
-	if c.Sites > 0 && len(c.Recordings) == 0 {
-		if cases, err = trainingStage("simulating sites", func(progress train.Progress) (*train.VerdictData, error) {
-			return train.GatherVerdicts(ctx, c.Seed, c.Sites, progress)
-		}); err != nil {
-			return err
+	if withVerdict {
+		if cases, err = c.simulateSites(ctx); err != nil {
+			return nil, err
 		}
 		fmt.Fprintf(os.Stderr, "%s: %d cases to train on, %d held out\n", cases.Origin, len(cases.Training), len(cases.HeldOut))
 	}
@@ -47,17 +63,7 @@ func (c *trainCmd) trainDetector(ctx context.Context) error {
 			return c.fitVerdict(ctx, m, cases, files[i])
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	for i, file := range files {
-		if err := file.Save(models[i].path); err != nil {
-			return err
-		}
-		fmt.Printf("%s: trained by %s; held-out loss %.4f, against 0.6931 for cfar alone; calibration %.2f nats\n",
-			models[i].path, file.Provenance.Optimiser, file.Provenance.HeldOutLoss, file.Calibration)
-	}
-	return nil
+	return files, group.Wait()
 }
 
 // fitNoise returns a model with the network that tells signals from noise.
@@ -77,7 +83,7 @@ func (c *trainCmd) fitNoise(ctx context.Context, m wantedModel, data *train.Data
 		}
 	}
 	return &model.File{
-		FormatVersion: model.FormatVersion, Name: strings.TrimSuffix(filepath.Base(m.path), filepath.Ext(m.path)),
+		FormatVersion: model.FormatVersion, Name: m.name(),
 		Features: classify.NoiseFeatures(), Network: best.Network,
 		Calibration: noise.Calibration(&best.Network), Provenance: best.Provenance,
 	}, nil
@@ -100,24 +106,14 @@ func (c *trainCmd) fitVerdict(ctx context.Context, m wantedModel, cases *train.V
 	return nil
 }
 
-func (c *trainCmd) gather(ctx context.Context) (*train.Dataset, error) {
-	simulate := func(progress train.Progress) (*train.Dataset, error) {
-		return train.Gather(ctx, c.Seed, c.Scenes, progress)
-	}
-	if len(c.Recordings) == 0 {
-		return trainingStage("simulating scenes", simulate)
-	}
-	data, err := trainingStage("reading recordings", func(progress train.Progress) (*train.Dataset, error) {
-		return train.GatherRecordings(ctx, c.Recordings, progress)
+func (c *trainCmd) simulateScenes(ctx context.Context) (*train.Dataset, error) {
+	return trainingStage("simulating scenes", func(progress train.Progress) (*train.Dataset, error) {
+		return train.Gather(ctx, c.Seed, c.scenes(), progress)
 	})
-	if err != nil || !data.Thin() {
-		return data, err
-	}
-	fmt.Fprintln(os.Stderr, "the recordings hold few calls near the limit of detection, so simulated scenes are added")
-	more, err := trainingStage("simulating scenes", simulate)
-	if err != nil {
-		return nil, err
-	}
-	data.Add(more)
-	return data, nil
+}
+
+func (c *trainCmd) simulateSites(ctx context.Context) (*train.VerdictData, error) {
+	return trainingStage("simulating sites", func(progress train.Progress) (*train.VerdictData, error) {
+		return train.GatherVerdicts(ctx, c.Seed, c.sites(), progress)
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"sensed/detect"
+	"sensed/detect/classify"
 	"sensed/detect/event"
 	"sensed/dsp"
 	"sensed/dsp/iq"
@@ -25,6 +26,8 @@ type Options struct {
 	FalseAlarmsPerHour float64
 	// Model replaces the weights of a network detector.
 	Model *model.File
+	// Judge, if set, gives the verdicts in place of the detector. Training listens in through it.
+	Judge classify.Judge
 	// SpacingHz and OriginHz give the band.Grid outside the airband.
 	SpacingHz, OriginHz float64
 	// Channels are the ones that the user listed.
@@ -135,7 +138,7 @@ func (p *pipeline) tune(info radio.Info) error {
 		Options: detect.Options{
 			Detector: p.opts.Detector, FalseAlarmsPerHour: p.opts.FalseAlarmsPerHour,
 			Model: p.opts.Model, SpursHz: p.spursHz, Calibrator: p.calibrator, Hints: p.opts.Hints,
-			Ignore: p.opts.Ignore, Speech: p.opts.Speech,
+			Ignore: p.opts.Ignore, Speech: p.opts.Speech, Judge: p.opts.Judge,
 		},
 	}, p)
 	if err != nil {

@@ -67,9 +67,10 @@ func (d *Dataset) Thin() bool {
 	return err != nil || total < leastBalanced
 }
 
-// Add takes in the examples of another dataset.
+// Add takes in simulated examples, and then holds out only those, so that no loss mixes the two. Study.Compare judges
+// the recordings.
 func (d *Dataset) Add(more *Dataset) {
-	d.Training, d.HeldOut = append(d.Training, more.Training...), append(d.HeldOut, more.HeldOut...)
+	d.Training, d.HeldOut = slices.Concat(d.Training, d.HeldOut, more.Training), more.HeldOut
 	d.Origin += ", and " + more.Origin
 }
 

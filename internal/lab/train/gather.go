@@ -14,9 +14,9 @@ import (
 	"sensed/detect"
 	"sensed/detect/classify"
 	"sensed/detect/event"
+	"sensed/internal/lab/truth"
 	"sensed/radio"
 	"sensed/radio/band"
-	"sensed/radio/iqfile"
 	"sensed/radio/sim"
 )
 
@@ -35,65 +35,49 @@ func Gather(ctx context.Context, seed uint64, scenes int, progress Progress) (*D
 	return newDataset(events, fmt.Sprintf("%d simulated scenes", scenes)), nil
 }
 
-// GatherRecordings labels what the pipeline sees in one or more SigMF recordings. Every
-// annotation is a transmission, and everything else is not.
-func GatherRecordings(ctx context.Context, paths []string, progress Progress) (*Dataset, error) {
-	// Every file is checked before any is read through.
-	truth, simulated := make([][]trueCall, len(paths)), 0
-	for i, path := range paths {
-		file, err := iqfile.Open(path, radio.Settings{})
-		if err != nil {
-			return nil, err
-		}
-		truth[i], err = annotatedCalls(file)
-		if file.Info().Simulated {
-			simulated++
-		}
-		file.Close()
-		if err != nil {
-			return nil, err
-		}
-	}
-	events, err := collect(ctx, len(paths), progress, func(ctx context.Context, i int) ([]labelledEvent, error) {
-		file, err := iqfile.Open(paths[i], radio.Settings{})
+// ErrOneClass says that recordings give the first network only calls, or none.
+var ErrOneClass = errors.New("only one class")
+
+// Examples labels what the search sees in the recordings, outside their held-out stretches, for the first network.
+func (s *Study) Examples(ctx context.Context, progress Progress) (*Dataset, error) {
+	events, err := collect(ctx, len(s.recordings), progress, func(ctx context.Context, i int) ([]labelledEvent, error) {
+		file, err := s.recordings[i].open()
 		if err != nil {
 			return nil, err
 		}
 		defer file.Close()
-		return listen(ctx, file, truth[i])
+		return listen(ctx, file, s.recordings[i].trueCalls())
 	})
 	if err != nil {
 		return nil, err
 	}
-	where := paths[0]
-	if len(paths) > 1 {
+	where := s.recordings[0].path
+	if len(s.recordings) > 1 {
 		where += " and the other recordings"
 	}
 	switch {
 	case !slices.ContainsFunc(events, func(e labelledEvent) bool { return e.call }):
-		return nil, fmt.Errorf("%s: only one class, as no annotated transmission was heard to start: check the annotations' times and frequencies", where)
+		return nil, fmt.Errorf("%s: %w, as no annotated transmission was heard to start: check the annotations' times and frequencies", where, ErrOneClass)
 	case !slices.ContainsFunc(events, func(e labelledEvent) bool { return !e.call }):
-		return nil, fmt.Errorf("%s: only one class, as every candidate lies within an annotation: add a minute or more of quiet channels", where)
+		return nil, fmt.Errorf("%s: %w, as every candidate lies within an annotation: add a minute or more of quiet channels", where, ErrOneClass)
 	}
-	return newDataset(events, fmt.Sprintf("%d annotated recordings (%d simulated)", len(paths), simulated)), nil
+	return newDataset(events, s.origin()), nil
 }
 
-func annotatedCalls(file *iqfile.File) ([]trueCall, error) {
-	info := file.Info()
-	var truth []trueCall
-	for _, a := range file.Annotations() {
-		truth = append(truth, trueCall{
-			lowHz: a.LowHz, highHz: a.HighHz, timeOnly: !(a.LowHz > 0 && a.LowHz < a.HighHz),
-			startS: float64(a.First) / info.RateHz, endS: float64(a.First+a.Samples) / info.RateHz,
-		})
+// trueCalls lists the calls to learn from, and the places and times in which nothing is to be labelled.
+func (r *recording) trueCalls() (calls []trueCall) {
+	for _, m := range r.marks {
+		if m.Role != truth.Interference {
+			calls = append(calls, trueCall{
+				lowHz: m.LowHz, highHz: m.HighHz, startS: m.StartS, endS: m.StartS + m.DurationS,
+				timeOnly: m.HighHz == 0, doubtful: m.Role == truth.Doubtful || !r.split.trains(m.StartS),
+			})
+		}
 	}
-	switch {
-	case len(truth) == 0:
-		return nil, fmt.Errorf("%s: there are no annotations: training needs SigMF with every transmission annotated", info.Name)
-	case !slices.ContainsFunc(truth, func(m trueCall) bool { return !m.timeOnly }):
-		return nil, fmt.Errorf("%s: no annotation has a frequency: give each core:freq_lower_edge and core:freq_upper_edge, as radio frequencies in Hz", info.Name)
+	for _, stretch := range r.split.heldOut() {
+		calls = append(calls, trueCall{startS: stretch[0], endS: stretch[1], timeOnly: true})
 	}
-	return truth, nil
+	return calls
 }
 
 // collect runs n jobs on every core, and returns their results in the jobs' order.

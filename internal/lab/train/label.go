@@ -19,12 +19,14 @@ type trueCall struct {
 	lowHz, highHz, startS, endS float64
 	// timeOnly says that only its time is known, so nothing in that time can be labelled.
 	timeOnly bool
+	// doubtful says that nothing within it is to be labelled.
+	doubtful bool
 }
 
 // holds reports whether an observation lies mostly within the transmission.
 func (m trueCall) holds(observation *classify.Example) bool {
 	overlapS := min(m.endS, observation.EndS) - max(m.startS, observation.StartS)
-	return !m.timeOnly && observation.FrequencyHz >= m.lowHz && observation.FrequencyHz <= m.highHz && overlapS > (observation.EndS-observation.StartS)/2
+	return !m.timeOnly && !m.doubtful && observation.FrequencyHz >= m.lowHz && observation.FrequencyHz <= m.highHz && overlapS > (observation.EndS-observation.StartS)/2
 }
 
 func (m trueCall) touches(observation *classify.Example) bool {

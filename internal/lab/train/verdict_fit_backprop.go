@@ -45,20 +45,12 @@ func backpropagateVerdict(ctx context.Context, data *VerdictData, random *rand.R
 			classes[i] = e.Class
 		}
 		loss := network.backpropagate(classes, data.Calls)
-		done := (float64(step) - 0.5) / float64(steps)
-		rate := peakLearningRate * min(1, done/warmUpShare) * (1 + math.Cos(math.Pi*done)) / 2
-		for _, l := range network.layers {
-			l.weights.descend(step, rate, verdictDecay)
-			l.biases.descend(step, rate, 0)
-		}
+		network.descend(step, steps, peakLearningRate, verdictDecay)
 		if step%stepsPerPoint == 0 || step == steps {
 			options.Progress(optimise.Point{Evaluations: step, Loss: loss})
 		}
 	}
-	c := &model.Classifier{Features: slices.Clone(data.Features), Classes: slices.Clone(data.Classes)}
-	for _, l := range network.layers {
-		c.Layers = append(c.Layers, l.Layer)
-	}
+	c := network.classifier(data.Features, data.Classes)
 	scaling.foldInto(&c.Layers[0])
 	return c, nil
 }
@@ -137,11 +129,35 @@ func newMinibatchNetwork(random *rand.Rand, widths []int) *minibatchNetwork {
 	return n
 }
 
+// classifier shares the network's weights.
+func (n *minibatchNetwork) classifier(features, classes []string) *model.Classifier {
+	c := &model.Classifier{Features: slices.Clone(features), Classes: slices.Clone(classes)}
+	for _, l := range n.layers {
+		c.Layers = append(c.Layers, l.Layer)
+	}
+	return c
+}
+
+// descend takes one of so many steps down the gradient that the layers hold.
+func (n *minibatchNetwork) descend(step, steps int, peakRate, decay float64) {
+	done := (float64(step) - 0.5) / float64(steps)
+	rate := peakRate * min(1, done/warmUpShare) * (1 + math.Cos(math.Pi*done)) / 2
+	for _, l := range n.layers {
+		l.weights.descend(step, rate, decay)
+		l.biases.descend(step, rate, 0)
+	}
+}
+
 // backpropagate returns the mean loss of the minibatch in n.inputs, and leaves its gradient in the layers.
 func (n *minibatchNetwork) backpropagate(classes []int, calls int) (loss float64) {
+	return n.backpropagateLoss(func(i int, slopes, logits []float64) float64 { return verdictLoss(slopes, logits, classes[i], calls) })
+}
+
+// backpropagateLoss is backpropagate for any loss of the ith example, which writes its derivatives as verdictLoss does.
+func (n *minibatchNetwork) backpropagateLoss(lossOf func(i int, slopes, logits []float64) float64) (loss float64) {
 	last := n.layers[len(n.layers)-1]
 	logits, slopes := make([]float64, last.outputs.Cols), make([]float64, last.outputs.Cols)
-	for i, class := range classes {
+	for i := range minibatchSize {
 		values := matrixRow(n.inputs, i)
 		for _, l := range n.layers {
 			outputs := matrixRow(l.outputs, i)
@@ -154,7 +170,7 @@ func (n *minibatchNetwork) backpropagate(classes []int, calls int) (loss float64
 		for k, v := range values {
 			logits[k] = float64(v)
 		}
-		loss += verdictLoss(slopes, logits, class, calls) / minibatchSize
+		loss += lossOf(i, slopes, logits) / minibatchSize
 		for k, slope := range slopes {
 			matrixRow(last.slopes, i)[k] = float32(flushNegligible(slope / minibatchSize))
 		}
@@ -173,7 +189,7 @@ func (n *minibatchNetwork) backpropagate(classes []int, calls int) (loss float64
 		}
 		blas32.Gemm(blas.Trans, blas.NoTrans, 1, l.slopes, inputs, 0, l.weights.gradient)
 		clear(l.biases.gradient.Data)
-		for i := range classes {
+		for i := range minibatchSize {
 			for k, slope := range matrixRow(l.slopes, i) {
 				l.biases.gradient.Data[k] += slope
 			}

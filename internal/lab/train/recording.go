@@ -1,0 +1,74 @@
+package train
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sensed/internal/lab/truth"
+	"sensed/model"
+	"sensed/radio"
+	"sensed/radio/band"
+	"sensed/radio/iqfile"
+)
+
+// recording is one of a user's, with its annotations.
+type recording struct {
+	path  string
+	info  radio.Info
+	marks []truth.Mark
+	// The rest is known once the shipped model has heard it.
+	split  split
+	sha256 string
+	before outcome
+}
+
+// readRecording refuses a recording whose annotations could not be trained on. The notes are for the user.
+func readRecording(path string) (r *recording, notes []string, err error) {
+	r = &recording{path: path}
+	file, err := r.open()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	r.info = file.Info()
+	if r.marks, notes, err = truth.Read(file); err != nil {
+		return nil, nil, err
+	}
+	switch {
+	case len(r.marks) == 0 && len(notes) > 0:
+		return nil, nil, fmt.Errorf("%s, and no annotation remains: check the annotations' times and frequencies", notes[0])
+	case len(r.marks) == 0:
+		// It is likelier to be unannotated than empty, and its calls would then be learned as interference.
+		return nil, nil, fmt.Errorf("%s: there are no annotations: make them with sensed analyze --annotate and correct them, and if there is no call, keep one labelled interference", path)
+	case !slices.ContainsFunc(r.marks, func(m truth.Mark) bool { return m.HighHz != 0 }):
+		return nil, nil, fmt.Errorf("%s: no annotation has a frequency: give each core:freq_lower_edge and core:freq_upper_edge, as radio frequencies in Hz", path)
+	}
+	if !band.InAirband(r.info.CenterHz-r.info.RateHz/2) && !band.InAirband(r.info.CenterHz) && !band.InAirband(r.info.CenterHz+r.info.RateHz/2) {
+		notes = append(notes, path+": outside the airband no network gives the verdict, so a model cannot learn interference there: use --ignore for it")
+	}
+	return r, notes, nil
+}
+
+func (r *recording) open() (*iqfile.File, error) { return iqfile.Open(r.path, radio.Settings{}) }
+
+func (r *recording) lengthS() float64 { return float64(r.info.Samples) / r.info.RateHz }
+
+func (r *recording) hasMistakes() bool { return len(r.before.mistakesS()) > 0 }
+
+// describe names the recording for a model file. The annotations' hash covers only what training reads, so it is the
+// same after an editor has merely saved the file again.
+func (r *recording) describe() model.Recording {
+	lines := make([]string, len(r.marks))
+	for i, m := range r.marks {
+		lines[i] = fmt.Sprintf("%.6f %.6f %.0f %.0f %s %s\n", m.StartS, m.DurationS, m.LowHz, m.HighHz, m.Role, cmp.Or(string(m.Kind), string(m.Reason)))
+	}
+	slices.Sort(lines)
+	return model.Recording{
+		Name: filepath.Base(r.path), SHA256: r.sha256, AnnotationsSHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(lines, "")))),
+		Simulated: r.info.Simulated, HeldOutS: r.split.heldOut(),
+	}
+}

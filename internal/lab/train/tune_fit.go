@@ -1,0 +1,210 @@
+package train
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"sensed/detect/classify"
+	"sensed/model"
+)
+
+// These were settled on three simulated emitters, which are not among those that docs/methods.md reports on.
+const (
+	tuningRate = 0.002
+	// A minibatch has so many rows of each sort, and the rest are simulated cases of anything.
+	correctionRows, ownCallRows, ownOtherRows, movedCallRows, endangeredRows = 12, 6, 6, 16, 24
+	// The calls that are endangered are found again after every reviewSteps.
+	reviewSteps = 200
+)
+
+// placeFeatures describe where a signal is and what was there before, and not the signal itself.
+var placeFeatures = []string{"offset_hz", "verified", "nearness_to_dc", "clutter", "line_before", "emitter_before", "stronger_before", "in_use"}
+
+// tuner moves a copy of a verdict network to learn corrections. On all other cases it is held to the answers of the
+// original, which says far more than a few sites' truth could (Li and Hoiem's "learning without forgetting").
+type tuner struct {
+	random  *rand.Rand
+	scaling standardiser
+	network *minibatchNetwork
+	// original and student take standardised inputs. The student shares the network's weights.
+	original, student *model.Classifier
+	simulated         *exampleStream
+	simulatedCalls    []VerdictExample
+	place             []int
+	// targets holds the answer wanted for each row of the minibatch.
+	targets [minibatchSize]classify.Chances
+}
+
+func newTuner(random *rand.Rand, from *model.Classifier, simulated []VerdictExample) *tuner {
+	t := &tuner{random: random, scaling: newStandardiser(simulated), simulated: newExampleStream(random, simulated)}
+	for k, scale := range t.scaling.scale {
+		// A feature that is constant in a few sites must keep the weight that it has.
+		if scale == 0 {
+			t.scaling.scale[k] = 1
+		}
+	}
+	t.original = copyNetwork(random, from).classifier(from.Features, from.Classes)
+	t.scaling.unfoldFrom(&t.original.Layers[0])
+	t.network = copyNetwork(random, t.original)
+	t.student = t.network.classifier(from.Features, from.Classes)
+	t.simulatedCalls = slices.DeleteFunc(slices.Clone(simulated), func(e VerdictExample) bool { return e.Class >= int(classify.JustNoise) })
+	for _, name := range placeFeatures {
+		t.place = append(t.place, slices.Index(from.Features, name))
+	}
+	return t
+}
+
+func copyNetwork(random *rand.Rand, from *model.Classifier) *minibatchNetwork {
+	widths := []int{len(from.Features)}
+	for _, l := range from.Layers {
+		widths = append(widths, len(l.Biases))
+	}
+	n := newMinibatchNetwork(random, widths)
+	for i, l := range from.Layers {
+		copy(n.layers[i].weights.values.Data, slices.Concat(l.Weights...))
+		copy(n.layers[i].Biases, l.Biases)
+	}
+	return n
+}
+
+// unfoldFrom is the inverse of foldInto.
+func (s standardiser) unfoldFrom(first *model.Layer) {
+	for unit, row := range first.Weights {
+		bias := float64(first.Biases[unit])
+		for k := range row {
+			bias += float64(row[k]) * float64(s.mean[k])
+			row[k] /= s.scale[k]
+		}
+		first.Biases[unit] = float32(bias)
+	}
+}
+
+// fit takes so many steps more, and returns the network as it then is. The lessons must hold a correction.
+func (t *tuner) fit(ctx context.Context, l *lessons, steps int, progress Progress) (*model.Classifier, error) {
+	streamOf := func(examples []VerdictExample) *exampleStream {
+		if len(examples) == 0 {
+			return t.simulated
+		}
+		return newExampleStream(t.random, examples)
+	}
+	corrections, ownCalls, ownOthers, calls := streamOf(l.corrections), streamOf(l.calls), streamOf(l.others), streamOf(t.simulatedCalls)
+	// Adam starts afresh, as its schedule does.
+	t.network = copyNetwork(t.random, t.student)
+	t.student = t.network.classifier(t.original.Features, t.original.Classes)
+	endangered := calls
+	for step := 1; step <= steps; step++ {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if step%reviewSteps == 0 {
+			endangered = streamOf(t.endangered(slices.Concat(t.simulatedCalls, l.calls)))
+		}
+		row := 0
+		fill := func(rows int, set func(row int)) {
+			for end := row + rows; row < end; row++ {
+				set(row)
+			}
+		}
+		fill(correctionRows, func(row int) { t.correct(row, corrections.next()) })
+		fill(ownCallRows, func(row int) { t.keep(row, ownCalls.next()) })
+		fill(ownOtherRows, func(row int) { t.keep(row, ownOthers.next()) })
+		fill(endangeredRows, func(row int) { t.keep(row, endangered.next()) })
+		fill(movedCallRows, func(row int) {
+			t.keep(row, []*exampleStream{calls, endangered}[row%2].next())
+			t.move(row, corrections.next())
+		})
+		fill(minibatchSize-row, func(row int) { t.keep(row, t.simulated.next()) })
+		t.network.backpropagateLoss(func(row int, slopes, logits []float64) float64 { return targetLoss(slopes, logits, &t.targets[row]) })
+		t.network.descend(step, steps, tuningRate, 0)
+		if progress != nil {
+			progress(step, steps)
+		}
+	}
+	tuned := copyNetwork(t.random, t.student).classifier(t.student.Features, t.student.Classes)
+	t.scaling.foldInto(&tuned.Layers[0])
+	return tuned, nil
+}
+
+// load puts an example in a row. Half are augmented, as all were in the original's training.
+func (t *tuner) load(row int, e *VerdictExample) []float32 {
+	inputs := matrixRow(t.network.inputs, row)
+	if t.scaling.apply(inputs, e.Inputs); t.random.IntN(2) == 0 {
+		augment(inputs, t.random)
+	}
+	return inputs
+}
+
+// keep asks for the original's answer.
+func (t *tuner) keep(row int, e *VerdictExample) {
+	t.original.Probabilities(t.targets[row][:], t.load(row, e))
+}
+
+// correct asks for the example's class. Where only its side is known, the network's own choice on that side stands.
+func (t *tuner) correct(row int, e *VerdictExample) {
+	inputs, target := t.load(row, e), t.targets[row][:]
+	if e.Class >= 0 {
+		clear(target)
+		target[e.Class] = 1
+		return
+	}
+	t.student.Logits(target, inputs)
+	side := target[classify.Calls:]
+	if e.Class == anyCall {
+		side = target[:classify.JustNoise]
+	}
+	class := slices.Index(side, slices.Max(side))
+	clear(target)
+	side[class] = 1
+}
+
+// move gives a row's call some of the place of a correction. Otherwise the network would learn the emitter's channel.
+func (t *tuner) move(row int, to *VerdictExample) {
+	inputs := matrixRow(t.network.inputs, row)
+	for _, k := range t.place {
+		if t.random.IntN(4) > 0 {
+			inputs[k] = (model.BoundInput(to.Inputs[k]) - t.scaling.mean[k]) * t.scaling.scale[k]
+		}
+	}
+}
+
+// endangered weighs calls by how much less the student believes in them than the original did. Those that resemble an
+// emitter are few, and would be outweighed by it.
+func (t *tuner) endangered(calls []VerdictExample) (found []VerdictExample) {
+	// Every call keeps this much weight, in case none has suffered.
+	const leastLoss = 0.002
+	inputs := make([]float32, len(t.original.Features))
+	var was, is classify.Chances
+	for _, e := range calls {
+		t.scaling.apply(inputs, e.Inputs)
+		t.original.Probabilities(was[:], inputs)
+		t.student.Probabilities(is[:], inputs)
+		e.Weight = float32(max(callChance(&was)-callChance(&is), 0) + leastLoss)
+		found = append(found, e)
+	}
+	return found
+}
+
+func callChance(p *classify.Chances) (chance float64) {
+	for _, v := range p[:classify.Calls] {
+		chance += float64(v)
+	}
+	return chance
+}
+
+// targetLoss is verdictLoss, averaged over classes that have these chances.
+func targetLoss(slopes, logits []float64, target *classify.Chances) (loss float64) {
+	var own, scratch [len(target)]float64
+	clear(slopes)
+	for class, chance := range target {
+		// Most classes are all but ruled out, and would only cost time.
+		if chance > 1e-4 {
+			copy(scratch[:], logits)
+			loss += float64(chance) * verdictLoss(own[:], scratch[:], class, int(classify.Calls))
+			for k, slope := range own {
+				slopes[k] += float64(chance) * slope
+			}
+		}
+	}
+	return loss
+}

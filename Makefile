@@ -87,10 +87,11 @@ lint: build-packages $(STATICCHECK) $(DEADCODE) $(PAGE_TOOLS)
 	if [ -n "$$dead" ]; then echo "$$dead" >&2; exit 1; fi
 	npm run --silent lint
 
-# Experiments that train or simulate dozens of networks.
+# Experiments that train or simulate dozens of networks. Then retraining on each of several emitters, at full length.
 eval: build-packages
 	go test -tags eval -timeout 1h ./internal/lab/...
 	go test -count 1 -v -timeout 1h ./cmd/sensed -run Agreement -agreement-effort 3 -agreement-detectors asa-nn,cfar,energy
+	go test -count 1 -v -timeout 1h ./cmd/sensed -run Retraining -every-emitter
 
 # The hub's faults at full length: 1,000 simulated schedules, and real processes with a long cut and stepped clocks.
 # Then notifications across an outage of a minute.

@@ -35,7 +35,7 @@ func newDetector(o Options, channelHz float64, g *spectrogram.Spectrogram, s *se
 	if err != nil {
 		return d, err
 	}
-	cfar, trained := classify.CFAR{BinHz: g.BinHz}, &classify.Trained{Network: file.Verdict}
+	cfar, trained := classify.CFAR{BinHz: g.BinHz}, &classify.Trained{Network: file.Verdict, Veto: file.Veto}
 	d.judge, d.log10Budget = classify.Threshold{Namer: trained}, math.Log10(o.FalseAlarmsPerHour)
 	switch {
 	case o.Detector == "energy":
@@ -79,6 +79,11 @@ func (o Options) networks() (*model.File, error) {
 	// A model of format 1 has only the network that tells signals from noise.
 	if file.Verdict == nil {
 		file.Verdict = shipped.Verdict
+	}
+	if file.Veto != nil {
+		if err := file.Veto.Network.Check(classify.VerdictFeatures(), classify.Classes()); err != nil {
+			return nil, err
+		}
 	}
 	return file, file.Verdict.Check(classify.VerdictFeatures(), classify.Classes())
 }

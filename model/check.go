@@ -87,6 +87,11 @@ func (f *File) validate() error {
 			return damaged("the bias or output of network.hidden[%d] %s", i, notFinite)
 		}
 	}
+	if f.Veto != nil {
+		if err := f.Veto.Network.validate(); err != nil {
+			return fmt.Errorf("in veto.network: %w", err)
+		}
+	}
 	if f.Verdict != nil {
 		return f.Verdict.validate()
 	}

@@ -39,7 +39,8 @@ type File struct {
 	// Verdict says what a candidate is. It is nil in a fusion model, and in a detector's file of version 1.
 	Verdict           *Classifier `json:"verdict,omitempty"`
 	VerdictProvenance *Provenance `json:"verdict_provenance,omitempty"`
-	// Site is set in a model that was trained on a user's recordings.
+	// Veto and Site are only in a model that was trained on a user's recordings.
+	Veto *Veto `json:"veto,omitempty"`
 	Site *Site `json:"site,omitempty"`
 }
 
@@ -178,7 +179,7 @@ func (f *File) encode() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.Verdict != nil {
+	if f.Verdict != nil || f.Veto != nil {
 		// With a line for each of thousands of weights, the file would be mostly indentation.
 		data = numberList.ReplaceAllFunc(data, func(list []byte) []byte { return bytes.Join(bytes.Fields(list), nil) })
 	}

@@ -8,7 +8,7 @@ import (
 const (
 	// FormatVersion is the newest version of the format, and that of every File that has been read.
 	FormatVersion = 3
-	// firstVersion is the format without a verdict network, and verdictVersion that without a site.
+	// firstVersion is the format without a verdict network, and verdictVersion that without a site or a veto.
 	firstVersion, verdictVersion = 1, 2
 )
 
@@ -23,11 +23,11 @@ func checkVersion(version int) error {
 }
 
 // migrate brings a file that was just read to FormatVersion. Version 2 only added the verdict
-// network and version 3 the site, so every older key keeps its meaning.
+// network and version 3 the site and the veto, so every older key keeps its meaning.
 func (f *File) migrate() error {
 	switch {
-	case f.FormatVersion < FormatVersion && f.Site != nil:
-		return damaged("format_version %d has no site", f.FormatVersion)
+	case f.FormatVersion < FormatVersion && f.leastVersion() == FormatVersion:
+		return damaged("format_version %d has no site or veto", f.FormatVersion)
 	case f.FormatVersion < f.leastVersion():
 		return damaged("format_version %d has no verdict", f.FormatVersion)
 	}
@@ -38,7 +38,7 @@ func (f *File) migrate() error {
 // leastVersion is the oldest version of the format that can hold the file.
 func (f *File) leastVersion() int {
 	switch {
-	case f.Site != nil:
+	case f.Site != nil, f.Veto != nil:
 		return FormatVersion
 	case f.Verdict != nil:
 		return verdictVersion

@@ -26,15 +26,14 @@ func (c *trainCmd) trainOnRecordings(ctx context.Context) error {
 		return err
 	}
 	printNotes(notes)
-	tuned := c.sites() > 0 && study.CanTune()
-	if tuned {
+	if c.sites() > 0 && study.CanTune() {
 		if err := c.tuneVerdict(ctx, study, files); err != nil {
 			return err
 		}
 	}
 	// A third as many sites as were trained on hold about 700 calls by default, which is enough to show a loss of 1%.
 	sites := 0
-	if fitted || tuned {
+	if fitted || files[0].Verdict != nil {
 		sites = max(c.sites()/3, 1)
 	}
 	for i, m := range c.models() {
@@ -95,7 +94,7 @@ func (c *trainCmd) firstNetworks(ctx context.Context, study *train.Study) (files
 	return files, true, err
 }
 
-// tuneVerdict gives every file the same verdict network, since no swarm takes part in tuning it.
+// tuneVerdict gives every file the same verdict and veto, since no swarm takes part in tuning them.
 func (c *trainCmd) tuneVerdict(ctx context.Context, study *train.Study, files []*model.File) error {
 	// This makes the default 2,000 steps.
 	const evaluationsPerStep = 15
@@ -103,14 +102,14 @@ func (c *trainCmd) tuneVerdict(ctx context.Context, study *train.Study, files []
 	if err != nil {
 		return err
 	}
-	tuned, err := trainingStage("tuning the verdict", func(progress train.Progress) (*train.FittedVerdict, error) {
+	tuned, err := trainingStage("tuning the verdict", func(progress train.Progress) (*model.File, error) {
 		return study.Tune(ctx, cases, max(c.Evaluations/evaluationsPerStep, 1), progress)
 	})
 	if err != nil {
 		return err
 	}
 	for _, file := range files {
-		file.Verdict, file.VerdictProvenance = &tuned.Classifier, &tuned.Provenance
+		file.Verdict, file.VerdictProvenance, file.Veto = tuned.Verdict, tuned.VerdictProvenance, tuned.Veto
 	}
 	return nil
 }

@@ -128,6 +128,8 @@ type Judge interface{ Judge(c *Case) Verdict }
 // Trained is the Judge of a pretrained network.
 type Trained struct {
 	Network *model.Classifier
+	// Veto is nil but in a model that was trained on recordings outside the airband.
+	Veto    *model.Veto
 	inputs  Inputs
 	chances Chances
 }
@@ -135,7 +137,7 @@ type Trained struct {
 // Judge implements Judge.
 func (t *Trained) Judge(c *Case) Verdict {
 	if !c.Airband {
-		return Threshold{}.Judge(c)
+		return t.applyVeto(Threshold{}.Judge(c), c)
 	}
 	if c.Modulation.Envelope.Beacon() {
 		// On the emergency channel, a repeating sweep is a beacon whatever else it shows.

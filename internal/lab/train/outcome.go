@@ -35,13 +35,7 @@ func newOutcome(calls, reports []eval.Event) outcome {
 	return o
 }
 
-// mistakesS returns the time at which each mistake starts.
-func (o *outcome) mistakesS() (startsS []float64) {
-	for _, e := range slices.Concat(o.missed, o.misnamed, o.phantoms) {
-		startsS = append(startsS, e.StartS)
-	}
-	return startsS
-}
+func (o *outcome) mistakes() []eval.Event { return slices.Concat(o.missed, o.misnamed, o.phantoms) }
 
 // compare adds to c the calls and mistakes that start at a time for which within is true.
 func compare(c *model.Comparison, before, after *outcome, within func(startS float64) bool) {

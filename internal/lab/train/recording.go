@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"sensed/internal/lab/eval"
 	"sensed/internal/lab/truth"
 	"sensed/model"
 	"sensed/radio"
@@ -47,9 +48,6 @@ func readRecording(path string) (r *recording, notes []string, err error) {
 	case !slices.ContainsFunc(r.marks, func(m truth.Mark) bool { return m.HighHz != 0 }):
 		return nil, nil, fmt.Errorf("%s: no annotation has a frequency: give each core:freq_lower_edge and core:freq_upper_edge, as radio frequencies in Hz", path)
 	}
-	if !band.InAirband(r.info.CenterHz-r.info.RateHz/2) && !band.InAirband(r.info.CenterHz) && !band.InAirband(r.info.CenterHz+r.info.RateHz/2) {
-		notes = append(notes, path+": outside the airband no network gives the verdict, so a model cannot learn interference there: use --ignore for it")
-	}
 	return r, notes, nil
 }
 
@@ -57,7 +55,15 @@ func (r *recording) open() (*iqfile.File, error) { return iqfile.Open(r.path, ra
 
 func (r *recording) lengthS() float64 { return float64(r.info.Samples) / r.info.RateHz }
 
-func (r *recording) hasMistakes() bool { return len(r.before.mistakesS()) > 0 }
+// needsVerdict reports whether the shipped model made a mistake in the airband.
+func (r *recording) needsVerdict() bool {
+	return slices.ContainsFunc(r.before.mistakes(), func(e eval.Event) bool { return band.InAirband(e.FrequencyHz) })
+}
+
+// needsVeto reports whether it gave a phantom elsewhere, which is the only mistake that a veto can mend.
+func (r *recording) needsVeto() bool {
+	return slices.ContainsFunc(r.before.phantoms, func(e eval.Event) bool { return !band.InAirband(e.FrequencyHz) })
+}
 
 // describe names the recording for a model file. The annotations' hash covers only what training reads, so it is the
 // same after an editor has merely saved the file again.

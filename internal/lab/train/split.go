@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"sensed/detect/event"
+	"sensed/internal/lab/eval"
 )
 
 const (
@@ -22,17 +23,17 @@ type split struct {
 
 // newSplit chooses the stretches that hold nearest to a quarter of the mistakes, so that there are both some to learn
 // from and some to judge by. A recording of under heldOutEvery stretches is wholly trained on.
-func newSplit(lengthS float64, mistakesS []float64) split {
+func newSplit(lengthS float64, mistakes []eval.Event) split {
 	stretches := min(int(lengthS/leastStretchS), mostStretches) / heldOutEvery * heldOutEvery
 	best, leastOff := split{}, math.Inf(1)
 	for first := min(stretches, heldOutEvery) - 1; first >= 0; first-- {
 		s, held := split{stretches, first, lengthS / float64(stretches)}, 0.0
-		for _, atS := range mistakesS {
-			if s.holdsOut(atS) {
+		for _, e := range mistakes {
+			if s.holdsOut(e.StartS) {
 				held++
 			}
 		}
-		if off := math.Abs(held - float64(len(mistakesS))/heldOutEvery); off < leastOff {
+		if off := math.Abs(held - float64(len(mistakes))/heldOutEvery); off < leastOff {
 			best, leastOff = s, off
 		}
 	}

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -19,7 +20,7 @@ type Study struct {
 	Shipped    *model.File
 	seed       uint64
 	recordings []*recording
-	lessons    lessons
+	syllabus   syllabus
 }
 
 // NewStudy reads the annotations of every recording, and none of their samples. The notes are for the user.
@@ -51,8 +52,8 @@ func (s *Study) origin() string {
 // Survey finds the shipped model's mistakes, and chooses what to hold out. The notes name the recordings that teach
 // the verdict nothing.
 func (s *Study) Survey(ctx context.Context, progress Progress) (notes []string, err error) {
-	err = s.listen(ctx, s.Shipped.Verdict, progress, func(r *recording, heard outcome) error {
-		r.before, r.split = heard, newSplit(r.lengthS(), heard.mistakesS())
+	err = s.listen(ctx, s.Shipped, progress, func(r *recording, heard outcome) error {
+		r.before, r.split = heard, newSplit(r.lengthS(), heard.mistakes())
 		file, err := r.open()
 		if err != nil {
 			return err
@@ -63,9 +64,9 @@ func (s *Study) Survey(ctx context.Context, progress Progress) (notes []string, 
 	})
 	for _, r := range s.recordings {
 		switch {
-		case r.hasMistakes() && !s.CanTune():
-			notes = append(notes, r.path+": no mistake outside the held-out stretches was a verdict's, so the verdict cannot learn from it: a call that was too faint to find, or was taken for a product of another, stays missed")
-		case r.hasMistakes():
+		case r.needsVerdict() && s.tunesVerdict(), r.needsVeto() && s.tunesVeto():
+		case len(r.before.mistakes()) > 0:
+			notes = append(notes, r.path+": its mistakes cannot be learned: a call stays missed if it is too faint to find, is taken for another signal's product, or lies outside the airband")
 		case slices.ContainsFunc(r.marks, func(m truth.Mark) bool { return !m.ByDetector }):
 			notes = append(notes, r.path+": the shipped model already agrees with the annotations, so they teach the verdict nothing")
 		default:
@@ -75,80 +76,119 @@ func (s *Study) Survey(ctx context.Context, progress Progress) (notes []string, 
 	return notes, err
 }
 
-// listen plays the recordings with a verdict network, and adds the cases that it is asked to the lessons.
+// listen plays the recordings with a model's verdict and veto, and adds the cases that they are asked to the syllabus.
 // If heard is set, it is called before they are labelled.
-func (s *Study) listen(ctx context.Context, verdict *model.Classifier, progress Progress, heard func(*recording, outcome) error) error {
-	each, err := collect(ctx, len(s.recordings), progress, func(ctx context.Context, i int) ([]lessons, error) {
+func (s *Study) listen(ctx context.Context, with *model.File, progress Progress, heard func(*recording, outcome) error) error {
+	each, err := collect(ctx, len(s.recordings), progress, func(ctx context.Context, i int) ([]syllabus, error) {
 		r := s.recordings[i]
 		var shipped classify.Judge
-		if verdict != s.Shipped.Verdict {
+		if with != s.Shipped {
 			shipped = &classify.Trained{Network: s.Shipped.Verdict}
 		}
-		l := newListener(&classify.Trained{Network: verdict}, shipped, r.marks, rand.New(rand.NewPCG(s.seed, uint64(i))), 1+mostSignals/len(s.recordings))
+		judge := &classify.Trained{Network: cmp.Or(with.Verdict, s.Shipped.Verdict), Veto: with.Veto}
+		l := newListener(judge, shipped, r.marks, rand.New(rand.NewPCG(s.seed, uint64(i))), 1+mostSignals/len(s.recordings))
 		o, err := r.hear(ctx, station.Options{Judge: l})
 		if err == nil && heard != nil {
 			err = heard(r, o)
 		}
-		var own lessons
-		l.addTo(&own, r)
-		return []lessons{own}, err
+		return []syllabus{l.finish(r)}, err
 	})
 	for _, own := range each {
-		all := &s.lessons
-		all.corrections, all.calls, all.others = append(all.corrections, own.corrections...), append(all.calls, own.calls...), append(all.others, own.others...)
+		s.syllabus.verdict.add(&own.verdict)
+		s.syllabus.veto.add(&own.veto)
 	}
 	return err
 }
 
-// CanTune reports whether the shipped model made a mistake that a better verdict could have avoided.
-func (s *Study) CanTune() bool {
-	return len(s.lessons.corrections) > 0 && slices.ContainsFunc(s.recordings, (*recording).hasMistakes)
+// CanTune reports whether the shipped model made a mistake that Tune could mend.
+func (s *Study) CanTune() bool { return s.tunesVerdict() || s.tunesVeto() }
+
+func (s *Study) tunesVerdict() bool {
+	return len(s.syllabus.verdict.corrections) > 0 && slices.ContainsFunc(s.recordings, (*recording).needsVerdict)
 }
 
-// Tune returns the shipped verdict network, corrected by the recordings and anchored on simulated sites.
+func (s *Study) tunesVeto() bool {
+	return len(s.syllabus.veto.corrections) > 0 && slices.ContainsFunc(s.recordings, (*recording).needsVeto)
+}
+
+// Tune returns a file that holds only what the recordings correct: the verdict, the veto or both. Each has had so many
+// steps, anchored on simulated sites.
 //
 // What the tracker asks depends on the answers that it gets: a signal that is rejected sleeps, is probed again, and is a
-// precedent for the next. So the recordings are heard again between rounds, with the network so far (Ross, Gordon and
+// precedent for the next. So the recordings are heard again between rounds, with the networks so far (Ross, Gordon and
 // Bagnell's DAgger).
-func (s *Study) Tune(ctx context.Context, simulated *VerdictData, steps int, progress Progress) (*FittedVerdict, error) {
+func (s *Study) Tune(ctx context.Context, simulated *VerdictData, steps int, progress Progress) (*model.File, error) {
 	const rounds = 2
 	if err := simulated.validate(); err != nil {
 		return nil, err
 	}
-	t := newTuner(rand.New(rand.NewPCG(s.seed, 0x70e)), s.Shipped.Verdict, simulated.Training)
-	var tuned *model.Classifier
+	type course struct {
+		*tuner
+		lessons *lessons
+		result  *model.Classifier
+	}
+	var courses []course
+	tuned, random := &model.File{}, rand.New(rand.NewPCG(s.seed, 0x70e))
+	if s.tunesVerdict() {
+		tuned.Verdict = new(model.Classifier)
+		courses = append(courses, course{newVerdictTuner(random, s.Shipped.Verdict, simulated.Training), &s.syllabus.verdict, tuned.Verdict})
+	}
+	if s.tunesVeto() {
+		tuned.Veto = &model.Veto{RangesHz: s.vetoRangesHz()}
+		courses = append(courses, course{newVetoTuner(random, s.Shipped.Verdict, simulated.Training), &s.syllabus.veto, &tuned.Veto.Network})
+	}
+	done, perRound := 0, (steps+rounds-1)/rounds
+	stepped := func() {
+		if done++; progress != nil {
+			progress(done, rounds*perRound*len(courses))
+		}
+	}
 	for round := range rounds {
-		var err error
 		if round > 0 {
-			if err = s.listen(ctx, tuned, nil, nil); err != nil {
+			if err := s.listen(ctx, tuned, nil, nil); err != nil {
 				return nil, err
 			}
 		}
-		tuned, err = t.fit(ctx, &s.lessons, (steps+rounds-1)/rounds, func(done, total int) {
-			if progress != nil {
-				progress(round*total+done, rounds*total)
+		for _, c := range courses {
+			network, err := c.fit(ctx, c.lessons, perRound, stepped)
+			if err != nil {
+				return nil, err
 			}
-		})
-		if err != nil {
-			return nil, err
-		}
-		if err := tuned.Check(simulated.Features, simulated.Classes); err != nil {
-			return nil, fmt.Errorf("training diverged: %w", err)
+			*c.result = *network
 		}
 	}
-	p := model.Provenance{
+	if tuned.Verdict != nil {
+		tuned.VerdictProvenance = s.provenance(tuned.Verdict, simulated, steps)
+	}
+	return tuned, nil
+}
+
+func (s *Study) vetoRangesHz() (ranges [][2]float64) {
+	for _, r := range s.recordings {
+		if span := [2]float64{r.info.CenterHz - r.info.RateHz/2, r.info.CenterHz + r.info.RateHz/2}; r.needsVeto() && !slices.Contains(ranges, span) {
+			ranges = append(ranges, span)
+		}
+	}
+	return ranges
+}
+
+// provenance counts the recordings' examples, and gives the losses on the simulated sites alone.
+func (s *Study) provenance(verdict *model.Classifier, simulated *VerdictData, steps int) *model.Provenance {
+	p := &model.Provenance{
 		Optimiser: "backprop", Seed: s.seed, Evaluations: steps,
-		Data: fmt.Sprintf("the shipped %s, tuned on %s and %s", s.Shipped.Name, s.origin(), simulated.Origin),
-		Loss: scoreExamples(tuned, simulated.Training, simulated.Calls).loss(nil), HeldOutLoss: scoreExamples(tuned, simulated.HeldOut, simulated.Calls).loss(nil),
+		Data:        fmt.Sprintf("the shipped %s, tuned on %s and %s", s.Shipped.Name, s.origin(), simulated.Origin),
+		Loss:        scoreExamples(verdict, simulated.Training, simulated.Calls).loss(nil),
+		HeldOutLoss: scoreExamples(verdict, simulated.HeldOut, simulated.Calls).loss(nil),
 	}
-	for _, e := range slices.Concat(s.lessons.corrections, s.lessons.calls, s.lessons.others) {
+	l := &s.syllabus.verdict
+	for _, e := range slices.Concat(l.corrections, l.calls, l.others) {
 		if e.Class == anyInterference || e.Class >= simulated.Calls {
 			p.Others++
 		} else {
 			p.Calls++
 		}
 	}
-	return &FittedVerdict{Classifier: *tuned, Provenance: p, HeldOutLoss: p.HeldOutLoss}, nil
+	return p
 }
 
 // Compare plays the recordings and so many ordinary sites through the whole pipeline, and sets a model's mistakes beside

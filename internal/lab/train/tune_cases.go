@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// A box drawn by hand may miss its call's edges by slackS, and the call's sidebands reach slackHz beyond it.
-	slackS, slackHz = 0.5, 2e3
+	// A box drawn by hand may miss its call's edges by slackS. In frequency, guardHz allows for that and for a crystal's error.
+	slackS = 0.5
 	// The tracker confirms no call before decisiveS, unless it has ended.
 	decisiveS = 0.2
 	// A signal keeps at most mostCases, and always the first earlyCases, which cover the seconds in which it is decided.
@@ -34,8 +34,9 @@ type heardCase struct {
 type heardSignal struct {
 	key signalKey
 	eval.Event
-	cn0Hz float64
-	cases []heardCase
+	airband bool
+	cn0Hz   float64
+	cases   []heardCase
 	// passed says that a verdict that counts took it for a call.
 	passed bool
 }
@@ -76,16 +77,13 @@ func newListener(judge, shipped classify.Judge, marks []truth.Mark, random *rand
 // Judge implements classify.Judge.
 func (l *listener) Judge(c *classify.Case) classify.Verdict {
 	v := l.judge.Judge(c)
-	if !c.Airband {
-		return v
-	}
 	key := signalKey{c.ID, c.Found.Hz}
 	s := l.open[key]
 	if s == nil {
 		if len(l.open) == mostOpen {
 			l.closeOldest(mostOpen / 2)
 		}
-		s = &heardSignal{key: key, Event: eval.Event{StartS: c.StartS}}
+		s = &heardSignal{key: key, airband: c.Airband, Event: eval.Event{StartS: c.StartS}}
 		l.open[key] = s
 	}
 	s.FrequencyHz, s.DurationS, s.cn0Hz = c.FrequencyHz, max(c.EndS-s.StartS, 1e-3), c.CN0Hz()
@@ -130,7 +128,7 @@ func (l *listener) close(s *heardSignal) {
 	doubtful := false
 	for i, box := range l.boxes {
 		m := &l.marks[i]
-		if m.Role == truth.Interference || math.Abs(s.FrequencyHz-box.FrequencyHz) > box.ToleranceHz+slackHz {
+		if m.Role == truth.Interference || math.Abs(s.FrequencyHz-box.FrequencyHz) > box.ToleranceHz+guardHz {
 			continue
 		}
 		near := func(atS float64) bool { return atS > box.StartS-slackS && atS < box.EndS()+slackS }
@@ -183,24 +181,42 @@ type lessons struct {
 // These stand for a Class where an annotation says only which side of classify.Calls a signal is on.
 const anyCall, anyInterference = -1, -2
 
-// addTo ends the listening, and adds the signals that are not held out.
-func (l *listener) addTo(all *lessons, r *recording) {
+func (l *lessons) add(more *lessons) {
+	l.corrections, l.calls, l.others = append(l.corrections, more.corrections...), append(l.calls, more.calls...), append(l.others, more.others...)
+}
+
+// syllabus has the lessons of the verdict network, which are from the airband, and those of the veto.
+type syllabus struct{ verdict, veto lessons }
+
+func (y *syllabus) of(s *heardSignal) *lessons {
+	if s.airband {
+		return &y.verdict
+	}
+	return &y.veto
+}
+
+// finish ends the listening, and returns the signals that are not held out.
+func (l *listener) finish(r *recording) (y syllabus) {
 	l.closeOldest(len(l.open))
 	for i, box := range l.boxes {
 		switch s := l.calls[i]; {
 		case s == nil || !r.split.trains(box.StartS):
-		case slices.Contains(r.before.missed, box) || slices.Contains(r.before.misnamed, box):
-			all.corrections = s.appendExamples(all.corrections, classNamed(box.Kind, anyCall), r.split)
+		case s.airband && (slices.Contains(r.before.missed, box) || slices.Contains(r.before.misnamed, box)):
+			s.appendTo(&y.verdict.corrections, classNamed(box.Kind, anyCall), r.split)
 		default:
-			all.calls = s.appendExamples(all.calls, anyCall, r.split)
+			s.appendTo(&y.of(s).calls, anyCall, r.split)
 		}
 	}
 	for _, s := range l.phantoms.signals {
-		all.corrections = s.appendExamples(all.corrections, l.reasonFor(s), r.split)
+		s.appendTo(&y.of(s).corrections, l.reasonFor(s), r.split)
 	}
 	for _, s := range l.rejected.signals {
-		all.others = s.appendExamples(all.others, anyInterference, r.split)
+		// A veto starts by passing everything, and need not be held to that on interference.
+		if s.airband {
+			s.appendTo(&y.verdict.others, anyInterference, r.split)
+		}
 	}
+	return y
 }
 
 // reasonFor returns the class of interference that a person has given a signal.
@@ -220,14 +236,11 @@ func classNamed(name string, otherwise int) int {
 	return otherwise
 }
 
-// appendExamples gives every signal the same weight, however long it lasts.
-func (s *heardSignal) appendExamples(dst []VerdictExample, class int, part split) []VerdictExample {
+// appendTo gives every signal the same weight, however long it lasts.
+func (s *heardSignal) appendTo(dst *[]VerdictExample, class int, part split) {
 	// Before a verdict counts it can only start a provisional call, and nothing can correct the last one.
 	const earlyWeight, lastWeight = 0.3, 3
-	if !part.trains(s.StartS) {
-		return dst
-	}
-	first := len(dst)
+	var own []VerdictExample
 	for i := range s.cases {
 		c := &s.cases[i]
 		e := VerdictExample{Inputs: c.inputs[:], Class: class, Weight: 1}
@@ -236,13 +249,13 @@ func (s *heardSignal) appendExamples(dst []VerdictExample, class int, part split
 		} else if !c.decisive {
 			e.Weight = earlyWeight
 		}
-		if !part.holdsOut(c.atS) {
-			dst = append(dst, e)
+		if part.trains(s.StartS) && !part.holdsOut(c.atS) {
+			own = append(own, e)
 		}
 	}
-	total := float32(totalWeight(dst[first:]))
-	for i := range dst[first:] {
-		dst[first+i].Weight /= total
+	total := float32(totalWeight(own))
+	for _, e := range own {
+		e.Weight /= total
+		*dst = append(*dst, e)
 	}
-	return dst
 }

@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -36,8 +37,33 @@ type tuner struct {
 	targets [minibatchSize]classify.Chances
 }
 
-func newTuner(random *rand.Rand, from *model.Classifier, simulated []VerdictExample) *tuner {
-	t := &tuner{random: random, scaling: newStandardiser(simulated), simulated: newExampleStream(random, simulated)}
+// newVerdictTuner starts from the shipped verdict.
+func newVerdictTuner(random *rand.Rand, shipped *model.Classifier, simulated []VerdictExample) *tuner {
+	return newTuner(random, shipped, simulated, withClass(simulated, func(c classify.Class) bool { return c < classify.JustNoise }))
+}
+
+// newVetoTuner starts from the shipped verdict's hidden layers, under a last one that passes everything. It is held to
+// that on calls, and on the FM and data that are calls outside the airband.
+func newVetoTuner(random *rand.Rand, shipped *model.Classifier, simulated []VerdictExample) *tuner {
+	// This leaves interference a chance of 1 in 300, with foreign modulation as its likeliest reason.
+	const passLogit, foreignLogit = 8, 1
+	from := copyNetwork(random, shipped).classifier(shipped.Features, shipped.Classes)
+	last := from.Layers[len(from.Layers)-1]
+	for _, row := range last.Weights {
+		clear(row)
+	}
+	clear(last.Biases)
+	last.Biases[classify.Voice], last.Biases[classify.Foreign] = passLogit, foreignLogit
+	calls := withClass(simulated, func(c classify.Class) bool { return c < classify.Calls || c == classify.Foreign })
+	return newTuner(random, from, calls, calls)
+}
+
+func withClass(examples []VerdictExample, wanted func(classify.Class) bool) []VerdictExample {
+	return slices.DeleteFunc(slices.Clone(examples), func(e VerdictExample) bool { return !wanted(classify.Class(e.Class)) })
+}
+
+func newTuner(random *rand.Rand, from *model.Classifier, simulated, calls []VerdictExample) *tuner {
+	t := &tuner{random: random, scaling: newStandardiser(simulated), simulated: newExampleStream(random, simulated), simulatedCalls: calls}
 	for k, scale := range t.scaling.scale {
 		// A feature that is constant in a few sites must keep the weight that it has.
 		if scale == 0 {
@@ -46,9 +72,7 @@ func newTuner(random *rand.Rand, from *model.Classifier, simulated []VerdictExam
 	}
 	t.original = copyNetwork(random, from).classifier(from.Features, from.Classes)
 	t.scaling.unfoldFrom(&t.original.Layers[0])
-	t.network = copyNetwork(random, t.original)
-	t.student = t.network.classifier(from.Features, from.Classes)
-	t.simulatedCalls = slices.DeleteFunc(slices.Clone(simulated), func(e VerdictExample) bool { return e.Class >= int(classify.JustNoise) })
+	t.student = t.original
 	for _, name := range placeFeatures {
 		t.place = append(t.place, slices.Index(from.Features, name))
 	}
@@ -81,7 +105,7 @@ func (s standardiser) unfoldFrom(first *model.Layer) {
 }
 
 // fit takes so many steps more, and returns the network as it then is. The lessons must hold a correction.
-func (t *tuner) fit(ctx context.Context, l *lessons, steps int, progress Progress) (*model.Classifier, error) {
+func (t *tuner) fit(ctx context.Context, l *lessons, steps int, stepped func()) (*model.Classifier, error) {
 	streamOf := func(examples []VerdictExample) *exampleStream {
 		if len(examples) == 0 {
 			return t.simulated
@@ -117,12 +141,13 @@ func (t *tuner) fit(ctx context.Context, l *lessons, steps int, progress Progres
 		fill(minibatchSize-row, func(row int) { t.keep(row, t.simulated.next()) })
 		t.network.backpropagateLoss(func(row int, slopes, logits []float64) float64 { return targetLoss(slopes, logits, &t.targets[row]) })
 		t.network.descend(step, steps, tuningRate, 0)
-		if progress != nil {
-			progress(step, steps)
-		}
+		stepped()
 	}
 	tuned := copyNetwork(t.random, t.student).classifier(t.student.Features, t.student.Classes)
 	t.scaling.foldInto(&tuned.Layers[0])
+	if err := tuned.Check(t.student.Features, t.student.Classes); err != nil {
+		return nil, fmt.Errorf("training diverged: %w", err)
+	}
 	return tuned, nil
 }
 

@@ -70,7 +70,7 @@ func (r *recording) trueCalls() (calls []trueCall) {
 		if m.Role != truth.Interference {
 			calls = append(calls, trueCall{
 				lowHz: m.LowHz, highHz: m.HighHz, startS: m.StartS, endS: m.StartS + m.DurationS,
-				timeOnly: m.HighHz == 0, doubtful: m.Role == truth.Doubtful || !r.split.trains(m.StartS),
+				timeOnly: !m.HasEdges(), doubtful: m.Role == truth.Doubtful || !r.split.trains(m.StartS),
 			})
 		}
 	}

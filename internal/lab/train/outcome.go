@@ -2,7 +2,6 @@ package train
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"sensed/detect/event"
@@ -11,7 +10,6 @@ import (
 	"sensed/internal/station"
 	"sensed/model"
 	"sensed/radio"
-	"sensed/radio/band"
 	"sensed/radio/sim"
 )
 
@@ -79,9 +77,9 @@ func (r *recording) hear(ctx context.Context, options station.Options) (outcome,
 	var calls, doubtful []eval.Event
 	for _, m := range r.marks {
 		if m.Role == truth.Call {
-			calls = append(calls, eventOf(m))
+			calls = append(calls, m.Event())
 		} else if m.Role == truth.Doubtful {
-			doubtful = append(doubtful, eventOf(m))
+			doubtful = append(doubtful, m.Event())
 		}
 	}
 	o := newOutcome(calls, reports)
@@ -89,18 +87,6 @@ func (r *recording) hear(ctx context.Context, options station.Options) (outcome,
 		return slices.ContainsFunc(doubtful, func(d eval.Event) bool { return d.Meets(report) })
 	})
 	return o, err
-}
-
-// eventOf widens a mark to at least a channel, or without edges to every frequency.
-func eventOf(m truth.Mark) eval.Event {
-	e := eval.Event{
-		FrequencyHz: (m.LowHz + m.HighHz) / 2, ToleranceHz: max(m.HighHz-m.LowHz, band.NarrowHz) / 2,
-		StartS: m.StartS, DurationS: m.DurationS, Kind: string(m.Kind),
-	}
-	if m.HighHz == 0 {
-		e.ToleranceHz = math.Inf(1)
-	}
-	return e
 }
 
 // ordinarySite is the ith site that a tuned model is checked at. It is drawn as those of sensed eval site are, but is

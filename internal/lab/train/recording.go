@@ -45,7 +45,7 @@ func readRecording(path string) (r *recording, notes []string, err error) {
 	case len(r.marks) == 0:
 		// It is likelier to be unannotated than empty, and its calls would then be learned as interference.
 		return nil, nil, fmt.Errorf("%s: there are no annotations: make them with sensed analyze --annotate and correct them, and if there is no call, keep one labelled interference", path)
-	case !slices.ContainsFunc(r.marks, func(m truth.Mark) bool { return m.HighHz != 0 }):
+	case !slices.ContainsFunc(r.marks, func(m truth.Mark) bool { return m.HasEdges() }):
 		return nil, nil, fmt.Errorf("%s: no annotation has a frequency: give each core:freq_lower_edge and core:freq_upper_edge, as radio frequencies in Hz", path)
 	}
 	return r, notes, nil

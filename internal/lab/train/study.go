@@ -50,7 +50,7 @@ func (s *Study) origin() string {
 }
 
 // Survey finds the shipped model's mistakes, and chooses what to hold out. The notes name the recordings that teach
-// the verdict nothing.
+// the verdict nothing, or may mislead it.
 func (s *Study) Survey(ctx context.Context, progress Progress) (notes []string, err error) {
 	err = s.listen(ctx, s.Shipped, progress, func(r *recording, heard outcome) error {
 		r.before, r.split = heard, newSplit(r.lengthS(), heard.mistakes())
@@ -63,11 +63,14 @@ func (s *Study) Survey(ctx context.Context, progress Progress) (notes []string, 
 		return err
 	})
 	for _, r := range s.recordings {
+		edited := slices.ContainsFunc(r.marks, func(m truth.Mark) bool { return !m.ByDetector })
 		switch {
+		case !edited && len(r.before.missed) > 0:
+			notes = append(notes, fmt.Sprintf("%s: another detector or setting annotated %d calls that the shipped model does not find, and they are learned as calls: check that they are", r.path, len(r.before.missed)))
 		case r.needsVerdict() && s.tunesVerdict(), r.needsVeto() && s.tunesVeto():
 		case len(r.before.mistakes()) > 0:
 			notes = append(notes, r.path+": its mistakes cannot be learned: a call stays missed if it is too faint to find, is taken for another signal's product, or lies outside the airband")
-		case slices.ContainsFunc(r.marks, func(m truth.Mark) bool { return !m.ByDetector }):
+		case edited:
 			notes = append(notes, r.path+": the shipped model already agrees with the annotations, so they teach the verdict nothing")
 		default:
 			notes = append(notes, r.path+": the annotations are the detector's own, uncorrected, so they teach nothing: delete or relabel the phantoms, and draw the missed calls")

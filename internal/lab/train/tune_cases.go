@@ -69,7 +69,7 @@ func newListener(judge, shipped classify.Judge, marks []truth.Mark, random *rand
 		phantoms: reservoir{random: random, room: room}, rejected: reservoir{random: random, room: room},
 	}
 	for _, m := range marks {
-		l.boxes = append(l.boxes, eventOf(m))
+		l.boxes = append(l.boxes, m.Event())
 	}
 	return l
 }
@@ -138,7 +138,7 @@ func (l *listener) close(s *heardSignal) {
 			continue
 		}
 		doubtful = true
-		if best := l.calls[i]; m.Role == truth.Call && m.HighHz != 0 && box.Meets(s.Event) && (best == nil || s.fit(box) > best.fit(box)) {
+		if best := l.calls[i]; m.Role == truth.Call && m.HasEdges() && box.Meets(s.Event) && (best == nil || s.fit(box) > best.fit(box)) {
 			l.calls[i] = s
 		}
 	}

@@ -209,7 +209,7 @@ func (rec *recording) measureLevels(ctx context.Context, src radio.Source) error
 	var measured []*mark
 	for i, call := range calls {
 		m := &rec.marks[places[i]]
-		if m.Role != truth.Call || m.CN0DBHz.Known || !m.hasEdges() {
+		if m.Role != truth.Call || m.CN0DBHz.Known || !m.HasEdges() {
 			continue
 		}
 		around := eval.Event{FrequencyHz: call.FrequencyHz, ToleranceHz: 2 * call.ToleranceHz, StartS: call.StartS - strength.ReachS, DurationS: call.DurationS + 2*strength.ReachS}

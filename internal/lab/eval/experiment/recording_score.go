@@ -9,7 +9,6 @@ import (
 	"sensed/detect/event"
 	"sensed/internal/lab/eval"
 	"sensed/internal/lab/truth"
-	"sensed/radio/band"
 )
 
 // mark is an annotation or an injected call.
@@ -21,22 +20,11 @@ type mark struct {
 
 const levelStated, levelMeasured, levelInjected = "annotation", "samples", "injection"
 
-func (m *mark) hasEdges() bool { return m.LowHz != 0 || m.HighHz != 0 }
-
-// event widens the edges to a channel. Without edges, it matches any frequency.
-func (m *mark) event() eval.Event {
-	e := eval.Event{FrequencyHz: (m.LowHz + m.HighHz) / 2, ToleranceHz: math.Inf(1), StartS: m.StartS, DurationS: m.DurationS}
-	if m.hasEdges() {
-		e.ToleranceHz = max(m.HighHz-m.LowHz, band.NarrowHz) / 2
-	}
-	return e
-}
-
 // eventsAmong returns the events of the marks in any of some roles, and their places among the marks.
 func eventsAmong(marks []mark, roles ...truth.Role) (events []eval.Event, places []int) {
 	for i := range marks {
 		if slices.Contains(roles, marks[i].Role) {
-			events, places = append(events, marks[i].event()), append(places, i)
+			events, places = append(events, marks[i].Event()), append(places, i)
 		}
 	}
 	return events, places

@@ -186,7 +186,7 @@ func (s recordingSweep) annotationsTable() *Table {
 	for _, p := range s.playings {
 		for i, m := range p.marks {
 			var lowHz, highHz any
-			if m.hasEdges() {
+			if m.HasEdges() {
 				lowHz, highHz = m.LowHz, m.HighHz
 			}
 			row := []any{p.recording.path, m.Name, m.Label, m.Role, m.ByDetector, m.StartS, m.DurationS, lowHz, highHz, m.CN0DBHz.Pointer(), m.levelFrom}

@@ -32,6 +32,10 @@ var (
 	bandBusy            = describe("band_busy_seconds_total", "Busy time, summed over all channels.")
 	bandObserved        = describe("band_observed_seconds_total", "Observed time, summed over all channels.")
 	bandJammed          = describe("band_interference_seconds_total", "Time lost to interference, summed over all channels.")
+	resourceBusy        = describe("resource_busy_seconds_total", "Busy time of all channels, with its estimate between a hopping radio's visits.")
+	resourceWatched     = describe("resource_watched_seconds_total", "Observed time of all channels, with the time between a hopping radio's visits.")
+	bandwidthBusy       = describe("band_busy_hertz_seconds_total", "The resource's busy time, with each channel's multiplied by its width.")
+	bandwidthWatched    = describe("band_watched_hertz_seconds_total", "The resource's watched time, with each channel's multiplied by its width.")
 	interferenceBegun   = describe("interference_events_total", "Interference events begun.", "class")
 	interferenceOngoing = describe("interference_ongoing", "Interference events that go on.", "class")
 	bandTransmissions   = describe("transmissions_total", "Transmissions that started on any channel.")
@@ -107,6 +111,7 @@ func (s *server) Collect(out chan<- prometheus.Metric) {
 	}
 	now := s.Board.Snapshot()
 	collectChannels(now.Channels, counter, gauge)
+	collectTotals(now.Totals, counter)
 	collectTransmitters(s.Board.Transmitters(), now.Channels, gauge)
 	collectRadios(now.Radios, counter, gauge)
 	s.collectStores(counter, gauge)
@@ -155,12 +160,11 @@ func (s *server) Collect(out chan<- prometheus.Metric) {
 func collectChannels(channels []board.Channel, counter, gauge addMetric) {
 	var inState [event.Busy + 1]float64
 	var unknownFor [event.Jammed + 1]float64
-	var busyS, observedS, jammedS float64
 	for i := range channels {
 		ch := &channels[i]
 		inState[ch.State]++
 		unknownFor[ch.Reason] += bit(ch.State == event.Unknown)
-		if busyS, observedS, jammedS = busyS+ch.BusyS, observedS+ch.ObservedS, jammedS+ch.JammedS; !ch.HasSeries {
+		if !ch.HasSeries {
 			continue
 		}
 		counter(channelBusy, ch.BusyS, ch.Name)
@@ -185,9 +189,16 @@ func collectChannels(channels []board.Channel, counter, gauge addMetric) {
 	for state, n := range inState {
 		gauge(bandChannels, n, event.State(state).String())
 	}
-	counter(bandBusy, busyS)
-	counter(bandObserved, observedS)
-	counter(bandJammed, jammedS)
+}
+
+func collectTotals(t board.Totals, counter addMetric) {
+	counter(bandBusy, t.BusyS)
+	counter(bandObserved, t.ObservedS)
+	counter(bandJammed, t.JammedS)
+	counter(resourceBusy, t.Resource.Busy)
+	counter(resourceWatched, t.Resource.Watched)
+	counter(bandwidthBusy, t.Band.Busy)
+	counter(bandwidthWatched, t.Band.Watched)
 }
 
 func collectRadios(radios event.Radios, counter, gauge addMetric) {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"sensed/api"
 	"sensed/internal/export"
 )
@@ -122,4 +124,19 @@ func TestAHubFusesAnotherBand(t *testing.T) {
 	}
 	startDaemon(t, nil, append(station, "south")...)
 	hub.await("a warning of another grid", func() bool { return strings.Contains(hub.log(), "station=south channel=446.0") })
+}
+
+func TestPageShowsAnotherBand(t *testing.T) {
+	t.Parallel()
+	b := openBrowser(t)
+	d := startDaemon(t, nil, "run", "--radio", "sim:"+pmrScene(t, "center = '446.1M'"), "--speed", "4", "--spacing", "12.5k", "--origin", "446.00625",
+		"--channels", saveText(t, "list.csv", "446.00625,PMR 1\n"))
+	b.do(chromedp.Navigate(d.url))
+	b.sees("#on-air li", "446.00625PMR 1")
+	b.sees("#recent tr", "446.03125")
+	b.visit("channel=446.00625")
+	b.sees("dialog", "446.00625 MHz")
+	b.visit("view=history&channel=446.03125")
+	b.sees("tr", "446.03125")
+	b.expectClean(false)
 }

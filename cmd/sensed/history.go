@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"sensed/internal/interference"
 	"sensed/internal/listing"
 	"sensed/internal/store/history"
+	"sensed/internal/store/report"
 	"sensed/internal/wire"
 )
 
@@ -27,6 +29,7 @@ type historyCmd struct {
 	Interference historyInterferenceCmd `cmd:"" help:"List the interference events of a period."`
 	Emitters     historyEmittersCmd     `cmd:"" help:"Group a period's interference by what made it, and say when each recurs."`
 	Transmitters historyTransmittersCmd `cmd:"" help:"List each ground transmitter's figures, and its channel's noise, by the minute."`
+	Setups       historySetupsCmd       `cmd:"" help:"List the version, model, gain, ppm and calibration of a period, with a row for each change."`
 }
 
 type storedFlags struct {
@@ -147,6 +150,19 @@ func (c *historyInterferenceCmd) Run(ctx context.Context) error {
 	}
 	l := listing.Interference(c.Rows.Format)
 	return printHistory(ctx, &c.storedFlags, f, l.Columns, paged((*history.Reader).Interference), l.Row)
+}
+
+type historySetupsCmd struct{ storedFlags }
+
+func (c *historySetupsCmd) Run(ctx context.Context) error {
+	if c.Period.Channel != "" {
+		return config.Bad("channel", errors.New("a set-up holds for all the channels: leave it out"))
+	}
+	l := listing.Setups
+	return printHistory(ctx, &c.storedFlags, event.Filter{}, l.Columns, func(r *history.Reader, ctx context.Context, f event.Filter) ([]report.Provenance, uint64, error) {
+		all, err := report.Provenances(ctx, r, f.Since, f.Until)
+		return all, 0, err
+	}, l.Row)
 }
 
 type historyEmittersCmd struct{ storedFlags }

@@ -16,6 +16,7 @@ import (
 	"sensed/internal/fleet/link"
 	"sensed/internal/station"
 	"sensed/internal/station/scan"
+	"sensed/model"
 	"sensed/radio/band"
 )
 
@@ -107,6 +108,11 @@ func (c *hubCmd) config(opts station.Options) (cfg daemon.HubConfig, err error) 
 	}
 	cfg.Settings, cfg.Replicas, cfg.MaxBytes = opts.Settings(), c.Replicas, int64(c.StreamMB*1e6)
 	cfg.Settings.Detector = "fusion:" + cmp.Or(cfg.Fusion.Rule, fusion.Rules()[0])
+	// Only some rules have a model, and the detectors' are the stations' own.
+	cfg.Settings.Model, cfg.Settings.ModelSHA256 = "", ""
+	if file, err := model.Embedded("fusion-" + cfg.Fusion.Rule); err == nil {
+		cfg.Settings.Model, cfg.Settings.ModelSHA256 = file.Name, file.SHA256()
+	}
 	cfg.Rehearsal = c.Rehearsal
 	cfg.HasSecrets = c.Passwords+c.TLSCert+c.PasswordFile+c.CA != ""
 	err = c.configNATS(&cfg)

@@ -79,5 +79,8 @@ func (c *reportCmd) print(ctx context.Context, r *history.Reader, q report.Occup
 			return err
 		}
 	}
-	return out.Close()
+	if err := out.Close(); err != nil || c.Format != "table" || len(whole.Provenance) == 0 {
+		return err
+	}
+	return listing.PrintProvenance(os.Stdout, whole.Provenance)
 }

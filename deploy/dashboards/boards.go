@@ -33,8 +33,9 @@ func band() *dashboard.DashboardBuilder {
 			ColorScheme(dashboard.NewFieldColorBuilder().Mode(dashboard.FieldColorModeIdThresholds)).Thresholds(occupancyColours()).Legend(legendBelow(true))).
 		WithPanel(ranking("Busiest channels", "percentunit", occupancy("channel", "{S}", "$__range")).Max(1)).
 		WithPanel(ranking("Most calls", "none", "increase(sensed_channel_transmissions_total{S}[$__range])").Decimals(0)).
-		WithPanel(graph("Resource occupancy", "percentunit", "instance:sensed_occupancy:ratio_rate5m{S}", "all channels").
-			Description("Busy over observed time, summed over all channels.").Min(0)).
+		WithPanel(graph("Resource and band occupancy", "percentunit", "instance:sensed_resource_occupancy:ratio_rate5m{S}", "resource_occupancy").
+			WithTarget(query("instance:sensed_band_occupancy:ratio_rate5m{S}", "band_occupancy").RefId("B").Range()).
+			Description("As in a report, over 5 minutes. Resource occupancy counts every channel alike, and band occupancy counts each by its width.").Min(0)).
 		WithPanel(graph("Calls a minute", "none", "60 * rate(sensed_transmissions_total{S}[$__rate_interval])", "all channels").Min(0))
 }
 

@@ -6,6 +6,11 @@ groups:
         expr: rate(sensed_channel_busy_seconds_total[5m]) / (rate(sensed_channel_observed_seconds_total[5m]) > 0)
       - record: instance:sensed_occupancy:ratio_rate5m
         expr: rate(sensed_band_busy_seconds_total[5m]) / (rate(sensed_band_observed_seconds_total[5m]) > 0)
+      # These two are the columns of the same names in `sensed report --band`.
+      - record: instance:sensed_resource_occupancy:ratio_rate5m
+        expr: rate(sensed_resource_busy_seconds_total[5m]) / (rate(sensed_resource_watched_seconds_total[5m]) > 0)
+      - record: instance:sensed_band_occupancy:ratio_rate5m
+        expr: rate(sensed_band_busy_hertz_seconds_total[5m]) / (rate(sensed_band_watched_hertz_seconds_total[5m]) > 0)
       - record: radio:sensed_dropped_samples:ratio_rate5m
         expr: >-
           rate(sensed_radio_dropped_samples_total[5m])

@@ -11,6 +11,10 @@ tests:
       - {series: 'sensed_channel_observed_seconds_total{channel="121.500"}', values: 0x40}
       - {series: sensed_band_busy_seconds_total, values: 0+2x40}
       - {series: sensed_band_observed_seconds_total, values: 0+16x40}
+      - {series: sensed_resource_busy_seconds_total, values: 0+15x40}
+      - {series: sensed_resource_watched_seconds_total, values: 0+30x40}
+      - {series: sensed_band_busy_hertz_seconds_total, values: 0+1125000x40}
+      - {series: sensed_band_watched_hertz_seconds_total, values: 0+1500000x40}
     promql_expr_test:
       - expr: channel:sensed_occupancy:ratio_rate5m
         eval_time: 10m
@@ -20,6 +24,14 @@ tests:
         eval_time: 10m
         exp_samples:
           - {labels: 'instance:sensed_occupancy:ratio_rate5m', value: 0.125}
+      - expr: instance:sensed_resource_occupancy:ratio_rate5m
+        eval_time: 10m
+        exp_samples:
+          - {labels: 'instance:sensed_resource_occupancy:ratio_rate5m', value: 0.5}
+      - expr: instance:sensed_band_occupancy:ratio_rate5m
+        eval_time: 10m
+        exp_samples:
+          - {labels: 'instance:sensed_band_occupancy:ratio_rate5m', value: 0.75}
 
   - name: a daemon that is gone, one that never came, and one that only restarts
     interval: 15s

@@ -13,6 +13,8 @@ import (
 type Settings struct {
 	Detector, Model               string
 	FalseAlarmsPerHour, SpacingHz float64
+	// ModelSHA256 is that of the model's file.
+	ModelSHA256 string
 	// OriginHz is the centre of one of the grid's channels, or 0.
 	OriginHz float64
 	// Lists holds every channel of the user's lists, and Listed those that concern the station.

@@ -32,6 +32,7 @@ type channel struct {
 	// judgedAtS is when its state was last known. It is -Inf until then, and after its hopping radio has failed.
 	judgedAtS float64
 	found     finding
+	widthHz   float64
 }
 
 // channels keeps the channels of every plan so far.
@@ -44,6 +45,8 @@ type channels struct {
 	plan     *band.Plan
 	elapsedS float64
 	series   series
+	// totals has the time of the displaced channels only, and the use of all.
+	totals Totals
 	// spans is reused by coverage.
 	spans event.Coverage
 }
@@ -57,7 +60,7 @@ func (cs *channels) update(u *event.Update) {
 		cs.adopt(u.Plan)
 	}
 	for i, c := range cs.planned {
-		c.update(u, &u.Ledger[i])
+		cs.totals.addUse(c.update(u, &u.Ledger[i]), c.widthHz)
 	}
 	for i := range u.Calls {
 		call := &u.Calls[i]
@@ -92,11 +95,12 @@ func (cs *channels) adopt(plan *band.Plan) {
 			c = &channel{judgedAtS: math.Inf(-1)}
 			cs.byHz[named.FrequencyHz], cs.all = c, append(cs.all, c)
 		}
-		c.Channel.Channel, cs.planned[i] = named, c
+		c.Channel.Channel, c.widthHz, cs.planned[i] = named, plan.ChannelWidthHz(named), c
 	}
 	cs.all = slices.DeleteFunc(cs.all, func(c *channel) bool {
 		displaced := len(plan.Channels) > 0 && !plan.Has(c.FrequencyHz) && (c.Listed || plan.Edges(plan.Covering(c.FrequencyHz)).Contains(c.FrequencyHz))
 		if displaced {
+			cs.totals.addTime(c)
 			delete(cs.byHz, c.FrequencyHz)
 			delete(cs.series.lastBusy, c)
 		}
@@ -105,7 +109,8 @@ func (cs *channels) adopt(plan *band.Plan) {
 	slices.SortFunc(cs.all, func(x, y *channel) int { return cmp.Compare(x.FrequencyHz, y.FrequencyHz) })
 }
 
-func (c *channel) update(u *event.Update, t *event.Tally) {
+// update returns the time that it adds.
+func (c *channel) update(u *event.Update, t *event.Tally) occupancy.Sum {
 	if c.State, c.Reason = t.State, t.Reason; t.State != event.Unknown || t.ObservedS > 0 {
 		c.judgedAtS = u.ElapsedS
 	}
@@ -115,7 +120,8 @@ func (c *channel) update(u *event.Update, t *event.Tally) {
 		c.SensitivityDBHz = t.SensitivityDBHz
 	}
 	c.JammedS += t.JammedS
-	c.time.Add(c.visits.Add(u.ElapsedS, u.AbsenceS, t, c.callsOnAir > 0))
+	added := c.visits.Add(u.ElapsedS, u.AbsenceS, t, c.callsOnAir > 0)
+	c.time.Add(added)
 	if c.ObservedS += t.ObservedS; c.time.UnseenS == 0 {
 		c.BusyS += t.BusyS
 	} else if t.ObservedS > 0 || t.BusyS > 0 {
@@ -123,6 +129,7 @@ func (c *channel) update(u *event.Update, t *event.Tally) {
 		// therefore follows the weighted estimate, except that it never falls, because it is a Prometheus counter.
 		c.BusyS = max(c.BusyS, min(c.time.Estimate().Occupancy*c.ObservedS, c.BusyS+max(t.BusyS, t.ObservedS)))
 	}
+	return added
 }
 
 // forgetVisits forgets what a hopping radio found before it failed.

@@ -18,6 +18,7 @@ type Snapshot struct {
 	OnAir    []event.Transmission
 	Alerts   []event.Alert
 	Counts   Counts
+	Totals   Totals
 }
 
 // Counts are totals since the start. Forgotten and evicted mean pushed out of a bounded list.
@@ -50,7 +51,7 @@ func (b *Board) SnapshotIf(wanted func() bool) *Snapshot {
 		return nil
 	}
 	s := &Snapshot{
-		Status: b.describe(), Channels: b.channels.rows(b.status.Radios), Alerts: slices.Clone(b.alerts.active),
+		Status: b.describe(), Channels: b.channels.rows(b.status.Radios), Alerts: slices.Clone(b.alerts.active), Totals: b.channels.sum(),
 		OnAir: slices.SortedFunc(maps.Values(b.calls.onAir), func(x, y event.Transmission) int { return cmp.Compare(x.ID, y.ID) }),
 		Counts: Counts{
 			b.calls.begun, b.calls.forgotten(), b.channels.series.evicted, b.artefacts.forgotten, b.alerts.suppressed,

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -17,8 +16,6 @@ import (
 	"sensed/internal/interference"
 	"sensed/internal/station"
 	"sensed/internal/store/history"
-	"sensed/internal/store/setup"
-	"sensed/internal/wire"
 	"sensed/radio"
 	"sensed/radio/iqfile"
 )
@@ -164,20 +161,13 @@ func Import(ctx context.Context, version, dir string, r Recording, source radio.
 		return nil, err
 	}
 	info := source.Info()
-	plan, err := opts.GridFor(info).Plan(info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2, opts.Channels)
+	describe, err := describeImport(version, r, info, &opts)
 	if err != nil {
 		return nil, err
 	}
-	settings := setup.Setup{
-		Version: version, Source: "file", Settings: wire.NewSettings(opts.Settings().Under(plan)),
-		Radios: []setup.Radio{{Name: filepath.Base(r.Path), CenterHz: info.CenterHz, RateHz: info.RateHz}},
-	}
-	if info.Gain.Scale != nil {
-		settings.Radios[0].GainDB = &info.Gain.DB
-	}
 	var damage string
 	store, err := history.Open(history.Config{
-		Dir: dir, Simulated: info.Simulated, Origin: start, Fingerprint: fingerprint, Import: true, Settings: func() any { return settings },
+		Dir: dir, Simulated: info.Simulated, Origin: start, Fingerprint: fingerprint, Import: true, Settings: describe,
 		Damaged: func(text string) { damage = text },
 	})
 	if err != nil {

@@ -38,6 +38,8 @@ func (o Occupancy) dated() bool { return o.Band || o.ByInterval }
 type OccupancyWriter struct {
 	Occupancy
 	out *rows.Writer
+	// instruments ends each row of the present interval.
+	instruments []any
 }
 
 func (o Occupancy) NewWriter(w io.Writer, format string) OccupancyWriter {
@@ -58,13 +60,17 @@ func (o Occupancy) NewWriter(w io.Writer, format string) OccupancyWriter {
 		columns = append(columns, rows.Column{Name: "peak_dbm", Decimals: 1}, rows.Column{Name: "peak_dbuv_m", Decimals: 1, Detail: true})
 	}
 	columns = append(columns, rows.Column{Name: "interference_s", Decimals: 3})
-	return OccupancyWriter{o, rows.Flags{Format: format}.NewWriter(w, columns...)}
+	for _, c := range instrumentColumns {
+		c.Detail = true
+		columns = append(columns, c)
+	}
+	return OccupancyWriter{Occupancy: o, out: rows.Flags{Format: format}.NewWriter(w, columns...)}
 }
 
 func (w OccupancyWriter) WriteInterval(in report.Interval) error { return w.list(in, nil, nil) }
 
 func (w OccupancyWriter) WriteWhole(r *report.Report) error {
-	return w.list(report.Interval{BandUsage: r.BandUsage, Channels: r.Channels, Losses: r.Losses}, r.CallLengths, r.BusyHour)
+	return w.list(report.Interval{BandUsage: r.BandUsage, Channels: r.Channels, Losses: r.Losses, Provenance: r.Provenance}, r.CallLengths, r.BusyHour)
 }
 
 // Close ends the output.
@@ -72,7 +78,7 @@ func (w OccupancyWriter) Close() error { return w.out.Close() }
 
 func (w OccupancyWriter) list(in report.Interval, calls *report.CallLengths, hour *report.BusyHour) error {
 	all := in.BandUsage
-	if w.Band {
+	if w.instruments = joinedInstruments(in.Provenance); w.Band {
 		return w.write(all, report.ChannelUsage{Usage: report.Usage{JammedS: all.JammedS}, CallLengths: calls, BusyHour: hour},
 			all.ResourceOccupancy, all.BandOccupancy, all.Coverage, all.ObservedChannels, all.ActiveChannels, all.Transmissions)
 	}
@@ -107,7 +113,7 @@ func (w OccupancyWriter) write(period report.BandUsage, u report.ChannelUsage, v
 	if values = append(values, w.Simulated); !w.dated() {
 		values = append(values, u.PeakDBm, u.PeakDBuVM)
 	}
-	return w.out.Write(append(values, u.JammedS)...)
+	return w.out.Write(append(append(values, u.JammedS), w.instruments...)...)
 }
 
 func wholePeriodValues(calls *report.CallLengths, hour *report.BusyHour) []any {

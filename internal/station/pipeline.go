@@ -44,6 +44,8 @@ type Options struct {
 	Pool dsp.Pool
 	// Observer, if set, is told by Replay of each event.Update.
 	Observer event.Observer
+	// Calibrated, if set, is told by Replay of the receiver's frequency error, twice in each second of the stream.
+	Calibrated func(streamS float64, c event.Calibration)
 	// Slices, if set, is offered each slice whose levels and frequencies are known, on its radio's goroutine.
 	Slices func(spectrogram.Slice)
 	// Hints asks for the faint peaks that were not declared, and for an update in every fusion.ReportS.

@@ -364,6 +364,10 @@ func (r *receiver) publishRadio(h health) {
 		w.CenterHz, w.RateHz, w.PassbandHz, w.Format = info.CenterHz, info.RateHz, math.Round(info.PassbandHz), info.Format.String()
 	}
 	w.Samples, w.DroppedSamples, w.Gaps, w.Reopens, w.GainDB = h.samples, h.dropped, h.gaps, h.reopens, h.gainDB
+	if w.GainDB == nil && info.Gain.Scale != nil {
+		// A recording has kept the gain that it was made with.
+		w.GainDB = &info.Gain.DB
+	}
 	calibration := roundCalibration(r.calibrator.Estimate())
 	if calibration.Verified && !w.Calibration.Verified {
 		r.station.cfg.Log.Info("frequency verified", "radio", w.Name, "ppm", calibration.PPM, "carriers", calibration.Carriers)

@@ -108,7 +108,9 @@ func drain(ctx context.Context, src radio.Source, p *pipeline) error {
 			return err
 		}
 		if p.nowS-readS >= pulseS {
-			readS, p.update.Readings = p.nowS, p.takeReadings()
+			if readS, p.update.Readings = p.nowS, p.takeReadings(); p.opts.Calibrated != nil {
+				p.opts.Calibrated(p.nowS, roundCalibration(p.calibrator.Estimate()))
+			}
 		}
 		if p.update.Readings != nil || p.opts.Observer != nil && p.nowS-observedS >= observeEveryS {
 			observedS = p.nowS

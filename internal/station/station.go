@@ -225,8 +225,9 @@ func (o Options) Settings() board.Settings {
 		Lists:              o.Channels,
 		Ignore:             o.Ignore,
 	}
-	if o.Model != nil {
-		s.Model = o.Model.Name
+	// A model that cannot be had stops the first sensor, which says why.
+	if file, err := (detect.Options{Detector: o.Detector, Model: o.Model}).ModelInForce(); err == nil {
+		s.Model, s.ModelSHA256 = file.Name, file.SHA256()
 	}
 	return s
 }

@@ -23,7 +23,8 @@ func Spans(ranges []band.Range) []Span {
 // Settings are the choices in force.
 type Settings struct {
 	Detector           string           `json:"detector"`
-	Model              string           `json:"model,omitempty" doc:"The name in the file of --model"`
+	Model              string           `json:"model,omitempty" doc:"The name in the file of --model, or of the built-in model"`
+	ModelSHA256        string           `json:"model_sha256,omitempty" doc:"Of that file"`
 	FalseAlarmsPerHour float64          `json:"false_alarms_per_hour" doc:"In each 2.4 MHz"`
 	SpacingHz          float64          `json:"spacing_hz" doc:"The grid outside the airband"`
 	OriginHz           float64          `json:"origin_hz,omitempty" doc:"The centre of one of that grid's channels. Without it they are the multiples of the spacing"`
@@ -47,5 +48,5 @@ func NewSettings(s board.Settings) Settings {
 			marks[c.Name] = m
 		}
 	}
-	return Settings{s.Detector, s.Model, s.FalseAlarmsPerHour, s.SpacingHz, s.OriginHz, names, Spans(s.Ignore), marks}
+	return Settings{s.Detector, s.Model, s.ModelSHA256, s.FalseAlarmsPerHour, s.SpacingHz, s.OriginHz, names, Spans(s.Ignore), marks}
 }

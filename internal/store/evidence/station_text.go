@@ -93,6 +93,9 @@ func (s spell) describe(say func(name, text string)) {
 	if s.Detector != "" {
 		detection += ", with the detector " + s.Detector
 	}
+	if s.ModelSHA256 != "" {
+		detection += fmt.Sprintf(" and the model %s (SHA-256 %.12s)", s.Model, s.ModelSHA256)
+	}
 	for _, r := range s.Ignore {
 		detection += fmt.Sprintf(". Signals from %s to %s were ignored", megahertz(r.LowHz), megahertz(r.HighHz))
 	}

@@ -55,7 +55,7 @@ type DiscoveryQuery struct {
 // Discover ranks the channels that were heard in the whole minutes of a period, by busy time and then by calls. Its totals are
 // those of Summarize, so they hold no artefact and nothing that was withdrawn.
 func Discover(ctx context.Context, r *history.Reader, q DiscoveryQuery) ([]Discovery, error) {
-	period := wholeMinutes(OccupancyQuery{Since: q.Since, Until: q.Until, FrequencyHz: q.FrequencyHz, MinCN0DBHz: q.MinCN0DBHz})
+	period := wholeMinutes(OccupancyQuery{Since: q.Since, Until: q.Until, FrequencyHz: q.FrequencyHz, MinCN0DBHz: q.MinCN0DBHz, channelsOnly: true})
 	whole, err := Summarize(ctx, r, period, nil)
 	if err != nil {
 		return nil, err

@@ -60,7 +60,7 @@ type BandUsage struct {
 	Start             time.Time `json:"start,omitzero" required:"false"`
 	End               time.Time `json:"end,omitzero" required:"false"`
 	ResourceOccupancy float64   `json:"resource_occupancy" doc:"The mean of the channels' occupancies"`
-	BandOccupancy     float64   `json:"band_occupancy" doc:"The busy share of all channel-seconds"`
+	BandOccupancy     float64   `json:"band_occupancy" doc:"The busy share of all the bandwidth and time that was observed"`
 	Coverage          float64   `json:"coverage" doc:"The mean of the channels' coverages"`
 	ObservedChannels  int       `json:"observed_channels"`
 	ActiveChannels    int       `json:"active_channels" doc:"Those that were ever busy"`
@@ -83,8 +83,9 @@ type Occupancy struct {
 	BandUsage
 	IntervalS   float64         `json:"interval_s"`
 	MinCN0DBHz  float64         `json:"min_cn0_dbhz,omitempty"`
-	BusyHour    *BusyHour       `json:"busy_hour,omitempty" doc:"With the band occupancy in it"`
+	BusyHour    *BusyHour       `json:"busy_hour,omitempty" doc:"With the busy share of all channel-seconds in it"`
 	CallLengths *CallLengths    `json:"call_lengths,omitempty"`
+	Provenance  []Provenance    `json:"provenance" nullable:"false" doc:"What observed in the period, oldest first"`
 	Channels    []ChannelUsage  `json:"channels" nullable:"false" doc:"Every observed channel, ascending"`
 	Losses      []Loss          `json:"interference" nullable:"false" doc:"Every channel that lost time to interference, observed or not, ascending"`
 	Intervals   []BandUsage     `json:"intervals" nullable:"false" doc:"Ascending and without holes. One with no observed channels is unknown"`
@@ -98,6 +99,9 @@ type OccupancyQuery struct {
 	Interval    time.Duration
 	FrequencyHz float64
 	MinCN0DBHz  float64
+
+	// channelsOnly spares the reading of the set-ups, which only the provenance and the band occupancy need.
+	channelsOnly bool
 }
 
 // ErrTooManyIntervals is wrapped by the refusal of an OccupancyQuery for its size.

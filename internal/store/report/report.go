@@ -18,6 +18,8 @@ type Interval struct {
 	// Both lists are borrowed. Channels has no call lengths or busy hours.
 	Channels []ChannelUsage
 	Losses   []Loss
+	// Provenance has those that reach into it.
+	Provenance []Provenance
 }
 
 // Report is the whole of a period. Summarize leaves its Intervals and Series empty.
@@ -44,7 +46,8 @@ type summary struct {
 	only history.Key
 	each func(Interval) error
 
-	names map[history.Key]band.Channel
+	names      map[history.Key]band.Channel
+	provenance []Provenance
 	// airband caches byKey for the airband's channels.
 	airband  [band.Count]*channel
 	byKey    map[history.Key]*channel
@@ -94,6 +97,11 @@ func Summarize(ctx context.Context, r *history.Reader, q OccupancyQuery, each fu
 	if s.names, err = r.Channels(ctx); err != nil {
 		return nil, err
 	}
+	if s.provenance = []Provenance{}; !q.channelsOnly {
+		if s.provenance, err = Provenances(ctx, r, q.Since, q.Until); err != nil {
+			return nil, err
+		}
+	}
 	if err := r.Minutes(ctx, q.Since, q.Until, s.add); err != nil {
 		return nil, err
 	}
@@ -103,7 +111,7 @@ func Summarize(ctx context.Context, r *history.Reader, q OccupancyQuery, each fu
 	s.hour.findPeaks()
 	s.hour.measurePeaks()
 	report := &Report{lengths: s.lengths, hearings: map[history.Key]*hearing{}, Occupancy: Occupancy{
-		Simulated: r.Simulated(), Damage: damage, IntervalS: q.Interval.Seconds(), MinCN0DBHz: q.MinCN0DBHz,
+		Simulated: r.Simulated(), Damage: damage, IntervalS: q.Interval.Seconds(), MinCN0DBHz: q.MinCN0DBHz, Provenance: s.provenance,
 		BusyHour: s.hour.band.busyHour(), CallLengths: s.lengths.summary(),
 		Channels: []ChannelUsage{}, Losses: []Loss{}, Intervals: []BandUsage{}, Series: []ChannelSeries{},
 	}}
@@ -227,7 +235,7 @@ func (s *summary) closeInterval(endMS int64) (err error) {
 	s.expand()
 	if observed && s.q.Interval > 0 {
 		usage := s.describe(max(s.startMS, s.fromMS), min(s.startMS+s.q.Interval.Milliseconds(), endMS), func(c *channel) *tally { return &c.present })
-		err = s.each(Interval{usage, s.rows, s.losses})
+		err = s.each(Interval{usage, s.rows, s.losses, during(s.provenance, usage.Start, usage.End)})
 	}
 	for _, c := range s.channels {
 		c.total.add(&c.present)
@@ -239,7 +247,8 @@ func (s *summary) closeInterval(endMS int64) (err error) {
 // describe fills s.rows with the observed channels and s.losses with the jammed ones, and sums them up.
 func (s *summary) describe(fromMS, toMS int64, of func(*channel) *tally) BandUsage {
 	all := BandUsage{Start: time.UnixMilli(fromMS).UTC(), End: time.UnixMilli(toMS).UTC()}
-	var busyMS, spanMS float64
+	var busyHzMS, spanHzMS float64
+	inForce := during(s.provenance, all.Start, all.End)
 	var jammedMS int64
 	s.rows, s.losses = s.rows[:0], s.losses[:0]
 	for _, c := range s.channels {
@@ -252,7 +261,8 @@ func (s *summary) describe(fromMS, toMS int64, of func(*channel) *tally) BandUsa
 		}
 		usage := t.usage(toMS - fromMS)
 		s.rows = append(s.rows, ChannelUsage{Channel: c.Name, FrequencyHz: c.FrequencyHz, Label: c.Label, Usage: usage})
-		busyMS, spanMS = busyMS+t.estimate().Occupancy*t.spanMS(), spanMS+t.spanMS()
+		hzMS := widthHz(inForce, c.FrequencyHz) * t.spanMS()
+		busyHzMS, spanHzMS = busyHzMS+t.estimate().Occupancy*hzMS, spanHzMS+hzMS
 		all.ResourceOccupancy += t.estimate().Occupancy
 		all.Coverage += usage.Coverage
 		all.Transmissions += t.calls
@@ -267,7 +277,7 @@ func (s *summary) describe(fromMS, toMS int64, of func(*channel) *tally) BandUsa
 	}
 	if all.ObservedChannels = len(s.rows); all.ObservedChannels > 0 {
 		n := float64(all.ObservedChannels)
-		all.ResourceOccupancy, all.Coverage, all.BandOccupancy = roundFraction(all.ResourceOccupancy/n), roundFraction(all.Coverage/n), roundFraction(busyMS/spanMS)
+		all.ResourceOccupancy, all.Coverage, all.BandOccupancy = roundFraction(all.ResourceOccupancy/n), roundFraction(all.Coverage/n), roundFraction(busyHzMS/spanHzMS)
 	}
 	return all
 }

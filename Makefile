@@ -1,7 +1,7 @@
 # On Debian with Go and make, every target installs what it lacks.
 
 BUILD_PACKAGES := gcc g++ libc6-dev pkg-config libfftw3-dev libsoapysdr-dev soapysdr0.8-module-rtlsdr
-TEST_PACKAGES := $(BUILD_PACKAGES) rtl-sdr librtlsdr-dev python3-scipy chromium ffmpeg
+TEST_PACKAGES := $(BUILD_PACKAGES) rtl-sdr librtlsdr-dev python3-scipy python3-pandas chromium ffmpeg
 
 STATICCHECK_VERSION := v0.7.0
 STATICCHECK := .tools/staticcheck-$(STATICCHECK_VERSION)/staticcheck

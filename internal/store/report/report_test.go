@@ -84,7 +84,8 @@ func TestFiguresMatchAWorkedExample(t *testing.T) {
 	if l := c.CallLengths; l.Count != 240 || l.MeanS != 10.5 || l.MaxS != 24 || math.Abs(l.MedianS/6-1) > 0.01 || math.Abs(l.P95S/24-1) > 0.01 {
 		t.Errorf("lengths are %+v", l)
 	}
-	if got.ResourceOccupancy != 0.116667 || got.BandOccupancy != 0.175 || got.Channels[1].Coverage != 0.333333 || got.ActiveChannels != 1 {
+	// The idle channel is three times as wide, and observed for a third as long, so both have the same weight in the band.
+	if got.ResourceOccupancy != 0.116667 || got.BandOccupancy != 0.116667 || got.Channels[1].Coverage != 0.333333 || got.ActiveChannels != 1 {
 		t.Errorf("the band is %+v", got.BandUsage)
 	}
 	for i, want := range []float64{0.1, 0.433333, 0.166667} {

@@ -39,7 +39,8 @@ func TestTheManualsWorkedTrial(t *testing.T) {
 			}
 		case "sh":
 			shell := exec.CommandContext(t.Context(), "sh", "-ec", text)
-			shell.Env = sensedCommand(t, nil).Environ()
+			built := sensedCommand(t, nil)
+			shell.Env = append(built.Env, "PATH="+filepath.Dir(built.Path)+":"+os.Getenv("PATH"))
 			run(shell)
 		case "python":
 			run(exec.CommandContext(t.Context(), python, "-c", text))

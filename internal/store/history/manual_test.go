@@ -48,8 +48,8 @@ func TestTheManualHasEveryTableAndColumnAndNoOther(t *testing.T) {
 	stored := map[string][]string{}
 	for name, columns := range layouts[schemaVersion]() {
 		for _, c := range columns {
-			// Only an index's columns have no type.
-			if c.kind != "" {
+			// An index's columns have no type.
+			if columns[0].kind != "" {
 				stored[name] = append(stored[name], c.name)
 			}
 		}

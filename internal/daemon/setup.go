@@ -39,9 +39,9 @@ func (p *process) describeStation(cfg StationConfig, st *station.Station, gps *u
 	return func() any { return k.Describe(time.Now(), st.Board().Status()) }
 }
 
-// describeImport is describeStation for a recording that is analysed with opts, which it has report the frequency error.
+// describeImport is describeStation for a recording that is analysed. It sets opts.Calibrated, to follow the frequency error.
 func describeImport(version string, r Recording, info radio.Info, opts *station.Options) (func() any, error) {
-	plan, err := opts.GridFor(info).Plan(info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2, opts.Channels)
+	plan, err := opts.PlanFor(info, opts.Channels)
 	if err != nil {
 		return nil, err
 	}

@@ -66,7 +66,7 @@ func (r *receiver) checkAlive(status event.Status, lengthS float64) error {
 // checkForNoise analyses a block of a suspended radio.
 func (r *receiver) checkForNoise(info radio.Info, block iq.Block) error {
 	if r.noiseSensor == nil || info.RateHz != r.info.RateHz || info.Format != r.info.Format {
-		plan, err := r.station.cfg.GridFor(info).Plan(info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2, nil)
+		plan, err := r.station.cfg.PlanFor(info, nil)
 		if err != nil {
 			return err
 		}

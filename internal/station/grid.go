@@ -26,10 +26,15 @@ func (o Options) GridFor(info radio.Info) band.Grid {
 	return grid
 }
 
-// planFor returns the plan of a tuning under a channel list.
+// PlanFor returns the plan of a tuning under a channel list.
+func (o Options) PlanFor(info radio.Info, listed []band.Channel) (*band.Plan, error) {
+	return o.GridFor(info).Plan(info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2, listed)
+}
+
+// planFor returns the plan of the pipeline's sensor.
 func (p *pipeline) planFor(info radio.Info, listed []band.Channel) (*band.Plan, error) {
 	lowHz, highHz := info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2
-	plan, err := p.opts.GridFor(info).Plan(lowHz, highHz, listed)
+	plan, err := p.opts.PlanFor(info, listed)
 	if err != nil {
 		return nil, err
 	}
@@ -69,9 +74,15 @@ func (s *Station) plans() (plans []*band.Plan, err error) {
 		plans = append(plans, plan)
 	}
 	for _, r := range s.receivers {
-		if r.parked != nil {
-			plans = append(plans, r.parked.pipeline.plan)
+		if r.parked == nil {
+			continue
 		}
+		// Its pipeline may have kept only a part of the airband.
+		plan, err := s.cfg.PlanFor(r.info, s.cfg.Channels)
+		if err != nil {
+			return nil, err
+		}
+		plans = append(plans, plan)
 	}
 	return plans, nil
 }

@@ -278,7 +278,7 @@ func TestOutsideCoverageIsUnknown(t *testing.T) {
 			t.Errorf("at %v, want %v: %+v", position, want, totals[i])
 		}
 	}
-	for _, text := range []string{"", "127.000", "127.000,50,0", "127.000,95,0,0", "127.000,NaN,0,0", "99,50,0,0", "127.000,50,0,0,-1"} {
+	for _, text := range []string{"", "127.000", "127.000,50,0", "127.000,95,0,0", "127.000,NaN,0,0", "118.045,50,0,0", "127.000,50,0,0,-1"} {
 		if tower.UnmarshalText([]byte(text)) == nil {
 			t.Errorf("%q is taken", text)
 		}

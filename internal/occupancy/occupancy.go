@@ -1,14 +1,15 @@
 package occupancy
 
 import (
-	"cmp"
-
 	"sensed/detect/event"
 	"sensed/dsp"
 )
 
 // A visit shorter than leastVisitS is added to the next. Alone it would read idle, as a signal takes a moment to be found.
 const leastVisitS = 0.1
+
+// The usual gap grows by gapGrowthS a visit, so that it follows a new schedule within a minute or two, but not a row of holds.
+const gapGrowthS = 0.1
 
 // Sum is a channel's time in some period.
 type Sum struct {
@@ -41,8 +42,8 @@ func (s Sum) Estimate() Estimate {
 type Visits struct {
 	// visitS and busyS have yet to be weighted. The previous visit ended at lastS, and lastShare of it was busy.
 	visitS, busyS, lastS, lastShare float64
-	// lastGapS is the unseen time before the previous visit.
-	lastGapS float64
+	// usualGapS follows the shortest of the recent gaps between visits.
+	usualGapS float64
 	// While a call is provisional, its channel's tallies are held back. heldS is how long
 	// that has lasted since lastS, and holding says that it still did at nowS.
 	heldS, nowS float64
@@ -72,9 +73,9 @@ func (l *Visits) Add(nowS, absenceS float64, t *event.Tally, calling bool) Sum {
 	if l.lastS > 0 {
 		betweenS = max(0, min(nowS-l.lastS-l.visitS-withinS, absenceS))
 	}
-	lastOwnsS := min(betweenS, cmp.Or(l.lastGapS, betweenS)) / 2
+	lastOwnsS := min(betweenS, l.usualGapS) / 2
 	s.UnseenS = betweenS + withinS
 	s.UnseenBusyS, s.SquaresS2 = l.lastShare*lastOwnsS+share*(s.UnseenS-lastOwnsS), s.UnseenS*s.UnseenS
-	*l = Visits{lastS: nowS, lastShare: share, lastGapS: betweenS, nowS: nowS, holding: l.holding}
+	*l = Visits{lastS: nowS, lastShare: share, usualGapS: min(betweenS, l.usualGapS+gapGrowthS), nowS: nowS, holding: l.holding}
 	return s
 }

@@ -78,3 +78,21 @@ func TestAnOutageIsNotFilledIn(t *testing.T) {
 		t.Errorf("a look stands for %.0f s", got.UnseenS)
 	}
 }
+
+// The channel is busy at random, and each busy visit is followed by a hold, which lengthens the next gap.
+func TestAHoldAddsNothingToTheWeightOfItsVisit(t *testing.T) {
+	const truth = 0.3
+	random := rand.New(rand.NewPCG(2, 2))
+	var visits occupancy.Visits
+	var sum occupancy.Sum
+	for nowS := 1.0; nowS < 200_000; nowS += 3 {
+		busy := random.Float64() < truth
+		if sum.Add(visits.Add(nowS, absenceS, look(busy), false)); busy {
+			nowS += 3
+		}
+	}
+	// Half of each gap would give 0.38.
+	if got := sum.Estimate().Occupancy; math.Abs(got-truth) > 0.01 {
+		t.Errorf("got %.3f", got)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 
+	"sensed/dsp"
 	"sensed/radio/band"
 	"sensed/radio/iqfile"
 	"sensed/radio/sim"
@@ -85,10 +86,17 @@ func truthAnnotation(source *sim.Source, plan *band.Plan, s sim.Signal) iqfile.A
 	if s.Kind == sim.VDL2 || len(s.CarriersHz) > 0 {
 		widthHz = band.WideHz
 	}
+	middleHz, info := s.FrequencyHz+s.OffsetHz, source.Info()
+	lowHz, highHz := middleHz-widthHz/2, middleHz+widthHz/2
+	if s.Kind == sim.Digital {
+		// It may well be wider than the span.
+		lowHz, highHz = max(middleHz-s.WidthHz/2, info.CenterHz-info.RateHz/2), min(middleHz+s.WidthHz/2, info.CenterHz+info.RateHz/2)
+		s.CN0DBHz += dsp.DB((highHz - lowHz) / s.WidthHz)
+	}
 	first := source.Position(s.StartS)
 	return iqfile.Annotation{
 		First: first, Samples: source.Position(s.StartS+s.DurationS) - first,
-		LowHz: math.Round(s.FrequencyHz + s.OffsetHz - widthHz/2), HighHz: math.Round(s.FrequencyHz + s.OffsetHz + widthHz/2),
+		LowHz: math.Round(lowHz), HighHz: math.Round(highHz),
 		Label: s.Kind.String(), Comment: "simulated",
 		Extra: map[string]any{
 			"channel": plan.Channels[plan.Nearest(s.FrequencyHz)].Name, "frequency_hz": s.FrequencyHz,

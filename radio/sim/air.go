@@ -126,6 +126,10 @@ func (a *air) keyUp(s Signal, seed uint64, timeS float64) {
 	if a.scene.Site > 0 {
 		s.CN0DBHz -= a.scene.SiteLossDB * newRand(subseed(seed, -a.scene.Site)).Float64()
 	}
+	if s.Kind == Digital {
+		s.WidthHz, carriersHz = cmp.Or(s.WidthHz, TelevisionHz), nil
+		a.synth.primaries = append(a.synth.primaries, &primary{s, a.scene, a.carrierAmplitude(s.CN0DBHz), noise(seed)})
+	}
 	l := a.synth.subrate(0)
 	for i, carrierHz := range carriersHz {
 		path := newRand(subseed(seed, i))

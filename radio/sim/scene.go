@@ -43,9 +43,10 @@ const (
 	VDL2    Kind = "vdl2"    // D8PSK, with no carrier
 	ELT     Kind = "elt"     // a swept tone on AM
 	Carrier Kind = "carrier" // no modulation
+	Digital Kind = "digital" // flat Gaussian noise, as the OFDM of digital television is
 )
 
-var kinds = []Kind{Voice, ACARS, VDL2, ELT, Carrier}
+var kinds = []Kind{Voice, ACARS, VDL2, ELT, Carrier, Digital}
 
 func (k Kind) String() string { return string(k) }
 
@@ -61,11 +62,13 @@ type Signal struct {
 	StartS float64 `toml:"start_s"`
 	// DurationS includes both ramps. 0 means to the end of the scene.
 	DurationS float64 `toml:"duration_s"`
-	// CN0DBHz is the mean power of the carrier (for VDL2, of the whole signal)
+	// CN0DBHz is the mean power of the carrier (without one, of the whole signal)
 	// over the noise density at the same place in the passband, before dips,
 	// noise steps and quantisation.
 	CN0DBHz float64 `toml:"cn0_dbhz"`
 	Fading  Fading  `toml:"fading"`
+	// WidthHz is that of a Digital signal. 0 means TelevisionHz.
+	WidthHz float64 `toml:"width_hz"`
 	// CarriersHz makes an offset-carrier network: a transmitter at each of these
 	// offsets, with the same audio, each at CN0DBHz and fading on its own.
 	CarriersHz []float64 `toml:"carriers_hz"`

@@ -113,7 +113,7 @@ func (s *Source) Truth() []Signal {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	heard := slices.DeleteFunc(slices.Clone(a.truth), func(s Signal) bool {
-		return s.FrequencyHz+s.OffsetHz < a.lowHz || s.FrequencyHz+s.OffsetHz > a.highHz
+		return s.FrequencyHz+s.OffsetHz+s.WidthHz/2 < a.lowHz || s.FrequencyHz+s.OffsetHz-s.WidthHz/2 > a.highHz
 	})
 	return slices.SortedStableFunc(slices.Values(heard), func(a, b Signal) int { return cmp.Compare(a.StartS, b.StartS) })
 }

@@ -72,6 +72,7 @@ type synth struct {
 	subrates    map[int]*subrate
 	emitters    []*emitter
 	interferers []*interfererEmitter
+	primaries   []*primary
 	scratch     []complex64
 
 	noise noise
@@ -142,6 +143,7 @@ func (s *synth) frame(timeS float64, noiseGain float32) []complex64 {
 	for _, r := range s.interferers {
 		r.emit(s, timeS)
 	}
+	s.primaries = slices.DeleteFunc(s.primaries, func(p *primary) bool { return !p.emit(s, timeS) })
 	onAir := s.emitters[:0]
 	for _, e := range s.emitters {
 		if timeS < e.endS {

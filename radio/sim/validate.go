@@ -77,6 +77,7 @@ func (s *Scene) validate() error {
 		c.within("min_cn0_dbhz", v.MinCN0DBHz, 1, maxCN0DBHz)
 		c.within("max_cn0_dbhz", v.MaxCN0DBHz, v.MinCN0DBHz, maxCN0DBHz)
 		c.kind(v.Kind)
+		c.require(v.Kind != Digital, "kind", "is digital, which has no traffic: write each as a [[signal]]")
 		c.fading(v.Fading)
 	}
 	c.interferers(s)
@@ -105,6 +106,7 @@ func (c *checker) signal(s Signal) {
 	if len(s.Audio) > 0 {
 		c.within("AudioRateHz", s.AudioRateHz, 4e3, 192e3)
 	}
+	c.primary(s)
 	c.transmitter(s)
 	c.fading(s.Fading)
 }

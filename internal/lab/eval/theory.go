@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/mathext"
+
+	"sensed/dsp"
 )
 
 // IdealEnergy is the textbook energy detector of Eappen, Shankar and Nilavalan
@@ -19,6 +21,18 @@ func (d IdealEnergy) Exceeds(threshold, snr float64) float64 {
 // Threshold is the inverse of Exceeds.
 func (d IdealEnergy) Threshold(chance, snr float64) float64 {
 	return (1 + snr) * (1 + mathext.NormalQuantile(1-chance)/math.Sqrt(d.Samples))
+}
+
+// Uncertain returns Pd at the chance pf of a false alarm, if the noise is known only to within uncertaintyDB either way.
+// The threshold has to allow for the most noise, and the signal may come with the least.
+func (d IdealEnergy) Uncertain(pf, snr, uncertaintyDB float64) float64 {
+	most := dsp.FromDB(uncertaintyDB)
+	return d.Exceeds(most*d.Threshold(pf, 0), snr+1/most-1)
+}
+
+// WallSNR is the SNR under which no number of samples lets an energy detector with that uncertainty find a signal.
+func WallSNR(uncertaintyDB float64) float64 {
+	return dsp.FromDB(uncertaintyDB) - dsp.FromDB(-uncertaintyDB)
 }
 
 // Link is a secondary user that senses at the start of each frame and uses the

@@ -39,6 +39,7 @@ func All() []Experiment {
 		{"fusion-rules", fusionRules},
 		{"line-splitting", lineSplitting},
 		{"optimisers", optimisers},
+		{"primary", primary},
 		{"roc", roc},
 		{"schedulers", compareSchedulers},
 		{"site", sites},

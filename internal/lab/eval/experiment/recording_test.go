@@ -37,7 +37,7 @@ func TestReportsGoToCallsBeforeOtherMarks(t *testing.T) {
 }
 
 func TestHoursLeaveOutWhatCallsCover(t *testing.T) {
-	h := hearing{channels: map[float64]watchedChannel{100e3: {10e3, 100}, 110e3: {10e3, 100}, 120e3: {10e3, 40}}}
+	h := hearing{channels: map[float64]watchedChannel{100e3: {10e3, 100, 0}, 110e3: {10e3, 100, 0}, 120e3: {10e3, 40, 0}}}
 	calls := []eval.Event{
 		{FrequencyHz: 100e3, ToleranceHz: 5e3, StartS: 0, DurationS: 10}, {FrequencyHz: 100e3, ToleranceHz: 5e3, StartS: 5, DurationS: 10},
 		{FrequencyHz: 115e3, ToleranceHz: 5e3, StartS: 20, DurationS: 4}, {ToleranceHz: math.Inf(1), StartS: 30, DurationS: 2},

@@ -23,7 +23,7 @@ type hearing struct {
 }
 
 // watchedChannel has the time in which a report could have come. That leaves out loss, overload and the span's edges.
-type watchedChannel struct{ widthHz, watchedS float64 }
+type watchedChannel struct{ widthHz, watchedS, busyS float64 }
 
 // Observe implements event.Observer.
 func (h *hearing) Observe(e event.Event) {
@@ -31,7 +31,7 @@ func (h *hearing) Observe(e event.Event) {
 	for i, t := range u.Ledger {
 		if watchedS := t.ObservedS + t.JammedS; watchedS > 0 || t.State == event.Unknown && t.Reason == event.Overloaded {
 			hz := u.Plan.Channels[i].FrequencyHz
-			h.channels[hz] = watchedChannel{u.Plan.WidthHz(hz), h.channels[hz].watchedS + watchedS}
+			h.channels[hz] = watchedChannel{u.Plan.WidthHz(hz), h.channels[hz].watchedS + watchedS, h.channels[hz].busyS + t.BusyS}
 		}
 	}
 }

@@ -18,13 +18,16 @@ func TestCN0IsExactAcrossThePassband(t *testing.T) {
 		for _, offsetHz := range []float64{-50e3, 8333} {
 			scene := testScene(1, Signal{Kind: kind, FrequencyHz: testCenterHz + offsetHz, OffsetHz: 123, CN0DBHz: 60})
 			scene.Receiver = receiver
+			if kind == Digital {
+				scene.Signals[0].WidthHz = 14e3
+			}
 			// The same seed gives the same noise, which leaves the signal.
 			x := render(t, scene)
 			for i := range x {
 				x[i] -= noise[i]
 			}
 			levelDB := lineDB(x, offsetHz+123)
-			if kind == VDL2 {
+			if kind == VDL2 || kind == Digital {
 				levelDB = db(power(x))
 			}
 			// The floor is measured on 16,000 independent values: 0.035 dB rms.

@@ -63,7 +63,7 @@ func evalRows(t *testing.T, table string, args ...string) (rows []evalRow) {
 // simulateRounds records a scene like the experiments' clean one, but written here and on another seed.
 func simulateRounds(t *testing.T, rounds int, levelsDBHz ...float64) string {
 	t.Helper()
-	const seed = 424242
+	seed := uint64(424242 + len(levelsDBHz))
 	rng, text, calls := rand.New(rand.NewPCG(seed, 0)), &strings.Builder{}, 0
 	fmt.Fprintf(text, "center = 127e6\nrate = 600e3\nseed = %d\nduration_s = %d\n", seed, 4+4*rounds)
 	for round := range rounds {
@@ -90,7 +90,8 @@ func TestAgreementOfARecordingsROC(t *testing.T) {
 	t.Parallel()
 	effort := *agreementEffort
 	builtIn := evalRows(t, "roc", "--effort", fmt.Sprint(effort), "--hours", fmt.Sprint(effort/150))
-	recorded := evalRows(t, "roc", simulateRounds(t, int(28*effort), 17, 18, 19, 20, 21, 22, 23, 24, 26, 28, 30, 32))
+	// Like the experiment, this has a scene that is packed with calls and a longer one without any.
+	recorded := evalRows(t, "roc", simulateRounds(t, int(14*effort), 17, 18, 19, 20, 21, 22, 23, 24, 26, 28, 30, 32), simulateRounds(t, int(30*effort)))
 	for i, want := range builtIn {
 		got := recorded[i]
 		t.Logf("%s at %v: %d calls give %.3f (%.3f-%.3f) and %d give %.3f (%.3f-%.3f); %.4f h give %.0f (%.0f-%.0f) and %.4f h %.0f (%.0f-%.0f)",

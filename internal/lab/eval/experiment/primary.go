@@ -55,8 +55,12 @@ type primaryTally struct {
 
 // primary measures the detection of a noise-like signal against SNR, as Eappen, Shankar and Nilavalan (2021) do.
 func primary(ctx context.Context, c Config) (Result, error) {
-	narrow, wide := c.scaled(10), c.scaled(1)
-	return c.primaries(ctx, primaryCase{32, true, narrow}, primaryCase{32, false, narrow}, primaryCase{1, true, wide}, primaryCase{1, false, wide})
+	cases := []primaryCase{{32, true, c.scaled(20)}, {32, false, c.scaled(20)}}
+	// One trial at each SNR takes minutes at the full width, so a quick run has none.
+	if wide := int(c.Effort / 2); wide > 0 {
+		cases = append(cases, primaryCase{1, true, wide}, primaryCase{1, false, wide})
+	}
+	return c.primaries(ctx, cases...)
 }
 
 func (c Config) primaries(ctx context.Context, cases ...primaryCase) (Result, error) {

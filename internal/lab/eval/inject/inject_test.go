@@ -108,6 +108,32 @@ func TestCallsKeepOffEachOtherAndTheRecordingsSignals(t *testing.T) {
 	}
 }
 
+func TestANarrowPassbandThatIsFullOfASignalHasNoPlace(t *testing.T) {
+	scene := sim.Scene{Seed: 7, CenterHz: 127e6, RateHz: 48e3, DurationS: 4, Format: iq.CF32, Signals: []sim.Signal{
+		{Kind: sim.Digital, FrequencyHz: 127e6, WidthHz: 20e3, CN0DBHz: 60},
+	}}
+	info := open(t, scene).Info()
+	info.NoiseDensity = dsp.FromDB(-30) / scene.RateHz
+	survey, err := NewSurvey(info, 0)
+	if err != nil || survey.Read(t.Context(), open(t, scene)) != nil {
+		t.Fatal("the survey failed", err)
+	}
+	if passes, _ := survey.Draw(rand.New(rand.NewPCG(1, 2)), Request{Calls: 1, LevelsDBHz: []float64{30}, ChannelsHz: []float64{127e6}}); len(passes) > 0 {
+		t.Errorf("got %+v", passes[0].Calls)
+	}
+	if got := survey.Mix(stated{open(t, scene), info}, Pass{}).Info().NoiseDensity; got != info.NoiseDensity*headroom*headroom {
+		t.Errorf("the noise is said to be %g, and was %g before it was scaled", got, info.NoiseDensity)
+	}
+}
+
+// stated is a source that knows more about itself, as a recording may.
+type stated struct {
+	radio.Source
+	info radio.Info
+}
+
+func (s stated) Info() radio.Info { return s.info }
+
 func TestStrongCallsClipNothing(t *testing.T) {
 	scene := sim.Scene{Seed: 5, CenterHz: 127e6, RateHz: 250e3, DurationS: 4, NoiseDBFS: -15}
 	survey, passes := draw(t, scene, 8, 60)

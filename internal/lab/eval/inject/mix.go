@@ -39,7 +39,9 @@ func (s *Survey) Mix(src radio.Source, pass Pass) radio.Source {
 // Info implements radio.Source.
 func (m *mixer) Info() radio.Info {
 	info := m.Source.Info()
-	info.Format = iq.CF32
+	if info.Format = iq.CF32; !m.railed {
+		info.NoiseDensity *= headroom * headroom
+	}
 	return info
 }
 

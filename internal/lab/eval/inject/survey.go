@@ -3,7 +3,6 @@ package inject
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"sensed/dsp"
@@ -36,6 +35,8 @@ type Survey struct {
 	// A round begins at every stride samples from lead on, and its calls lie within window samples.
 	lead, stride, window int64
 	rounds               []*round
+	// quietest is the noise density that a narrow or filtered recording has in its pauses, or 0.
+	quietest float64
 	// peak is the largest magnitude of I or Q in the rounds.
 	peak float32
 }
@@ -65,7 +66,7 @@ func NewSurvey(info radio.Info, callS float64) (*Survey, error) {
 	bins, frames := dsp.Geometry(info.RateHz)
 	spareS := 0.4 * (lengthS - callS)
 	s := &Survey{
-		CallS: callS, rateHz: info.RateHz, jitterS: min(longestJitterS, spareS),
+		CallS: callS, rateHz: info.RateHz, quietest: info.NoiseDensity, jitterS: min(longestJitterS, spareS),
 		stepS: float64(stepSlices*frames*bins/2) / info.RateHz, cellHz: cellBins * info.RateHz / float64(bins),
 	}
 	s.lead, s.window = int64(min(longestLeadS, spareS)*s.rateHz), int64((s.jitterS+callS)*s.rateHz)
@@ -145,13 +146,16 @@ func (s *Survey) noise(r *round, startS, frequencyHz, lowHz, highHz float64) (de
 	}
 	within := func(step []float32, reachHz float64) []float32 {
 		cell := func(hz float64) float64 { return (hz-r.centerHz)/s.cellHz + float64(len(step))/2 }
-		// An odd count has a true median.
-		middle, reach := int(cell(frequencyHz)), int(math.Min(reachHz, s.rateHz)/s.cellHz)
+		middle, reach := int(cell(frequencyHz)), int(reachHz/s.cellHz)
 		return step[max(middle-reach, int(cell(lowHz)), 0):min(middle+reach+1, int(cell(highHz))+1, len(step))]
 	}
 	steps := r.steps[int(startS/s.stepS):min(int((startS+s.CallS)/s.stepS)+1, len(r.steps))]
 	for _, step := range steps {
 		cells, floor := within(step, nearHz), median(within(step, farHz))
+		if highHz-lowHz < farHz && s.quietest > 0 {
+			// So narrow a passband may be full of one signal.
+			floor = min(floor, s.quietest)
+		}
 		excess := 0.0
 		for _, cell := range cells {
 			excess += (float64(cell) - floor) * s.cellHz

@@ -60,10 +60,12 @@ func (r Recordings) Experiment() (Experiment, error) {
 			continue
 		}
 		rec, err := r.read(path)
-		if err != nil {
+		if seen[stem] = true; r.passOver(err) {
+			continue
+		} else if err != nil {
 			return Experiment{}, err
 		}
-		all, seen[stem] = append(all, rec), true
+		all = append(all, rec)
 	}
 	if !r.Inject && !slices.ContainsFunc(all, func(rec *recording) bool { return len(rec.marks) > 0 }) {
 		const remedy = "no annotations to score against: make them with sensed analyze --annotate and correct them, or add calls with --inject"
@@ -100,9 +102,11 @@ func (r Recordings) read(path string) (*recording, error) {
 		rec.marks = append(rec.marks, mark{m, from})
 	}
 	if r.Inject {
-		rec.survey, err = inject.NewSurvey(rec.info, r.CallS)
+		if rec.survey, err = inject.NewSurvey(rec.info, r.CallS); err != nil {
+			return nil, noRoomError{err}
+		}
 	}
-	return rec, err
+	return rec, nil
 }
 
 func (r Recordings) noteTruth(rec *recording) {
@@ -136,16 +140,22 @@ func (r Recordings) run(ctx context.Context, c Config, all []*recording) (Result
 	if r.Inject {
 		play = r.playInjected
 	}
+	var played []*recording
 	for _, rec := range all {
 		part := c
 		part.Progress = func(share float64) { c.advance(share * float64(rec.info.Samples) / samples) }
 		playings, err := play(ctx, part, rec, settings)
-		if err != nil {
+		if r.passOver(err) {
+			continue
+		} else if err != nil {
 			return Result{}, err
 		}
-		sweep.playings = append(sweep.playings, playings...)
+		played, sweep.playings = append(played, rec), append(sweep.playings, playings...)
 	}
-	return r.result(sweep, all), nil
+	if len(played) == 0 {
+		return Result{}, errors.New("none of the recordings has room for a call: give a longer or wider one")
+	}
+	return r.result(sweep, played), nil
 }
 
 // hear plays a recording once, through mix if that is set.

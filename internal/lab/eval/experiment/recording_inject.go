@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -29,6 +30,18 @@ func injectedLevelsDBHz(callS float64) []float64 {
 	return levels
 }
 
+// noRoomError says that a recording has no place for an injected call.
+type noRoomError struct{ error }
+
+// passOver notes such an error, if there are other recordings to go on with.
+func (r Recordings) passOver(err error) bool {
+	_, noRoom := errors.AsType[noRoomError](err)
+	if noRoom = noRoom && len(r.Paths) > 1; noRoom {
+		r.note("left out %v", err)
+	}
+	return noRoom
+}
+
 // playInjected plays the recording as it is, which gives its phantoms, and then with calls as often as they need.
 func (r Recordings) playInjected(ctx context.Context, c Config, rec *recording, settings []detect.Options) ([]playing, error) {
 	// The number of passes is known only after the first.
@@ -45,8 +58,8 @@ func (r Recordings) playInjected(ctx context.Context, c Config, rec *recording, 
 	})
 	passes, places := rec.survey.Draw(c.stream(0), want)
 	if len(passes) == 0 {
-		return nil, fmt.Errorf("%s: no watched channel is free of the recording's own signals and gaps for a call of %g s: give a wider or longer recording, or a shorter --call-length",
-			rec.path, rec.survey.CallS)
+		return nil, noRoomError{fmt.Errorf("%s: no watched channel is free of the recording's own signals and gaps for a call of %g s: give a wider or longer recording, or a shorter --call-length",
+			rec.path, rec.survey.CallS)}
 	}
 	playings := make([]playing, len(passes))
 	err = inParallel(ctx, len(passes), func(ctx context.Context, i int) error {

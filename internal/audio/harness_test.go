@@ -11,6 +11,7 @@ import (
 	"sensed/detect"
 	"sensed/detect/event"
 	"sensed/dsp"
+	"sensed/dsp/fft"
 	"sensed/dsp/iq"
 	"sensed/radio/band"
 	"sensed/radio/sim"
@@ -160,18 +161,19 @@ func hum(frequencyHz, toneHz, startS, durationS float64) sim.Signal {
 
 // bandEnvelopes returns the level of speech in each third of an octave from 300 to 2,400 Hz, every 12.8 ms.
 func bandEnvelopes[T float32 | float64](sound []T, rateHz float64) (envelopes [][10]float64) {
-	const frameS, stepHz = 0.0256, 1 / 0.0256 / 2
+	const frameS = 0.0256
 	window := dsp.Hann(int(frameS * rateHz))
+	plan := fft.New(2 * len(window))
+	bin := func(hz float64) int { return int(math.Round(hz / rateHz * float64(len(plan.In)))) }
 	for at := 0.0; int(at)+len(window) <= len(sound); at += frameS / 2 * rateHz {
+		for i, w := range window {
+			plan.In[i] = complex(float32(w*float64(sound[int(at)+i])), 0)
+		}
+		plan.Forward()
 		var bands [10]float64
 		for b := range bands {
-			middleHz := 300 * math.Exp2(float64(b)/3)
-			for hz := stepHz * math.Round(middleHz/math.Exp2(1.0/6)/stepHz); hz < middleHz*math.Exp2(1.0/6)-stepHz/2; hz += stepHz {
-				sum, turn := complex128(0), cmplx.Rect(1, 2*math.Pi*hz/rateHz)
-				for i, w := range window {
-					sum = sum*turn + complex(w*float64(sound[int(at)+i]), 0)
-				}
-				bands[b] += dsp.Power(sum)
+			for _, x := range plan.Out[bin(300*math.Exp2((float64(b)-0.5)/3)):bin(300*math.Exp2((float64(b)+0.5)/3))] {
+				bands[b] += float64(dsp.Power32(x))
 			}
 			bands[b] = math.Sqrt(bands[b])
 		}
@@ -191,6 +193,7 @@ func stoi(sent, heard [][10]float64) float64 {
 		return math.Sqrt(sum)
 	}
 	var loudest, total, count float64
+	ceiling := 1 + dsp.FromDB(clipDB/2.0)
 	for _, bands := range sent {
 		loudest = max(loudest, norm(bands[:]))
 	}
@@ -206,7 +209,7 @@ func stoi(sent, heard [][10]float64) float64 {
 			scale := norm(x) / max(norm(y), 1e-12)
 			var sx, sy, sxx, syy, sxy float64
 			for i, u := range x {
-				v := min(scale*y[i], u*(1+dsp.FromDB(clipDB/2.0)))
+				v := min(scale*y[i], u*ceiling)
 				sx, sy, sxx, syy, sxy = sx+u, sy+v, sxx+u*u, syy+v*v, sxy+u*v
 			}
 			total, count = total+(segment*sxy-sx*sy)/math.Sqrt((segment*sxx-sx*sx)*(segment*syy-sy*sy)+1e-30), count+1

@@ -270,6 +270,8 @@ func TestPageOutlivesFailingPaths(t *testing.T) {
 	}
 	proxy := httptest.NewServer(mux)
 	defer proxy.Close()
+	// Close would wait for the end of the live audio.
+	defer proxy.CloseClientConnections()
 
 	b.do(chromedp.Navigate(proxy.URL))
 	for _, panel := range []string{"#occupancy", "#alerts", "#recent", "#spectrum"} {

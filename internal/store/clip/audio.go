@@ -2,6 +2,7 @@ package clip
 
 import (
 	"math"
+	"slices"
 
 	"sensed/detect/event"
 	"sensed/dsp/am"
@@ -25,11 +26,15 @@ func (ex *excerpt) audio() ([]float32, error) {
 	ratio := am.RateHz / ex.converter.RateHz
 	sound := make([]float32, int(float64(len(ex.iq))*ratio)+1)
 	var voice []complex64
-	var part []float32
 	for _, seg := range ex.segments {
-		voice = filter.Flush(filter.Process(voice[:0], ex.iq[seg.from:seg.to]))
-		part = demodulator.Flush(demodulator.Process(part[:0], voice))
-		copy(sound[min(int(math.Round(float64(seg.from)*ratio+filter.LeadS*am.RateHz)), len(sound)):], part)
+		// The sound is appended in its place, and the IQ is taken a little at a time, so that a long clip needs no more memory.
+		const pieceSamples = 1 << 13
+		part := sound[min(int(math.Round(float64(seg.from)*ratio+filter.LeadS*am.RateHz)), len(sound)):][:0]
+		for piece := range slices.Chunk(ex.iq[seg.from:seg.to], pieceSamples) {
+			voice = filter.Process(voice[:0], piece)
+			part = demodulator.Process(part, voice)
+		}
+		demodulator.Flush(demodulator.Process(part, filter.Flush(voice[:0])))
 	}
 	return sound, nil
 }

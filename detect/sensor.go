@@ -100,6 +100,8 @@ type Sensor struct {
 	heard bool
 	// broken says that samples are missing before the next slice, and away that the radio was tuned elsewhere then.
 	broken, away bool
+	// concluded says that no slice has come since Conclude.
+	concluded bool
 }
 
 // New returns a Sensor that tells observer of each event.Call, event.Artefact and event.Hint.
@@ -191,10 +193,20 @@ func (s *Sensor) Leave() {
 	if s.scratch == nil || s.away || !s.heard {
 		return
 	}
+	s.Conclude()
+	s.away, s.broken, s.overloadedTo = true, false, s.gram.Now
+}
+
+// Conclude gives the verdicts and the states that Leave would, for a radio that has yet to decide whether it leaves.
+// If it stays, the samples go on without a break.
+func (s *Sensor) Conclude() {
+	if s.away || !s.heard || s.concluded {
+		return
+	}
 	s.tracker.Leave()
 	s.finish()
 	s.tracker.DropGone()
-	s.away, s.broken, s.overloadedTo = true, false, s.gram.Now
+	s.concluded = true
 }
 
 // Interrupt ends the calls on air and makes every channel unknown, until samples come again.
@@ -211,7 +223,7 @@ func (s *Sensor) stop() {
 	if !s.heard {
 		return
 	}
-	if s.scratch != nil && !s.away {
+	if s.scratch != nil && !s.concluded {
 		s.finish()
 	}
 	s.tracker.Stop()

@@ -35,7 +35,7 @@ func (s *Sensor) step(slice *dsp.Slice) {
 		return
 	}
 	row.AfterBreak, row.AfterAbsence = s.broken, s.away
-	s.heard, s.broken, s.away = true, false, false
+	s.heard, s.broken, s.away, s.concluded = true, false, false, false
 	s.tuning.recalibrate()
 	s.updateStatus(slice, row)
 	s.meter.Untrusted = s.gainChanging || s.status.Overloaded

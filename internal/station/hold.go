@@ -77,7 +77,7 @@ func (h *hopper) stays(freshS float64) bool {
 		// The dwell ends as if the radio left. It then counts towards occupancy just as it would without a hold, and
 		// the sensor gives its verdict on what has only just keyed up.
 		in.visiting, held.considered = false, true
-		in.pipeline.sensor.Leave()
+		in.pipeline.sensor.Conclude()
 		in.pipeline.flush()
 	}
 	course := h.scheduler.Stay(h.nowS, h.costS(), held.demand(in))

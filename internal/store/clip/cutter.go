@@ -98,7 +98,7 @@ func (c *cutter) begin(t *take) bool {
 		t.firstS = max(t.firstS, p.latest().timeS(p.latest().End()))
 	}
 	for _, s := range nearest {
-		if s.timeS(s.End()) > t.call.StartS-leadS && !retuned(centerHz, s.info.CenterHz) {
+		if s.timeS(s.End()) > t.call.StartS-leadS && !s.hoppedFrom(centerHz) {
 			c.decoded = c.decoded[:0]
 			c.feed(t, s)
 		}

@@ -172,6 +172,35 @@ func TestBroadcastsDoNotFillTheMemory(t *testing.T) {
 	}
 }
 
+func TestAClipHasItsLeadAndItsEndWhileTheRadioIsOnItsTuning(t *testing.T) {
+	// At this rate the look-back is at its shortest. A faint call is found after 0.6 s.
+	const rateHz, blockS, keyUpS, foundS, endS = 2.4e6, 0.02, 1.0, 1.6, 2.0
+	for name, c := range map[string]struct{ atS, fromHz, toHz float64 }{
+		"a hold":                           {0.4, 125e6, 127e6},
+		"a correction before the call":     {0.2, 127e6, 126.996e6},
+		"a correction within the lead":     {0.8, 127e6, 126.996e6},
+		"a correction before it was found": {1.2, 127e6, 126.996e6},
+		"a correction within the call":     {1.8, 127e6, 126.996e6},
+	} {
+		var got *take
+		cut, silence := cutter{finished: func(t *take) { got = t }}, make([]byte, 2*blockS*rateHz)
+		for i := range int64(endS / blockS) {
+			info := radio.Info{CenterHz: c.fromHz, RateHz: rateHz}
+			if float64(i)*blockS >= c.atS {
+				info.CenterHz = c.toHz
+			}
+			if cut.add(samples{Block: iq.Block{First: i * (blockS * rateHz), Format: iq.CU8, Data: silence}, info: info}); i == foundS/blockS {
+				cut.follow(event.Call{Transmission: event.Transmission{Channel: band.Channel{FrequencyHz: 127.3e6}, StartS: keyUpS}}, reasonChannel)
+			}
+		}
+		cut.finish(cut.takes[0])
+		heardS := float64(got.tape.bytes/tapeSampleBytes) / got.converter.RateHz
+		if math.Abs(got.firstS-(keyUpS-leadS)) > 2*blockS || heardS < endS-got.firstS-blockS {
+			t.Errorf("with %s, the clip begins at %.2f s and holds %.2f s", name, got.firstS, heardS)
+		}
+	}
+}
+
 func TestTapeRoundsFarUnderTheSignalAtAnyLevel(t *testing.T) {
 	for _, level := range []float64{1, 1e-6} {
 		x := make([]complex64, 1000)

@@ -44,7 +44,7 @@ func (t *take) takes(s samples) bool {
 		return false
 	}
 	// The edge of the next hop may cover the channel too, but with aliases.
-	farther := retuned(t.centerHz, s.info.CenterHz) && math.Abs(offsetHz) > math.Abs(t.call.FrequencyHz-t.centerHz)
+	farther := s.hoppedFrom(t.centerHz) && math.Abs(offsetHz) > math.Abs(t.call.FrequencyHz-t.centerHz)
 	return t.converter == nil || s.info.Name == t.source.Name && s.info.RateHz == t.source.RateHz && s.First >= t.next && !farther &&
 		math.Abs(offsetHz+t.shiftHz) <= (s.info.RateHz-widthHz)/2
 }
@@ -105,6 +105,12 @@ func (t *take) close() bool {
 	}
 	t.firstS += float64(t.tape.crop(end)) / t.converter.RateHz
 	return len(t.tape.pieces) > 0
+}
+
+// hoppedFrom reports whether a block is of another hop than a centre. Hops lie at least 0.4 of the rate apart, while
+// learning the crystal's error moves even a parked radio's centre by some kilohertz.
+func (s samples) hoppedFrom(centerHz float64) bool {
+	return math.Abs(s.info.CenterHz-centerHz) > s.info.RateHz/4
 }
 
 // retuned allows for the estimate of the crystal's error, which moves a centre a little with every call.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
-	"io"
 	"math"
 	"net/http"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"testing"
 
 	"sensed/api"
+	"sensed/internal/station/scan"
 	"sensed/internal/store/clip"
 	"sensed/radio/band"
 	"sensed/radio/sim"
@@ -59,29 +59,41 @@ func audibleFrames(d *process, found []api.Transmission) map[float64]map[int]boo
 	return frames
 }
 
-// audibility covers the calls of up to 4 s that are in a clip, from their first audible frame to their true end.
+// audibility covers calls of up to 4 s that are in a clip, from their first audible frame to their true end.
 type audibility struct{ calls, whole, heard, frames int }
 
 func (a audibility) share() float64 { return float64(a.heard) / float64(a.frames) }
 
-func scoreClips(d *process, truth []sim.Signal, found []api.Transmission) (a audibility) {
+func (a *audibility) add(heard, frames int) {
+	a.calls, a.heard, a.frames = a.calls+1, a.heard+heard, a.frames+frames
+	if 10*heard >= 9*frames {
+		a.whole++
+	}
+}
+
+// scoreClips counts a call as held if the visit that found it went on past the longest dwell, or to the call's end.
+func scoreClips(d *process, truth []sim.Signal, found []api.Transmission) (all, held audibility) {
+	// A visit ends with a whole block.
+	const dwellFrames = int(scan.FirstDwellS/frameS) + 3
 	audible := audibleFrames(d, found)
 	for _, call := range truth {
-		heard, frames := 0, 0
+		heard, frames, unbroken := 0, 0, 0
 		for k := int(call.StartS/frameS) + 1; call.DurationS <= 4 && k < int((call.StartS+call.DurationS)/frameS); k++ {
 			if audible[call.FrequencyHz][k] {
 				heard++
 			}
-			frames += min(heard, 1)
+			if frames += min(heard, 1); heard == frames {
+				unbroken = heard
+			}
 		}
-		if heard > 0 {
-			a.calls, a.heard, a.frames = a.calls+1, a.heard+heard, a.frames+frames
+		if heard == 0 {
+			continue
 		}
-		if heard > 0 && 10*heard >= 9*frames {
-			a.whole++
+		if all.add(heard, frames); unbroken > dwellFrames || unbroken == frames {
+			held.add(heard, frames)
 		}
 	}
-	return a
+	return all, held
 }
 
 // busiest names the channels with the most calls.
@@ -106,7 +118,8 @@ func TestAHoppingRadioHoldsForClips(t *testing.T) {
 	truth, scene := truthOf(t, path)
 	d, found, channels := playOut(t, "--radio", "sim:"+path, "--settle", "50ms", "--channels", busiest(truth, 1)[0], "--clips", "listed", "--clip-audio-only",
 		"--alerts-off", "unlisted_transmitter")
-	a, s, hopping := scoreClips(d, truth, found), scoreScan(truth, scene.DurationS, found, channels), d.status().Radios[0].Hopping
+	a, _ := scoreClips(d, truth, found)
+	s, hopping := scoreScan(truth, scene.DurationS, found, channels), d.status().Radios[0].Hopping
 	t.Logf("%+v, %+v, %+v", a, s, hopping)
 	if a.calls < 15 || a.share() < 0.9 || a.whole < a.calls*9/10 || s.ghosts > 0 || s.inside < s.active*9/10 || math.Abs(s.estimatedSum/s.trueSum-1) > 0.1 {
 		t.Error("calls were not heard whole, or occupancy is off")
@@ -121,57 +134,43 @@ func TestAHoppingRadioHoldsForClips(t *testing.T) {
 }
 
 // BenchmarkHolds plays an hour of 40 active channels to a radio with ten hops, which has a tenth of a dongle's rate and
-// band. The case "defaults" is 20 minutes of four channels, at a dongle's own rate and with a settle time that is measured.
+// band. The case "defaults" is 10 minutes of four channels, at a dongle's own rate and with a settle time that is measured.
 func BenchmarkHolds(b *testing.B) {
 	tenth := trafficScene(b, 250e3, 121e6, 122.8e6, 3600, 40, 20)
 	for _, c := range []struct {
 		name, path, args string
 		// The busiest channels are chosen, or all for 0.
 		chosen int
-		listen bool
 	}{
-		{"defaults", trafficScene(b, 2.4e6, band.LowHz, band.HighHz, 1200, 4, 10), "", 1, false},
-		{"clips-of-1", tenth, "--settle 50ms", 1, false},
-		{"clips-of-1-round-robin", tenth, "--settle 50ms --scheduler round-robin", 1, false},
-		{"clips-of-4", tenth, "--settle 50ms", 4, false},
-		{"listening-to-4", tenth, "--settle 50ms", 4, true},
-		{"clips-of-all", tenth, "--settle 50ms", 0, false},
+		{"defaults", trafficScene(b, 2.4e6, band.LowHz, band.HighHz, 600, 4, 10), "", 1},
+		{"clips-of-1", tenth, "--settle 50ms", 1},
+		{"clips-of-4", tenth, "--settle 50ms", 4},
+		{"clips-of-all", tenth, "--settle 50ms", 0},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			truth, scene := truthOf(b, c.path)
 			names := strings.Join(busiest(truth, c.chosen), ",")
-			args := append([]string{"run", "--speed", "max", "--radio", "sim:" + c.path}, strings.Fields(c.args)...)
-			if !c.listen {
-				args = append(args, "--clips", cmp.Or(names, "all"), "--clip-audio-only")
-			}
-			d := startDaemon(b, nil, args...)
-			if c.listen {
-				reply, err := http.Get(d.url + "/api/v1/audio?channel=" + names)
-				if err != nil || reply.StatusCode != http.StatusOK {
-					b.Fatal(reply, err)
-				}
-				defer reply.Body.Close()
-				go io.Copy(io.Discard, reply.Body)
-			}
-			_, found, channels := d.playedOut()
+			d, found, channels := playOut(b, append(strings.Fields(c.args), "--radio", "sim:"+c.path, "--clips", cmp.Or(names, "all"), "--clip-audio-only")...)
 			all := scoreScan(truth, scene.DurationS, found, channels)
 			chosen := scoreScan(truth, scene.DurationS, found, slices.DeleteFunc(channels, func(channel api.Channel) bool {
 				return names != "" && !strings.Contains(names, channel.Channel)
 			}))
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(100*d.status().Radios[0].Hopping.HeldShare, "%-held")
+			b.ReportMetric(100*d.status().Radios[0].Hopping.HeldShare, "%-time-held")
 			b.ReportMetric(100*float64(all.caught)/float64(all.long), "%-caught")
 			b.ReportMetric(100*float64(all.inside)/float64(all.active), "%-inside")
 			b.ReportMetric(all.estimatedSum/all.trueSum, "occupancy/true")
 			b.ReportMetric(all.countersSum/all.trueSum, "counters/true")
 			b.ReportMetric(chosen.estimatedSum/chosen.trueSum, "chosen/true")
-			if a := scoreClips(d, truth, found); !c.listen {
-				b.ReportMetric(float64(a.calls), "calls")
-				b.ReportMetric(100*a.share(), "%-audible")
-				b.ReportMetric(100*float64(a.whole)/float64(a.calls), "%-whole")
-				b.ReportMetric(d.scrape("sensed_clips_dropped_total"), "dropped")
-				b.ReportMetric(d.scrape("sensed_clips_bytes")*86400/scene.DurationS/1e9, "GB/day")
-			}
+			a, held := scoreClips(d, truth, found)
+			b.ReportMetric(float64(a.calls), "calls")
+			b.ReportMetric(100*float64(held.calls)/float64(a.calls), "%-calls-held")
+			b.ReportMetric(100*held.share(), "%-audible-of-held")
+			b.ReportMetric(100*float64(held.whole)/float64(held.calls), "%-whole-of-held")
+			b.ReportMetric(100*a.share(), "%-audible")
+			b.ReportMetric(100*float64(a.whole)/float64(a.calls), "%-whole")
+			b.ReportMetric(d.scrape("sensed_clips_dropped_total"), "dropped")
+			b.ReportMetric(d.scrape("sensed_clips_bytes")*86400/scene.DurationS/1e9, "GB/day")
 		})
 	}
 }

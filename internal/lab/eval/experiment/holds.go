@@ -33,8 +33,23 @@ type heldChannel struct {
 	*hopChannel
 	// group is wantedGroup, or another index of holdScore's sums.
 	group int
-	// fromS is when each call was first heard, or 0.
-	fromS, heardS []float64
+	// heard has an entry for each call.
+	heard []heardCall
+}
+
+// heardCall is what was heard of a call.
+type heardCall struct {
+	// fromS is when it was first heard, or 0.
+	fromS, heardS float64
+	// held says that the visit which found it went on past its dwell, or to the call's end.
+	held bool
+}
+
+// audibility sums calls from their first visit on.
+type audibility struct{ heardS, audibleS float64 }
+
+func (a *audibility) add(heardS, audibleS float64) {
+	a.heardS, a.audibleS = a.heardS+heardS, a.audibleS+audibleS
 }
 
 // The groups of channels. Each wanted channel has a twin that carries the same calls, as a coupled frequency does.
@@ -46,15 +61,16 @@ const (
 )
 
 type holdScore struct {
-	heardS, audibleS, heldS, longestWaitS float64
-	whole, inside                         eval.Share
-	estimated, truth                      [groups]float64
+	ofAll, ofHeld       audibility
+	heldS, longestWaitS float64
+	held, whole, inside eval.Share
+	estimated, truth    [groups]float64
 }
 
 // compareHolds runs the model of a hopping radio with holds, on the same traffic for each case.
 func compareHolds(ctx context.Context, c Config) (*Table, error) {
 	band := hopCase{whole: scan.Airband, rateHz: 2.4e6, channels: 40, durationS: 3600 * min(c.Effort, 1), runs: c.scaled(20)}
-	cases := []holdCase{{"listening to 1", 1, true}, {"listening to 4", 4, true}, {"clips of 4", 4, false}, {"clips of all", band.channels, false}}
+	cases := []holdCase{{"listening to 1", 1, true}, {"listening to 4", 4, true}, {"clips of all", band.channels, false}}
 	names := scan.Schedulers()
 	scores := make([]holdScore, len(cases)*len(names))
 	err := inParallel(ctx, len(scores), func(ctx context.Context, i int) error {
@@ -66,7 +82,8 @@ func compareHolds(ctx context.Context, c Config) (*Table, error) {
 		return nil
 	})
 	table := &Table{Name: "schedulers-holds", Title: "Holds in the model: calls of up to 4 s from their first visit on, and summed occupancy over the truth", Columns: []rows.Column{
-		{Name: "demand"}, {Name: "scheduler"}, {Name: "time_held", Decimals: 3}, {Name: "audible", Decimals: 3}, {Name: "calls_whole", Decimals: 3},
+		{Name: "demand"}, {Name: "scheduler"}, {Name: "time_held", Decimals: 3},
+		{Name: "calls_held", Decimals: 3}, {Name: "audible_of_held", Decimals: 3}, {Name: "audible", Decimals: 3}, {Name: "calls_whole", Decimals: 3},
 		{Name: "wanted_ratio", Decimals: 3}, {Name: "twin_ratio", Decimals: 3}, {Name: "other_ratio", Decimals: 3},
 		{Name: "inside_interval", Decimals: 3}, {Name: "longest_revisit_s", Decimals: 2},
 	}}
@@ -77,7 +94,8 @@ func compareHolds(ctx context.Context, c Config) (*Table, error) {
 			}
 			return part / whole
 		}
-		table.add(cases[i/len(names)].name, names[i%len(names)], s.heldS/band.durationS/float64(band.runs), ratio(s.heardS, s.audibleS),
+		table.add(cases[i/len(names)].name, names[i%len(names)], s.heldS/band.durationS/float64(band.runs),
+			ratio(float64(s.held.Hits), float64(s.held.Trials)), ratio(s.ofHeld.heardS, s.ofHeld.audibleS), ratio(s.ofAll.heardS, s.ofAll.audibleS),
 			ratio(float64(s.whole.Hits), float64(s.whole.Trials)), ratio(s.estimated[wantedGroup], s.truth[wantedGroup]),
 			ratio(s.estimated[twinGroup], s.truth[twinGroup]), ratio(s.estimated[otherGroup], s.truth[otherGroup]), s.inside.Wilson().Value, s.longestWaitS)
 	}
@@ -88,7 +106,7 @@ func compareHolds(ctx context.Context, c Config) (*Table, error) {
 func (h holdCase) draw(band hopCase, hops []scan.Hop, seed uint64) (byHop [][]*heldChannel, awaitedHz []float64) {
 	byHop = make([][]*heldChannel, len(hops))
 	place := func(hop int, c *hopChannel, group int) {
-		byHop[hop] = append(byHop[hop], &heldChannel{hopChannel: c, group: group, fromS: make([]float64, len(c.calls)), heardS: make([]float64, len(c.calls))})
+		byHop[hop] = append(byHop[hop], &heldChannel{hopChannel: c, group: group, heard: make([]heardCall, len(c.calls))})
 	}
 	channels, _ := band.draw(seed)
 	random := rand.New(rand.NewPCG(seed, 6))
@@ -121,11 +139,12 @@ func (h holdCase) hop(band hopCase, name string, seed uint64, score *holdScore) 
 		if !v.Stay {
 			nowS += hopSettleS
 		}
+		visitS := nowS
 		// Each turn hears the dwell, or else one block of a hold.
 		for course, countedS, toS := scan.Sample, nowS, nowS+v.DwellS; course != scan.Leave; toS += holdBlockS {
 			demand := scan.NoDemand
 			for _, c := range byHop[v.Hop] {
-				if c.hear(nowS, toS) && c.group == wantedGroup {
+				if c.hear(visitS, nowS, toS) && c.group == wantedGroup {
 					demand = scan.Wanted
 				}
 			}
@@ -149,17 +168,19 @@ func (h holdCase) hop(band hopCase, name string, seed uint64, score *holdScore) 
 	return nil
 }
 
-// hear notes that the radio listened from one time to another, and reports whether a call is then open.
-func (c *heldChannel) hear(fromS, toS float64) (open bool) {
+// hear notes that the radio listened from one time to another, in a visit that began at visitS. It reports whether a call is then open.
+func (c *heldChannel) hear(visitS, fromS, toS float64) (open bool) {
 	// The calls that ended lately are kept in view, for the hangover and for count.
 	c.during(fromS-1, toS, func(i int, _ float64) {
 		startS, endS := c.calls[i].StartS, c.calls[i].StartS+c.calls[i].DurationS
 		overlapS := max(0, min(endS, toS)-max(startS, fromS))
-		if c.fromS[i] == 0 && overlapS > 0 && min(endS, toS)-startS >= leastOverlapS {
-			c.fromS[i] = max(startS, fromS)
+		h := &c.heard[i]
+		if h.fromS == 0 && overlapS > 0 && min(endS, toS)-startS >= leastOverlapS {
+			h.fromS = max(startS, fromS)
 		}
-		if c.fromS[i] > 0 {
-			c.heardS[i], open = c.heardS[i]+overlapS, open || toS < endS+holdHangoverS
+		if h.fromS > 0 {
+			h.heardS, open = h.heardS+overlapS, open || toS < endS+holdHangoverS
+			h.held = h.held || h.fromS >= visitS && (fromS > visitS || toS >= endS)
 		}
 	})
 	return open
@@ -185,10 +206,13 @@ func (s *holdScore) add(c *heldChannel, durationS float64) {
 	truth := 0.0
 	for i, call := range c.calls {
 		truth += call.DurationS / durationS
-		if c.group == wantedGroup && c.fromS[i] > 0 && call.DurationS <= wholeCallS {
-			audibleS := call.StartS + call.DurationS - c.fromS[i]
-			s.heardS, s.audibleS = s.heardS+c.heardS[i], s.audibleS+audibleS
-			s.whole.Add(c.heardS[i] >= wholeShare*audibleS)
+		if h := c.heard[i]; c.group == wantedGroup && h.fromS > 0 && call.DurationS <= wholeCallS {
+			audibleS := call.StartS + call.DurationS - h.fromS
+			s.ofAll.add(h.heardS, audibleS)
+			if s.held.Add(h.held); h.held {
+				s.ofHeld.add(h.heardS, audibleS)
+			}
+			s.whole.Add(h.heardS >= wholeShare*audibleS)
 		}
 	}
 	e := c.time.Estimate()

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"sensed/detect"
 	"sensed/detect/event"
@@ -197,4 +198,17 @@ func TestRealNarrowCapturesGiveTheirSignals(t *testing.T) {
 		})
 	}
 	listen(t, openCapture(t, "nfm_144.47M_280k.cu8", radio.Settings{}), detect.Options{}).only(t, 0.93, 4.52, event.KindFM)
+}
+
+// BenchmarkFaintWideSignal sets the cost of one that is too faint to be found beside that of plain noise.
+func BenchmarkFaintWideSignal(b *testing.B) {
+	const widthHz = 4e6
+	costS := func(interferers ...sim.Interferer) float64 {
+		whole, info := record(b, sim.Scene{Seed: 1, CenterHz: 602e6, RateHz: 10e6, DurationS: 1, Interferers: interferers})
+		o, began := newOutcome(b, info, detect.Options{}), time.Now()
+		o.hearAll(b, whole, info)
+		return time.Since(began).Seconds()
+	}
+	faintS := costS(sim.Interferer{Kind: sim.DigitalBlock, FrequencyHz: 602e6, WidthHz: widthHz, StartS: 0.2, CN0DBHz: dsp.DB(widthHz) - 1})
+	b.ReportMetric(faintS/costS(), "x-usual")
 }

@@ -23,7 +23,7 @@ func (c *Case) foreignKind() event.Kind {
 		// more than fmChances times. Noise is allowed for at noiseMargin times its usual effect.
 		dataChances, fmChances, noiseMargin = 2.6, 3, 1.5
 		// A width has been seen to vary after fewSlices, and to hold still after manySlices, which is longer than a syllable.
-		fewSlices, manySlices = 5, 25
+		fewSlices, manySlices = 5, 15
 		// Noise of more than hidingVariation would hide speech. FM that carries only a squelch tone is narrower than
 		// narrowestDataHz, and nothing analogue is wider than widestFMHz.
 		hidingVariation, narrowestDataHz, widestFMHz = 0.25, 3500, 300e3

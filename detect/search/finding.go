@@ -18,6 +18,8 @@ const (
 	// LeastContrast is how far energy without a carrier must stand above its flanks, 3 dB. It keeps ripple in a real
 	// receiver's floor from being detected.
 	LeastContrast = 2
+	// A region is vast from about 1.2 MHz, or from 150 kHz outside the airband, where such signals are common.
+	vastBins, vastForeignBins = 2048, 256
 	// sharpRatio is how far a carrier stands above the bins near it. A band of data or FM has peaks of about half as much.
 	sharpRatio = 3
 	// A peak that is skirtRatio below the top of the region around it is only that region's skirt.
@@ -82,7 +84,9 @@ func (s *Search) Measure(n Nominee, f *Finding) bool {
 	} else if extent, ok := s.pedestal(f); ok {
 		s.measureRegion(extent, f)
 	}
-	if !f.Line && f.Contrast >= LeastContrast {
+	// A faint region may hold calls that are found in their own right. Where it is vast, measuring it again for each of
+	// its nominees would stall the radio.
+	if !f.Line && (f.Contrast >= LeastContrast || f.Bins.Len() > vastBins || f.Bins.Len() > vastForeignBins && !s.Airband(f.Hz)) {
 		s.gate.measured = append(s.gate.measured, f.Bins)
 	}
 	if f.Channel = n.bins; n.bins.Len() == 1 {

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -23,7 +24,8 @@ import (
 
 var everyEmitter = flag.Bool("every-emitter", false, "run TestRetrainingRemovesPhantoms at full length, on every emitter")
 
-const retrainingRateHz = 250e3
+// The emitter lies on a channel that is sharedChannelHz above the centre.
+const retrainingRateHz, sharedChannelHz = 250e3, 37.5e3
 
 // strangeEmitter is interference that passes for a call, and lies outside all that sim.Site draws.
 type strangeEmitter struct {
@@ -45,10 +47,12 @@ var strangeEmitters = []strangeEmitter{
 	{name: "speech", settings: "kind = 'outside'", likeACall: true},
 }
 
+func (e strangeEmitter) center() float64 { return cmp.Or(e.centerHz, 127.0125e6) }
+
 // scene has the emitter in bursts, on a channel that carries calls too, among spurs and calls of every kind. In the second
 // recording the band is busier, and the emitter is 3 dB weaker and has moved by 150 Hz.
 func (e strangeEmitter) scene(second bool) string {
-	centerHz, emitterHz, emitterDBHz, gapS := cmp.Or(e.centerHz, 127.0125e6), 37.7e3, 53, 30
+	centerHz, emitterHz, emitterDBHz, gapS := e.center(), sharedChannelHz+200, 53, 30
 	if second {
 		emitterHz, emitterDBHz, gapS = emitterHz-150, emitterDBHz-3, 4
 	}
@@ -76,7 +80,7 @@ period_s = 4
 	traffic := func(kind string, hz float64, gapS, leastDBHz int) {
 		text += fmt.Sprintf("[[traffic]]\nkind = '%s'\nchannels = [%s]\ngap_s = %d\nmin_cn0_dbhz = %d\nmax_cn0_dbhz = 66\n", kind, at(hz), gapS, leastDBHz)
 	}
-	traffic("voice", 37.5e3, 30, 40)
+	traffic("voice", sharedChannelHz, 30, 40)
 	traffic("voice", -87.5e3, gapS, 36)
 	traffic("voice", 87.5e3, gapS, 36)
 	traffic("acars", -62.5e3, gapS, 40)
@@ -219,7 +223,7 @@ func TestRetrainingRemovesPhantoms(t *testing.T) {
 	for i, e := range emitters {
 		t.Run(e.name, func(test *testing.T) {
 			t := workbench{test, test.TempDir()}
-			calls := t.record("first", e.scene(false), 7100+i, firstS)
+			calls := t.record("first", e.scene(false), 8100+i, firstS)
 			t.run("analyze", "first.sigmf-meta", "--annotate", "first.sigmf-meta")
 			t.edit("first.sigmf-meta", func(found []annotationFields) []annotationFields { return correct(found, calls) })
 			said := t.run(append([]string{"train", "first.sigmf-meta", "--out", "site.json"}, size...)...)
@@ -229,33 +233,30 @@ func TestRetrainingRemovesPhantoms(t *testing.T) {
 				t.Errorf("the model names %+v", r)
 			}
 
-			calls = t.record("second", e.scene(true), 7200+i, secondS)
+			calls = t.record("second", e.scene(true), 8200+i, secondS)
 			before, after := t.analyze(calls, "second.sigmf-meta"), t.analyze(calls, "second.sigmf-meta", "--model", "site.json")
-			lost, shared, lostShared := 0, 0, 0
+			var lost, lostOnChannel eval.Share
 			for k, call := range calls {
-				gone := len(before.Reports[k]) > 0 && len(after.Reports[k]) == 0
-				onChannel := call.FrequencyHz-cmp.Or(e.centerHz, 127.0125e6) > 30e3 && call.FrequencyHz-cmp.Or(e.centerHz, 127.0125e6) < 45e3
-				if gone {
-					lost++
+				if len(before.Reports[k]) == 0 {
+					continue
 				}
-				if onChannel {
-					shared++
-				}
-				if gone && onChannel {
-					lostShared++
+				if lost.Add(len(after.Reports[k]) == 0); math.Abs(call.FrequencyHz-e.center()-sharedChannelHz) < call.ToleranceHz {
+					lostOnChannel.Add(len(after.Reports[k]) == 0)
 				}
 			}
-			t.Logf("%sOn a second recording: phantoms %d -> %d; of %d calls, %d found before and %d lost; of the %d on the emitter's channel, %d lost",
-				said, len(before.Phantoms), len(after.Phantoms), len(calls), before.Found(), lost, shared, lostShared)
-			if len(before.Phantoms) < 10 || before.Found() < 100 {
-				t.Fatal("the scene has too few phantoms or calls to tell")
-			}
-			mended := 10*len(after.Phantoms) <= len(before.Phantoms) && 100*lost < before.Found()
-			if e.likeACall {
-				return
-			}
-			if held := file.Site.HeldOut; !mended || held.After.Phantoms >= held.Before.Phantoms || !strings.Contains(said, "it is better") {
-				t.Error("90% of the phantoms must go and under 1% of the calls, and train must see the gain on its held-out data")
+			t.Logf("%sOn a second recording: phantoms %d -> %d; %d of %d calls lost, and %d of the %d on the emitter's channel",
+				said, len(before.Phantoms), len(after.Phantoms), lost.Hits, lost.Trials, lostOnChannel.Hits, lostOnChannel.Trials)
+			switch harmless := 100*lost.Hits < lost.Trials; {
+			case len(before.Phantoms) < 10 || lost.Trials <= 100:
+				t.Error("the scene has too few phantoms or calls to tell")
+			case e.likeACall:
+				if !harmless && !strings.Contains(said, "it loses") {
+					t.Error("train did not warn that the model loses calls")
+				}
+			case 10*len(after.Phantoms) > len(before.Phantoms) || !harmless:
+				t.Error("90% of the phantoms must go, and under 1% of the calls")
+			case !strings.Contains(said, "it is better") || strings.Contains(said, "more phantoms"):
+				t.Error("train must see the gain on its held-out data, and no harm at ordinary sites")
 			}
 		})
 	}

@@ -14,9 +14,9 @@ import (
 const (
 	tuningRate = 0.002
 	// A minibatch has so many rows of each sort, and the rest are simulated cases of anything.
-	correctionRows, ownCallRows, ownOtherRows, movedCallRows, endangeredRows = 12, 6, 6, 16, 24
+	correctionRows, ownCallRows, ownOtherRows, movedCallRows, endangeredRows = 12, 6, 6, 24, 20
 	// The calls that are endangered are found again after every reviewSteps.
-	reviewSteps = 200
+	reviewSteps = 250
 )
 
 // placeFeatures describe where a signal is and what was there before, and not the signal itself.
@@ -116,13 +116,16 @@ func (t *tuner) fit(ctx context.Context, l *lessons, steps int, stepped func()) 
 	// Adam starts afresh, as its schedule does.
 	t.network = copyNetwork(t.random, t.student)
 	t.student = t.network.classifier(t.original.Features, t.original.Classes)
-	endangered := calls
+	endangered, endangeredThere := calls, calls
+	moveToEmitter := func(inputs []float32) { t.move(inputs, corrections.next()) }
 	for step := 1; step <= steps; step++ {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if step%reviewSteps == 0 {
-			endangered = streamOf(t.endangered(slices.Concat(t.simulatedCalls, l.calls)))
+		if step%reviewSteps == 0 && step < steps {
+			all := slices.Concat(t.simulatedCalls, l.calls)
+			endangered = streamOf(t.endangered(all, func([]float32) {}))
+			endangeredThere = streamOf(t.endangered(all, moveToEmitter))
 		}
 		row := 0
 		fill := func(rows int, set func(row int)) {
@@ -135,8 +138,8 @@ func (t *tuner) fit(ctx context.Context, l *lessons, steps int, stepped func()) 
 		fill(ownOtherRows, func(row int) { t.keep(row, ownOthers.next()) })
 		fill(endangeredRows, func(row int) { t.keep(row, endangered.next()) })
 		fill(movedCallRows, func(row int) {
-			t.keep(row, []*exampleStream{calls, endangered}[row%2].next())
-			t.move(row, corrections.next())
+			t.keep(row, endangeredThere.next())
+			moveToEmitter(matrixRow(t.network.inputs, row))
 		})
 		fill(minibatchSize-row, func(row int) { t.keep(row, t.simulated.next()) })
 		t.network.backpropagateLoss(func(row int, slopes, logits []float64) float64 { return targetLoss(slopes, logits, &t.targets[row]) })
@@ -183,9 +186,8 @@ func (t *tuner) correct(row int, e *VerdictExample) {
 	side[class] = 1
 }
 
-// move gives a row's call some of the place of a correction. Otherwise the network would learn the emitter's channel.
-func (t *tuner) move(row int, to *VerdictExample) {
-	inputs := matrixRow(t.network.inputs, row)
+// move gives a call's standardised inputs some of the place of a correction. Otherwise the network would learn the emitter's channel.
+func (t *tuner) move(inputs []float32, to *VerdictExample) {
 	for _, k := range t.place {
 		if t.random.IntN(4) > 0 {
 			inputs[k] = (model.BoundInput(to.Inputs[k]) - t.scaling.mean[k]) * t.scaling.scale[k]
@@ -193,9 +195,9 @@ func (t *tuner) move(row int, to *VerdictExample) {
 	}
 }
 
-// endangered weighs calls by how much less the student believes in them than the original did. Those that resemble an
-// emitter are few, and would be outweighed by it.
-func (t *tuner) endangered(calls []VerdictExample) (found []VerdictExample) {
+// endangered weighs calls by how much less the student believes in them, after a change, than the original did before it.
+// Those that resemble an emitter are few, and would be outweighed by it.
+func (t *tuner) endangered(calls []VerdictExample, change func(inputs []float32)) (found []VerdictExample) {
 	// Every call keeps this much weight, in case none has suffered.
 	const leastLoss = 0.002
 	inputs := make([]float32, len(t.original.Features))
@@ -203,6 +205,7 @@ func (t *tuner) endangered(calls []VerdictExample) (found []VerdictExample) {
 	for _, e := range calls {
 		t.scaling.apply(inputs, e.Inputs)
 		t.original.Probabilities(was[:], inputs)
+		change(inputs)
 		t.student.Probabilities(is[:], inputs)
 		e.Weight = float32(max(callChance(&was)-callChance(&is), 0) + leastLoss)
 		found = append(found, e)

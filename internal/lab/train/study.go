@@ -118,8 +118,7 @@ func (s *Study) tunesVeto() bool {
 // steps, anchored on simulated sites.
 //
 // What the tracker asks depends on the answers that it gets: a signal that is rejected sleeps, is probed again, and is a
-// precedent for the next. So the recordings are heard again between rounds, with the networks so far (Ross, Gordon and
-// Bagnell's DAgger).
+// precedent for the next. So the recordings are heard again between rounds, with the networks so far (as in DAgger).
 func (s *Study) Tune(ctx context.Context, simulated *VerdictData, steps int, progress Progress) (*model.File, error) {
 	const rounds = 2
 	if err := simulated.validate(); err != nil {

@@ -10,7 +10,7 @@ import (
 	"sensed/model"
 )
 
-// These were settled on three simulated emitters, which are not among those that docs/methods.md reports on.
+// These were settled on four simulated emitters, which are not among those that docs/methods.md reports on.
 const (
 	tuningRate = 0.002
 	// A minibatch has so many rows of each sort, and the rest are simulated cases of anything.
@@ -23,7 +23,7 @@ const (
 var placeFeatures = []string{"offset_hz", "verified", "nearness_to_dc", "clutter", "line_before", "emitter_before", "stronger_before", "in_use"}
 
 // tuner moves a copy of a verdict network to learn corrections. On all other cases it is held to the answers of the
-// original, which says far more than a few sites' truth could (Li and Hoiem's "learning without forgetting").
+// original, which says far more than a few sites' truth could (distillation).
 type tuner struct {
 	random  *rand.Rand
 	scaling standardiser
@@ -186,7 +186,8 @@ func (t *tuner) correct(row int, e *VerdictExample) {
 	side[class] = 1
 }
 
-// move gives a call's standardised inputs some of the place of a correction. Otherwise the network would learn the emitter's channel.
+// move gives a call's standardised inputs some of the place of a correction.
+// Otherwise the network would learn the emitter's channel.
 func (t *tuner) move(inputs []float32, to *VerdictExample) {
 	for _, k := range t.place {
 		if t.random.IntN(4) > 0 {

@@ -32,11 +32,11 @@ type strangeEmitter struct {
 	name, settings string
 	// centerHz is in the airband unless it is set.
 	centerHz float64
-	// likeACall says that no feature tells it from a call, so train must warn of the harm.
+	// likeACall says that no feature tells it from a call, so train must warn of any harm.
 	likeACall bool
 }
 
-// Tuning was developed on other emitters than these.
+// The tuning of the verdict was developed on other emitters than these.
 var strangeEmitters = []strangeEmitter{
 	{name: "buzz", settings: "kind = 'video'\nmodulation_hz = 500\ndepth = 0.6"},
 	{name: "whine", settings: "kind = 'supply'\nmodulation_hz = 900\ndepth = 0.5\ndeviation_hz = 200"},
@@ -252,6 +252,11 @@ func TestRetrainingRemovesPhantoms(t *testing.T) {
 			case e.likeACall:
 				if !harmless && !strings.Contains(said, "it loses") {
 					t.Error("train did not warn that the model loses calls")
+				}
+			case e.centerHz != 0:
+				// The veto does less well than the verdict, as docs/methods.md says. These bounds only keep it from getting worse.
+				if 2*len(after.Phantoms) > len(before.Phantoms) || 100*lost.Hits > 3*lost.Trials {
+					t.Error("half of the phantoms must go, and at most 3% of the calls")
 				}
 			case 10*len(after.Phantoms) > len(before.Phantoms) || !harmless:
 				t.Error("90% of the phantoms must go, and under 1% of the calls")

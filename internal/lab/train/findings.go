@@ -26,9 +26,12 @@ func Findings(site *model.Site) (findings []string) {
 	for _, c := range []model.Comparison{site.HeldOut, site.TrainedOn, site.Simulated} {
 		lost, calls = lost+c.Lost, calls+c.Calls
 	}
-	// A single call may be lost by chance, however few there are.
-	if lost > 1 && float64(lost) > mostLostShare*float64(calls) {
-		findings = append(findings, fmt.Sprintf("it loses %d of those %d calls, so what it was taught to reject resembles calls: annotate any that were left out, or use --ignore instead", lost, calls))
+	// The user's own calls may be of just the sort that is lost, and would be drowned among the simulated ones.
+	if held := site.HeldOut; held.Lost*calls > lost*held.Calls {
+		lost, calls = held.Lost, held.Calls
+	}
+	if float64(lost) > mostLostShare*float64(calls) {
+		findings = append(findings, fmt.Sprintf("it loses %d of %d calls, so what it was taught to reject may resemble calls: annotate any that were left out, or use --ignore instead", lost, calls))
 	}
 	// The counts are Poisson, and must differ by two standard deviations.
 	if before, after := float64(site.Simulated.Before.Phantoms), float64(site.Simulated.After.Phantoms); after-before > 2*math.Sqrt(after+before) {

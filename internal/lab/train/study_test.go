@@ -113,6 +113,7 @@ func TestFindingsTellOfHarm(t *testing.T) {
 		"worse":         {HeldOut: phantoms(0, 2)},
 		"nothing shows": {TrainedOn: phantoms(20, 0)},
 		"loses 9 of":    {HeldOut: phantoms(9, 0), Simulated: model.Comparison{Calls: 500, Lost: 9}},
+		"loses 1 of 20": {HeldOut: model.Comparison{Calls: 20, Lost: 1}, Simulated: model.Comparison{Calls: 500}},
 		"more phantoms": {HeldOut: phantoms(9, 0), Simulated: phantoms(4, 20)},
 	} {
 		if got := Findings(&site); !strings.Contains(got[len(got)-1], want) {

@@ -14,7 +14,7 @@ import (
 const (
 	tuningRate = 0.002
 	// A minibatch has so many rows of each sort, and the rest are simulated cases of anything.
-	correctionRows, ownCallRows, ownOtherRows, movedCallRows, endangeredRows = 12, 6, 6, 24, 20
+	correctionRows, ownCallRows, ownOtherRows, movedCallRows, endangeredRows, spurRows = 12, 6, 6, 24, 20, 16
 	// The calls that are endangered are found again after every reviewSteps.
 	reviewSteps = 250
 )
@@ -32,7 +32,9 @@ type tuner struct {
 	original, student *model.Classifier
 	simulated         *exampleStream
 	simulatedCalls    []VerdictExample
-	place             []int
+	// spurs, if set, are simulated ones that the original passes and the student must not.
+	spurs *exampleStream
+	place []int
 	// targets holds the answer wanted for each row of the minibatch.
 	targets [minibatchSize]classify.Chances
 }
@@ -55,7 +57,13 @@ func newVetoTuner(random *rand.Rand, shipped *model.Classifier, simulated []Verd
 	clear(last.Biases)
 	last.Biases[classify.Voice], last.Biases[classify.Foreign] = passLogit, foreignLogit
 	calls := withClass(simulated, func(c classify.Class) bool { return c < classify.Calls || c == classify.Foreign })
-	return newTuner(random, from, calls, calls)
+	t := newTuner(random, from, calls, calls)
+	// Without a verdict network, a spur beside a strong signal seems modulated. Once an emitter no longer holds its channel,
+	// the spur would, for minutes.
+	if spurs := withClass(simulated, func(c classify.Class) bool { return c == classify.Steady }); len(spurs) > 0 {
+		t.spurs = newExampleStream(random, spurs)
+	}
+	return t
 }
 
 func withClass(examples []VerdictExample, wanted func(classify.Class) bool) []VerdictExample {
@@ -135,7 +143,11 @@ func (t *tuner) fit(ctx context.Context, l *lessons, steps int, stepped func()) 
 		}
 		fill(correctionRows, func(row int) { t.correct(row, corrections.next()) })
 		fill(ownCallRows, func(row int) { t.keep(row, ownCalls.next()) })
-		fill(ownOtherRows, func(row int) { t.keep(row, ownOthers.next()) })
+		if t.spurs != nil {
+			fill(spurRows, func(row int) { t.correct(row, t.spurs.next()) })
+		} else {
+			fill(ownOtherRows, func(row int) { t.keep(row, ownOthers.next()) })
+		}
 		fill(endangeredRows, func(row int) { t.keep(row, endangered.next()) })
 		fill(movedCallRows, func(row int) {
 			t.keep(row, endangeredThere.next())

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -66,14 +65,11 @@ func (c *trainCmd) firstNetworks(ctx context.Context, study *train.Study) (files
 	data, err := trainingStage("looking for faint calls", func(progress train.Progress) (*train.Dataset, error) {
 		return study.Examples(ctx, progress)
 	})
-	asked := c.Scenes != nil || len(c.Also) > 0 || !slices.Equal(c.Optimiser, []string{study.Shipped.Provenance.Optimiser})
-	switch {
-	case errors.Is(err, train.ErrOneClass) && study.CanTune():
-		data = nil
-	case err != nil:
+	if err != nil {
 		return nil, false, err
 	}
-	if thin := data == nil || data.Thin(); thin && !asked {
+	asked := c.Scenes != nil || len(c.Also) > 0 || !slices.Equal(c.Optimiser, []string{study.Shipped.Provenance.Optimiser})
+	if thin := data.Thin(); thin && !asked {
 		fmt.Fprintln(os.Stderr, "the recordings hold few calls near the limit of detection, so the sensitivity stays as shipped")
 		file := *study.Shipped
 		file.Name, file.Verdict, file.VerdictProvenance = c.models()[0].name(), nil, nil
@@ -84,11 +80,7 @@ func (c *trainCmd) firstNetworks(ctx context.Context, study *train.Study) (files
 		if err != nil {
 			return nil, false, err
 		}
-		if data == nil {
-			data = more
-		} else {
-			data.Add(more)
-		}
+		data.Add(more)
 	}
 	files, err = c.fitModels(ctx, data, false)
 	return files, true, err

@@ -216,9 +216,10 @@ func TestRetrainingRemovesPhantoms(t *testing.T) {
 	if testing.Short() {
 		t.Skip("simulates minutes of samples")
 	}
-	emitters, firstS, secondS, size := strangeEmitters[:1], 80, 110, []string{"--sites", "6", "--evaluations", "9000"}
+	// The small form has an eighth of the sites to hold it to its calls, and too few calls to resolve 1%.
+	emitters, firstS, secondS, mostLostPercent, size := strangeEmitters[:1], 80, 110, 5, []string{"--sites", "6", "--evaluations", "9000"}
 	if *everyEmitter {
-		emitters, firstS, secondS, size = strangeEmitters, 180, 900, nil
+		emitters, firstS, secondS, mostLostPercent, size = strangeEmitters, 180, 900, 1, nil
 	}
 	for i, e := range emitters {
 		t.Run(e.name, func(test *testing.T) {
@@ -246,7 +247,7 @@ func TestRetrainingRemovesPhantoms(t *testing.T) {
 			}
 			t.Logf("%sOn a second recording: phantoms %d -> %d; %d of %d calls lost, and %d of the %d on the emitter's channel",
 				said, len(before.Phantoms), len(after.Phantoms), lost.Hits, lost.Trials, lostOnChannel.Hits, lostOnChannel.Trials)
-			switch harmless := 100*lost.Hits < lost.Trials; {
+			switch harmless := 100*lost.Hits < mostLostPercent*lost.Trials; {
 			case len(before.Phantoms) < 10 || lost.Trials <= 100:
 				t.Error("the scene has too few phantoms or calls to tell")
 			case e.likeACall:
@@ -259,7 +260,7 @@ func TestRetrainingRemovesPhantoms(t *testing.T) {
 					t.Error("half of the phantoms must go, and at most 3% of the calls")
 				}
 			case 10*len(after.Phantoms) > len(before.Phantoms) || !harmless:
-				t.Error("90% of the phantoms must go, and under 1% of the calls")
+				t.Errorf("90%% of the phantoms must go, and under %d%% of the calls", mostLostPercent)
 			case !strings.Contains(said, "it is better") || strings.Contains(said, "more phantoms"):
 				t.Error("train must see the gain on its held-out data, and no harm at ordinary sites")
 			}

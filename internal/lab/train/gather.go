@@ -35,9 +35,6 @@ func Gather(ctx context.Context, seed uint64, scenes int, progress Progress) (*D
 	return newDataset(events, fmt.Sprintf("%d simulated scenes", scenes)), nil
 }
 
-// ErrOneClass says that recordings give the first network only calls, or none.
-var ErrOneClass = errors.New("only one class")
-
 // Examples labels what the search sees in the recordings, outside their held-out stretches, for the first network.
 func (s *Study) Examples(ctx context.Context, progress Progress) (*Dataset, error) {
 	events, err := collect(ctx, len(s.recordings), progress, func(ctx context.Context, i int) ([]labelledEvent, error) {
@@ -51,15 +48,12 @@ func (s *Study) Examples(ctx context.Context, progress Progress) (*Dataset, erro
 	if err != nil {
 		return nil, err
 	}
-	where := s.recordings[0].path
-	if len(s.recordings) > 1 {
-		where += " and the other recordings"
-	}
-	switch {
-	case !slices.ContainsFunc(events, func(e labelledEvent) bool { return e.call }):
-		return nil, fmt.Errorf("%s: %w, as no annotated transmission was heard to start: check the annotations' times and frequencies", where, ErrOneClass)
-	case !slices.ContainsFunc(events, func(e labelledEvent) bool { return !e.call }):
-		return nil, fmt.Errorf("%s: %w, as every candidate lies within an annotation: add a minute or more of quiet channels", where, ErrOneClass)
+	if len(events) > 0 && !slices.ContainsFunc(events, func(e labelledEvent) bool { return !e.call }) && !s.CanTune() {
+		where := s.recordings[0].path
+		if len(s.recordings) > 1 {
+			where += " and the other recordings"
+		}
+		return nil, fmt.Errorf("%s: only one class, as every candidate lies within an annotation: add a minute or more of quiet channels", where)
 	}
 	return newDataset(events, s.origin()), nil
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// A box drawn by hand may miss its call's edges by slackS. In frequency, guardHz allows for that and for a crystal's error.
+	// A box that a person draws may miss its call's edges by slackS. In frequency, guardHz allows for that and for a crystal's error.
 	slackS = 0.5
 	// The tracker confirms no call before decisiveS, unless it has ended.
 	decisiveS = 0.2

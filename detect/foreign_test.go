@@ -212,3 +212,22 @@ func BenchmarkFaintWideSignal(b *testing.B) {
 	faintS := costS(sim.Interferer{Kind: sim.DigitalBlock, FrequencyHz: 602e6, WidthHz: widthHz, StartS: 0.2, CN0DBHz: dsp.DB(widthHz) - 1})
 	b.ReportMetric(faintS/costS(), "x-usual")
 }
+
+func TestASpurNeitherProlongsNorSwallowsABurstBesideIt(t *testing.T) {
+	t.Parallel()
+	for i, apartHz := range []float64{-2312, 4003, 861, -4995} {
+		const signalHz = foreignHz + 50e3
+		burst := sim.Interferer{Kind: []sim.InterfererKind{"nfm", "gfsk"}[i/3], FrequencyHz: signalHz, CN0DBHz: float64(62 - 3*i), DurationS: 1.5}
+		scene := sim.Scene{Seed: *firstSeed + uint64(i), CenterHz: foreignHz, RateHz: 250e3, NoiseDBFS: -38, DurationS: 11}
+		scene.Receiver.Spurs = []sim.Spur{{FrequencyHz: signalHz + apartHz, CN0DBHz: 42}}
+		for _, burst.StartS = range []float64{2, 5, 8} {
+			scene.Interferers = append(scene.Interferers, burst)
+		}
+		o := listen(t, simulate(t, scene), detect.Options{})
+		if !slices.EqualFunc(o.calls, scene.Interferers, func(c event.Transmission, want sim.Interferer) bool {
+			return math.Abs(c.StartS-want.StartS) < 0.1 && math.Abs(c.DurationS-want.DurationS) < 0.15
+		}) {
+			t.Errorf("with a spur %g Hz away, got %+v", apartHz, o.calls)
+		}
+	}
+}

@@ -146,16 +146,22 @@ func (m *Meter) isSpread(s *Signal, power float64) bool {
 		return true
 	}
 	const (
-		// In one segment, noise makes the sidebands deviate by the power in noiseHz. A transmitter's own phase noise, and the
-		// PM that comes with AM, stay under leastShare of the carrier and under the AM itself.
+		// In one segment, noise makes the sidebands deviate by the power in noiseHz. A transmitter's own phase noise
+		// stays under leastShare of the carrier.
 		noiseHz, sigmas, leastShare, leastSegments = 600, 5, 0.01, 5
 		// The ripple of a power supply is steady, where syllables vary by syllableVariation.
 		syllableVariation = 0.7
 	)
-	noise := noiseHz / s.CN0Hz()
-	// Beside a dormant line, sidebands with more power than the line are those of a passing signal.
-	return !s.Missing && !s.Gone && a.Segments >= leastSegments && a.Quadrature() > max(leastShare, sigmas*noise/math.Sqrt(float64(a.Segments)), a.Power(0, math.Inf(1))) &&
-		(!s.Dormant() || a.Quadrature() < 1 && a.quadrature.variation(a.Segments) > syllableVariation+2*noise/a.Quadrature())
+	noise, quadrature := noiseHz/s.CN0Hz(), a.Quadrature()
+	if s.Missing || s.Gone || a.Segments < leastSegments || quadrature < max(leastShare, sigmas*noise/math.Sqrt(float64(a.Segments))) {
+		return false
+	}
+	// The sidebands of PM count against AM, where a neighbour counts neither way.
+	if a.Power(0, math.Inf(1)) < -quadrature/2 {
+		return !s.Dormant() || a.quadrature.variation(a.Segments) > syllableVariation+2*noise/quadrature
+	}
+	// Data that is little wider than a line has more sidebands than carrier, and no more power beside the line than in it.
+	return !s.Dormant() && quadrature > 1 && m.powerIn(s, g.Now, m.reach(s))*g.BinHz < steadyRatio*s.RecentCN0Hz
 }
 
 // powerIn sums a signal's excess over some bins of a slice.
@@ -198,12 +204,13 @@ func (m *Meter) becomeRegion(s *Signal, in bins, power float64) {
 	f.Line, f.Bins, f.WidthHz, f.Density = false, in, float64(in.Len())*m.gram.BinHz, power/float64(in.Len())
 }
 
-// endParts ends the other signals that were found within a signal's bins, as its peaks. What is far weaker is left, since
-// it may be a spur that will be there afterwards.
+// endParts ends the other signals that were found within a signal's bins, as its peaks. What is older or far weaker
+// is left, since it is a spur that will be there afterwards.
 func (m *Meter) endParts(s *Signal, in bins) {
 	const partShare, peakRatio = 0.01, 10
 	for _, other := range m.Signals {
-		if other != s && !other.Gone && in.Has(other.Bins.Middle()) && other.RecentCN0Hz < steadyRatio*s.RecentCN0Hz && (!other.Dormant() || other.RecentCN0Hz > partShare*s.RecentCN0Hz) {
+		spur := other.Dormant() && (other.RecentCN0Hz < partShare*s.RecentCN0Hz || other.StartAt < s.StartAt-youngSlices)
+		if other != s && !other.Gone && in.Has(other.Bins.Middle()) && other.RecentCN0Hz < steadyRatio*s.RecentCN0Hz && !spur {
 			if other.Found.Keyed && other.StartAt < s.StartAt && other.StartAt > s.StartAt-youngSlices && other.RecentCN0Hz > s.RecentCN0Hz/peakRatio {
 				// The peaks of one signal are not all found at once.
 				s.seen.scale((s.EndAt - other.StartAt) / max(s.EndAt-s.StartAt, 1))

@@ -14,10 +14,7 @@ type Center struct {
 func MeasureCenter(x []complex64, rateHz float64) Center {
 	// Sums at soundHz, and their differences, leave the band of speech. Over 100 sums, noise does not favour one direction by leastRatio.
 	const soundHz, leastRatio = 5000, 2.5
-	var mean complex128
-	for _, v := range x {
-		mean += complex128(v) / complex(float64(len(x)), 0)
-	}
+	mean := Mean(x)
 	var along, across float64
 	var last complex128
 	for i, n := 0, int(rateHz/soundHz); i+n <= len(x); i += n {
@@ -31,4 +28,13 @@ func MeasureCenter(x []complex64, rateHz float64) Center {
 		last = sum
 	}
 	return Center{cmplx.Abs(mean), max(along, across) > leastRatio*min(along, across)}
+}
+
+// Mean returns the mean of some samples.
+func Mean(x []complex64) complex128 {
+	var sum complex128
+	for _, v := range x {
+		sum += complex128(v)
+	}
+	return sum / complex(float64(len(x)), 0)
 }

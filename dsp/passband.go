@@ -42,9 +42,11 @@ func FindPassband(stretches [][]complex64, rateHz, step float64) Passband {
 		edge--
 	}
 	share := min(1, float64(2*edge+1)/float64(len(density)))
+	// Between two strong carriers that mirror each other, there is no more than outside them.
+	insideDB, outsideDB := Quantile(slices.Clone(levelsDB[:edge+1]), 0.5), levelsDB[(edge+len(levelsDB))/2]
 	return Passband{
 		WidthHz: share * rateHz, NoiseDensity: FromDB(float64(noiseDB)),
-		Filtered: share < filteredShare && levelsDB[(edge+len(levelsDB))/2] < noiseDB-filteredDB,
+		Filtered: share < filteredShare && outsideDB < noiseDB-filteredDB && insideDB > noiseDB-filteredDB,
 	}
 }
 

@@ -39,11 +39,28 @@ func (f *File) measurePassband() {
 		}
 	}
 	p := dsp.FindPassband(alike, f.info.RateHz, f.info.Format.Step())
+	if p.Filtered && !narrow {
+		// A large DC offset looks like a signal in a very narrow filter. A real filter shows without it too.
+		if without := dsp.FindPassband(withoutMeans(alike), f.info.RateHz, f.info.Format.Step()); !without.Filtered {
+			p = without
+		}
+	}
 	// No radio gives less than radioHz, so such a recording was cut from a wider one. A radio's own offset may flicker like AM.
 	const radioHz = 200e3
 	if f.info.CarrierOnCenter = p.WidthHz < radioHz && isCarrier(centers); narrow || p.Filtered {
 		f.info.PassbandHz, f.info.NoiseDensity = min(p.WidthHz, cmp.Or(f.info.PassbandHz, p.WidthHz)), p.NoiseDensity
 	}
+}
+
+// withoutMeans takes each stretch's mean out of it, in place.
+func withoutMeans(stretches [][]complex64) [][]complex64 {
+	for _, x := range stretches {
+		mean := complex64(dsp.Mean(x))
+		for i := range x {
+			x[i] -= mean
+		}
+	}
+	return stretches
 }
 
 // isCarrier reports whether what is on the centre at the start of a recording is modulated now and then. A call that comes

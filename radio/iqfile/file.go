@@ -35,6 +35,8 @@ type recording struct {
 	archived bool
 	// origin is the index that SigMF metadata gives the first sample.
 	origin int64
+	// original is nil unless Annotate made the metadata.
+	original *headerTuning
 }
 
 // segment is a run of samples with one tuning.

@@ -48,6 +48,9 @@ func TestASidecarOpensAsItsRecording(t *testing.T) {
 					if want.Name = path; got != want {
 						t.Errorf("got %+v, want %+v", got, want)
 					}
+					if fingerprintOf(t, path, radio.Settings{}) != fingerprintOf(t, source, s) {
+						t.Error("a history would count it as another recording")
+					}
 					checkSamples(t, back)
 					if e, _ := back.Entries(); len(e) != 1 || !e[0].ByDetector || e[0].First != 1 || e[0].Samples != 2 || e[0].LowHz != 127e6 {
 						t.Errorf("got %+v", e)

@@ -154,6 +154,9 @@ func (s *sidecar) pointAt(f *File, named string) error {
 
 // stateTuning gives a copy the tuning that was analysed. In a file that was there before, it only fills in what is missing.
 func (s *sidecar) stateTuning(f *File) {
+	if s.copied {
+		s.global.set(namespace+":original_tuning", f.originalTuning())
+	}
 	var rateHz float64
 	if s.global.get("core:sample_rate", &rateHz); rateHz == 0 || s.copied && rateHz != f.info.RateHz {
 		s.global.set("core:sample_rate", f.info.RateHz)

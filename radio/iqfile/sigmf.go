@@ -48,23 +48,24 @@ type metadata struct {
 }
 
 type global struct {
-	Datatype      string      `json:"core:datatype"`
-	RateHz        float64     `json:"core:sample_rate"`
-	Version       string      `json:"core:version"`
-	Description   string      `json:"core:description,omitempty"`
-	Recorder      string      `json:"core:recorder,omitempty"`
-	Hardware      string      `json:"core:hw,omitempty"`
-	Dataset       string      `json:"core:dataset,omitempty"`
-	Channels      count       `json:"core:num_channels,omitempty"`
-	Offset        count       `json:"core:offset,omitempty"`
-	TrailingBytes count       `json:"core:trailing_bytes,omitempty"`
-	MetadataOnly  bool        `json:"core:metadata_only,omitempty"`
-	Extensions    []extension `json:"core:extensions,omitempty"`
-	Simulated     bool        `json:"sensed:simulated,omitempty"`
-	PassbandHz    float64     `json:"sensed:passband_hz,omitempty"`
-	GainDB        *float64    `json:"sensed:gain_db,omitempty"`
-	Seal          string      `json:"sensed:seal,omitempty"`
-	SampleBits    count       `json:"sensed:sample_bits,omitempty"`
+	Datatype      string        `json:"core:datatype"`
+	RateHz        float64       `json:"core:sample_rate"`
+	Version       string        `json:"core:version"`
+	Description   string        `json:"core:description,omitempty"`
+	Recorder      string        `json:"core:recorder,omitempty"`
+	Hardware      string        `json:"core:hw,omitempty"`
+	Dataset       string        `json:"core:dataset,omitempty"`
+	Channels      count         `json:"core:num_channels,omitempty"`
+	Offset        count         `json:"core:offset,omitempty"`
+	TrailingBytes count         `json:"core:trailing_bytes,omitempty"`
+	MetadataOnly  bool          `json:"core:metadata_only,omitempty"`
+	Extensions    []extension   `json:"core:extensions,omitempty"`
+	Simulated     bool          `json:"sensed:simulated,omitempty"`
+	PassbandHz    float64       `json:"sensed:passband_hz,omitempty"`
+	GainDB        *float64      `json:"sensed:gain_db,omitempty"`
+	Seal          string        `json:"sensed:seal,omitempty"`
+	SampleBits    count         `json:"sensed:sample_bits,omitempty"`
+	Original      *headerTuning `json:"sensed:original_tuning,omitempty"`
 }
 
 type extension struct {
@@ -281,7 +282,7 @@ func (m *metadata) locate(offsetBytes, sizeBytes int64) (recording, error) {
 	if err != nil {
 		return recording{}, err
 	}
-	r := recording{encoding: enc, rateHz: g.RateHz, annotations: m.Annotations, metaText: m.text, simulated: g.Simulated, passbandHz: g.PassbandHz, gainDB: g.GainDB}
+	r := recording{encoding: enc, rateHz: g.RateHz, annotations: m.Annotations, metaText: m.text, simulated: g.Simulated, passbandHz: g.PassbandHz, gainDB: g.GainDB, original: g.Original}
 	if captures[0].Start >= g.Offset {
 		r.origin = int64(g.Offset)
 	}

@@ -2,6 +2,7 @@ package iqfile
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -179,5 +180,21 @@ func TestAFailedWriteLosesNothing(t *testing.T) {
 				t.Errorf("%s changed %s", name, e.name)
 			}
 		}
+	}
+}
+
+func TestOldSamplesStayIfTheirMetadataCannotBeReplaced(t *testing.T) {
+	metaPath, dataPath := pairOf(save(t, pair(sigmfMeta("ci16_le", "", oneCapture), s16)...))
+	w, err := Create(metaPath, radio.Info{Format: iq.CU8, RateHz: 1e6, CenterHz: 127e6}, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Not even root can replace a directory that holds something.
+	if err := errors.Join(w.Write(iq.Block{Format: iq.CU8, Data: []byte{1, 2}}), os.Remove(metaPath), os.MkdirAll(filepath.Join(metaPath, "x"), 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	err = w.Close()
+	if kept, _ := os.ReadFile(dataPath); err == nil || !slices.Equal(kept, s16) {
+		t.Errorf("the error is %v, and the samples are %v", err, kept)
 	}
 }

@@ -148,7 +148,11 @@ func (w *Writer) finishPair(meta []byte) error {
 	if _, err := file.Write(meta); err != nil {
 		return err
 	}
-	if err := file.Sync(); err != nil {
+	if err := cmp.Or(file.Sync(), w.data.Sync()); err != nil {
+		return err
+	}
+	// Two files cannot be replaced at once. After a failure in between, no metadata is better than that of other samples.
+	if err := os.Remove(w.stem + metaExt); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
 	if err := w.data.CloseAtomicallyReplace(); err != nil {

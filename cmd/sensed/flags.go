@@ -29,8 +29,8 @@ type detectFlags struct {
 
 // gridFlags place the channels outside the airband.
 type gridFlags struct {
-	Spacing band.Hz    `placeholder:"F" help:"Channel grid outside 118-137 MHz (default: 25k)."`
-	Origin  gridOrigin `placeholder:"F" help:"Any one channel of that grid, such as 446.00625M (default: a multiple of the spacing, or the centre of a narrow recording)."`
+	Spacing band.Hz     `placeholder:"F" help:"Channel grid outside 118-137 MHz (default: 25k)."`
+	Origin  *gridOrigin `placeholder:"F" help:"Any one channel of that grid, such as 446.00625M (default: a multiple of the spacing, or the centre of a narrow recording)."`
 }
 
 // gridOrigin is in hertz.
@@ -65,7 +65,10 @@ func (f *ignoreFlags) ranges() (all []band.Range, err error) {
 
 // options checks the flags and converts them.
 func (f *detectFlags) options() (station.Options, error) {
-	opts := station.Options{Detector: strings.ToLower(strings.TrimSpace(f.Detector)), SpacingHz: float64(f.Spacing), OriginHz: float64(f.Origin)}
+	opts := station.Options{Detector: strings.ToLower(strings.TrimSpace(f.Detector)), SpacingHz: float64(f.Spacing)}
+	if f.Origin != nil {
+		opts.OriginHz, opts.FixedOrigin = float64(*f.Origin), true
+	}
 	if err := (detect.Options{Detector: opts.Detector}).Validate(); err != nil {
 		return opts, config.Bad("detector", err)
 	}

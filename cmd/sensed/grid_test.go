@@ -104,7 +104,7 @@ func TestANarrowRecordingIsCentredOnAChannel(t *testing.T) {
 	recording := filepath.Join(t.TempDir(), "narrow")
 	const scene = "center = '460.1375M'\nrate = '96k'\nduration_s = 3\n[[signal]]\nfrequency = '460.1625M'\ncn0_dbhz = 58\nstart_s = 0.5\nduration_s = 2\n"
 	mustOutput(t, "simulate", saveText(t, "scene.toml", scene), recording)
-	for want, flags := range map[string][]string{"460.1625": nil, "460.165": {"--origin", "460.165M"}} {
+	for want, flags := range map[string][]string{"460.1625": nil, "460.165": {"--origin", "460.165M"}, "460.160": {"--spacing", "10k", "--origin", "0"}} {
 		if calls := mustOutput(t, append([]string{"analyze", recording + ".sigmf-meta"}, flags...)...); !strings.Contains(calls, fmt.Sprintf("\n%s ", want)) {
 			t.Errorf("%q gives:\n%s", flags, calls)
 		}

@@ -54,7 +54,7 @@ func Fuse(ctx context.Context, recordings []Recording, opts Options, config fusi
 	}
 	var err error
 	if len(recordings) > 0 {
-		opts.OriginHz, opts.sharedGrid = opts.GridFor(recordings[0].Source.Info()).OriginHz, true
+		opts.OriginHz, opts.FixedOrigin = opts.GridFor(recordings[0].Source.Info()).OriginHz, true
 	}
 	if config.Plan, err = opts.Grid().Plan(lowHz, highHz, opts.Channels); err != nil {
 		return nil, err

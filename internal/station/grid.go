@@ -20,7 +20,7 @@ func (o Options) Grid() band.Grid { return band.Grid{SpacingHz: o.SpacingHz, Ori
 // a channel, so outside the airband its centre is the origin, unless one was given.
 func (o Options) GridFor(info radio.Info) band.Grid {
 	grid := o.Grid()
-	if grid.OriginHz == 0 && !o.sharedGrid && !info.Live && !band.InAirband(info.CenterHz) && info.Within(1) < narrowRecordingHz {
+	if grid.OriginHz == 0 && !o.FixedOrigin && !info.Live && !band.InAirband(info.CenterHz) && info.Within(1) < narrowRecordingHz {
 		grid.OriginHz = math.Round(info.CenterHz)
 	}
 	return grid

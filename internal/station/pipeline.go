@@ -30,6 +30,8 @@ type Options struct {
 	Judge classify.Judge
 	// SpacingHz and OriginHz give the band.Grid outside the airband.
 	SpacingHz, OriginHz float64
+	// FixedOrigin says that even an origin of 0 stands, because the user gave it or several tunings must agree on it.
+	FixedOrigin bool
 	// Channels are the ones that the user listed.
 	Channels []band.Channel
 	// Ignore lists where signals are artefacts, never calls.
@@ -50,9 +52,6 @@ type Options struct {
 	Slices func(spectrogram.Slice)
 	// Hints asks for the faint peaks that were not declared, and for an update in every fusion.ReportS.
 	Hints bool
-
-	// sharedGrid says that several tunings must agree on the grid, so none may centre it on itself.
-	sharedGrid bool
 }
 
 // pipeline keeps a sensor matched to a source's tuning, and gathers its findings

@@ -108,7 +108,7 @@ func (s *Station) assemble(sources []radio.Source, faults []error) error {
 		}
 		simulated = simulated || src != nil && src.Info().Simulated
 	}
-	s.cfg.sharedGrid = slices.ContainsFunc(s.cfg.Radios, func(r Radio) bool { return r.Roams })
+	s.cfg.FixedOrigin = s.cfg.FixedOrigin || slices.ContainsFunc(s.cfg.Radios, func(r Radio) bool { return r.Roams })
 	s.board = board.New(s.cfg.Settings(), simulated)
 	s.board.Subscribe(event.ObserverFunc(s.logCalls))
 	s.health = transmitter.NewTracker(s.board)

@@ -441,3 +441,38 @@ func TestAWideSignalMakesAllItsChannelsBusy(t *testing.T) {
 		}
 	}
 }
+
+func TestWideSignalsCreditEachChannelOnce(t *testing.T) {
+	plan, err := band.NewPlan(445e6, 447e6, 0, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, err := NewCombiner(Config{Plan: plan})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Both reach into 446.150, and their widths are known only after a while.
+	s, busyS := site{calls: []keyUp{{0, 1, 3, 70}}}, make([]float64, len(plan.Channels))
+	for nowS := ReportS; nowS <= 12; nowS += ReportS {
+		r := s.report("a", nowS)
+		r.Spans = []Span{{LowHz: 445e6, HighHz: 447e6}}
+		for i, call := range r.Calls {
+			if call.FrequencyHz = 446.1e6; nowS > 2 {
+				call.BandwidthHz = 95e3
+			}
+			r.Calls[i] = call
+			call.ID, call.FrequencyHz = call.ID+100, 446.2e6
+			r.Calls = append(r.Calls, call)
+		}
+		c.Add(r)
+		_, ledger := c.Advance(testEpochS + nowS)
+		for i, tally := range ledger {
+			busyS[i] += tally.BusyS
+		}
+	}
+	for i, channel := range plan.Channels {
+		if math.Abs(channel.FrequencyHz-446.15e6) <= 100e3 && math.Abs(busyS[i]-3) > 0.3 {
+			t.Errorf("%s was busy for %g s", channel.Name, busyS[i])
+		}
+	}
+}

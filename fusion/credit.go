@@ -28,6 +28,8 @@ type coverage struct {
 type account struct {
 	// observed holds the time that parked radios watched.
 	observed timeSet
+	// held is the busy time of the last track that covered it.
+	held interval
 	// observedS, busyS and stationBusyS (the stations' mean busy time) are not yet in the ledger. idleS is the observed
 	// time not yet counted as busy, which keeps the ledger's occupancy under 100%.
 	observedS, busyS, stationBusyS, idleS float64
@@ -130,24 +132,49 @@ func (c *Combiner) creditTrack(t *track, want interval) {
 		firstS = min(firstS, t.hinted.interval().fromS)
 	}
 	credit := event.Credit{CallID: t.id, CN0DBHz: t.cn0DBHz()}
-	first, end := c.covered(t)
-	change := func(e interval, sign float64) {
-		if e.fromS = max(e.fromS, firstS, e.toS-mostCreditS); watched && sign > 0 {
-			c.observe(t.channel, e)
+	change := func(channel int, e interval, sign float64) {
+		if e.fromS = max(e.fromS, firstS, e.toS-mostCreditS); watched && sign > 0 && channel == t.channel {
+			c.observe(channel, e)
 		}
-		for channel := first; channel < end; channel++ {
-			ch := &c.channels[channel]
-			ch.observed.inside(e, func(e interval) {
-				ch.visited.outside(e, func(e interval) {
-					credit.EndS, credit.BusyS = e.toS, sign*e.lengthS()
-					c.credit(channel, credit)
-				})
+		ch := &c.channels[channel]
+		ch.observed.inside(e, func(e interval) {
+			ch.visited.outside(e, func(e interval) {
+				credit.EndS, credit.BusyS = e.toS, sign*e.lengthS()
+				c.credit(channel, credit)
 			})
+		})
+	}
+	before := c.widen(t, want)
+	for channel := t.run[0]; channel < t.run[1]; channel++ {
+		had := t.credited
+		if channel < before[0] || channel >= before[1] {
+			had = interval{}
+		}
+		timeSet{had}.outside(want, func(e interval) { change(channel, e, 1) })
+		timeSet{want}.outside(had, func(e interval) { change(channel, e, -1) })
+		c.channels[channel].held = want
+	}
+	t.credited = want
+}
+
+// widen adds to a track's run the channels that it has come to cover, unless another track holds them during e. A run never
+// shrinks, so that time is taken back from the channels that were given it. It returns the run that has t.credited.
+func (c *Combiner) widen(t *track, e interval) (before [2]int) {
+	first, end := c.covered(t)
+	if t.run[0] == t.run[1] {
+		if t.run = [2]int{t.channel, t.channel + 1}; t.credited != (interval{}) {
+			// It was thawed, and only its width tells where its time went.
+			t.run = [2]int{first, end}
 		}
 	}
-	timeSet{t.credited}.outside(want, func(e interval) { change(e, 1) })
-	timeSet{want}.outside(t.credited, func(e interval) { change(e, -1) })
-	t.credited = want
+	before = t.run
+	for t.run[0] > first && c.channels[t.run[0]-1].held.overlapS(e) <= 0 {
+		t.run[0]--
+	}
+	for t.run[1] < end && c.channels[t.run[1]].held.overlapS(e) <= 0 {
+		t.run[1]++
+	}
+	return before
 }
 
 // covered returns the channels that a track makes busy, from first up to end. Outside the airband that may be many.

@@ -38,6 +38,8 @@ type evidence struct {
 	changedS, endedS float64
 	// credited is in the channel's busy time, and no track within merged is the same call.
 	credited, merged interval
+	// run holds the channels that have credited, from the first up to the end.
+	run [2]int
 	// revived says that it has been retired before, and resumed that it has been closed before.
 	revived, resumed bool
 	// counted caches the number of voters as of countedS.

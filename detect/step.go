@@ -75,8 +75,7 @@ func (s *Sensor) removeDC(slice *dsp.Slice) {
 	for _, signal := range s.meter.Near(0, 2*g.BinHz) {
 		switch {
 		case signal.Spread.WidthHz > 0 && !signal.Missing:
-			// FM leaves its carrier in every pause.
-			nearby = front.OnCenter
+			nearby = front.Across
 		case !signal.Line || signal.Gone || signal.Dormant() && math.Abs(signal.Hz) < onCenterHz:
 		case math.Abs(signal.Hz) < onCenterHz && signal.Locked():
 			nearby = front.OnCenter

@@ -8,11 +8,13 @@ const mostFrames = 40
 // Nearby says how close to the centre the nearest known signal lies.
 type Nearby uint8
 
-// A signal Beside the centre leaks into a slice's mean. One OnCenter cannot be told from the DC offset.
+// A signal Beside the centre leaks into a slice's mean. One OnCenter cannot be told from the DC offset. FM lies
+// Across it, and leaves its carrier there in every pause.
 const (
 	Nothing Nearby = iota
 	Beside
 	OnCenter
+	Across
 )
 
 // DC removes the receiver's DC offset without removing a carrier on the centre.
@@ -25,6 +27,8 @@ type DC struct {
 	offset   complex128
 	variance float64
 	slices   int
+	// undisturbed is the offset as it last was with no signal near.
+	undisturbed complex128
 	// departedSlices is the length of the present departure, while no known signal accounts for it.
 	departedSlices int
 }
@@ -68,11 +72,14 @@ func (d *DC) follow(mean complex128, nearby Nearby) complex128 {
 		longestDeparture = 25
 	)
 	if d.slices == 0 || d.departedSlices > longestDeparture {
-		*d = DC{offset: mean, slices: 1}
+		*d = DC{offset: mean, undisturbed: mean, slices: 1}
 		return mean
 	}
 	step := mean - d.offset
 	switch power := dsp.Power(step); {
+	case nearby == Across:
+		// Some of its carrier was learned while it passed for a line, and would stay behind as a signal that never ends.
+		d.departedSlices, d.offset = 0, d.undisturbed
 	case nearby == OnCenter:
 		d.departedSlices = 0
 	case nearby == Beside:
@@ -84,6 +91,7 @@ func (d *DC) follow(mean complex128, nearby Nearby) complex128 {
 		d.variance += (power - d.variance) / float64(d.slices)
 		d.departedSlices, d.slices = 0, min(d.slices+1, slowSlices)
 		d.offset += step / complex(float64(min(d.slices, offsetSlices)), 0)
+		d.undisturbed = d.offset
 		return mean
 	}
 	return d.offset

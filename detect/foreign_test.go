@@ -231,3 +231,23 @@ func TestASpurNeitherProlongsNorSwallowsABurstBesideIt(t *testing.T) {
 		}
 	}
 }
+
+func TestStationsOnACrowdedGridAreNotTakenForEachOthersProducts(t *testing.T) {
+	t.Parallel()
+	scene := sim.Scene{Seed: *firstSeed, CenterHz: foreignHz, RateHz: 250e3, Format: iq.CS16, NoiseDBFS: -50, DurationS: 2.5}
+	for _, s := range []struct{ hz, cn0DBHz, startS float64 }{{25e3, 85, 0}, {50e3, 83, 0}, {75e3, 64, 0}, {100e3, 60, 0.8}} {
+		scene.Interferers = append(scene.Interferers, sim.Interferer{Kind: "nfm", FrequencyHz: foreignHz + s.hz, CN0DBHz: s.cn0DBHz, StartS: s.startS, DurationS: 3})
+	}
+	o := listen(t, simulate(t, scene), detect.Options{})
+	for _, want := range scene.Interferers {
+		heardS := 0.0
+		for _, c := range o.calls {
+			if c.FrequencyHz == want.FrequencyHz {
+				heardS += c.DurationS
+			}
+		}
+		if onS := scene.DurationS - want.StartS; heardS < 0.8*onS {
+			t.Errorf("%g Hz was heard for %.2f of %g s", want.FrequencyHz, heardS, onS)
+		}
+	}
+}

@@ -126,7 +126,8 @@ func New(config Config, observer event.Observer) (*Sensor, error) {
 	}
 	s := &Sensor{tuning: t, observer: observer, gram: g, away: config.Hopping, overloadedTo: -1, nonlinearTo: -1}
 	s.status.LowHz, s.status.HighHz = t.inner()
-	if t.highHz < band.LowHz || t.lowHz > band.HighHz {
+	otherBand := t.highHz < band.LowHz || t.lowHz > band.HighHz
+	if otherBand {
 		g.Floor.AllowWideSignals(t.searched.Len())
 	}
 	if config.hasMargins() {
@@ -143,7 +144,7 @@ func New(config Config, observer event.Observer) (*Sensor, error) {
 	if s.detector, err = newDetector(config.Options, config.Plan.StepHz(config.CenterHz), g, s.search, s.meter); err != nil {
 		return nil, err
 	}
-	s.env = explain.Environment{Meter: s.meter, Gram: g, Airband: t.airband, OffsetHz: t.offsetHz, Watched: t.watched, Ignored: t.ignored, Guard: t.guard}
+	s.env = explain.Environment{Meter: s.meter, Gram: g, Airband: t.airband, OffsetHz: t.offsetHz, Watched: t.watched, Ignored: t.ignored, Guard: t.guard, OtherBand: otherBand}
 	s.tracker = track.New(t, track.NewLedger(channels, g, s.search, s.detector.quietDBHz), s.meter, observer)
 	s.borrow()
 	return s, nil

@@ -27,6 +27,8 @@ type Environment struct {
 	Ignored func(hz float64) bool
 	// Guard reports whether a frequency counts as the emergency channel.
 	Guard func(hz float64) bool
+	// OtherBand says that no part of the span is in the airband.
+	OtherBand bool
 }
 
 // A rule reports whether it accounts for a signal and, if another signal is the cause, which.

@@ -152,6 +152,11 @@ func (m product) accountsFor(s *measure.Signal, env *Environment, clipping bool)
 			latest = parent
 		}
 	}
+	// FM has no carrier to check the frequency by, and on a busy grid some product falls on every channel. Only a shared
+	// key-up tells a product from a station there.
+	if env.OtherBand && !clipping && !faint(s) && !(s.Found.Keyed && env.BeganTogether(s, latest)) {
+		return false
+	}
 	if m.parents[1] == nil {
 		// The nth power of a cosine holds its nth harmonic with an amplitude of 2^(1−n).
 		soft *= math.Pow(4, 1-order)

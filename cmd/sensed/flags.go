@@ -39,7 +39,9 @@ type gridOrigin float64
 func (o *gridOrigin) UnmarshalText(text []byte) error {
 	// An offset from the multiples of the spacing serves too, and one such as 6.25 would be read as MHz.
 	const widestOffsetKHz = 25
-	if bare, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64); err == nil && bare > 0 && bare < widestOffsetKHz {
+	if bare, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64); err == nil && bare == 0 {
+		return nil
+	} else if err == nil && bare > 0 && bare < widestOffsetKHz {
 		return fmt.Errorf("%.40q could be in kHz or MHz: add the unit, like 6.25k", text)
 	}
 	hz, err := band.ParseFrequency(string(text))

@@ -92,7 +92,9 @@ func (l *Listener) advance(nowS float64) {
 		l.joinedS, l.madeS = nowS, nowS
 	}
 	// A live radio's time takes in the silence of its outage. A recording's, played slowly, does not.
-	if l.madeS = min(l.madeS, nowS+stall.Seconds()); nowS >= l.madeS+stepS {
+	l.madeS = min(l.madeS, nowS+stall.Seconds())
+	// All listeners take their steps at the same slices, which wakes the processor once for them all.
+	if math.Floor(nowS/stepS) > math.Floor((l.madeS+1.0/RateHz)/stepS) {
 		select {
 		case l.due <- struct{}{}:
 		default:

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -36,6 +37,13 @@ func newDetector(o Options, channelHz float64, g *spectrogram.Spectrogram, s *se
 		return d, err
 	}
 	cfar, trained := classify.CFAR{BinHz: g.BinHz}, &classify.Trained{Network: file.Verdict, Veto: file.Veto}
+	if o.Model != nil {
+		shipped, err := Options{Detector: o.Detector}.ModelInForce()
+		if err != nil {
+			return d, err
+		}
+		trained.Guard = shipped.Verdict
+	}
 	d.judge, d.log10Budget = classify.Threshold{Namer: trained}, math.Log10(o.FalseAlarmsPerHour)
 	switch {
 	case o.Detector == "energy":
@@ -82,7 +90,7 @@ func (o Options) networks() (*model.File, error) {
 	}
 	if file.Veto != nil {
 		if err := file.Veto.Network.Check(classify.VerdictFeatures(), classify.Classes()); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("in veto.network: %w", err)
 		}
 	}
 	return file, file.Verdict.Check(classify.VerdictFeatures(), classify.Classes())

@@ -190,7 +190,7 @@ func (s *Sensor) judge(all bool) {
 func (s *Sensor) prepare(c *classify.Case, t *track.Track) {
 	*c = classify.Case{
 		Signal: t.Signal, Neighbours: s.meter.Neighbours(t.Signal), Precedent: t.Precedent,
-		InUse: s.tracker.InUse(t), BesideBeacon: s.tracker.BesideBeacon(t),
+		InUse: s.tracker.InUse(t), OnGuard: s.tuning.guard(t.Hz), BesideBeacon: s.tracker.BesideBeacon(t),
 		Nonlinear: s.gram.Now <= s.nonlinearTo, OffsetHz: s.tuning.offsetHz(t.Hz), FrequencyHz: s.tuning.FrequencyHz(t.Hz),
 		Verified: s.tuning.verified, Airband: s.tuning.airband(t.Hz), HeardS: (t.EndAt - t.StartAt) * s.gram.SliceS,
 	}

@@ -88,8 +88,8 @@ func (f *File) validate() error {
 		}
 	}
 	if f.Veto != nil {
-		if err := f.Veto.Network.validate(); err != nil {
-			return fmt.Errorf("in veto.network: %w", err)
+		if err := f.Veto.validate(); err != nil {
+			return err
 		}
 	}
 	if f.Verdict != nil {

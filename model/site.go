@@ -9,6 +9,17 @@ type Site struct {
 	Simulated Comparison `json:"simulated"`
 }
 
+// Part is one of a Site's comparisons, with its name for the user.
+type Part struct {
+	Name string
+	Comparison
+}
+
+// Parts lists the comparisons.
+func (s *Site) Parts() []Part {
+	return []Part{{"your data, held out", s.HeldOut}, {"your data, trained on", s.TrainedOn}, {"simulated sites", s.Simulated}}
+}
+
 // Recording names a recording without its folder, so that the same training gives the same bytes anywhere.
 type Recording struct {
 	Name string `json:"name"`

@@ -29,7 +29,7 @@ type evalRecordingFlags struct {
 func (c *evalCmd) planRecordings(named []experiment.Experiment, paths []string) (_ []experiment.Experiment, dir string, err error) {
 	f := &c.Recordings
 	r := experiment.Recordings{
-		Paths: paths, Curves: f.Inject || len(named) > 0, Inject: f.Inject, CallS: float64(f.CallLength),
+		Paths: distinctRecordings(paths), Curves: f.Inject || len(named) > 0, Inject: f.Inject, CallS: float64(f.CallLength),
 		Note: func(note string) { fmt.Fprintln(os.Stderr, "sensed:", note) },
 		Open: func(path string) (*iqfile.File, error) {
 			return iqfile.Open(path, radio.Settings{CenterHz: float64(f.Center), RateHz: float64(f.Rate), SampleFormat: string(f.SampleFormat)})

@@ -12,7 +12,7 @@ import (
 
 // trainOnRecordings corrects the shipped networks by annotated recordings, and says what that changed.
 func (c *trainCmd) trainOnRecordings(ctx context.Context) error {
-	study, notes, err := train.NewStudy(c.Recordings, c.Seed)
+	study, notes, err := train.NewStudy(distinctRecordings(c.Recordings), c.Seed)
 	if err != nil {
 		return err
 	}
@@ -108,13 +108,10 @@ func (c *trainCmd) tuneVerdict(ctx context.Context, study *train.Study, files []
 
 func printComparison(path string, site *model.Site) {
 	fmt.Printf("%s: the shipped model's mistakes, and then this one's\n", path)
-	for _, part := range []struct {
-		name string
-		model.Comparison
-	}{{"your data, held out", site.HeldOut}, {"your data, trained on", site.TrainedOn}, {"simulated sites", site.Simulated}} {
+	for _, part := range site.Parts() {
 		if b, a := part.Before, part.After; part.Seconds > 0 {
 			fmt.Printf("  %s (%.0f s, %d calls): phantoms %d -> %d, missed calls %d -> %d (%d newly), wrong kinds %d -> %d\n",
-				part.name, part.Seconds, part.Calls, b.Phantoms, a.Phantoms, b.Missed, a.Missed, part.Lost, b.WrongKinds, a.WrongKinds)
+				part.Name, part.Seconds, part.Calls, b.Phantoms, a.Phantoms, b.Missed, a.Missed, part.Lost, b.WrongKinds, a.WrongKinds)
 		}
 	}
 	for _, finding := range train.Findings(site) {

@@ -261,7 +261,7 @@ func TestRetrainingRemovesPhantoms(t *testing.T) {
 				}
 			case 10*len(after.Phantoms) > len(before.Phantoms) || !harmless:
 				t.Errorf("90%% of the phantoms must go, and under %d%% of the calls", mostLostPercent)
-			case !strings.Contains(said, "it is better") || strings.Contains(said, "more phantoms"):
+			case !strings.Contains(said, "fewer mistakes") || strings.Contains(said, "more phantoms"):
 				t.Error("train must see the gain on its held-out data, and no harm at ordinary sites")
 			}
 		})

@@ -26,6 +26,8 @@ type Case struct {
 	// InUse says that the channel is listed or has carried speech. Nonlinear says that the receiver has recently made
 	// intermodulation products.
 	InUse, Nonlinear bool
+	// OnGuard says that it counts as being on the emergency channel.
+	OnGuard bool
 	// BesideBeacon says that it lies near 121.5 MHz, where a stronger signal is being reported as a beacon.
 	BesideBeacon bool
 	// HeardS is how long it has been listened to.

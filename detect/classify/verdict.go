@@ -129,7 +129,9 @@ type Judge interface{ Judge(c *Case) Verdict }
 type Trained struct {
 	Network *model.Classifier
 	// Veto is nil but in a model that was trained on recordings outside the airband.
-	Veto    *model.Veto
+	Veto *model.Veto
+	// Guard, if set, is asked in place of Network on the emergency channel, where a user's training must silence nothing.
+	Guard   *model.Classifier
 	inputs  Inputs
 	chances Chances
 }
@@ -143,8 +145,12 @@ func (t *Trained) Judge(c *Case) Verdict {
 		// On the emergency channel, a repeating sweep is a beacon whatever else it shows.
 		return applyRules(Verdict{Call: 1, Proved: true, Kind: event.KindELT}, c)
 	}
+	network := t.Network
+	if c.OnGuard && t.Guard != nil {
+		network = t.Guard
+	}
 	c.Inputs(&t.inputs)
-	t.Network.Probabilities(t.chances[:], t.inputs[:])
+	network.Probabilities(t.chances[:], t.inputs[:])
 	return applyRules(t.chances.Verdict(c), c)
 }
 

@@ -70,7 +70,7 @@ func (r *receiver) checkForNoise(info radio.Info, block iq.Block) error {
 		if err != nil {
 			return err
 		}
-		if r.noiseSensor, err = detect.New(detect.Config{CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan}, event.Discard); err != nil {
+		if r.noiseSensor, err = detect.New(SensorConfig(info, plan, detect.Options{}), event.Discard); err != nil {
 			return err
 		}
 		r.info = info

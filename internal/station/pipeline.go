@@ -132,16 +132,14 @@ func (p *pipeline) tune(info radio.Info) error {
 		return err
 	}
 	p.spursHz = p.opts.Store.Survey(info)
-	sensor, err := detect.New(detect.Config{
-		CenterHz: info.CenterHz, RateHz: info.RateHz, PassbandHz: info.PassbandHz, NoiseDensity: info.NoiseDensity, CarrierOnCenter: info.CarrierOnCenter,
-		Format: info.Format, Plan: plan,
-		OwnLowHz: p.owned.LowHz, OwnHighHz: p.owned.HighHz, Hopping: p.hopping, Pool: p.poolFor(info), Workspace: p.workspace,
-		Options: detect.Options{
-			Detector: p.opts.Detector, FalseAlarmsPerHour: p.opts.FalseAlarmsPerHour,
-			Model: p.opts.Model, SpursHz: p.spursHz, Calibrator: p.calibrator, Hints: p.opts.Hints,
-			Ignore: p.opts.Ignore, Speech: p.opts.Speech, Judge: p.opts.Judge,
-		},
-	}, p)
+	config := SensorConfig(info, plan, detect.Options{
+		Detector: p.opts.Detector, FalseAlarmsPerHour: p.opts.FalseAlarmsPerHour,
+		Model: p.opts.Model, SpursHz: p.spursHz, Calibrator: p.calibrator, Hints: p.opts.Hints,
+		Ignore: p.opts.Ignore, Speech: p.opts.Speech, Judge: p.opts.Judge,
+	})
+	config.OwnLowHz, config.OwnHighHz, config.Hopping = p.owned.LowHz, p.owned.HighHz, p.hopping
+	config.Pool, config.Workspace = p.poolFor(info), p.workspace
+	sensor, err := detect.New(config, p)
 	if err != nil {
 		return fmt.Errorf("%s: %w", info.Name, err)
 	}

@@ -7,35 +7,62 @@ import (
 	"sensed/model"
 )
 
-// Findings says in words whether a model is better than the shipped one, and warns of harm that it does.
-func Findings(site *model.Site) (findings []string) {
-	// One call in a hundred is about what the shipped model misses at a noisy site.
-	const mostLostShare = 0.01
-	total := func(m model.Mistakes) int { return m.Missed + m.Phantoms + m.WrongKinds }
-	switch held := site.HeldOut; {
-	case total(held.After) < total(held.Before):
-		findings = append(findings, "it is better than the shipped model on your held-out data")
-	case total(held.After) > total(held.Before):
-		findings = append(findings, "it is worse than the shipped model on your held-out data: check the annotations, and keep to the shipped model")
-	case total(held.Before) > 0 || total(site.TrainedOn.After) >= total(site.TrainedOn.Before):
-		findings = append(findings, "it is no better than the shipped model on your data")
-	default:
-		findings = append(findings, "your held-out data have no mistake to mend, so nothing shows that it is better: score it on another recording with sensed eval")
+// One call in a hundred is about what the shipped model misses at a noisy site.
+const mostLostShare = 0.01
+
+// Findings says in words what a model gains over the shipped one and at what cost, and warns of harm that it does.
+func Findings(site *model.Site) []string {
+	findings := gains(site)
+	// The parts are not pooled, since the user's few calls may be of just the sort that is lost.
+	for _, part := range site.Parts() {
+		if float64(part.Lost) > mostLostShare*float64(part.Calls) {
+			findings = append(findings, fmt.Sprintf("it loses %d of %d calls (%s), so what it was taught to reject may resemble calls: annotate any that were left out, or use --ignore instead",
+				part.Lost, part.Calls, part.Name))
+		}
 	}
-	lost, calls := 0, 0
-	for _, c := range []model.Comparison{site.HeldOut, site.TrainedOn, site.Simulated} {
-		lost, calls = lost+c.Lost, calls+c.Calls
-	}
-	// The user's own calls may be of just the sort that is lost, and would be drowned among the simulated ones.
-	if held := site.HeldOut; held.Lost*calls > lost*held.Calls {
-		lost, calls = held.Lost, held.Calls
-	}
-	if float64(lost) > mostLostShare*float64(calls) {
-		findings = append(findings, fmt.Sprintf("it loses %d of %d calls, so what it was taught to reject may resemble calls: annotate any that were left out, or use --ignore instead", lost, calls))
-	}
-	// The counts are Poisson, and must differ by two standard deviations.
-	if before, after := float64(site.Simulated.Before.Phantoms), float64(site.Simulated.After.Phantoms); after-before > 2*math.Sqrt(after+before) {
+	if exceeds(site.Simulated.After.Phantoms, site.Simulated.Before.Phantoms) {
 		findings = append(findings, "it gives more phantoms at simulated sites: check that all that is annotated as a call is one")
 	}
 	return findings
+}
+
+// gains judges by the held-out data. It never calls a model better, since they come from the recordings that it learned.
+func gains(site *model.Site) []string {
+	const scoreIt = "score it on another day's recording with sensed eval"
+	total := func(m model.Mistakes) int { return m.Missed + m.Phantoms + m.WrongKinds }
+	before, after := total(site.HeldOut.Before), total(site.HeldOut.After)
+	switch {
+	case after < before:
+		doubt := "it may have learned only an emitter's present level and frequency"
+		if !exceeds(before, after) {
+			doubt = "so small a gain could be chance"
+		}
+		return []string{fmt.Sprintf("it makes fewer mistakes on your held-out data (%d -> %d), and %s", before, after, cost(site)), doubt + ": " + scoreIt}
+	case after > before:
+		return []string{"it is worse than the shipped model on your held-out data: check the annotations, and keep to the shipped model"}
+	case before > 0 || total(site.TrainedOn.After) >= total(site.TrainedOn.Before):
+		return []string{"it is no better than the shipped model on your data"}
+	case site.HeldOut.Seconds == 0:
+		return []string{"no recording is long enough to hold a part out, so nothing shows that it is better: " + scoreIt}
+	}
+	return []string{"your held-out data have no mistake to mend, so nothing shows that it is better: " + scoreIt}
+}
+
+// cost counts the calls that are lost in all the data.
+func cost(site *model.Site) string {
+	lost, calls := 0, 0
+	for _, part := range site.Parts() {
+		lost, calls = lost+part.Lost, calls+part.Calls
+	}
+	text := fmt.Sprintf("loses %d of all %d calls", lost, calls)
+	// No loss among n calls shows only that the share is under 3/n, at 95%.
+	if lost == 0 && mostLostShare*float64(calls) < 3 {
+		text += ", which are too few to rule out a loss of 1%"
+	}
+	return text
+}
+
+// exceeds reports whether one Poisson count lies two standard deviations above another.
+func exceeds(count, other int) bool {
+	return float64(count-other) > 2*math.Sqrt(float64(count+other))
 }

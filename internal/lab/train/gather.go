@@ -15,8 +15,8 @@ import (
 	"sensed/detect/classify"
 	"sensed/detect/event"
 	"sensed/internal/lab/truth"
+	"sensed/internal/station"
 	"sensed/radio"
-	"sensed/radio/band"
 	"sensed/radio/sim"
 )
 
@@ -142,9 +142,11 @@ func listen(ctx context.Context, source radio.Source, truth []trueCall) ([]label
 }
 
 func newSensor(info radio.Info, options detect.Options, hopping bool) (*detect.Sensor, error) {
-	plan, err := band.NewPlan(info.CenterHz-info.RateHz/2, info.CenterHz+info.RateHz/2, 0, nil)
+	plan, err := station.Options{}.PlanFor(info, nil)
 	if err != nil {
 		return nil, err
 	}
-	return detect.New(detect.Config{CenterHz: info.CenterHz, RateHz: info.RateHz, Format: info.Format, Plan: plan, Options: options, Hopping: hopping}, event.Discard)
+	config := station.SensorConfig(info, plan, options)
+	config.Hopping = hopping
+	return detect.New(config, event.Discard)
 }

@@ -55,9 +55,9 @@ func (r *recording) open() (*iqfile.File, error) { return iqfile.Open(r.path, ra
 
 func (r *recording) lengthS() float64 { return float64(r.info.Samples) / r.info.RateHz }
 
-// needsVerdict reports whether the shipped model made a mistake in the airband.
+// needsVerdict reports whether the shipped model made a mistake where a tuned verdict would be asked.
 func (r *recording) needsVerdict() bool {
-	return slices.ContainsFunc(r.before.mistakes(), func(e eval.Event) bool { return band.InAirband(e.FrequencyHz) })
+	return slices.ContainsFunc(r.before.mistakes(), func(e eval.Event) bool { return band.InAirband(e.FrequencyHz) && !band.NearGuard(e.FrequencyHz) })
 }
 
 // needsVeto reports whether it gave a phantom elsewhere, which is the only mistake that a veto can mend.

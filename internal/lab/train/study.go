@@ -62,21 +62,27 @@ func (s *Study) Survey(ctx context.Context, progress Progress) (notes []string, 
 		r.sha256, err = file.SHA256()
 		return err
 	})
-	for _, r := range s.recordings {
+	if err != nil {
+		return nil, err
+	}
+	for i, r := range s.recordings {
+		if first := slices.IndexFunc(s.recordings, func(other *recording) bool { return other.sha256 == r.sha256 }); first < i {
+			return nil, fmt.Errorf("%s has the same samples as %s, so what one holds out could be learned from the other: give only one", r.path, s.recordings[first].path)
+		}
 		edited := slices.ContainsFunc(r.marks, func(m truth.Mark) bool { return !m.ByDetector })
 		switch {
 		case !edited && len(r.before.missed) > 0:
 			notes = append(notes, fmt.Sprintf("%s: another detector or setting annotated %d calls that the shipped model does not find, and they are learned as calls: check that they are", r.path, len(r.before.missed)))
 		case r.needsVerdict() && s.tunesVerdict(), r.needsVeto() && s.tunesVeto():
 		case len(r.before.mistakes()) > 0:
-			notes = append(notes, r.path+": its mistakes cannot be learned: a call stays missed if it is too faint to find, is taken for another signal's product, or lies outside the airband")
+			notes = append(notes, r.path+": its mistakes cannot be learned: a call stays missed if it is too faint to find, is taken for another signal's product, or lies outside the airband, and 121.5 MHz keeps the shipped verdict")
 		case edited:
 			notes = append(notes, r.path+": the shipped model already agrees with the annotations, so they teach the verdict nothing")
 		default:
 			notes = append(notes, r.path+": the annotations are the detector's own, uncorrected, so they teach nothing: delete or relabel the phantoms, and draw the missed calls")
 		}
 	}
-	return notes, err
+	return notes, nil
 }
 
 // listen plays the recordings with a model's verdict and veto, and adds the cases that they are asked to the syllabus.
@@ -88,7 +94,7 @@ func (s *Study) listen(ctx context.Context, with *model.File, progress Progress,
 		if with != s.Shipped {
 			shipped = &classify.Trained{Network: s.Shipped.Verdict}
 		}
-		judge := &classify.Trained{Network: cmp.Or(with.Verdict, s.Shipped.Verdict), Veto: with.Veto}
+		judge := &classify.Trained{Network: cmp.Or(with.Verdict, s.Shipped.Verdict), Veto: with.Veto, Guard: s.Shipped.Verdict}
 		l := newListener(judge, shipped, r.marks, rand.New(rand.NewPCG(s.seed, uint64(i))), 1+mostSignals/len(s.recordings))
 		o, err := r.hear(ctx, station.Options{Judge: l})
 		if err == nil && heard != nil {

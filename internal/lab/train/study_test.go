@@ -7,10 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"sensed/detect"
 	"sensed/detect/classify"
+	"sensed/dsp/iq"
 	"sensed/internal/lab/eval"
 	"sensed/internal/lab/truth"
 	"sensed/model"
+	"sensed/radio"
 )
 
 // An emitter that is on for only a part of a recording must be learned, wherever that part is.
@@ -105,19 +108,41 @@ func TestTuningStartsFromTheShippedAnswers(t *testing.T) {
 
 func TestFindingsTellOfHarm(t *testing.T) {
 	phantoms := func(before, after int) model.Comparison {
-		return model.Comparison{Calls: 100, Before: model.Mistakes{Phantoms: before}, After: model.Mistakes{Phantoms: after}}
+		return model.Comparison{Seconds: 45, Calls: 100, Before: model.Mistakes{Phantoms: before}, After: model.Mistakes{Phantoms: after}}
 	}
 	for want, site := range map[string]model.Site{
-		"is better":     {HeldOut: phantoms(9, 0), Simulated: phantoms(4, 6)},
-		"no better":     {HeldOut: phantoms(9, 9), TrainedOn: phantoms(20, 0)},
-		"worse":         {HeldOut: phantoms(0, 2)},
-		"nothing shows": {TrainedOn: phantoms(20, 0)},
-		"loses 9 of":    {HeldOut: phantoms(9, 0), Simulated: model.Comparison{Calls: 500, Lost: 9}},
-		"loses 1 of 20": {HeldOut: model.Comparison{Calls: 20, Lost: 1}, Simulated: model.Comparison{Calls: 500}},
-		"more phantoms": {HeldOut: phantoms(9, 0), Simulated: phantoms(4, 20)},
+		"(9 -> 0), and loses 2 of all 600 calls": {HeldOut: phantoms(9, 0), Simulated: model.Comparison{Calls: 500, Lost: 2}},
+		"too few to rule out":                    {HeldOut: phantoms(9, 0)},
+		"present level":                          {HeldOut: phantoms(9, 0), Simulated: phantoms(4, 6)},
+		"could be chance":                        {HeldOut: phantoms(9, 6)},
+		"no better":                              {HeldOut: phantoms(9, 9), TrainedOn: phantoms(20, 0)},
+		"worse":                                  {HeldOut: phantoms(0, 2)},
+		"no mistake to mend":                     {HeldOut: phantoms(0, 0), TrainedOn: phantoms(20, 0)},
+		"long enough":                            {TrainedOn: phantoms(20, 0)},
+		"it loses 9 of 500":                      {HeldOut: phantoms(9, 0), Simulated: model.Comparison{Calls: 500, Lost: 9}},
+		"it loses 1 of 20":                       {HeldOut: model.Comparison{Calls: 20, Lost: 1}, Simulated: model.Comparison{Calls: 500}},
+		"it loses 4 of 40":                       {TrainedOn: model.Comparison{Calls: 40, Lost: 4}, Simulated: model.Comparison{Calls: 700}},
+		"more phantoms":                          {HeldOut: phantoms(9, 0), Simulated: phantoms(4, 20)},
 	} {
-		if got := Findings(&site); !strings.Contains(got[len(got)-1], want) {
+		got := strings.Join(Findings(&site), "\n")
+		if !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
+		for _, warning := range []string{"it loses", "more phantoms"} {
+			if strings.Contains(got, warning) && !strings.HasPrefix(want, warning) {
+				t.Errorf("%q has a warning without cause", got)
+			}
+		}
+	}
+}
+
+func TestTrainingWatchesWhatAnalyzeDoes(t *testing.T) {
+	info := radio.Info{CenterHz: 446.00625e6, RateHz: 48e3, Format: iq.CF32, PassbandHz: 12e3, NoiseDensity: 1e-9}
+	sensor, err := newSensor(info, detect.Options{}, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if s := sensor.Status(); s.HighHz-s.LowHz > info.PassbandHz {
+		t.Errorf("it watches %.0f to %.0f Hz, beyond the recording's filter", s.LowHz, s.HighHz)
 	}
 }

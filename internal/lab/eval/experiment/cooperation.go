@@ -14,6 +14,7 @@ import (
 	"sensed/internal/cli/chart"
 	"sensed/internal/cli/rows"
 	"sensed/internal/lab/eval"
+	"sensed/internal/station"
 	"sensed/radio/band"
 	"sensed/radio/sim"
 )
@@ -234,7 +235,7 @@ func reportsOf(ctx context.Context, scene sim.Scene, name string) (reports []fus
 		return nil, err
 	}
 	sink := &reportingSink{Reporter: fusion.Reporter{Next: fusion.Report{Station: name, FromS: epochS}}}
-	sensor, err := detect.New(detect.Config{CenterHz: scene.CenterHz, RateHz: scene.RateHz, Format: scene.Format, Plan: plan, Options: detect.Options{Hints: true}}, sink)
+	sensor, err := detect.New(station.SensorConfig(source.Info(), plan, detect.Options{Hints: true}), sink)
 	if err != nil {
 		return nil, err
 	}

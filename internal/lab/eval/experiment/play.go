@@ -10,6 +10,7 @@ import (
 	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/internal/lab/eval"
+	"sensed/internal/station"
 	"sensed/radio/band"
 	"sensed/radio/sim"
 )
@@ -104,16 +105,17 @@ func newSensorBank(scene sim.Scene, settings []detect.Options) (*sensorBank, err
 		return nil, err
 	}
 	a := &sensorBank{plan: plan}
+	if a.source, err = sim.New(scene); err != nil {
+		return nil, err
+	}
 	for _, options := range settings {
 		l := &recorder{rateHz: scene.RateHz, declaredS: map[uint64]float64{}}
-		config := detect.Config{CenterHz: scene.CenterHz, RateHz: scene.RateHz, Format: scene.Format, Plan: plan, Options: options}
-		if l.sensor, err = detect.New(config, l); err != nil {
+		if l.sensor, err = detect.New(station.SensorConfig(a.source.Info(), plan, options), l); err != nil {
 			return nil, err
 		}
 		a.recorders = append(a.recorders, l)
 	}
-	a.source, err = sim.New(scene)
-	return a, err
+	return a, nil
 }
 
 // listen plays the whole scene, and then ends the calls on air. It calls afterBlock when all have heard a block.

@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"sensed/detect"
 	"sensed/detect/event"
@@ -50,17 +48,9 @@ func (r Recordings) note(format string, args ...any) { r.Note(fmt.Sprintf(format
 // Experiment opens every recording and reads its annotations, so that a fault in the last shows before a long run.
 func (r Recordings) Experiment() (Experiment, error) {
 	var all []*recording
-	seen := map[string]bool{}
 	for _, path := range r.Paths {
-		// A pattern such as site/* matches both files of a SigMF pair, which must not count twice.
-		stem, err := filepath.Abs(strings.TrimSuffix(strings.TrimSuffix(path, ".sigmf-meta"), ".sigmf-data"))
-		if err != nil {
-			return Experiment{}, err
-		} else if seen[stem] {
-			continue
-		}
 		rec, err := r.read(path)
-		if seen[stem] = true; r.passOver(err) {
+		if r.passOver(err) {
 			continue
 		} else if err != nil {
 			return Experiment{}, err

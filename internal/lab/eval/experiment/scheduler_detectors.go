@@ -7,6 +7,7 @@ import (
 	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/internal/lab/eval"
+	"sensed/internal/station"
 	"sensed/internal/station/scan"
 	"sensed/radio/band"
 	"sensed/radio/sim"
@@ -108,10 +109,9 @@ func (e *sensorDetector) move(hop scan.Hop) (err error) {
 		return err
 	}
 	if e.sensors[centerHz] == nil {
-		info := e.source.Info()
-		e.sensors[centerHz], err = detect.New(detect.Config{
-			CenterHz: centerHz, RateHz: info.RateHz, Format: info.Format, Plan: e.plan, OwnLowHz: hop.LowHz, OwnHighHz: hop.HighHz, Hopping: true,
-		}, e)
+		config := station.SensorConfig(e.source.Info(), e.plan, detect.Options{})
+		config.CenterHz, config.OwnLowHz, config.OwnHighHz, config.Hopping = centerHz, hop.LowHz, hop.HighHz, true
+		e.sensors[centerHz], err = detect.New(config, e)
 	}
 	e.current = e.sensors[centerHz]
 	return err

@@ -37,13 +37,6 @@ func newDetector(o Options, channelHz float64, g *spectrogram.Spectrogram, s *se
 		return d, err
 	}
 	cfar, trained := classify.CFAR{BinHz: g.BinHz}, &classify.Trained{Network: file.Verdict, Veto: file.Veto}
-	if o.Model != nil {
-		shipped, err := Options{Detector: o.Detector}.ModelInForce()
-		if err != nil {
-			return d, err
-		}
-		trained.Guard = shipped.Verdict
-	}
 	d.judge, d.log10Budget = classify.Threshold{Namer: trained}, math.Log10(o.FalseAlarmsPerHour)
 	switch {
 	case o.Detector == "energy":
@@ -55,12 +48,20 @@ func newDetector(o Options, channelHz float64, g *spectrogram.Spectrogram, s *se
 		d.quietDBHz = estimatorDBHz
 	default:
 		d.noise, d.judge, d.quietDBHz = &classify.Network{CFAR: cfar, File: file}, trained, networkDBHz
-		d.lowerBound, d.log10Leeway = cfar, (file.Network.Limit-file.Calibration)/math.Ln10
+		d.lowerBound, d.log10Leeway = cfar, log10Leeway(file)
+	}
+	if o.Model != nil && err == nil {
+		err = d.keepGuard(o.Detector, trained, m)
 	}
 	if d.quietDBHz -= dbPerDecade * (d.log10Budget + 1); o.Judge != nil {
 		d.judge = o.Judge
 	}
 	return d, err
+}
+
+// log10Leeway is the most by which a model's first network can lower CFAR's rate.
+func log10Leeway(file *model.File) float64 {
+	return (file.Network.Limit - file.Calibration) / math.Ln10
 }
 
 // networks returns the model that a detector uses. A classical detector uses it only to name the kind of a call.

@@ -10,7 +10,7 @@ import (
 	"sensed/model"
 )
 
-// rejectingModel is the shipped one, with a verdict that takes everything for a spur.
+// rejectingModel is the shipped one, but takes everything for noise, and then for a spur.
 func rejectingModel(t workbench) *model.File {
 	shipped, err := model.Embedded("asa-nn")
 	t.check(err)
@@ -19,10 +19,11 @@ func rejectingModel(t workbench) *model.File {
 	last := &verdict.Layers[len(verdict.Layers)-1]
 	last.Biases = slices.Clone(last.Biases)
 	last.Biases[classify.Steady] = 1e4
+	file.Calibration = 1e6
 	return &file
 }
 
-func TestNoVerdictSilencesTheEmergencyChannel(test *testing.T) {
+func TestNoModelSilencesTheEmergencyChannel(test *testing.T) {
 	t := workbench{test, test.TempDir()}
 	t.check(rejectingModel(t).Save(filepath.Join(t.dir, "deaf.json")))
 	t.write("scene.toml", []byte(`center = "121.45M"

@@ -75,7 +75,7 @@ func (s *Study) Survey(ctx context.Context, progress Progress) (notes []string, 
 			notes = append(notes, fmt.Sprintf("%s: another detector or setting annotated %d calls that the shipped model does not find, and they are learned as calls: check that they are", r.path, len(r.before.missed)))
 		case r.needsVerdict() && s.tunesVerdict(), r.needsVeto() && s.tunesVeto():
 		case len(r.before.mistakes()) > 0:
-			notes = append(notes, r.path+": its mistakes cannot be learned: a call stays missed if it is too faint to find, is taken for another signal's product, or lies outside the airband, and 121.5 MHz keeps the shipped verdict")
+			notes = append(notes, r.path+": its mistakes cannot be learned: a call stays missed if it is too faint to find, is taken for another signal's product, or lies outside the airband, and 121.5 MHz keeps the shipped networks")
 		case edited:
 			notes = append(notes, r.path+": the shipped model already agrees with the annotations, so they teach the verdict nothing")
 		default:

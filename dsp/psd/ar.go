@@ -27,8 +27,12 @@ type autoregressive struct {
 	a        []complex128
 	variance float64
 
-	reflections, lags []complex128
+	// lags holds the correlations of x, as sums.
+	lags                  []complex128
+	reflections, gradient []complex128
+	// forward and backward are the errors in Burg's lattice.
 	forward, backward []complex128
+	correlator        correlator
 	moments           moments
 	network           *network
 	bins              binner
@@ -48,11 +52,12 @@ func newAutoregressive(method string, o Options) (Estimator, error) {
 	p := cmp.Or(o.Order, min(o.Samples/4, maxChosenOrder))
 	m := &autoregressive{
 		method: method, opts: o, highest: p,
-		x: make([]complex128, o.Samples), a: make([]complex128, 0, p),
+		correlator: newCorrelator(o.Samples, p), a: make([]complex128, 0, p),
 		reflections: make([]complex128, 0, p), lags: make([]complex128, p+1),
-		forward: make([]complex128, o.Samples), backward: make([]complex128, o.Samples),
+		gradient: make([]complex128, p), forward: make([]complex128, 5*p+1), backward: make([]complex128, 5*p+1),
 		bins: newBinner(o.NFFT, p),
 	}
+	m.x = m.correlator.padded[:o.Samples]
 	if leastSquares {
 		m.moments, m.lines = newMoments(p), newLines(o)
 	}
@@ -102,6 +107,7 @@ func (m *autoregressive) fit(x []complex64) error {
 	for i, v := range x {
 		m.x[i] = scale(complex128(v), gain)
 	}
+	m.correlator.correlate(m.lags)
 	if m.method == YuleWalker {
 		m.levinson()
 	} else if m.method == Burg || m.opts.Order == 0 {
@@ -119,14 +125,14 @@ func (m *autoregressive) fit(x []complex64) error {
 		return nil
 	}
 	m.a = m.a[:order]
-	m.moments.measure(m.x, order)
+	m.moments.measure(m.x, m.lags[:order+1])
 	var err error
 	if m.network != nil {
 		err = m.network.train(m.a, &m.moments)
 	} else {
 		m.moments.solve(m.a)
 	}
-	m.variance = max(m.moments.residual(m.a, m.lags[:order]), leastVariance)
+	m.variance = max(m.moments.residual(m.a, m.gradient[:order]), leastVariance)
 	return err
 }
 
@@ -157,38 +163,13 @@ func (m *autoregressive) reflect(cross complex128, energy float64) (k complex128
 
 // levinson solves the Yule-Walker equations of the biased autocorrelation.
 func (m *autoregressive) levinson() {
-	for k := range m.lags {
-		m.lags[k] = scale(dot(m.x[:len(m.x)-k], m.x[k:]), 1/float64(len(m.x)))
-	}
 	m.restart()
 	for order := 1; order <= m.highest; order++ {
 		cross := m.lags[order]
 		for i, a := range m.a {
 			cross += a * m.lags[order-1-i]
 		}
-		m.reflect(cross, m.variance)
-	}
-}
-
-// burg minimises the forward and backward errors together, order by order.
-func (m *autoregressive) burg() {
-	f, b := m.forward, m.backward
-	copy(f, m.x)
-	copy(b, m.x)
-	m.restart()
-	for range m.highest {
-		f = f[1:]
-		b = b[:len(f)]
-		var cross complex128
-		var energy float64
-		for i, v := range f {
-			cross += v * cmplx.Conj(b[i])
-			energy += dsp.Power(v) + dsp.Power(b[i])
-		}
-		k := m.reflect(cross, energy/2)
-		for i, v := range f {
-			f[i], b[i] = v+k*b[i], b[i]+cmplx.Conj(k)*v
-		}
+		m.reflect(cross, m.variance*float64(len(m.x)))
 	}
 }
 
@@ -201,13 +182,4 @@ func (m *autoregressive) akaike() int {
 		}
 	}
 	return order
-}
-
-// dot returns Σ conj(x)·y.
-func dot(x, y []complex128) (sum complex128) {
-	y = y[:len(x)]
-	for i, v := range x {
-		sum += cmplx.Conj(v) * y[i]
-	}
-	return sum
 }

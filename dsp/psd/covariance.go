@@ -3,6 +3,8 @@ package psd
 import (
 	"math"
 	"math/cmplx"
+
+	"gonum.org/v1/gonum/blas/gonum"
 )
 
 // loading is added to the diagonal, as if by faint white noise. It settles the
@@ -23,11 +25,13 @@ func newMoments(highest int) moments {
 
 func (c *moments) row(i int) []complex128 { return c.values[i*c.size:][:c.size] }
 
-func (c *moments) measure(x []complex128, order int) {
+// measure fills the matrix from a block and its correlations, which run from lag 0 to the order.
+func (c *moments) measure(x, lags []complex128) {
+	order := len(lags) - 1
 	c.size = order + 1
 	n, share := len(x), 1/float64(len(x)-order)
 	for lag := range c.size {
-		sum := dot(x[order:], x[order-lag:])
+		sum := cmplx.Conj(lags[lag]) - dot(x[lag:order], x)
 		for i, j := 0, lag; j <= order; i, j = i+1, j+1 {
 			if i > 0 {
 				// Down a diagonal, one product enters and one leaves.
@@ -44,11 +48,7 @@ func (c *moments) measure(x []complex128, order int) {
 // times multiplies the lags' covariance by a.
 func (c *moments) times(dst, a []complex128) {
 	for i := range dst {
-		var sum complex128
-		for j, v := range c.row(i + 1)[1:] {
-			sum += v * a[j]
-		}
-		dst[i] = sum
+		dst[i] = gonum.Implementation{}.Zdotu(len(a), c.row(i + 1)[1:], 1, a, 1)
 	}
 }
 

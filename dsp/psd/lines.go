@@ -1,8 +1,6 @@
 package psd
 
 import (
-	"slices"
-
 	"gonum.org/v1/gonum/floats"
 
 	"sensed/dsp"
@@ -32,7 +30,7 @@ func newLines(o Options) *lines {
 }
 
 func (l *lines) correctPower(density, sharpness []float64, x []complex64) error {
-	if slices.Max(sharpness) < l.sharpest {
+	if floats.Max(sharpness) < l.sharpest {
 		return nil
 	}
 	if err := l.hann.Estimate(l.reference, x); err != nil {
@@ -41,7 +39,8 @@ func (l *lines) correctPower(density, sharpness []float64, x []complex64) error 
 	n, first := len(density), floats.MinIdx(density)
 	copy(l.rotated[copy(l.rotated, density[first:]):], density)
 	for start, end := 0, 0; start < n; start = end {
-		var want, sharpest float64
+		var want float64
+		isLine := false
 		for fell := false; end < n; end++ {
 			if end > start {
 				if fell && l.rotated[end] > l.rotated[end-1] {
@@ -49,9 +48,13 @@ func (l *lines) correctPower(density, sharpness []float64, x []complex64) error 
 				}
 				fell = fell || l.rotated[end] < l.rotated[end-1]
 			}
-			want, sharpest = want+l.reference[(first+end)%n], max(sharpest, sharpness[(first+end)%n])
+			bin := first + end
+			if bin >= n {
+				bin -= n
+			}
+			want, isLine = want+l.reference[bin], isLine || sharpness[bin] >= l.sharpest
 		}
-		if sharpest >= l.sharpest {
+		if isLine {
 			setSum(l.rotated[start:end], want)
 		}
 	}

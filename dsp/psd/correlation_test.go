@@ -103,14 +103,17 @@ func TestFitsFromCorrelationsMatchTheDefinitions(t *testing.T) {
 	}
 }
 
-// Past half the block, no error of Burg's holds the impulse, and what is left of their energy is rounding.
+// From some order on, no error of Burg's holds the impulse, and what is left of their energy is rounding.
 func TestBurgDoesNotFitRounding(t *testing.T) {
 	const n = 64
-	x := make([]complex64, n)
-	x[n/2-1] = 0.3 + 0.7i
-	for k, got := range estimate(t, build(t, Burg, Options{Samples: n, Order: n - 1, RateHz: 1}), n, x) {
-		if off := offDB(got, 0.58/n); off > 0.001 {
-			t.Fatalf("bin %d of an impulse is %.3f dB off", k, off)
+	e := build(t, Burg, Options{Samples: n, Order: n - 1, RateHz: 1})
+	for at, v := range noise(1, n, 1) {
+		x := make([]complex64, n)
+		x[at] = v
+		for k, got := range estimate(t, e, n, x) {
+			if off := offDB(got, dsp.Power(complex128(v))/n); off > 0.001 {
+				t.Fatalf("bin %d of an impulse at %d is %.3f dB off", k, at, off)
+			}
 		}
 	}
 }

@@ -15,6 +15,8 @@ type client struct {
 	due chan struct{}
 	// drop cuts the connection without waiting.
 	drop context.CancelFunc
+	// brief says that it wants calls without their measurements.
+	brief bool
 
 	mu    sync.Mutex
 	queue [][]byte

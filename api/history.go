@@ -37,11 +37,18 @@ func checkMinCN0(dbHz float64) error {
 
 type occupancyQuery struct {
 	Period
+	ColumnChoice
 	Interval   string  `query:"interval" doc:"Whole minutes, such as 15m, 1h or 1d. By default it suits the period"`
 	MinCN0DBHz float64 `query:"min_cn0_dbhz" doc:"Weaker signals count as idle, in dB-Hz"`
 }
 
-func (s *server) reportOccupancy(ctx context.Context, in *occupancyQuery) (*reply[report.Occupancy], error) {
+// Occupancy is a report whose channels may be in columns.
+type Occupancy struct {
+	report.Occupancy
+	ChannelColumns
+}
+
+func (s *server) reportOccupancy(ctx context.Context, in *occupancyQuery) (*reply[Occupancy], error) {
 	if s.History == nil {
 		return nil, errNoHistory()
 	}
@@ -58,11 +65,17 @@ func (s *server) reportOccupancy(ctx context.Context, in *occupancyQuery) (*repl
 			return nil, huma.Error422UnprocessableEntity(err.Error())
 		}
 	}
+	chosen, err := chooseColumns[report.ChannelUsage](in.ColumnChoice)
+	if err != nil {
+		return nil, err
+	}
 	found, err := s.History.Occupancy(ctx, q)
 	if errors.Is(err, report.ErrTooManyIntervals) {
 		return nil, huma.Error422UnprocessableEntity(err.Error())
 	} else if err != nil {
 		return nil, huma.Error503ServiceUnavailable(err.Error())
 	}
-	return &reply[report.Occupancy]{found}, nil
+	var table ChannelColumns
+	found.Channels, table = chosen.arrange(found.Channels)
+	return &reply[Occupancy]{Occupancy{found, table}}, nil
 }

@@ -21,6 +21,8 @@ type reply[T any] struct{ Body T }
 type channelList struct {
 	Simulated bool      `json:"simulated"`
 	Channels  []Channel `json:"channels" nullable:"false"`
+	ChannelColumns
+	Plan string `json:"plan,omitempty" doc:"Only with columns. It changes when the channels' names or frequencies do"`
 }
 
 type transmissionQuery struct {
@@ -53,9 +55,7 @@ func (s *server) addREST(mux *http.ServeMux, access Access) {
 	huma.Register(rest, get("status", "Radios, coverage and settings"), func(context.Context, *struct{}) (*reply[Status], error) {
 		return &reply[Status]{s.newStatus(s.Board.Status())}, nil
 	})
-	huma.Register(rest, get("channels", "Every channel of the plan"), func(context.Context, *struct{}) (*reply[channelList], error) {
-		return &reply[channelList]{channelList{s.simulated, each(s.Board.Snapshot().Channels, NewChannel)}}, nil
-	})
+	huma.Register(rest, get("channels", "Every channel of the plan"), s.listChannels)
 	huma.Register(rest, get("search", "The channels that a name, frequency or label may mean, best first"), s.searchChannels)
 	huma.Register(rest, get("transmissions", "Ended transmissions, newest first"), s.listTransmissions)
 	huma.Register(rest, huma.Operation{OperationID: "transmission", Method: http.MethodGet, Path: "/api/v1/transmissions/{uid}", Summary: "One transmission, on air or ended"}, s.getTransmission)
@@ -77,6 +77,19 @@ func (s *server) addREST(mux *http.ServeMux, access Access) {
 	s.addUsers(rest)
 	s.addRetiring(rest)
 	s.addSpectrum(rest, get("spectrum", "The spectrum of the span or of a channel, from the samples that come next"))
+}
+
+func (s *server) listChannels(_ context.Context, choice *ColumnChoice) (*reply[channelList], error) {
+	chosen, err := chooseColumns[Channel](*choice)
+	if err != nil {
+		return nil, err
+	}
+	list := channelList{Simulated: s.simulated, Channels: each(s.Board.Snapshot().Channels, NewChannel)}
+	if len(chosen) > 0 {
+		list.Plan = planDigest(list.Channels)
+	}
+	list.Channels, list.ChannelColumns = chosen.arrange(list.Channels)
+	return &reply[channelList]{list}, nil
 }
 
 func (s *server) listTransmissions(ctx context.Context, q *transmissionQuery) (*reply[transmissionPage], error) {

@@ -119,6 +119,7 @@ func (s *server) handler(access Access) http.Handler {
 		}
 		fmt.Fprintln(w, "ok")
 	})
+	routes := compress(mux)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
@@ -126,7 +127,7 @@ func (s *server) handler(access Access) http.Handler {
 			w.Header().Set("Sensed-Simulated", "true")
 		}
 		if access.admit(w, r) {
-			mux.ServeHTTP(w, r)
+			routes.ServeHTTP(w, r)
 		}
 	})
 }

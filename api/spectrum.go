@@ -34,6 +34,8 @@ type Spectrum struct {
 	GainDB        *float64   `json:"gain_db" doc:"The radio's gain; null where it has none"`
 	DBmOffsetDB   *float64   `json:"dbm_offset_db" doc:"Add it to psd_dbfs_hz for dBm/Hz; null without a calibration"`
 	DBuVMOffsetDB *float64   `json:"dbuv_m_offset_db" doc:"Add it for dBµV/m in 1 Hz; null without a calibration and an antenna factor"`
+
+	Packed *PackedLevels `json:"packed,omitempty" doc:"Only if asked for, in place of psd_dbfs_hz"`
 }
 
 type spectrumQuery struct {
@@ -47,14 +49,19 @@ type spectrumQuery struct {
 	Points   int     `query:"points" default:"4096" minimum:"1" maximum:"16384" doc:"Merge bins until there are at most this many"`
 	Reduce   string  `query:"reduce" default:"mean" enum:"mean,peak" doc:"How bins are merged"`
 	AverageS float64 `query:"average_s" default:"0.2" minimum:"0.04" maximum:"5" doc:"The length to average"`
+	Packed   bool    `query:"packed" doc:"Give the levels in a byte each, and leave psd_dbfs_hz empty"`
 }
 
-func newSpectrum(v *spectrum.View, r spectrum.Result) Spectrum {
-	return Spectrum{
+func newSpectrum(v *spectrum.View, r spectrum.Result, packed bool) Spectrum {
+	s := Spectrum{
 		r.Radio, v.Method, v.Channel.Name, milli(r.StartS), milli(r.DurationS),
 		milli(r.Hz(0) - r.StepHz/2), milli(r.Hz(len(r.Density)) - r.StepHz/2), r.StepHz, each(r.DB(), wire.Level),
-		r.GainDB.Pointer(), r.DBmOffsetDB.Pointer(), r.DBuVMOffsetDB.Pointer(),
+		r.GainDB.Pointer(), r.DBmOffsetDB.Pointer(), r.DBuVMOffsetDB.Pointer(), nil,
 	}
+	if packed {
+		s.PSDDBFSHz, s.Packed = []*float64{}, packLevels(s.PSDDBFSHz)
+	}
+	return s
 }
 
 type spectrumList struct {
@@ -110,7 +117,7 @@ func (s *server) getSpectrum(ctx context.Context, q *spectrumQuery) (*reply[spec
 	case err != nil:
 		return nil, huma.Error503ServiceUnavailable(err.Error())
 	}
-	return &reply[spectrumList]{spectrumList{s.simulated, []Spectrum{newSpectrum(v, result)}}}, nil
+	return &reply[spectrumList]{spectrumList{s.simulated, []Spectrum{newSpectrum(v, result, q.Packed)}}}, nil
 }
 
 func (s *server) streamSpectra(_ context.Context, q *spectrumQuery) (*huma.StreamResponse, error) {
@@ -137,12 +144,12 @@ func (s *server) streamSpectra(_ context.Context, q *spectrumQuery) (*huma.Strea
 			}
 		}()
 		// The connection has ended, so there is nobody to send an error to.
-		_ = relay(ctx, conn, spectrumFeed(v, s.simulated))
+		_ = relay(ctx, conn, spectrumFeed(v, s.simulated, q.Packed))
 	}}, nil
 }
 
 // spectrumFeed sends spectra as fast as the client takes them.
-func spectrumFeed(v *spectrum.View, simulated bool) feed {
+func spectrumFeed(v *spectrum.View, simulated, packed bool) feed {
 	return func(ctx context.Context, send func([]byte) error) error {
 		message := viewMessage{header: header{Type: "subscribed"}, Simulated: simulated}
 		for seq := uint64(1); ; seq++ {
@@ -159,7 +166,7 @@ func spectrumFeed(v *spectrum.View, simulated bool) feed {
 			case err != nil:
 				message = viewMessage{header{"error", seq}, simulated, err.Error(), nil}
 			default:
-				message = viewMessage{header{"spectrum", seq}, simulated, "", new(newSpectrum(v, result))}
+				message = viewMessage{header{"spectrum", seq}, simulated, "", new(newSpectrum(v, result, packed))}
 			}
 		}
 	}

@@ -1,12 +1,14 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"log/slog"
 	"net/http"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -60,12 +62,18 @@ func (s *stream) Observe(e event.Event) {
 	if s.seq++; len(s.clients) == 0 || s.closed {
 		return
 	}
-	text, err := json.Marshal(message)
-	if err != nil {
-		slog.Error("cannot encode a stream message", "error", err)
-		return
-	}
+	whole := sync.OnceValues(func() ([]byte, error) { return json.Marshal(message) })
+	brief := sync.OnceValues(func() ([]byte, error) { return json.Marshal(abridge(message)) })
 	for c := range s.clients {
+		encode := whole
+		if c.brief {
+			encode = brief
+		}
+		text, err := encode()
+		if err != nil {
+			slog.Error("cannot encode a stream message", "error", err)
+			return
+		}
 		if !c.offer(text) {
 			delete(s.clients, c)
 			s.dropped++
@@ -144,9 +152,14 @@ func (s *server) subscribeWithSnapshot(c *client) (subscribed bool, err error) {
 }
 
 func (s *server) serveStream(w http.ResponseWriter, r *http.Request) {
+	brief, err := strconv.ParseBool(cmp.Or(r.URL.Query().Get("brief"), "false"))
+	if err != nil {
+		http.Error(w, "brief is neither true nor false: give one of those, or leave it out", http.StatusUnprocessableEntity)
+		return
+	}
 	ctx, drop := context.WithCancel(context.Background())
 	defer drop()
-	c := &client{due: make(chan struct{}, 1), drop: drop}
+	c := &client{due: make(chan struct{}, 1), drop: drop, brief: brief}
 	subscribed, err := s.subscribeWithSnapshot(c)
 	if !subscribed {
 		http.Error(w, "too many stream clients: close one and try again", http.StatusServiceUnavailable)

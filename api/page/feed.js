@@ -1,5 +1,6 @@
 // Keeps a Station up to date from the stream, and asks for what the stream does not carry.
 import { keptCalls, merge, newestFirst } from "./calls.js";
+import { currentChannels } from "./channels.js";
 import { get, nowMs, repeat, subscribe, why } from "./net.js";
 import { currentView } from "./route.js";
 
@@ -19,7 +20,7 @@ function trim(items, open, kept) {
 
 /** @param {Station} station */
 export function connect(station) {
-  const { calls } = station, stream = subscribe("stream", {}, receive, lost);
+  const { calls } = station, stream = subscribe("stream", { brief: "true" }, receive, lost);
   let seq = 0, snapshots = 0, view = currentView();
 
   function lost() {
@@ -114,12 +115,12 @@ export function connect(station) {
   /**
    * A path that fails marks only its own panel. A reply from before the latest snapshot is dropped, as it may be another run's.
    * @param {import("./station.js").Topic} topic @param {string} path
-   * @param {import("./net.js").Query} query @param {(reply: any) => void} take
+   * @param {import("./net.js").Query} query @param {(reply: any) => void} take @param {() => Promise<unknown>} [ask]
    */
-  async function load(topic, path, query, take) {
+  async function load(topic, path, query, take, ask = () => get(path, query)) {
     const asked = snapshots;
     try {
-      const reply = await get(path, query);
+      const reply = await ask();
       if (asked !== snapshots) return;
       take(reply);
       station.failures.delete(path);
@@ -132,7 +133,7 @@ export function connect(station) {
 
   const loadArtefacts = () => load("artefacts", "artefacts", { limit: keptArtefacts }, (reply) => setArtefacts(reply.artefacts, []));
   const loadCalls = () => load("calls", "transmissions", { limit: keptCalls }, (reply) => calls.take(reply.transmissions));
-  const loadChannels = () => load("channels", "channels", {}, (reply) => setChannels(reply.channels));
+  const loadChannels = () => load("channels", "channels", {}, setChannels, currentChannels);
   const loadAlerts = () => load("alerts", "alerts", {}, (reply) => setAlerts(station.alerts, reply.alerts));
   const loadFleet = () => load("fleet", "stations", {}, (reply) => { station.fleet = reply.rule ? reply : undefined; });
   const loadPast = () => Promise.all([loadCalls(), loadAlerts(), loadArtefacts(), loadFleet()]);

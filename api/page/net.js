@@ -49,6 +49,19 @@ export async function get(path, query = {}, signal) {
 }
 
 /**
+ * Like get, for a reply with channels, of which only some fields are wanted. They travel as columns, which compress far better.
+ * @param {string} path @param {string[]} fields @param {Query} [query] @param {AbortSignal} [signal]
+ * @returns {Promise<any>}
+ */
+export async function getChannels(path, fields, query, signal) {
+  /** @type {{columns: Record<string, unknown[]>}} */
+  const { columns, ...reply } = await get(path, { ...query, columns: fields.join() }, signal);
+  // A column has empty text where a row would have no field.
+  const row = (/** @type {number} */ i) => Object.fromEntries(fields.map((field) => [field, columns[field][i] === "" ? undefined : columns[field][i]]));
+  return { ...reply, channels: columns[fields[0]].map((_, i) => row(i)) };
+}
+
+/**
  * Yields each line of an endless reply, as JSON.
  * @param {string} path @param {Query} query @param {AbortSignal} signal
  * @returns {AsyncGenerator<any>}

@@ -5,8 +5,12 @@ import { fixed, mhz } from "./format.js";
 /** @typedef {{lowHz: number, highHz: number}} Range */
 /** @typedef {Range & {levels: ArrayLike<number>}} Trace Levels in dB are evenly spread, and NaN where nothing was heard. */
 
-/** @param {import("./wire.js").Span & {psd_dbfs_hz: (number | null)[]}} spectrum @returns {Trace} */
-export const traceOf = ({ low_hz, high_hz, psd_dbfs_hz }) => ({ lowHz: low_hz, highHz: high_hz, levels: psd_dbfs_hz.map((dB) => dB ?? NaN) });
+/** @param {import("./wire.js").Span & import("./wire.js").Levels} spectrum @returns {Trace} */
+export function traceOf({ low_hz, high_hz, psd_dbfs_hz, packed }) {
+  const levels = packed ? Array.from(atob(packed.levels), (byte) => packed.base_dbfs_hz + (byte.charCodeAt(0) || NaN) * packed.step_db)
+    : psd_dbfs_hz.map((dB) => dB ?? NaN);
+  return { lowHz: low_hz, highHz: high_hz, levels };
+}
 
 export const gutter = 36, axisHeight = 20;
 

@@ -4,9 +4,8 @@
  * @typedef {{low_hz: number, high_hz: number}} Span
  *
  * @typedef {{
- *   channel: string, frequency_hz: number, label?: string, state: "busy" | "idle" | "unknown",
- *   reason?: string, sensitivity_dbhz: number | null,
- *   observed_s: number, coverage: number, transmissions: number, interference_s?: number, listed: boolean,
+ *   channel: string, frequency_hz: number, label?: string, reason?: string, sensitivity_dbhz: number | null,
+ *   coverage: number, transmissions: number, interference_s?: number, listed: boolean,
  *   occupancy: number | null, occupancy_low: number | null, occupancy_high: number | null,
  * }} Channel
  * @typedef {{channel: string, label?: string, exact: boolean}} Match
@@ -19,7 +18,7 @@
  *   confidence: number, evidence?: Record<string, number | null>,
  *   blocked: boolean, verified: boolean, clear: boolean, partial: boolean, cut: boolean,
  *   hearers?: {station: string, cn0_dbhz: number | null}[],
- * }} Transmission
+ * }} Transmission The stream's are brief: they have no evidence, confidence or field that can be null, and no flag that is false.
  *
  * @typedef {{
  *   name: string, state: "starting" | "up" | "down" | "ended", reason?: string,
@@ -104,8 +103,9 @@
  *   | {type: "interference"} & Interference
  * )} Message
  *
+ * @typedef {{psd_dbfs_hz: (number | null)[], packed?: {base_dbfs_hz: number, step_db: number, levels: string}}} Levels
  * @typedef {{type: "subscribed"} | {type: "error", error: string}
- *   | {type: "spectrum", radio: string, method: string, duration_s: number, step_hz: number, psd_dbfs_hz: (number | null)[]} & Span
+ *   | {type: "spectrum", radio: string, method: string, duration_s: number, step_hz: number} & Levels & Span
  * } SpectrumMessage
  */
 

@@ -95,6 +95,11 @@ func TestReportMatchesASceneHoweverOftenItIsAnalysed(t *testing.T) {
 		t.Errorf("an unknown parameter gave %d", status)
 	}
 	d.getJSON("/api/v1/occupancy?interval=1m&channel=126.950", &served)
+	var table struct{ Columns map[string][]float64 }
+	d.getJSON("/api/v1/occupancy?channel=126.950&columns=frequency_hz,transmissions", &table)
+	if got := fmt.Sprint(table.Columns); got != "map[frequency_hz:[1.2695e+08] transmissions:[6]]" {
+		t.Errorf("the columns are %s", got)
+	}
 	d.stop()
 	// The replay is dated from now, so it may or may not cross a minute.
 	minutes := int(served.End.Truncate(time.Minute).Sub(served.Start.Truncate(time.Minute))/time.Minute) + 1

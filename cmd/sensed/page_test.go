@@ -26,7 +26,7 @@ import (
 
 // browser is a tab of headless Chromium.
 type browser struct {
-	t   *testing.T
+	t   testing.TB
 	ctx context.Context
 
 	mu sync.Mutex
@@ -34,7 +34,7 @@ type browser struct {
 	faults, failedRequests []string
 }
 
-func openBrowser(t *testing.T) *browser {
+func openBrowser(t testing.TB) *browser {
 	if testing.Short() {
 		t.Skip("the race detector sees neither the browser nor the daemon")
 	}

@@ -1,7 +1,7 @@
 // What the page knows of the period in the address. The history's panels read it.
 import { Answer } from "../answer.js";
 import { clamp } from "../canvas.js";
-import { get, nowMs, Refusal, repeat } from "../net.js";
+import { get, getChannels, nowMs, Refusal, repeat } from "../net.js";
 import { currentRoute, currentView, go } from "../route.js";
 import { dayMs, hourMs, minuteMs, periodQuery, rfc3339, roundStepMs, spanOf } from "../time.js";
 import { around, lifeOf, narrowestHz, periodOf, periodRoute, rangeOf, rangeRoute, tidy } from "./address.js";
@@ -18,6 +18,10 @@ const airband = { lowHz: 118e6, highHz: 137e6 };
 /** A call belongs to the period in which it began, so those of this long before are asked for too, as they may reach into it. */
 const usualCallMs = 30_000;
 const refreshMs = 10_000;
+/** What the view shows of each channel's occupancy. */
+const shownFields = ["channel", "frequency_hz", "label", "occupancy", "observed_s", "transmissions"];
+/** Where no channel is shown, the column that compresses best takes the place of them all. */
+const noChannels = { columns: "label" };
 
 /** @param {boolean} hub @param {AbortSignal} signal @returns {Promise<Holdings>} */
 async function findHoldings(hub, signal) {
@@ -26,7 +30,7 @@ async function findHoldings(hub, signal) {
     throw error;
   };
   const [history, spectrogram, calls] = await Promise.all([
-    get("occupancy", periodQuery({ sinceMs: nowMs() - minuteMs, untilMs: nowMs() }), signal).catch(orAbsent),
+    get("occupancy", { ...periodQuery({ sinceMs: nowMs() - minuteMs, untilMs: nowMs() }), ...noChannels }, signal).catch(orAbsent),
     hub ? { absent: "a hub keeps no spectrogram: open the page of one of its stations for that" }
       : get("spectrogram", { times: 1, bins: 1 }, signal).catch((error) => (error instanceof Refusal ? { absent: error.message } : Promise.reject(error))),
     get("transmissions", { limit: 1 }, signal),
@@ -48,8 +52,8 @@ async function findOpening({ stored, endMs }, signal) {
   return { sinceMs: clamp(firstMs, lastDay.sinceMs, untilMs - minuteMs), untilMs };
 }
 
-/** The query for a period's occupancy, in up to a few hundred intervals. @param {Period} period @param {string | undefined} channel */
-export const occupancyQuery = (period, channel) => ({ ...periodQuery(period), channel, interval: `${roundStepMs(Math.max(minuteMs, spanOf(period) / 340)) / minuteMs}m` });
+/** The query for a period's occupancy, in up to a few hundred intervals, without its channels. @param {Period} period @param {string | undefined} channel */
+export const occupancyQuery = (period, channel) => ({ ...periodQuery(period), ...noChannels, channel, interval: `${roundStepMs(Math.max(minuteMs, spanOf(period) / 340)) / minuteMs}m` });
 
 export class Past {
   route = currentRoute();
@@ -131,7 +135,8 @@ export class Past {
       this.alerts.ask("alerts", query);
       for (const { load } of this.#panels) load?.();
       // A browser has six connections, so the slow question goes last.
-      this.occupancy.ask("occupancy", occupancyQuery(this.period, route.channel));
+      const totals = occupancyQuery(this.period, route.channel);
+      this.occupancy.find(JSON.stringify(totals), (signal) => getChannels("occupancy", shownFields, totals, signal));
     } else {
       for (const answer of this.#answers) answer.drop();
     }

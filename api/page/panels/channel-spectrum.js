@@ -38,7 +38,7 @@ export function channelSpectrum(station) {
   }
 
   function retune() {
-    const query = { channel, method: method.value, width_hz: width.value };
+    const query = { channel, method: method.value, width_hz: width.value, packed: "true" };
     const live = station.link === "live" && station.radios.some((radio) => radio.state === "up");
     const wanted = channel && visible && live ? JSON.stringify(query) : "";
     if (wanted + station.link === asked) return;

@@ -44,8 +44,9 @@ function strength(cn0DBHz) {
   return `was ${snrDB >= 20 ? "strong" : snrDB >= 10 ? "of fair strength" : "weak"}: ${fixed(snrDB)} dB above the noise in its channel`;
 }
 
-/** @param {import("../wire.js").Transmission} call */
-function figures(call) {
+/** @param {import("../wire.js").Transmission} call @param {string} failure */
+function figures(call, failure) {
+  if (call.evidence === undefined) return h("details", {}, h("summary", {}, "The figures"), h("p", {}, failure ? `They are not available: ${failure}` : "Waiting for the station."));
   const evidence = call.evidence ?? {}, { best_sigmas: best, length_s: lengthS } = evidence;
   const longest = Math.max(10, ...Object.keys(tests).map((key) => evidence[key] ?? 0));
   return h("details", {}, h("summary", {}, "The figures"),
@@ -72,8 +73,8 @@ function figures(call) {
     ]);
 }
 
-/** @param {import("../wire.js").Transmission} call */
-export function explain(call) {
+/** @param {import("../wire.js").Transmission} call @param {string} [failure] Why a brief call's figures could not be had. */
+export function explain(call, failure = "") {
   const reasons = [
     call.clear ? "Noise alone looks like this less than once a year." : "Noise alone can look like this, so it may be a false alarm.",
     kinds[call.kind],
@@ -87,6 +88,6 @@ export function explain(call) {
     h("p", { "data-key": call.uid }, `The call of ${began(call, nowMs())} on ${call.channel} ${strength(call.cn0_dbhz)}.`),
     h("ul", { class: "reasons" }, reasons.map((text) => text && h("li", {}, text))),
     call.hearers && h("p", { id: "heard-by" }, `${heardBy(call)}.`),
-    figures(call),
+    figures(call, failure),
   ];
 }

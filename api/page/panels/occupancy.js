@@ -2,7 +2,7 @@
 import { hatch, painter } from "../canvas.js";
 import { h, patch, watchVisible } from "../dom.js";
 import { clock, day, length, percent } from "../format.js";
-import { get, nowMs, repeat, why } from "../net.js";
+import { getChannels, nowMs, repeat, why } from "../net.js";
 import { channelLink, choice, label, note, panel } from "../widgets.js";
 
 /** As in the style sheet. */
@@ -72,7 +72,7 @@ export function occupancyPanel(station) {
     if (!visible || station.link !== "live") return;
     const { periodS, intervalS } = periods[period.value], request = ++requests;
     const sinceS = Math.ceil(nowMs() / 1000 / intervalS) * intervalS - periodS;
-    const [reply, problem] = await get("occupancy", { since: new Date(1000 * sinceS).toISOString(), interval: `${intervalS / 60}m` })
+    const [reply, problem] = await getChannels("occupancy", ["channel", "occupancy"], { since: new Date(1000 * sinceS).toISOString(), interval: `${intervalS / 60}m` })
       .then((reply) => [reply, ""], (error) => [undefined, why(error)]);
     if (request !== requests) return;
     [report, failure] = [reply, problem];

@@ -148,7 +148,7 @@ func TestSoundIgnoresCutsAndDoesNotAllocate(t *testing.T) {
 	want := d.Flush(d.Process(nil, x))
 	got := make([]float32, 0, len(want))
 	for _, longest := range []int{1, 40, 3000} {
-		allocations := testing.AllocsPerRun(1, func() {
+		allocations := testing.AllocsPerRun(3, func() {
 			got = got[:0]
 			for done := 0; done < len(x); {
 				n := min(1+random.IntN(longest), len(x)-done)

@@ -133,7 +133,7 @@ func TestDownConverterIgnoresCutsAndDoesNotAllocate(t *testing.T) {
 		want := d.Flush(d.Process(nil, x))
 		got := make([]complex64, 0, len(want))
 		for _, longest := range []int{1, 7, 1500, 30000} {
-			allocations := testing.AllocsPerRun(1, func() {
+			allocations := testing.AllocsPerRun(3, func() {
 				got = got[:0]
 				for rest := x; len(rest) > 0; {
 					n := min(1+random.IntN(longest), len(rest))

@@ -2,7 +2,7 @@
 import { get, lines, Refusal, request, why } from "./net.js";
 
 const rateHz = 8000;
-/** Pieces come every 0.1 s, and are played leadS after the first of them, which covers a local network's jitter. */
+/** Pieces come every 0.1 or 0.2 s, and are played leadS after the first of them, which covers a local network's jitter. */
 const leadS = 0.08;
 /** Sound that is further behind than this, after a hitch in the network, is skipped. */
 const longestLagS = 1;

@@ -17,15 +17,21 @@ import (
 	"testing"
 	"time"
 
+	"sensed/detect"
+	"sensed/detect/event"
 	"sensed/dsp/iq"
+	"sensed/internal/audio"
+	"sensed/internal/station"
+	"sensed/radio"
 	"sensed/radio/band"
+	"sensed/radio/iqfile"
 	"sensed/radio/radiotest"
 	"sensed/radio/sim"
 )
 
-// BenchmarkAudio runs two daemons side by side, with 16 channels busy throughout. One has a client on each channel, and
-// another that has frozen. Its extra CPU time includes the writing to their sockets. The bare loop runs flat out, as
-// the daemons nearly do in a replay. At a live radio's pace the caches go cold between slices, and all work costs more.
+// BenchmarkAudio has 16 channels busy throughout, and a listener on each. It times the making of their sound flat out, as
+// the bare loop runs. It then runs two daemons side by side, of which one has those listeners and another that has frozen.
+// That adds their sockets and, at a live radio's pace, caches that go cold between slices.
 func BenchmarkAudio(b *testing.B) {
 	const channels, lengthS = 16, 90
 	scene := sim.Scene{Seed: 1, CenterHz: 127.504e6, RateHz: 2.4e6, DurationS: lengthS, Format: iq.CU8}
@@ -63,6 +69,14 @@ func BenchmarkAudio(b *testing.B) {
 		b.ReportMetric(peakMiB(b, with)-peakMiB(b, without), "added-MiB")
 		b.ReportMetric(float64(r.DroppedSamples), "lost-samples")
 	}
+	b.Run("sound-alone", func(b *testing.B) {
+		withS, withoutS := math.Inf(1), math.Inf(1)
+		for range 3 {
+			withS, withoutS = min(withS, hearFlatOut(b, path, scene.Signals)), min(withoutS, hearFlatOut(b, path, nil))
+		}
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric((withS-withoutS)/lengthS/bareS, "added-x-bare")
+	})
 	b.Run("replay", func(b *testing.B) {
 		measure(b, 6*time.Second, func() []string { return nil }, "--radio", "file:"+path, "--speed", "10")
 	})
@@ -70,6 +84,47 @@ func BenchmarkAudio(b *testing.B) {
 		measure(b, 45*time.Second, func() []string { return radiotest.NewBench(b, path, radiotest.RTLSDR).Env },
 			"--radio", "soapy:driver=rtlsdr", "--gain", "20", "--rate", "2.4M", "--center", band.Hz(scene.CenterHz).String())
 	})
+}
+
+// hearFlatOut returns the seconds that one goroutine takes to analyse a recording, and to make the sound of some signals.
+func hearFlatOut(b *testing.B, path string, signals []sim.Signal) float64 {
+	// After turnS, some sound is due to every listener.
+	const turnS = 0.25
+	file, err := iqfile.Open(path, radio.Settings{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer file.Close()
+	info, live := file.Info(), audio.NewLive(func([]band.Channel) []band.Channel { return nil })
+	plan, planErr := station.Options{}.PlanFor(info, nil)
+	sensor, err := detect.New(station.SensorConfig(info, plan, detect.Options{}), event.Discard)
+	if err := cmp.Or(planErr, err); err != nil {
+		b.Fatal(err)
+	}
+	sensor.SetAudience(live.NewInput())
+	var listeners []*audio.Listener
+	for _, s := range signals {
+		l, err := live.Listen(audio.Choice{Channels: []band.Channel{{FrequencyHz: s.FrequencyHz}}})
+		if err != nil {
+			b.Fatal(err)
+		}
+		listeners = append(listeners, l)
+	}
+	began, buf, heardS := time.Now(), make([]byte, 256<<10), 0.0
+	for block, err := file.Read(b.Context(), buf); err == nil; block, err = file.Read(b.Context(), buf) {
+		if err := sensor.Process(block); err != nil {
+			b.Fatal(err)
+		}
+		if nowS := float64(block.End()) / info.RateHz; nowS >= heardS+turnS {
+			heardS = nowS
+			for _, l := range listeners {
+				if sound, err := l.Next(b.Context()); err != nil || nowS > 5 && sound.Channel.Name == "" {
+					b.Fatalf("at %g s a listener hears nothing: %v", nowS, err)
+				}
+			}
+		}
+	}
+	return time.Since(began).Seconds()
 }
 
 // countSound adds up the reads of a stream that are not all silence.

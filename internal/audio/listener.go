@@ -16,8 +16,9 @@ import (
 const RateHz = am.RateHz
 
 const (
-	// Sound is made stepS at a time. Shorter steps would cost more in wake-ups and writes than in arithmetic.
-	stepS = 0.1
+	// Sound is made stepS at a time. Shorter steps would cost more in wake-ups and writes than in arithmetic. For
+	// the same reason they are twice as long while there are more than fewListeners.
+	stepS, fewListeners = 0.1, 8
 	// A listener that is further behind than longestStepS skips to the present.
 	longestStepS = 1
 	// A call begins to play once there is cushionS more of it than is due, since the demodulator gives it unevenly.
@@ -94,7 +95,11 @@ func (l *Listener) advance(nowS float64) {
 	// A live radio's time takes in the silence of its outage. A recording's, played slowly, does not.
 	l.madeS = min(l.madeS, nowS+stall.Seconds())
 	// All listeners take their steps at the same slices, which wakes the processor once for them all.
-	if math.Floor(nowS/stepS) > math.Floor((l.madeS+1.0/RateHz)/stepS) {
+	everyS := stepS
+	if len(l.live.listeners) > fewListeners {
+		everyS *= 2
+	}
+	if math.Floor(nowS/everyS) > math.Floor((l.madeS+1.0/RateHz)/everyS) {
 		select {
 		case l.due <- struct{}{}:
 		default:

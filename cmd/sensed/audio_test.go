@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 // talkScene has a broadcast on 127.050, and a short call on 126.925 as it begins.
@@ -136,6 +137,8 @@ func TestPagePlaysWhatIsClicked(t *testing.T) {
 		d.await("the page to start or stop listening", func() bool { return d.scrape("sensed_audio_listeners") == want })
 	}
 	click := func(selector string) { b.do(chromedp.Click(chromedp.CSS(selector))) }
+	// The banner moves the page as it comes and goes, which a pointer would race with.
+	press := func(selector string) { b.do(chromedp.SendKeys(chromedp.CSS(selector), kb.Enter)) }
 	b.do(chromedp.Navigate(d.url))
 	evaluate[bool](b, tapSpeaker)
 	b.sees("#recent tr", "126.925")
@@ -170,19 +173,19 @@ func TestPagePlaysWhatIsClicked(t *testing.T) {
 	b.await("loudness() > 0.1")
 	click("dialog [aria-label=Listen]")
 	listeners(0)
-	click("dialog [aria-label^=Follow]")
+	press("dialog [aria-label^=Follow]")
 	b.closeChannel()
 	b.sees("#following", "Following 127.050Hearing 127.050")
 	b.await("loudness() > 0.1")
-	click("[aria-label='Stop listening']")
+	press("[aria-label='Stop listening']")
 	listeners(0)
 
 	// Having been turned off, a click stays quiet.
-	click("#on-air a")
+	press("#on-air a")
 	b.sees("dialog h2", "127.050")
 	b.await(`document.querySelector("dialog [aria-label=Listen]").ariaPressed === "false"`)
 	b.closeChannel()
-	click("[aria-label='Listen to every channel']")
+	press("[aria-label='Listen to every channel']")
 	b.sees("#following", "every channelHearing 127.050")
 	b.expectClean(false)
 }

@@ -48,19 +48,14 @@ type Config struct {
 	Workspace *Workspace
 }
 
-func (c *Config) narrow() bool {
-	bins, _ := dsp.Geometry(c.RateHz)
-	return dsp.Padding(bins) > 1
-}
-
 // hasMargins reports whether the span is narrow or filtered.
-func (c *Config) hasMargins() bool { return c.narrow() || c.NoiseDensity > 0 }
+func (c *Config) hasMargins() bool { return dsp.Narrow(c.RateHz) || c.NoiseDensity > 0 }
 
 // excerpted reports whether the span was cut from a wider one, most likely around a signal.
 func (c *Config) excerpted() bool {
 	// A radio's own filter passes more than radioShare of its rate.
 	const radioShare = 0.7
-	return c.narrow() || c.NoiseDensity > 0 && c.PassbandHz < radioShare*c.RateHz
+	return dsp.Narrow(c.RateHz) || c.NoiseDensity > 0 && c.PassbandHz < radioShare*c.RateHz
 }
 
 // Sensor watches one tuning, by running the stages in turn. It serves one goroutine at a time.

@@ -11,6 +11,12 @@ func Padding(bins int) int {
 	return 1
 }
 
+// Narrow reports whether the spectrum at a rate is one that is widened.
+func Narrow(rateHz float64) bool {
+	bins, _ := Geometry(rateHz)
+	return Padding(bins) > 1
+}
+
 // Widener copies a Slicer's slices, and sets them in the middle of a span that is Padding times as wide and otherwise
 // empty. That is what a radio at so many times the rate would give through a perfect filter, but positions still count
 // the real samples.

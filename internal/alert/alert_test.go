@@ -70,7 +70,7 @@ func (tr trial) play(t *testing.T) (alerts []event.Alert) {
 			}
 			return src, err
 		}}}
-		ctx, cancel := context.WithTimeout(t.Context(), duration(tr.DurationS+1))
+		ctx, cancel := context.WithTimeout(t.Context(), event.Duration(tr.DurationS+1))
 		defer cancel()
 		st, err := station.New(ctx, cfg)
 		if err != nil {
@@ -125,7 +125,7 @@ func (d *dongle) Read(ctx context.Context, buf []byte) (iq.Block, error) {
 	if errors.Is(err, io.EOF) {
 		<-ctx.Done()
 	}
-	time.Sleep(duration(float64(block.Len()) / d.Info().RateHz))
+	time.Sleep(event.Duration(float64(block.Len()) / d.Info().RateHz))
 	return block, err
 }
 

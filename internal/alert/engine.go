@@ -161,7 +161,7 @@ func (e *Engine) update(u *event.Update) {
 		e.nowS, e.advancedAt = p.NowS, time.Now()
 	}
 	if !p.Now.IsZero() {
-		e.origin = p.Now.Add(-duration(p.NowS))
+		e.origin = p.Now.Add(-event.Duration(p.NowS))
 	}
 	e.pulseChannels(p)
 	e.pulseRadio(p)
@@ -229,7 +229,7 @@ func (e *Engine) assert(kind string, about subject, message func() string) outco
 	a := &alert{event.Alert{
 		ID: e.lastID, UID: fmt.Sprintf("%012x-w%d", e.run, e.lastID), CauseUID: about.causeUID,
 		Kind: kind, Severity: kinds[kind].severity, Channel: about.channel, FrequencyHz: about.frequencyHz, Radio: about.radio,
-		Message: message(), StartS: duration(e.nowS).Round(time.Millisecond).Seconds(), Start: e.utc(), Active: true, Simulated: e.simulated,
+		Message: message(), StartS: event.Duration(e.nowS).Round(time.Millisecond).Seconds(), Start: e.utc(), Active: true, Simulated: e.simulated,
 	}, untilS, about.causeS}
 	e.active = append(e.active, a)
 	e.out.Observe(a.Alert)
@@ -250,6 +250,6 @@ func (e *Engine) clear(over func(*alert) bool) {
 	})
 }
 
-func (e *Engine) utc() time.Time { return e.origin.Add(duration(e.nowS)).Round(time.Millisecond).UTC() }
-
-func duration(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+func (e *Engine) utc() time.Time {
+	return e.origin.Add(event.Duration(e.nowS)).Round(time.Millisecond).UTC()
+}

@@ -1,6 +1,7 @@
 package station
 
 import (
+	"sensed/detect/event"
 	"sync"
 	"time"
 )
@@ -62,7 +63,7 @@ func (e *earliest) add(now, origin time.Duration) time.Duration {
 // arrived notes that the stream has just reached endS.
 func (a *anchor) arrived(endS float64) {
 	_, now := a.clock()
-	implied := now - duration(endS)
+	implied := now - event.Duration(endS)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	switch {

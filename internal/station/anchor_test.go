@@ -2,6 +2,7 @@ package station
 
 import (
 	"math/rand/v2"
+	"sensed/detect/event"
 	"testing"
 	"time"
 )
@@ -28,8 +29,8 @@ func newBench(t *testing.T) *bench {
 func (b *bench) run(seconds, ppm float64) {
 	for range int(seconds / 0.05) {
 		b.streamS += 0.05
-		b.takenAt += duration(0.05 / (1 + ppm/1e6))
-		b.now = max(b.now, b.takenAt+duration(0.03*b.random.Float64()))
+		b.takenAt += event.Duration(0.05 / (1 + ppm/1e6))
+		b.now = max(b.now, b.takenAt+event.Duration(0.03*b.random.Float64()))
 		b.anchor.arrived(b.streamS)
 	}
 }
@@ -37,7 +38,7 @@ func (b *bench) run(seconds, ppm float64) {
 // check compares the time given to a sample with the time it was taken.
 func (b *bench) check(when string, streamS float64, takenAt time.Duration) {
 	b.Helper()
-	got := b.anchor.utc(b.anchor.originAt(streamS)).Add(duration(streamS))
+	got := b.anchor.utc(b.anchor.originAt(streamS)).Add(event.Duration(streamS))
 	if off := got.Sub(b.boot.Add(takenAt)); off.Abs() > 50*time.Millisecond {
 		b.Fatalf("%s: off by %v", when, off)
 	}
@@ -48,7 +49,7 @@ func TestAnchorFollowsACrystalAndSmallLossesForADay(t *testing.T) {
 		b := newBench(t)
 		for range 24 * 60 {
 			b.run(60, ppm)
-			b.takenAt += duration(100 / 2.4e6)
+			b.takenAt += event.Duration(100 / 2.4e6)
 			b.check("drift", b.streamS, b.takenAt)
 		}
 	}

@@ -34,7 +34,7 @@ func (p *pipeline) utc(origin time.Duration, timeS float64) time.Time {
 	if start.IsZero() {
 		return start
 	}
-	return start.Add(duration(timeS)).Round(time.Millisecond).UTC()
+	return start.Add(event.Duration(timeS)).Round(time.Millisecond).UTC()
 }
 
 // dated gives a transmission its number, times and calibrated levels, and rounds it.
@@ -62,5 +62,3 @@ func (p *pipeline) datedArtefact(a event.Artefact) event.Artefact {
 	a.FrequencyHz, a.WidthHz, a.DurationS, a.CN0DBHz = event.Round(a.FrequencyHz, 1), event.Round(a.WidthHz, 1), event.Round(a.DurationS, 1e4), event.LevelOrZero(a.CN0DBHz)
 	return a
 }
-
-func duration(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }

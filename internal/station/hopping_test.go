@@ -67,12 +67,12 @@ func (d *tunable) Read(ctx context.Context, buf []byte) (iq.Block, error) {
 		return iq.Block{}, errors.New("unplugged")
 	}
 	block, err := d.Source.Read(ctx, buf)
-	time.Sleep(duration(float64(block.End())/d.Info().RateHz) - time.Since(d.site.began))
+	time.Sleep(event.Duration(float64(block.End())/d.Info().RateHz) - time.Since(d.site.began))
 	return block, err
 }
 
 func (r *running) channelAt(atS, frequencyHz float64) board.Channel {
-	time.Sleep(duration(atS) - time.Since(r.began))
+	time.Sleep(event.Duration(atS) - time.Since(r.began))
 	channels := r.board.Snapshot().Channels
 	return channels[slices.IndexFunc(channels, func(c board.Channel) bool { return c.FrequencyHz == frequencyHz })]
 }

@@ -95,7 +95,7 @@ func (in *input) Observe(e event.Event) {
 	out := event.Update{ElapsedS: nowS, Artefacts: in.forwardArtefacts(u), Hints: u.Hints}
 	if out.Pulse = in.takePulse(nowS); p.anchor != nil {
 		// Only a live radio's samples can be dated by the clock.
-		out.Origin = p.utc(p.originAt(p.nowS), p.nowS).Add(-duration(nowS))
+		out.Origin = p.utc(p.originAt(p.nowS), p.nowS).Add(-event.Duration(nowS))
 	}
 	if out.Pulse != nil {
 		out.Readings = p.takeReadings()

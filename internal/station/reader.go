@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/radio"
 )
@@ -148,7 +149,7 @@ func (r *reader) play(ctx context.Context, src radio.Source) error {
 		if r.speed > 0 {
 			// A recording's captures may lie hours apart, so a gap is played as one second at most.
 			playedS += float64(block.Len())/info.RateHz + max(0, min(float64(block.First-r.next)/info.RateHz, 1))
-			pause.Reset(duration(playedS/r.speed) - time.Since(began))
+			pause.Reset(event.Duration(playedS/r.speed) - time.Since(began))
 			select {
 			case <-pause.C:
 			case <-ctx.Done():

@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/radio"
 )
@@ -50,8 +51,8 @@ type backlog struct {
 
 // arrived notes that the stream has reached endS, and returns its time at the retune.
 func (b *backlog) arrived(now time.Time, endS float64) (commandedS float64) {
-	origin := now.Add(-duration(endS))
-	if forgiven := b.origin.Add(duration(forgiveRate * now.Sub(b.seen).Seconds())); !b.seen.IsZero() && forgiven.Before(origin) {
+	origin := now.Add(-event.Duration(endS))
+	if forgiven := b.origin.Add(event.Duration(forgiveRate * now.Sub(b.seen).Seconds())); !b.seen.IsZero() && forgiven.Before(origin) {
 		origin = forgiven
 	}
 	b.origin, b.seen = origin, now

@@ -1,6 +1,9 @@
 package station
 
-import "time"
+import (
+	"sensed/detect/event"
+	"time"
+)
 
 const (
 	// Samples that stay behind the clock for a whole shortfallWindow were lost. Delays in a driver or a network are shorter.
@@ -24,7 +27,7 @@ type shortfall struct {
 // arrived notes that the stream has reached endS, and returns the time that is newly found to be missing from it.
 // regained is how much of what it had found missing the stream has just caught up.
 func (s *shortfall) arrived(now time.Duration, endS float64) (lost, regained time.Duration) {
-	implied := now - duration(endS)
+	implied := now - event.Duration(endS)
 	if !s.set || implied < s.origin {
 		regained = max(0, min(s.origin-implied, s.counted))
 		s.origin, s.set, s.counted = implied, true, s.counted-regained

@@ -2,6 +2,7 @@ package station
 
 import (
 	"math/rand/v2"
+	"sensed/detect/event"
 	"testing"
 	"time"
 )
@@ -23,7 +24,7 @@ func TestShortfallCountsLossAndNotDelay(t *testing.T) {
 		var lost, regained time.Duration
 		random := rand.New(rand.NewPCG(1, 1))
 		for nowS := 0.0; nowS < 600; nowS += 0.016 {
-			l, r := s.arrived(duration(nowS+0.02*random.ExpFloat64()), c.streamS(nowS))
+			l, r := s.arrived(event.Duration(nowS+0.02*random.ExpFloat64()), c.streamS(nowS))
 			lost, regained = lost+l, regained+r
 		}
 		near(t, name+": the loss", lost.Seconds(), c.lostS, 0.05*c.lostS)

@@ -15,6 +15,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"sensed/detect/event"
 	"sensed/dsp/iq"
 	"sensed/internal/board"
 	"sensed/radio"
@@ -93,7 +94,7 @@ func (s *flakyStream) Read(ctx context.Context, buf []byte) (iq.Block, error) {
 	n := copy(buf, s.loop[(s.first+s.next)*size%int64(len(s.loop)):])
 	block.Data, block.First = buf[:n], s.next
 	s.next = block.End()
-	time.Sleep(duration(float64(s.first+s.next)/soakRateHz) - time.Since(s.began))
+	time.Sleep(event.Duration(float64(s.first+s.next)/soakRateHz) - time.Since(s.began))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.deliveredS += float64(block.Len()) / soakRateHz

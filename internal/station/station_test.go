@@ -60,7 +60,7 @@ func (d *dongle) Read(ctx context.Context, buf []byte) (iq.Block, error) {
 	if errors.Is(err, io.EOF) {
 		return block, d.end(ctx)
 	}
-	time.Sleep(duration(float64(block.Len()) / d.Info().RateHz))
+	time.Sleep(event.Duration(float64(block.Len()) / d.Info().RateHz))
 	return block, err
 }
 
@@ -130,7 +130,7 @@ func launch(t *testing.T, cfg Config) *running {
 // expect waits until atS, and checks the states of the radio and the tower.
 func (r *running) expect(atS float64, radioState event.RadioState, towerState string) (event.Radio, board.Channel) {
 	r.Helper()
-	time.Sleep(duration(atS) - time.Since(r.began))
+	time.Sleep(event.Duration(atS) - time.Since(r.began))
 	channels := r.board.Snapshot().Channels
 	tower := channels[slices.IndexFunc(channels, func(c board.Channel) bool { return c.FrequencyHz == towerHz })]
 	health := r.board.Status().Radios[0]

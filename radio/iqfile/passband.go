@@ -20,8 +20,7 @@ type stretch struct {
 func (f *File) measurePassband() {
 	// Stretches that are up to alikeRatio louder than the quietest hold nothing more than it does.
 	const alikeRatio = 1.25
-	bins, _ := dsp.Geometry(f.info.RateHz)
-	narrow := dsp.Padding(bins) > 1
+	narrow := dsp.Narrow(f.info.RateHz)
 	// A wide recording of 8 bits comes straight from a radio.
 	if !narrow && f.info.Format.Size() == iq.CU8.Size() {
 		return

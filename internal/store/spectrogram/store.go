@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"math"
 	"os"
+	"sensed/detect/event"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -102,7 +103,7 @@ func (s *Store) recording() string { return "recording-" + s.cfg.Fingerprint }
 func (s *Store) Offer(slice Slice) {
 	at := slice.Middle
 	if at.IsZero() {
-		at = s.cfg.Origin.Add(time.Duration(slice.MiddleS * float64(time.Second)))
+		at = s.cfg.Origin.Add(event.Duration(slice.MiddleS))
 	}
 	s.mu.Lock()
 	ended := s.gathering != nil && !s.gathering.add(&slice, at.UnixMilli())

@@ -149,3 +149,19 @@ func TestImagesAreCancelledAndACallOnTheMirrorIsNot(t *testing.T) {
 	left, _ = mirror(0, parent, call)
 	stagetest.Near(t, "a carrier on the mirror of a perfect receiver", dsp.DB(left), callDBHz, 0.5)
 }
+
+func TestAWrongEstimateMakesNoImage(t *testing.T) {
+	const hz = 50e3
+	var images front.Images
+	mirror := func(kind sim.Kind, imageDB float64) float64 {
+		scene := stagetest.Scene(2, stagetest.Signal(kind, hz, 0, 0, 70))
+		scene.Receiver.ImageDB = imageDB
+		bin := spectrogram.New(scene.RateHz, 1).Nearest(hz)
+		return cleaned(t, scene, -hz, func(slice *dsp.Slice, recent *dsp.Recent, _, noise float64) { images.Cancel(slice, recent, bin, noise) })
+	}
+	mirror(sim.Voice, 24)
+	stagetest.Near(t, "the estimate", images.DB, 24, 1)
+	if left := dsp.DB(mirror(sim.Carrier, 40)); left > 32 {
+		t.Errorf("an image of 30 dB-Hz has become %.1f", left)
+	}
+}

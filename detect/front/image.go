@@ -91,14 +91,23 @@ func (m *Images) Cancel(slice *dsp.Slice, recent *dsp.Recent, bin int, noise flo
 	if imbalance == 0 {
 		return
 	}
-	m.DB = -dsp.DB(float64(dsp.Power32(imbalance)))
-	for i := range store[0] {
-		k, image := mirror+reachBins-i, store[1][i][:frames]
-		slice.Sum[k] = 0
+	var left [len(store[0])]float32
+	for i := range left {
+		image := store[1][i][:frames]
 		for f, x := range store[0][i][:frames] {
 			image[f] -= dsp.Times(imbalance, dsp.Conj(x))
-			slice.Sum[k] += dsp.Power32(image[f])
+			left[i] += dsp.Power32(image[f])
 		}
-		recent.Write(image, k, first)
+	}
+	// A bare carrier has only noise for sidebands, which now and then passes for an estimate. Subtracting by that
+	// would make a carrier on the mirror, so cancelling may never raise the mirror by more than raisedRatio.
+	if float64(left[reachBins]) > raisedRatio*max(mirrored, noise) {
+		return
+	}
+	m.DB = -dsp.DB(float64(dsp.Power32(imbalance)))
+	for i, power := range left {
+		k := mirror + reachBins - i
+		slice.Sum[k] = power
+		recent.Write(store[1][i][:frames], k, first)
 	}
 }

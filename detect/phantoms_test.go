@@ -51,6 +51,29 @@ func TestImagesThatVaryAcrossTheSpan(t *testing.T) {
 	}
 }
 
+// A reply puts its own faint image in almost the same place, so the first image seems to outlast its cause.
+func TestFaintImagesOfACallAndItsReply(t *testing.T) {
+	t.Parallel()
+	rng := random(3)
+	scene := sim.Scene{Seed: 3, RateHz: faintRateHz, DurationS: 130, NoiseDBFS: -45, Receiver: sim.Receiver{ImageDB: 40, ImagePhaseDeg: 50}}
+	for _, n := range []int{2, -4, 6, -8, 10, -12} {
+		for startS := 1 + 5*rng.Float64(); startS < scene.DurationS-25; startS += 25 {
+			call := voice(rng, n, startS, 4, 62+2*rng.Float64())
+			reply := voice(rng, n, startS+call.DurationS+0.3+rng.Float64(), 2, 62+2*rng.Float64())
+			call.Kind, reply.Kind = sim.Carrier, sim.Carrier
+			scene.Signals = append(scene.Signals, call, reply)
+		}
+	}
+	o := play(t, scene, detect.Options{})
+	score := o.score()
+	for _, r := range score.Phantoms {
+		t.Errorf("phantom %s", brief(o.calls[r]))
+	}
+	if 10*score.Found() < 9*len(o.truth) {
+		t.Errorf("only %d of %d calls are found", score.Found(), len(o.truth))
+	}
+}
+
 func TestFlickerThatIsStrongerInI(t *testing.T) {
 	t.Parallel()
 	scene := sim.Scene{Seed: 1, RateHz: 75e3, DurationS: 10, Receiver: sim.Receiver{DCDBFS: -30}}

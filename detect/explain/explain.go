@@ -71,6 +71,10 @@ func Explain(s *measure.Signal, env *Environment) Explanation {
 
 // Lapsed reports whether an explanation that has a cause no longer holds.
 func Lapsed(s *measure.Signal, why Explanation) bool {
+	// The spectrogram follows so faint a line into the noise, or on to the next product, and cannot tell when it ended.
+	if s.Faint == nil && s.Line && s.CN0Hz() < measure.JudgedCN0Hz {
+		return false
+	}
 	// Once an image is cancelled, what remains in its bins may be a call beside it.
 	return outlasts(s, why.Cause) || why.Reason == event.Image && s.Locked() && why.Cause.Locked() && math.Abs(s.Hz+why.Cause.Hz) > unlockedSlackHz/2
 }

@@ -49,6 +49,23 @@ func TestAFaintCarrierOfANetworkIsNoCallOnTheNextChannel(t *testing.T) {
 	}
 }
 
+func TestAFaintLineThatComesAndGoesWithTheNextChannelIsNoCall(t *testing.T) {
+	t.Parallel()
+	rng, scene := random(5), sim.Scene{Seed: 5, RateHz: faintRateHz, DurationS: 16}
+	for i, n := range []int{-10, -3, 5} {
+		strong := voice(rng, n, 2+4*float64(i), 2, 48)
+		line := voice(rng, n+1+i%2, strong.StartS, strong.DurationS, 19)
+		scene.Signals = append(scene.Signals, strong, line)
+	}
+	// This one overlaps its neighbour, but keeps its own times.
+	own := voice(rng, 4, 11, 2.5, 19)
+	scene.Signals = append(scene.Signals, own)
+	faint := slices.DeleteFunc(play(t, scene, detect.Options{}).calls, func(c event.Transmission) bool { return c.CN0DBHz > 40 })
+	if len(faint) != 1 || faint[0].Channel.FrequencyHz != own.FrequencyHz {
+		t.Errorf("the faint calls are %+v, and only the one at %.0f Hz is real", faint, own.FrequencyHz)
+	}
+}
+
 func TestFaintCallsKeepTheirLevelsThroughBurstsAndGainSteps(t *testing.T) {
 	for name, receiver := range map[string]sim.Receiver{
 		"a burst of noise": {NoiseSteps: []sim.Step{{AtS: 5.5, DB: 22}, {AtS: 5.6, DB: -22}}},

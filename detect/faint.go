@@ -77,11 +77,11 @@ func (s *Sensor) isSteadyFaint(t *track.Track) bool {
 
 // judgeFaint gives the verdict on a faint track, unless it has been explained.
 func (s *Sensor) judgeFaint(t *track.Track, why explain.Explanation) classify.Verdict {
-	if t.Faint.Spurious = why.Reason != ""; t.Faint.Spurious {
+	if t.Faint.Spurious, t.Faint.Product = why.Reason != "", why.Cause != nil; t.Faint.Spurious {
 		return classify.Verdict{}
 	}
 	c := classify.FaintCase{Signal: t.Signal, Company: s.meter.Company(t.Signal), InUse: s.tracker.InUse(t), Reply: s.tracker.IsReply(t)}
-	t.Faint.Spurious = c.Company.Crowded || t.Faint.Accompanied
+	t.Faint.Spurious, t.Faint.Product = c.Company.Crowded || t.Faint.Accompanied, c.Matched
 	return c.Verdict()
 }
 

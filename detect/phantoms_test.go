@@ -51,26 +51,38 @@ func TestImagesThatVaryAcrossTheSpan(t *testing.T) {
 	}
 }
 
-// A reply puts its own faint image in almost the same place, so the first image seems to outlast its cause.
-func TestFaintImagesOfACallAndItsReply(t *testing.T) {
+// A reply puts its own faint product in almost the same place, so the first one seems to outlast its cause.
+func TestFaintProductsOfACallAndItsReply(t *testing.T) {
 	t.Parallel()
-	rng := random(3)
-	scene := sim.Scene{Seed: 3, RateHz: faintRateHz, DurationS: 130, NoiseDBFS: -45, Receiver: sim.Receiver{ImageDB: 40, ImagePhaseDeg: 50}}
-	for _, n := range []int{2, -4, 6, -8, 10, -12} {
-		for startS := 1 + 5*rng.Float64(); startS < scene.DurationS-25; startS += 25 {
-			call := voice(rng, n, startS, 4, 62+2*rng.Float64())
-			reply := voice(rng, n, startS+call.DurationS+0.3+rng.Float64(), 2, 62+2*rng.Float64())
-			call.Kind, reply.Kind = sim.Carrier, sim.Carrier
-			scene.Signals = append(scene.Signals, call, reply)
+	for _, c := range []struct {
+		name     string
+		tunedHz  float64
+		receiver sim.Receiver
+		kind     sim.Kind
+		cn0DBHz  float64
+	}{
+		{"images near a channel's centre", 0, sim.Receiver{ImageDB: 40, ImagePhaseDeg: 50}, sim.Carrier, 62},
+		{"images beyond the coherent search", 700, sim.Receiver{ImageDB: 40, ImagePhaseDeg: 50}, sim.Carrier, 62},
+		{"an oscillator's sidebands", 0, sim.Receiver{Oscillator: sim.Oscillator{SidebandDB: 50, SidebandHz: 16.7e3}}, sim.Voice, 72},
+	} {
+		rng := random(3)
+		scene := sim.Scene{Seed: 3, CenterHz: centerHz + c.tunedHz, RateHz: faintRateHz, DurationS: 130, NoiseDBFS: -45, Receiver: c.receiver}
+		for _, n := range []int{2, -5, 7, -10, 12} {
+			for startS := 1 + 5*rng.Float64(); startS < scene.DurationS-25; startS += 25 {
+				call := voice(rng, n, startS, 4, c.cn0DBHz+2*rng.Float64())
+				reply := voice(rng, n, startS+call.DurationS+0.3+rng.Float64(), 2, c.cn0DBHz+2*rng.Float64())
+				call.Kind, reply.Kind = c.kind, c.kind
+				scene.Signals = append(scene.Signals, call, reply)
+			}
 		}
-	}
-	o := play(t, scene, detect.Options{})
-	score := o.score()
-	for _, r := range score.Phantoms {
-		t.Errorf("phantom %s", brief(o.calls[r]))
-	}
-	if 10*score.Found() < 9*len(o.truth) {
-		t.Errorf("only %d of %d calls are found", score.Found(), len(o.truth))
+		o := play(t, scene, detect.Options{})
+		score := o.score()
+		for _, r := range score.Phantoms {
+			t.Errorf("%s: phantom %s", c.name, brief(o.calls[r]))
+		}
+		if 10*score.Found() < 9*len(o.truth) {
+			t.Errorf("%s: only %d of %d calls are found", c.name, score.Found(), len(o.truth))
+		}
 	}
 }
 

@@ -46,6 +46,14 @@ func (c *call) vouch() bool {
 	return false
 }
 
+// markProduct denies a last verdict to the spectrogram's track of a faint product. That track runs on through gaps and
+// replies, and ends many seconds late, when the signal that made it has been forgotten.
+func (k *Tracker) markProduct(f *Track) {
+	for _, t := range k.Tracks {
+		t.product = t.product || t.Faint == nil && f.SameCarrier(t.Signal)
+	}
+}
+
 // edgeSlices is the error in the edge of a faint call.
 func (k *Tracker) edgeSlices() float64 {
 	const edgeS = 0.5

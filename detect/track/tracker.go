@@ -67,6 +67,8 @@ type Track struct {
 	spoke bool
 	// vouched says of a faint track that the spectrogram's track of the same carrier has ended as a call would.
 	vouched bool
+	// product says of a spectrogram's track that the faint track of the same carrier has ended as a product would.
+	product bool
 	// network is set once it has been seen in an offset-carrier network, centred on networkHz.
 	network   bool
 	networkHz float64
@@ -153,7 +155,7 @@ func (k *Tracker) Due(all bool) []*Track {
 		case t.State == Artefact && t.Gone, t.Repeat:
 			// A carrier with no observed key-up gets a last verdict, since the way that it ends may show that it was a
 			// call.
-			if !t.explained && !t.Repeat && t.DurationS() < event.LongestBareS {
+			if !t.explained && !t.product && !t.Repeat && t.DurationS() < event.LongestBareS {
 				k.due = append(k.due, t)
 			}
 		case t.Gone, t.Attention != measure.Asleep && (all || k.gram.Now >= t.dueAt):
@@ -323,6 +325,11 @@ func (k *Tracker) Step(overloaded bool) {
 
 // DropGone ends and forgets the tracks that have gone.
 func (k *Tracker) DropGone() {
+	for _, t := range k.Tracks {
+		if t.Gone && t.Faint != nil && t.Faint.Product {
+			k.markProduct(t)
+		}
+	}
 	k.Tracks = slices.DeleteFunc(k.Tracks, func(t *Track) bool {
 		if t.Gone {
 			k.leave(t)

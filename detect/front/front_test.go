@@ -150,18 +150,16 @@ func TestImagesAreCancelledAndACallOnTheMirrorIsNot(t *testing.T) {
 	stagetest.Near(t, "a carrier on the mirror of a perfect receiver", dsp.DB(left), callDBHz, 0.5)
 }
 
-func TestAWrongEstimateMakesNoImage(t *testing.T) {
-	const hz = 50e3
+// The estimate then rests on the image of the noise beside it.
+func TestTheImageOfABareCarrierIsCancelled(t *testing.T) {
+	const hz, carrierDBHz, imageDB = 50e3, 70, 32
+	scene := stagetest.Scene(20, stagetest.Signal(sim.Carrier, hz, 0, 0, carrierDBHz))
+	scene.Receiver.ImageDB = imageDB
 	var images front.Images
-	mirror := func(kind sim.Kind, imageDB float64) float64 {
-		scene := stagetest.Scene(2, stagetest.Signal(kind, hz, 0, 0, 70))
-		scene.Receiver.ImageDB = imageDB
-		bin := spectrogram.New(scene.RateHz, 1).Nearest(hz)
-		return cleaned(t, scene, -hz, func(slice *dsp.Slice, recent *dsp.Recent, _, noise float64) { images.Cancel(slice, recent, bin, noise) })
-	}
-	mirror(sim.Voice, 24)
-	stagetest.Near(t, "the estimate", images.DB, 24, 1)
-	if left := dsp.DB(mirror(sim.Carrier, 40)); left > 32 {
-		t.Errorf("an image of 30 dB-Hz has become %.1f", left)
+	bin := spectrogram.New(scene.RateHz, 1).Nearest(hz)
+	left := cleaned(t, scene, -hz, func(slice *dsp.Slice, recent *dsp.Recent, _, noise float64) { images.Cancel(slice, recent, bin, noise) })
+	stagetest.Near(t, "the image's rejection", images.DB, imageDB, 3)
+	if left > dsp.FromDB(carrierDBHz-imageDB-3) {
+		t.Errorf("%.1f dB-Hz is left of an image of %d", dsp.DB(left), carrierDBHz-imageDB)
 	}
 }

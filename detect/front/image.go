@@ -14,9 +14,9 @@ const (
 
 // Images cancels the mirror images that unequal I and Q paths make.
 //
-// The imbalance adds c·conj(x) to the signal x, so the mean of X(−f)·X(f) is c times the signal's power. c is estimated
-// from sidebands alone, because a real call may have its carrier exactly on the mirror of another's but cannot share
-// its modulation.
+// The imbalance adds c·conj(x) to the signal x, so the mean of X(−f)·X(f) is c times the power at f and −f together.
+// c is estimated from sidebands alone, because a real call may have its carrier exactly on the mirror of another's but
+// cannot share its modulation.
 type Images struct {
 	zones []zone
 	// DB is how far below its signal the latest cancelled image lay, or 0.
@@ -80,8 +80,8 @@ func (m *Images) Cancel(slice *dsp.Slice, recent *dsp.Recent, bin int, noise flo
 		// A bin counts for less where its mirror holds more than noise and an image.
 		own, mirrored := float64(slice.Sum[bin+d]), float64(slice.Sum[mirror-d])
 		weight := noise / max(noise, mirrored-own/LeastImageRatio/4)
-		// The noise is subtracted from the parent's power, or it would bias c towards zero.
-		sum, z.power = sum+complex128(cross)*complex(weight, 0), z.power+weight*(own-noise)
+		// Noise has an image too. Leaving it out would inflate c beside a bare carrier, and cancelling would then make an image.
+		sum, z.power = sum+complex128(cross)*complex(weight, 0), z.power+weight*(own+mirrored)
 		variance += weight * weight * own * mirrored / float64(slice.Kept)
 	}
 	// A line on the mirror can correlate with a harmonic of speech for one slice, so one slice alone is never
@@ -91,23 +91,14 @@ func (m *Images) Cancel(slice *dsp.Slice, recent *dsp.Recent, bin int, noise flo
 	if imbalance == 0 {
 		return
 	}
-	var left [len(store[0])]float32
-	for i := range left {
-		image := store[1][i][:frames]
+	m.DB = -dsp.DB(float64(dsp.Power32(imbalance)))
+	for i := range store[0] {
+		k, image := mirror+reachBins-i, store[1][i][:frames]
+		slice.Sum[k] = 0
 		for f, x := range store[0][i][:frames] {
 			image[f] -= dsp.Times(imbalance, dsp.Conj(x))
-			left[i] += dsp.Power32(image[f])
+			slice.Sum[k] += dsp.Power32(image[f])
 		}
-	}
-	// A bare carrier has only noise for sidebands, which now and then passes for an estimate. Subtracting by that
-	// would make a carrier on the mirror, so cancelling may never raise the mirror by more than raisedRatio.
-	if float64(left[reachBins]) > raisedRatio*max(mirrored, noise) {
-		return
-	}
-	m.DB = -dsp.DB(float64(dsp.Power32(imbalance)))
-	for i, power := range left {
-		k := mirror + reachBins - i
-		slice.Sum[k] = power
-		recent.Write(store[1][i][:frames], k, first)
+		recent.Write(image, k, first)
 	}
 }

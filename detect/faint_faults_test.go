@@ -57,8 +57,8 @@ func TestAFaintLineThatComesAndGoesWithTheNextChannelIsNoCall(t *testing.T) {
 		line := voice(rng, n+1+i%2, strong.StartS, strong.DurationS, 19)
 		scene.Signals = append(scene.Signals, strong, line)
 	}
-	// This one overlaps its neighbour, but keeps its own times.
-	own := voice(rng, 4, 11, 2.5, 19)
+	// This one shares only its end with its neighbour.
+	own := voice(rng, 4, 4.5, 7.5, 19)
 	scene.Signals = append(scene.Signals, own)
 	faint := slices.DeleteFunc(play(t, scene, detect.Options{}).calls, func(c event.Transmission) bool { return c.CN0DBHz > 40 })
 	if len(faint) != 1 || faint[0].Channel.FrequencyHz != own.FrequencyHz {

@@ -69,9 +69,9 @@ func Explain(s *measure.Signal, env *Environment) Explanation {
 	return Explanation{}
 }
 
-// Lapsed reports whether an explanation that has a cause no longer holds.
+// Lapsed reports whether an explanation that has a cause is known to hold no longer.
 func Lapsed(s *measure.Signal, why Explanation) bool {
-	// The spectrogram follows so faint a line into the noise, or on to the next product, and cannot tell when it ended.
+	// The spectrogram follows so faint a line into the noise, or on to the next product, so its end and frequency prove nothing.
 	if s.Faint == nil && s.Line && s.CN0Hz() < measure.JudgedCN0Hz {
 		return false
 	}

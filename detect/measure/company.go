@@ -129,17 +129,18 @@ func (m *Meter) outerCarrier(s, other *Signal) bool {
 func (m *Meter) followsStronger(s *Signal) (awaited, matched bool) {
 	// A receiver's products are made by calls of mixingCN0Hz, 55 dB-Hz, or more.
 	const mixingCN0Hz = 3e5
-	// Sharp edges in any signal's modulation put lines on the next two channels, 20 dB or more below it.
-	const besideHz, besideRatio = 2.5 * band.NarrowHz, 100
 	// Evidence that noise gives more often than 10^marginalLog10Rate times an hour places the edges so poorly that one
 	// shared edge is enough for a match. It is enough too for a signal that is too long to be a likely call.
 	const marginalLog10Rate = -4
 	f := s.Faint
-	mayCause := func(other *Signal) bool {
-		return other.Line && (other.CN0Hz() > mixingCN0Hz || math.Abs(other.Hz-s.Hz) < besideHz && other.CN0Hz() > besideRatio*s.CN0Hz())
+	mixes := func(other *Signal) bool { return other.Line && other.CN0Hz() > mixingCN0Hz }
+	// Sharp edges in any signal's modulation put lines on the next two channels, 20 dB or more below it.
+	const besideHz, besideRatio = 2.5 * band.NarrowHz, 100
+	beside := func(other *Signal) bool {
+		return math.Abs(other.Hz-s.Hz) < besideHz && other.CN0Hz() > besideRatio*s.CN0Hz()
 	}
 	// A product of two calls begins with one, and may end with the other.
-	released := s.Gone && slices.ContainsFunc(m.Signals, func(other *Signal) bool { return mayCause(other) && other.Missing && f.End.Holds(other.EndAt) })
+	released := s.Gone && slices.ContainsFunc(m.Signals, func(other *Signal) bool { return mixes(other) && other.Missing && f.End.Holds(other.EndAt) })
 	marginal := f.Log10Rate > marginalLog10Rate || s.DurationS() > UsualCallS
 	matched = released && marginal
 	for _, other := range f.companions {
@@ -147,10 +148,10 @@ func (m *Meter) followsStronger(s *Signal) (awaited, matched bool) {
 		case m.outerCarrier(s, other):
 			awaited = awaited || !s.Gone && (lasted || !other.Gone)
 			matched = matched || s.Gone && math.Abs(other.EndAt-s.EndAt)*m.gram.SliceS < 2*togetherS
-		case other.Faint != nil, !mayCause(other) && (!other.Dormant() || other.CN0Hz() < JudgedCN0Hz):
+		case other.Faint != nil, !mixes(other) && !beside(other) && (!other.Dormant() || other.CN0Hz() < JudgedCN0Hz):
 		case !s.Gone:
 			awaited = awaited || lasted || !other.Gone
-		case f.End.Holds(other.EndAt), mayCause(other) && lasted && (released || marginal):
+		case f.End.Holds(other.EndAt), mixes(other) && lasted && (released || marginal):
 			matched = true
 		}
 	}

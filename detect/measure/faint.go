@@ -27,7 +27,7 @@ type Faint struct {
 	*faint.Carrier
 	// StrongestCN0Hz is the strength of the strongest signal that was on with it.
 	StrongestCN0Hz float64
-	// Product says that its latest verdict took it for the product of a stronger signal.
+	// Product says that its latest verdict took it for a product or a part of another signal.
 	Product bool
 	// companions are the signals that began when it may have, of those with an ID up to comparedID.
 	companions   []*Signal

@@ -77,9 +77,10 @@ func (m *Images) Cancel(slice *dsp.Slice, recent *dsp.Recent, bin int, noise flo
 		for f, x := range parent {
 			cross += dsp.Times(x, image[f])
 		}
-		// A bin counts for less where its mirror holds more than noise and an image.
+		// A bin counts for less where its mirror clearly holds more than noise and an image. A weight that followed the
+		// noise's own ups and downs would bias c towards zero.
 		own, mirrored := float64(slice.Sum[bin+d]), float64(slice.Sum[mirror-d])
-		weight := noise / max(noise, mirrored-own/LeastImageRatio/4)
+		weight := min(1, raisedRatio*noise/max(noise, mirrored-own/LeastImageRatio/4))
 		// Noise has an image too. Leaving it out would inflate c beside a bare carrier, and cancelling would then make an image.
 		sum, z.power = sum+complex128(cross)*complex(weight, 0), z.power+weight*(own+mirrored)
 		variance += weight * weight * own * mirrored / float64(slice.Kept)

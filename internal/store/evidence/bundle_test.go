@@ -24,6 +24,9 @@ const plainSetup = `{"version":"1.1","source":"sim","radios":[{"name":"sim:site"
 
 // The station listens from 16:00 to 19:00 on each day of a week, and is jammed from 18:00 to 18:10.
 func TestAWeekOfJammedEveningsIsToldWhole(t *testing.T) {
+	if testing.Short() {
+		t.Skip("SQLite is slow over it under the race detector")
+	}
 	dir := t.TempDir()
 	s := newSite(t, dir, monday, plainSetup)
 	var wanted []string

@@ -131,9 +131,7 @@ func busyHistory(t testing.TB, calls int) (closed, cut image) {
 }
 
 func TestDamageCostsOnlyTheRecordsOnTheDamagedPages(t *testing.T) {
-	if testing.Short() {
-		t.Skip("SQLite takes a minute over it under the race detector")
-	}
+	skipBulk(t)
 	closed, cut := busyHistory(t, *damageCalls)
 	want, pagesOf := records(t, closed.restore(t))
 	count := len(closed.main) / pageBytes
@@ -337,6 +335,7 @@ func TestAnIndexEntryThatIsFoundTwiceIsNoLostRecord(t *testing.T) {
 }
 
 func TestDamageToOneRowSparesTheRest(t *testing.T) {
+	skipBulk(t)
 	for _, query := range []string{
 		`UPDATE odometer SET ms = ms | 1 << 40`, `DELETE FROM odometer`, `UPDATE sources SET hidden = 1`,
 		`UPDATE goose_db_version SET version_id = 70 WHERE version_id = 6`, `ALTER TABLE minutes RENAME part TO pbrt`,
@@ -378,6 +377,7 @@ func TestASalvageOutlastsAPowerCutBetweenItsRenames(t *testing.T) {
 }
 
 func TestAnAnalysisIsNotLostInADamagedFile(t *testing.T) {
+	skipBulk(t)
 	dir := spoiled(t, `DROP INDEX minutes_by_time`)
 	cfg := Config{Dir: dir, Import: true, Fingerprint: "f", Origin: noon}
 	daemon, err := LockDir(dir)

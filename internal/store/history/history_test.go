@@ -412,6 +412,7 @@ func TestARecordingCountsOnce(t *testing.T) {
 // testdata holds the same few minutes in each schema. The files are never made
 // again, and a new schema must add its own.
 func TestEveryVersionStillOpens(t *testing.T) {
+	skipBulk(t)
 	for version := 1; version <= schemaVersion; version++ {
 		t.Run(strconv.Itoa(version), func(t *testing.T) { openFixture(t, version) })
 	}
@@ -493,5 +494,12 @@ func BenchmarkBusyDay(b *testing.B) {
 		b.ReportMetric(written("wchar")-passed, "MB-passed/day")
 		b.ReportMetric(written("write_bytes")-stored, "MB-to-disk/day")
 		b.ReportMetric(2*float64(r.Status().SizeBytes)/1e6, "MB-kept/day")
+	}
+}
+
+// skipBulk leaves a test out of the short run, in which the race detector makes SQLite many times slower.
+func skipBulk(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is mostly SQLite's work")
 	}
 }

@@ -126,6 +126,7 @@ func checkRecords[R event.Record](t *testing.T, f event.Filter, all []R, read fu
 }
 
 func TestEveryFilterPagesThroughWhatItPicks(t *testing.T) {
+	skipBulk(t)
 	r, all := storePast(t, 4, 1500)
 	random, found := rand.New(rand.NewPCG(1, 16)), [4]int{}
 	for range 60 {
